@@ -1,0 +1,1 @@
+"""Workspaces, targets, operations, the cache and edits. Plain data goes in and comes out."""

@@ -1,0 +1,119 @@
+"""The parts that all answers share: completeness, paging and context."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from adapter.query import Answer, Arguments, Query
+from lsp_clients.errors import Failure
+from lsp_clients.files import digest_of
+
+DEFAULT_LIMIT = 100
+# With no limit given, a page also ends after about this many characters, which keeps it under 4,000 tokens.
+PAGE_CHARACTERS = 11_000
+LISTED_GAPS = 20
+LINE_LIMIT = 160
+_PAGING = ("cursor", "limit", "timeout", "root", "context")
+
+Item = dict[str, Any]
+
+
+def excerpt(line: str, col: int = 1) -> str:
+    """A source line without its indentation; of a long one, the part around the column."""
+    stripped = line.strip()
+    if len(stripped) <= LINE_LIMIT:
+        return stripped
+    start = max(0, min(col - (len(line) - len(line.lstrip())) - LINE_LIMIT // 2, len(stripped) - LINE_LIMIT))
+    return "…" * (start > 0) + stripped[start : start + LINE_LIMIT] + "…" * (start + LINE_LIMIT < len(stripped))
+
+
+def in_order(items: list[Item]) -> list[Item]:
+    return sorted(items, key=lambda item: (item["file"], item["line"], item["col"]))
+
+
+def finish(answer: Answer, arguments: Arguments, query: Query) -> Answer:
+    """An operation with many results gives `describe` too, which makes an item of each one on the page."""
+    gaps = [{"what": what, "why": why} for what, why in query.gaps.items()]
+    shown = arguments.get("limit", DEFAULT_LIMIT) if arguments.get("detailed") else LISTED_GAPS
+    if len(gaps) > shown:
+        gaps[shown:] = [{"what": f"{len(gaps) - shown} more", "why": "detailed lists them, up to limit"}]
+    result: Answer = {"complete": not gaps, **({"gaps": gaps} if gaps else {})}
+    if "items" not in answer:
+        return {**result, **answer}
+    items = answer["items"]
+    page, cursor = _page(items, answer.get("describe"), arguments, query)
+    rest = {key: value for key, value in answer.items() if key not in ("items", "describe")}
+    return {**result, "total": len(items), **rest, **({"next": cursor} if cursor else {}), "items": page}
+
+
+def _page(
+    items: list[Any], describe: Callable[[Any], Item] | None, arguments: Arguments, query: Query
+) -> tuple[list[Item], str | None]:
+    def mark() -> tuple[str, str]:
+        question = {key: value for key, value in arguments.items() if key not in _PAGING}
+        return digest_of(question)[:4], digest_of(query.snapshot.digest, len(items), items[:200])[:6]
+
+    start = _offset(arguments["cursor"], *mark()) if "cursor" in arguments else 0
+    page = items[start : start + arguments.get("limit", DEFAULT_LIMIT)]
+    if describe:
+        page = list(map(describe, page))
+    if lines := arguments.get("context"):
+        page = [_with_context(item, lines, query) for item in page]
+    if "limit" not in arguments:
+        page = _within_budget(page)
+    end = start + len(page)
+    return page, f"{end}-{''.join(mark())}" if end < len(items) else None
+
+
+def _offset(cursor: str, question: str, state: str) -> int:
+    parts = re.fullmatch(r"(\d{1,9})-([0-9a-f]{4})([0-9a-f]{6})", cursor)
+    if not parts or parts[2] != question:
+        raise Failure("bad_argument", "The cursor is not from this question. Pass `next` with the same arguments.")
+    if parts[3] != state:
+        raise Failure("conflict", "The cursor is stale: files changed after it was given. Ask again without it.")
+    return int(parts[1])
+
+
+def _with_context(item: Item, lines: int, query: Query) -> Item:
+    if "line" not in item or "end_line" in item:
+        return item
+    text, line = query.view.text(item["file"]), item["line"]
+    before, after = text.lines(line - lines, line - 1), text.lines(line + 1, line + lines)
+    around = {"before": [each[:LINE_LIMIT] for each in before], "after": [each[:LINE_LIMIT] for each in after]}
+    children = (
+        {"children": [_with_context(each, lines, query) for each in item["children"]]} if "children" in item else {}
+    )
+    return {**item, **around, **children}
+
+
+def _size(item: Item) -> int:
+    own = sum(len(str(value)) + 2 for key, value in item.items() if key not in ("children", "file", "name"))
+    return own + 12 + sum(map(_size, item.get("children", ())))
+
+
+def _within_budget(page: list[Item]) -> list[Item]:
+    room = PAGE_CHARACTERS
+    for count, item in enumerate(page):
+        room -= _size(item) + (
+            len(item.get("file", "")) if not count or item.get("file") != page[count - 1].get("file") else 0
+        )
+        if room < 0:
+            return page[:count] or [_pruned(item, PAGE_CHARACTERS)]
+    return page
+
+
+def _pruned(item: Item, room: int) -> Item:
+    """A tree too large for a page keeps its first branches and counts the rest in `more`; a limit lifts this."""
+    kept: list[Item] = []
+    children = item.get("children", ())
+    for child in children:
+        if _size(child) > room:
+            kept += [] if kept else [_pruned(child, room)]
+            return (
+                {**item, "children": kept, "more": len(children) - len(kept)}
+                if len(kept) < len(children)
+                else {**item, "children": kept}
+            )
+        kept.append(child)
+        room -= _size(child)
+    return item

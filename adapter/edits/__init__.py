@@ -1,0 +1,1 @@
+"""Everything that writes in the user's tree."""

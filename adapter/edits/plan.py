@@ -1,0 +1,128 @@
+"""A plan: whole files before and after, so that applying, refusing and undoing are comparisons of bytes."""
+
+import base64
+import difflib
+import json
+import os
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from adapter.files.encoding import decode
+from lsp_clients.errors import Failure
+from lsp_clients.files import digest
+from lsp_clients.positions import Text
+
+FORMAT = 1
+DIFF_LINES = 120
+DIFF_WIDTH = 200
+
+
+class Replacement(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class Change(NamedTuple):
+    file: str
+    before: bytes | None  # None: the file does not exist
+    after: bytes | None
+    mode: int = 0o644
+
+
+@dataclass(frozen=True)
+class Plan:
+    title: str
+    changes: list[Change]
+    moves: dict[str, str] = field(default_factory=dict)  # old name to new; both are among the changes
+    renamed: dict[str, str] = field(default_factory=dict)  # old word to new, to recognise old problems
+    # A hash of the sources that spell the old words: a use added since then would be left behind.
+    basis: str = ""
+    keep_on_errors: bool = True
+    undoes: str = ""  # the id of the edit that this one takes back
+
+    def inverse(self, undoes: str = "") -> "Plan":
+        return replace(
+            self,
+            title=f"undo {self.title}",
+            changes=[each._replace(before=each.after, after=each.before) for each in self.changes],
+            moves={new: old for old, new in self.moves.items()},
+            renamed={new: old for old, new in self.renamed.items()},
+            basis="",
+            keep_on_errors=True,
+            undoes=undoes,
+        )
+
+    @property
+    def files(self) -> list[str]:
+        return sorted(each.file for each in self.changes if each.file not in self.moves)
+
+    def dump(self) -> bytes:
+        changes = [[each.file, _pack(each.before), _pack(each.after), each.mode] for each in self.changes]
+        return json.dumps({"format": FORMAT, **vars(self), "changes": changes}).encode()
+
+    @classmethod
+    def load(cls, data: bytes, path: str) -> "Plan":
+        try:
+            stored: dict[str, Any] = json.loads(data)
+            if stored.pop("format") > FORMAT:
+                raise Failure("refused", f"{path} is from a newer lspan. Upgrade lspan.")
+            changes = [Change(file, _unpack(old), _unpack(new), mode) for file, old, new, mode in stored["changes"]]
+            return cls(**{**stored, "changes": changes})
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise Failure("refused", f"{path} is damaged. Check the tree with git, then delete that file.") from None
+
+    @property
+    def id(self) -> str:
+        return digest(self.dump())[:10]
+
+    def diff(self, whole: bool) -> str:
+        before = {each.file: each.before for each in self.changes}
+        origins = {new: old for old, new in self.moves.items()}
+        lines: list[str] = []
+        for each in sorted(self.changes):
+            if each.file not in self.moves:
+                old = origins.get(each.file, each.file)
+                names = (
+                    f"a/{old}" if before[old] is not None else os.devnull,
+                    f"b/{each.file}" if each.after is not None else os.devnull,
+                )
+                body = list(difflib.unified_diff(_lines(before[old]), _lines(each.after), n=0, lineterm=""))[2:]
+                lines += [f"--- {names[0]}", f"+++ {names[1]}", *body]
+        if whole:
+            return "\n".join(lines)
+        rest = [f"… {len(lines) - DIFF_LINES} more lines; detailed shows all"] if len(lines) > DIFF_LINES else []
+        return "\n".join(
+            [line if len(line) <= DIFF_WIDTH else line[:DIFF_WIDTH] + "…" for line in lines[:DIFF_LINES]] + rest
+        )
+
+
+def _pack(data: bytes | None) -> str | None:
+    return None if data is None else base64.b64encode(data).decode()
+
+
+def _unpack(text: str | None) -> bytes | None:
+    return None if text is None else base64.b64decode(text, validate=True)
+
+
+def _lines(data: bytes | None) -> list[str]:
+    text = Text(decode(data or b"").content)
+    return text.lines(1, text.line_count) if data else []
+
+
+def edited(file: str, data: bytes, replacements: list[Replacement]) -> bytes:
+    """Every byte outside the replacements stays."""
+    decoded = decode(data)
+    parts, at = [], 0
+    for start, end, text in sorted(set(replacements)):
+        if start < at:
+            raise Failure("refused", f"Two edits overlap in {file}, so nothing was written. Make this edit by hand.")
+        parts += [decoded.content[at:start], text]
+        at = end
+    try:
+        return decoded.encode("".join([*parts, decoded.content[at:]]))
+    except UnicodeEncodeError as error:
+        raise Failure(
+            "refused",
+            f"{file} is saved as {decoded.encoding}, which has no {error.object[error.start]!r}. Choose other text.",
+        ) from None

@@ -1,0 +1,122 @@
+"""Runs an operation on one snapshot, and again if the files moved under it."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+from adapter import answers
+from adapter.cache import DEFAULT_MEGABYTES, Cache
+from adapter.edits.journal import Journal
+from adapter.files.contents import Contents
+from adapter.query import Answer, Arguments, Call, Query
+from adapter.syntax.index import Index
+from adapter.workspaces.lifecycle import Lifecycle
+from adapter.workspaces.workspace import Workspace
+from lsp_clients.config.settings import Settings
+from lsp_clients.errors import Failure, FilesMoved, ServerLost
+
+Operation = Callable[[Query, Arguments], Awaitable[Answer]]
+
+
+class Engine:
+    """One for each process, shared by its connections."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.cache = Cache(settings.state_dir, int(settings.number("LSPAN_CACHE_MB", DEFAULT_MEGABYTES) * (1 << 20)))
+        self.index = Index()
+        self.lifecycle = Lifecycle(settings, Contents(), self.cache)
+        self._background: set[asyncio.Task[Any]] = set()
+
+    def in_background(self, work: Coroutine[Any, Any, Any]) -> None:
+        """For work whose failure the next request will meet and report by itself."""
+
+        async def quietly() -> None:
+            with contextlib.suppress(Failure):
+                await work
+
+        task = asyncio.create_task(quietly())
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
+
+    async def run(self, operation: Operation, arguments: Arguments, call: Call) -> Answer:
+        workspace = self.lifecycle.workspace(call.root)
+        attempts: list[Query] = []
+        workspace.requests += 1
+        try:
+            async with asyncio.timeout_at(call.deadline) as deadline:
+                await Journal(call.root, call.caller.settings.state_dir).recover()
+                return await self._until_steady(operation, arguments, call, workspace, attempts)
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            raise _out_of_time(attempts) from None
+        finally:
+            workspace.requests -= 1
+
+    async def _until_steady(
+        self, operation: Operation, arguments: Arguments, call: Call, workspace: Workspace, attempts: list[Query]
+    ) -> Answer:
+        losses = 0
+        while True:
+            view = await workspace.view(call.caller.settings)
+            if attempts and attempts[-1].snapshot is view.snapshot and not losses:
+                # The files moved, yet the watcher saw nothing.
+                workspace.distrust()
+                view = await workspace.view(call.caller.settings)
+            query = Query(call, workspace, view)
+            query.retried = losses > 0
+            attempts[:] = [*attempts[-2:], query]
+            try:
+                return await self._attempt(operation, arguments, query)
+            except FilesMoved:
+                await asyncio.sleep(0)  # lets the deadline strike
+            except ServerLost:
+                losses += 1
+                if losses > 1 or query.wrote:
+                    raise
+            finally:
+                query.close()
+
+    async def _attempt(self, operation: Operation, arguments: Arguments, query: Query) -> Answer:
+        try:
+            answer = await operation(query, arguments)
+        except Failure as failure:
+            if not query.wrote:
+                await query.confirm()
+            query.note_troubles()
+            if failure.code == "not_found":
+                failure.message += "".join(f" Mind {what}: {why}." for what, why in list(query.gaps.items())[:3])
+            raise
+        finally:
+            for session in query.sessions:
+                if session.answered and not session.weighed:
+                    session.weighed = True
+                    self.lifecycle.tend_soon()
+        if not query.wrote:
+            await query.confirm()
+            query.note_troubles()
+            query.store()
+        return answers.finish(answer, arguments, query)
+
+    async def close(self) -> None:
+        for task in self._background:
+            task.cancel()
+        await self.lifecycle.close()
+
+
+def _out_of_time(attempts: list[Query]) -> Failure:
+    sessions = [session for session in attempts[-1].sessions if not session.server.lost] if attempts else []
+    for session in sessions:
+        if session.activity:
+            return Failure(
+                "not_ready",
+                f"{session.spec.name} is not ready: {session.activity}. It keeps working; ask again, or raise timeout.",
+            )
+    if not attempts:
+        return Failure("not_ready", "lspan is still listing the root's files. Ask again, or raise timeout.")
+    if len(attempts) > 2:
+        return Failure("timeout", "The files kept changing while the answer was made. Ask again once they rest.")
+    who = " and ".join(sorted({session.spec.name for session in sessions})) or "lspan"
+    log = "".join(f" Its log ends: {session.server.log_tail}" for session in sessions if session.server.log_tail)
+    return Failure("timeout", f"{who} gave no answer in time. Ask again, raise timeout, or call restart.{log}")

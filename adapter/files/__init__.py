@@ -1,0 +1,1 @@
+"""What is on disk: snapshots of a root, and the text of its files and libraries."""

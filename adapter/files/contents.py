@@ -1,0 +1,64 @@
+"""Files' bytes and text by content hash, shared by all roots."""
+
+import os
+import stat
+
+from adapter.files.encoding import BINARY, SIZE_LIMIT, TOO_LARGE, decode, is_binary, is_misread
+from adapter.lru import Lru
+from lsp_clients.errors import FilesMoved
+from lsp_clients.files import Entry, Stamp, digest
+from lsp_clients.positions import Text
+
+
+def read_bytes(path: str) -> bytes:
+    """At most one byte over the size limit. A pipe or device in a file's place reads as empty, rather than block."""
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+        status = os.fstat(file.fileno())
+        if not stat.S_ISREG(status.st_mode):
+            return b""
+        return file.readall() if status.st_size <= SIZE_LIMIT else file.read(SIZE_LIMIT + 1)
+
+
+def why_skipped(data: bytes) -> str:
+    return TOO_LARGE if len(data) > SIZE_LIMIT else BINARY if is_binary(data) else ""
+
+
+class Contents:
+    def __init__(self) -> None:
+        self._bytes: Lru[str, bytes] = Lru(128 << 20)
+        self._texts: Lru[str, Text] = Lru(24 << 20)
+
+    def examine(self, path: str, stamp: Stamp, in_project: bool) -> Entry:
+        try:
+            data = read_bytes(path)
+        except PermissionError:
+            return Entry(stamp, "unreadable", in_project, skipped="it cannot be read")
+        if skipped := why_skipped(data):
+            return Entry(
+                stamp,
+                digest(data) if skipped != TOO_LARGE else f"{stamp.size}-{stamp.mtime}",
+                in_project,
+                False,
+                skipped,
+            )
+        hashed = digest(data)
+        self._bytes.put(hashed, data, len(data) + 200)
+        return Entry(stamp, hashed, in_project, is_misread(data))
+
+    def data(self, path: str, hashed: str) -> bytes:
+        data = self._bytes.get(hashed)
+        if data is None:
+            try:
+                data = read_bytes(path)
+            except (FileNotFoundError, NotADirectoryError, PermissionError):
+                raise FilesMoved(path) from None
+            if digest(data) != hashed:
+                raise FilesMoved(path)
+            self._bytes.put(hashed, data, len(data) + 200)
+        return data
+
+    def text(self, path: str, hashed: str) -> Text:
+        if text := self._texts.get(hashed):
+            return text
+        content = decode(self.data(path, hashed)).content
+        return self._texts.put(hashed, Text(content), len(content) + 500)

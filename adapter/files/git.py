@@ -1,0 +1,93 @@
+"""What git knows about a folder. It only ever reads."""
+
+import os
+import subprocess
+from functools import lru_cache
+from typing import NamedTuple
+
+from lsp_clients.files import read_or_empty, write_atomically
+
+
+class Repository(NamedTuple):
+    top: str
+    own_dir: str  # this worktree's
+    common_dir: str  # shared by all worktrees
+
+    @property
+    def is_linked(self) -> bool:
+        return self.own_dir != self.common_dir
+
+    def worktrees(self) -> list[str]:
+        """The main one first."""
+        main = [os.path.dirname(self.common_dir)] if os.path.basename(self.common_dir) == ".git" else []
+        linked = f"{self.common_dir}/worktrees"
+        try:
+            names = sorted(os.listdir(linked))
+        except OSError:
+            return main
+        pointers = (_pointer(f"{linked}/{name}", "gitdir") for name in names)
+        return main + [os.path.dirname(pointer) for pointer in pointers if pointer]
+
+
+def _pointer(folder: str, file: str) -> str | None:
+    target = os.fsdecode(read_or_empty(f"{folder}/{file}")).removeprefix("gitdir:").strip()
+    return os.path.realpath(os.path.join(folder, target)) if target and "\0" not in target else None
+
+
+def repository_at(top: str) -> Repository | None:
+    own = f"{top}/.git" if os.path.isdir(f"{top}/.git") else _pointer(top, ".git")
+    return Repository(top, own, _pointer(own, "commondir") or own) if own else None
+
+
+def repository_of(path: str) -> Repository | None:
+    while not os.path.lexists(f"{path}/.git"):
+        if path == os.path.dirname(path):
+            return None
+        path = os.path.dirname(path)
+    return repository_at(path)
+
+
+def is_ignored(folder: str) -> bool:
+    return _git(folder, "check-ignore", "-q", ".").returncode == 0
+
+
+def ignored(folder: str, state_dir: str) -> set[str]:
+    """The ignored and untracked paths below a folder; an ignored folder stands for all that is in it."""
+    repository = repository_of(folder)
+    if repository and (repository.top == folder or not is_ignored(folder)):
+        listed = _list_ignored(folder)
+        if listed is not None:
+            return listed
+    # No repository, one that git distrusts, or one that ignores this very folder: its own .gitignore files decide.
+    try:
+        return _list_ignored(folder, f"--git-dir={_empty_repository(state_dir)}", f"--work-tree={folder}") or set()
+    except OSError:
+        return set()
+
+
+def _list_ignored(folder: str, *options: str) -> set[str] | None:
+    done = _git(folder, *options, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return None if done.returncode else {os.fsdecode(path).rstrip("/") for path in done.stdout.split(b"\0") if path}
+
+
+def _empty_repository(state_dir: str) -> str:
+    folder = f"{state_dir}/empty.git"
+    if not os.path.exists(f"{folder}/HEAD"):
+        for part in ("objects", "refs"):
+            os.makedirs(f"{folder}/{part}", exist_ok=True)
+        write_atomically(f"{folder}/HEAD", b"ref: refs/heads/main\n")
+    return folder
+
+
+@lru_cache(maxsize=1)
+def _environment() -> dict[str, str]:
+    """Inside a git hook, GIT_DIR and its kin point at one particular repository."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("GIT_") or "CONFIG" in name}
+
+
+def _git(folder: str, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    try:
+        return subprocess.run(command, cwd=folder, env=_environment(), stdin=subprocess.DEVNULL, capture_output=True)
+    except (FileNotFoundError, NotADirectoryError):
+        return subprocess.CompletedProcess(command, 127, b"", b"")

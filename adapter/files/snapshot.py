@@ -1,0 +1,78 @@
+"""An unchanging picture of a root's files."""
+
+import itertools
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from lsp_clients.config.catalog import Catalog
+from lsp_clients.config.rows import ServerSpec
+from lsp_clients.files import Entry, digest
+
+_revisions = itertools.count(1)
+
+
+def _digest(entries: Mapping[str, Entry]) -> str:
+    return digest(
+        os.fsencode("\0".join(f"{name}\0{entry.digest}{entry.in_project}" for name, entry in entries.items()))
+    )
+
+
+@dataclass(frozen=True)
+class Share:
+    """The files that one server reads, in order of name."""
+
+    sources: dict[str, Entry]
+    build_files: dict[str, Entry]
+
+    @cached_property
+    def digest(self) -> str:
+        return _digest(self.sources) + self.build_digest
+
+    @cached_property
+    def build_digest(self) -> str:
+        return _digest(self.build_files)
+
+    @cached_property
+    def project(self) -> list[str]:
+        return [name for name, entry in self.sources.items() if entry.in_project]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    root: str
+    entries: dict[str, Entry]
+    left_out: tuple[str, ...] = ()
+    unreadable: tuple[str, ...] = ()  # folders
+    revision: int = field(default_factory=lambda: next(_revisions))
+    memo: dict[Any, Any] = field(default_factory=dict)  # for what is derived from this snapshot alone
+
+    @cached_property
+    def project(self) -> list[str]:
+        return sorted(name for name, entry in self.entries.items() if entry.in_project)
+
+    @cached_property
+    def inputs(self) -> dict[str, Entry]:
+        """The sources and build files, in order of name."""
+        return {name: entry for name, entry in sorted(self.entries.items()) if entry.digest}
+
+    @cached_property
+    def digest(self) -> str:
+        return _digest(self.inputs)
+
+    def in_project(self, name: str) -> bool:
+        entry = self.entries.get(name)
+        return entry is not None and entry.in_project
+
+    def share(self, spec: ServerSpec, catalog: Catalog) -> Share:
+        key = (spec.digest, catalog.input_pattern)
+        if key not in self.memo:
+            endings = tuple(ending for ending, owner in catalog.by_extension.items() if owner is spec)
+            sources = {name: entry for name, entry in self.inputs.items() if name.endswith(endings)}
+            others = ((name, entry) for name, entry in self.inputs.items() if name not in sources)
+            builds = {name: entry for name, entry in others if spec.build_pattern.match(os.path.basename(name))}
+            self.memo[key] = Share(sources, builds)
+        share: Share = self.memo[key]
+        return share

@@ -1,0 +1,136 @@
+"""The freshness barrier: a snapshot that holds every write that finished before it was asked for."""
+
+import asyncio
+import os
+import stat
+import time
+
+from adapter.files.contents import Contents
+from adapter.files.snapshot import Snapshot
+from adapter.files.walk import NEVER_ENTERED, Walk
+from adapter.files.watcher import Watcher
+from lsp_clients.config.catalog import Catalog
+from lsp_clients.config.settings import Settings
+from lsp_clients.errors import Failure
+from lsp_clients.files import Entry, Stamp, stamp
+
+_FINE_TICK = 20_000_000
+_COARSE_TICK = 2_000_000_000
+_RULE_FILES = (".gitignore", ".git", "pyvenv.cfg", "CACHEDIR.TAG", "modules.txt")
+
+
+class Tree:
+    def __init__(self, root: str, settings: Settings, catalog: Catalog, contents: Contents) -> None:
+        self.root = root
+        self.catalog = catalog
+        self.latest = Snapshot(root, {})
+        self.watcher = Watcher(settings.env.get("LSPAN_WATCH") != "never")
+        self._settings = settings
+        self._contents = contents
+        self._walked: Walk | None = None
+        self._unwatched: dict[str, Stamp | None] = {}
+        self._inode = 0
+        self._suspect: set[str] = set()  # to hash again whatever their stamps say
+        self._distrusted = False
+        self._refreshing: asyncio.Task[None] | None = None
+
+    def distrust(self) -> None:
+        """The next barrier walks and hashes everything."""
+        self._distrusted = True
+
+    async def snapshot(self) -> Snapshot:
+        # A refresh that began before this call may have passed a file before its write.
+        while self._refreshing and not self._refreshing.done():
+            await asyncio.wait([self._refreshing])
+        files, folders, doubt = self.watcher.drain()
+        root = stamp(self.root)
+        if root is None:
+            self._walked = None
+            raise Failure(
+                "not_found", f"The root {self.root} no longer exists. Choose another with set_workspace_root."
+            )
+        doubt = doubt or self._distrusted or self._walked is None or root.inode != self._inode
+        doubt = doubt or any(os.path.basename(folder) not in NEVER_ENTERED for folder in folders)
+        doubt = doubt or any(stamp(path) != old for path, old in self._unwatched.items())
+        if files or doubt:
+            self._inode = root.inode
+            self._refreshing = refreshing = asyncio.create_task(asyncio.to_thread(self._refresh, files, doubt))
+            refreshing.add_done_callback(asyncio.Task.exception)  # its waiter may have left
+            await asyncio.shield(refreshing)
+        return self.latest
+
+    def _refresh(self, touched: set[str], doubt: bool) -> None:
+        if self._distrusted:
+            self._distrusted = False
+            self._suspect.update(self.latest.entries)
+        self._suspect.update(touched & self.latest.entries.keys())
+        walked, self._walked = self._walked, None  # a failure below leaves the next barrier a walk
+        if doubt or not walked or not self._patch(touched, walked):
+            walked = self._walk()
+        self._walked = walked
+
+    def _patch(self, touched: set[str], walked: Walk) -> bool:
+        """Updates the known files. False where only a walk can tell what a path is."""
+        updates: dict[str, Entry | None] = {}
+        for name in touched:
+            folder, base = os.path.split(name)
+            old = self.latest.entries.get(name)
+            if base in _RULE_FILES or name in walked.ignored_folders:
+                return False
+            ignored = name in walked.ignored or folder in walked.ignored_folders
+            if ignored and not old and not self.catalog.input_pattern.match(base):
+                continue
+            try:
+                status = os.lstat(f"{self.root}/{name}")
+                if not old or not stat.S_ISREG(status.st_mode) or status.st_nlink > 1:
+                    return False
+                updates[name] = self._examine(name, status, old.in_project)
+            except (FileNotFoundError, NotADirectoryError):
+                updates[name] = None
+        if any(self.latest.entries.get(name) != entry for name, entry in updates.items()):
+            entries = {**self.latest.entries, **updates}
+            kept = {name: entry for name, entry in entries.items() if entry}
+            self.latest = Snapshot(self.root, kept, self.latest.left_out, self.latest.unreadable)
+        return True
+
+    def _walk(self) -> Walk:
+        catalog, old = self.catalog, self.latest
+        walk = Walk(
+            self.root, self._settings, catalog.input_pattern, lambda name: bool(catalog.for_file(name)),
+            self._examine, self.watcher,
+        )  # fmt: skip
+        began = time.time_ns()
+        self.watcher.begin_walk()
+        try:
+            walk.run()
+        finally:
+            self.watcher.end_walk()
+        # One that changed during the walk gets a stamp that cannot match, and so another walk.
+        stamps = {path: stamp(path) for path in walk.unwatched}
+        self._unwatched = {
+            path: each._replace(size=-1) if each and each.ctime > began - _FINE_TICK else each
+            for path, each in stamps.items()
+        }
+        self._suspect &= walk.entries.keys()
+        left_out, unreadable = tuple(sorted(walk.left_out)), tuple(sorted(walk.unreadable))
+        if (walk.entries, left_out, unreadable) != (old.entries, old.left_out, old.unreadable):
+            self.latest = Snapshot(self.root, walk.entries, left_out, unreadable)
+        return walk
+
+    def _examine(self, name: str, status: os.stat_result, in_project: bool) -> Entry:
+        now, old = Stamp.of(status), self.latest.entries.get(name)
+        if old and old.stamp == now and old.in_project == in_project and name not in self._suspect:
+            return old
+        self._suspect.discard(name)
+        if not self.catalog.input_pattern.match(name.rpartition("/")[2]):
+            return Entry(now, "", in_project)
+        # A file written within this tick of the clock can be written again and keep its stamp.
+        if time.time_ns() - now.ctime < (_FINE_TICK if now.ctime % 1_000_000 else _COARSE_TICK):
+            self._suspect.add(name)
+        return self._contents.examine(f"{self.root}/{name}", now, in_project)
+
+    def close(self) -> None:
+        if self._refreshing and not self._refreshing.done():
+            self._refreshing.add_done_callback(lambda _: self.watcher.close())
+        else:
+            self.watcher.close()

@@ -1,0 +1,112 @@
+"""One request's view of the files: a snapshot, and the libraries beside it."""
+
+import os
+from functools import cached_property
+
+from adapter.files import git
+from adapter.files.contents import Contents
+from adapter.files.libraries import VIRTUAL, Libraries
+from adapter.files.snapshot import Snapshot
+from lsp_clients.config.catalog import Catalog
+from lsp_clients.config.rows import ServerSpec
+from lsp_clients.errors import Failure, FilesMoved
+from lsp_clients.files import Entry, inside, nearest
+from lsp_clients.positions import Text
+
+
+class View:
+    def __init__(self, snapshot: Snapshot, catalog: Catalog, contents: Contents, libraries: Libraries) -> None:
+        self.snapshot, self.catalog, self.libraries = snapshot, catalog, libraries
+        self.root = snapshot.root
+        self.libraries_read: dict[str, Entry] = {}
+        self.strays: set[str] = set()  # what servers named in other worktrees
+        self._contents = contents
+        self._plain: dict[str, Entry] = {}
+        self._texts: dict[str, Text] = {}
+
+    def entry(self, name: str) -> Entry:
+        """With its digest, which the snapshot has only for sources and build files."""
+        entry = self.snapshot.entries.get(name)
+        if entry and entry.digest:
+            return entry
+        known = self._plain if entry else self.libraries_read
+        if name not in known:
+            try:
+                found = (
+                    self._contents.examine(self.path(name), entry.stamp, True) if entry else self.libraries.entry(name)
+                )
+            except (FileNotFoundError, NotADirectoryError):
+                raise FilesMoved(name) from None
+            if not found:
+                raise Failure("not_found", f"{name} no longer exists. Ask for the definition again.")
+            known[name] = found
+        return known[name]
+
+    def path(self, name: str) -> str:
+        return self.libraries.path(name)
+
+    def data(self, name: str) -> bytes:
+        return self._contents.data(self.path(name), self._readable(name).digest)
+
+    def text(self, name: str) -> Text:
+        if name not in self._texts:
+            self._texts[name] = self._contents.text(self.path(name), self._readable(name).digest)
+        return self._texts[name]
+
+    def _readable(self, name: str) -> Entry:
+        entry = self.entry(name)
+        if entry.skipped:
+            raise Failure("unsupported", f"{name} is skipped: {entry.skipped}. Use another tool for this file.")
+        return entry
+
+    def exists(self, name: str) -> bool:
+        if name in self.snapshot.entries:
+            return True
+        return not self.snapshot.in_project(name) and not name.startswith(VIRTUAL) and os.path.exists(self.path(name))
+
+    @cached_property
+    def other_worktrees(self) -> list[str]:
+        repository = git.repository_of(self.root)
+        if not repository:
+            return []
+        below = self.root[len(repository.top) :]
+        return [top + below for top in repository.worktrees() if top != repository.top]
+
+    def admit(self, path: str) -> str | None:
+        name = path.removeprefix(self.root + "/")
+        if self.snapshot.in_project(name):
+            return self._if_readable(name)
+        real = os.path.realpath(path)
+        # A link in a cloned repository must not open up a file that is no source.
+        if not self.catalog.for_file(real) or not os.path.isfile(real):
+            return None
+        checkout = nearest(real, [self.root, *self.other_worktrees])
+        if checkout and checkout != self.root and "-packages/" not in real:
+            self.strays.add(real)
+            return None
+        if inside(real, self.root):
+            name = real[len(self.root) + 1 :]
+        elif name not in self.snapshot.entries:
+            name = real
+        if not self.snapshot.in_project(name):
+            self.libraries.admit(name)
+        return self._if_readable(name)
+
+    def _if_readable(self, name: str) -> str | None:
+        return None if self.entry(name).skipped else name
+
+
+class LanguageFiles:
+    """What a server's driver may ask about the files."""
+
+    def __init__(self, view: View, spec: ServerSpec) -> None:
+        snapshot = view.snapshot
+        self.share = snapshot.share(spec, view.catalog)
+        self.root, self.revision, self.left_out = snapshot.root, snapshot.revision, snapshot.left_out
+        self.sources, self.build_files, self.everything = self.share.sources, self.share.build_files, snapshot.entries
+        self.text, self.admit = view.text, view.admit
+        self.admit_virtual, self.virtual_uri = view.libraries.admit_virtual, view.libraries.uri
+        self._view = view
+
+    def other_worktrees(self) -> list[str]:
+        return self._view.other_worktrees

@@ -1,0 +1,156 @@
+"""One walk over a root: which files belong to the project, and which it may only import."""
+
+import errno
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from adapter.files import git
+from adapter.files.watcher import Watcher
+from lsp_clients.config.settings import Settings
+from lsp_clients.errors import Failure
+from lsp_clients.files import Entry, inside
+
+MAX_FILES = 500_000
+# An ignored folder is followed for generated sources, unless it is larger than this.
+IGNORED_FOLDER_LIMIT = 5000
+NEVER_ENTERED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
+_NOT_PROJECT_MARKS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
+_BUILD_OUTPUT = re.compile(r"(?:^|/)(?:target|build|dist|out)/")
+
+
+@dataclass
+class Walk:
+    root: str
+    settings: Settings
+    inputs: re.Pattern[str]
+    is_source: Callable[[str], bool]
+    examine: Callable[[str, os.stat_result, bool], Entry]
+    watcher: Watcher
+    entries: dict[str, Entry] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    ignored: set[str] = field(default_factory=set)
+    ignored_folders: set[str] = field(default_factory=set)
+    unwatched: list[str] = field(default_factory=list)  # paths that can change with no event in a watched folder
+    _room: float = 0
+
+    def run(self) -> None:
+        self._room = limit = self.settings.number("LSPAN_MAX_FILES", MAX_FILES)
+        pending = [("", False)]
+        while pending:
+            folder, has_rules = pending.pop()
+            listing = self._list(folder, in_project=True)
+            self._room -= len(listing)
+            if self._room < 0:
+                raise Failure(
+                    "refused",
+                    f"{self.root} holds more than {limit:,.0f} files. Give a project's own folder as the root "
+                    "(--root or set_workspace_root), or raise LSPAN_MAX_FILES.",
+                )
+            if folder and self._is_foreign(folder, listing):
+                self.left_out.append(folder)
+            elif folder.endswith("vendor") and "modules.txt" in listing:
+                self._follow_ignored(folder)
+            else:
+                has_rules = self._read_rules(folder, listing, has_rules)
+                pending += [(inner, has_rules) for inner in self._take(folder, listing)]
+
+    def _list(self, folder: str, in_project: bool) -> dict[str, os.DirEntry[str]]:
+        path = os.path.join(self.root, folder)
+        self.watcher.add(path, folder)  # before the listing, so that no new file falls between the two
+        try:
+            with os.scandir(path) as listing:
+                return {each.name: each for each in listing}
+        except PermissionError:
+            self.unreadable += [folder or "."] if in_project else []
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        return {}
+
+    def _is_foreign(self, folder: str, listing: dict[str, os.DirEntry[str]]) -> bool:
+        """An environment, a cache, a nested worktree or one of lspan's own folders."""
+        path = os.path.join(self.root, folder)
+        repository = git.repository_at(path) if ".git" in listing else None
+        own = path in (self.settings.state_dir, self.settings.servers_dir)
+        return own or bool(repository and repository.is_linked) or not _NOT_PROJECT_MARKS.isdisjoint(listing)
+
+    def _read_rules(self, folder: str, listing: dict[str, os.DirEntry[str]], has_rules: bool) -> bool:
+        path = os.path.join(self.root, folder).rstrip("/") or "/"
+        repository = git.repository_of(path) if not folder or ".git" in listing else None
+        if not repository and (has_rules or ".gitignore" not in listing):
+            return has_rules
+        if repository:
+            self.unwatched += [f"{repository.own_dir}/index", f"{repository.common_dir}/info/exclude"]
+            while path != repository.top and inside(path, repository.top):
+                path = os.path.dirname(path)
+                self.unwatched.append(f"{path}/.gitignore")
+        found = git.ignored(os.path.join(self.root, folder).rstrip("/") or "/", self.settings.state_dir)
+        self.ignored.update(os.path.join(folder, name) for name in found)
+        return True
+
+    def _take(self, folder: str, listing: dict[str, os.DirEntry[str]]) -> list[str]:
+        """Records a project folder's files. Returns its folders that are part of the project too."""
+        folders = []
+        prefix = f"{folder}/" if folder else ""
+        for base, item in listing.items():
+            name = prefix + base
+            if base in NEVER_ENTERED:
+                continue
+            outside = name in self.ignored or item.is_symlink()
+            if not _is_folder(item):
+                if not outside or self.inputs.match(base):
+                    self._record(name, item, not outside)
+            elif outside:
+                self._follow_ignored(name)
+            else:
+                folders.append(name)
+        return folders
+
+    def _follow_ignored(self, top: str) -> None:
+        self.left_out.append(top)
+        if os.path.basename(top).startswith(".") or inside(self.root, os.path.realpath(f"{self.root}/{top}")):
+            return
+        found: list[tuple[str, os.DirEntry[str]]] = []
+        pending, room = [top], IGNORED_FOLDER_LIMIT
+        while pending and room > 0:
+            folder = pending.pop()
+            listing = self._list(folder, in_project=False)
+            self.ignored_folders.add(folder)
+            room -= len(listing)
+            for base, item in () if self._is_foreign(folder, listing) else listing.items():
+                name = f"{folder}/{base}"
+                if item.is_dir(follow_symlinks=False):
+                    pending += [] if base in NEVER_ENTERED or base.startswith(".") else [name]
+                elif self.is_source(base) or (
+                    folder == top and self.inputs.match(base) and not _BUILD_OUTPUT.search(name)
+                ):
+                    found.append((name, item))
+        for name, item in found:
+            if room > 0 or os.path.dirname(name) == top:
+                self._record(name, item, False)
+
+    def _record(self, name: str, item: os.DirEntry[str], in_project: bool) -> None:
+        try:
+            status = item.stat()
+            if not item.is_file():
+                return
+            self.entries[name] = self.examine(name, status, in_project)
+        except OSError as error:
+            if error.errno in (
+                errno.ENFILE,
+                errno.EMFILE,
+            ):  # out of descriptors: the file is there, so it must not count as deleted
+                raise
+            self.unwatched += [item.path] if item.is_symlink() else []
+            return
+        if self.entries[name].digest and (status.st_nlink > 1 or item.is_symlink()):
+            self.unwatched.append(item.path)
+
+
+def _is_folder(item: os.DirEntry[str]) -> bool:
+    try:
+        return item.is_dir()
+    except OSError:  # a loop of links
+        return False

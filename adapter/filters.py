@@ -1,0 +1,89 @@
+"""The shared arguments `paths` and `scope`."""
+
+import os
+import re
+
+from adapter.query import Arguments, Query
+from adapter.syntax.grammars import grammar_of
+from adapter.targets.paths import relative_name, unknown_path
+from lsp_clients.files import inside
+
+_WILDCARD = re.compile(r"\*\*/|\*\*|\*|\?|\{[^{}]*\}|\[[^\]/]+\]")
+
+
+def is_glob(pattern: str) -> bool:
+    return bool(_WILDCARD.search(pattern))
+
+
+def glob_pattern(glob: str) -> str:
+    """`*` stays within a folder and `**` crosses folders. A glob with no slash matches a name at any depth."""
+    parts, at = ["(?:.*/)?" if "/" not in glob else ""], 0
+    glob = re.sub(r"(?:\*\*/)+", "**/", re.sub(r"\*{3,}", "**", glob))
+    for found in _WILDCARD.finditer(glob):
+        mark = found[0]
+        if mark[0] == "{":
+            meaning = f"(?:{'|'.join(map(re.escape, mark[1:-1].split(',')))})"
+        elif mark[0] == "[":
+            letters = re.sub(r"(\w)-(\w)|\W", lambda part: _letter_range(part), mark[1:-1].lstrip("!^"))
+            meaning = f"[{'^' * (mark[1] in '!^')}{letters}/]" if mark[1] in "!^" else f"[{letters}]"
+        else:
+            meaning = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}[mark]
+        parts += [re.escape(glob[at : found.start()]), meaning]
+        at = found.end()
+    return "".join([*parts, re.escape(glob[at:])])
+
+
+def _letter_range(part: re.Match[str]) -> str:
+    return part[0] if part[1] and part[1] <= part[2] else re.escape(part[0])
+
+
+class Filter:
+    def __init__(self, query: Query, arguments: Arguments) -> None:
+        self._query = query
+        self.scope = arguments.get("scope", "project")
+        self.named: list[str] = []  # the paths that are no globs
+        given = arguments.get("paths", ())
+        self._include = self._compile([path for path in given if not path.startswith("!")], must_exist=True)
+        self._exclude = self._compile([path[1:] for path in given if path.startswith("!")], must_exist=False)
+        self._verdicts: dict[str, bool] = {}
+
+    def _compile(self, paths: list[str], must_exist: bool) -> re.Pattern[str] | None:
+        patterns = []
+        for path in paths:
+            name = relative_name(self._query, path.replace("\\", "/"))
+            literal = not is_glob(name) or os.path.lexists(self._query.view.path(name))
+            wildcard = None if literal else _WILDCARD.search(name)
+            prefix = name[: wildcard.start()].rpartition("/")[0] if wildcard else name
+            if must_exist and prefix and not any(inside(file, prefix) for file in self._query.snapshot.project):
+                raise unknown_path(self._query, prefix)
+            self.named += [name] if must_exist and literal else []
+            patterns.append((re.escape(name) if literal else glob_pattern(name)) + "(?:/.*)?" if name else ".*")
+        return re.compile("|".join(patterns), re.DOTALL) if patterns else None
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self._include or self._exclude) or self.scope in ("production", "tests")
+
+    def __call__(self, file: str) -> bool:
+        if file not in self._verdicts:
+            self._verdicts[file] = self._admits(file)
+        return self._verdicts[file]
+
+    def _admits(self, file: str) -> bool:
+        if self._exclude and self._exclude.fullmatch(file):
+            return False
+        if not self._query.snapshot.in_project(file):
+            return self.scope == "all" and not self._include
+        if self._include and not self._include.fullmatch(file):
+            return False
+        return self.scope in ("project", "all") or grammar_of(file).is_test(file) == (self.scope == "tests")
+
+    def select(self, files: list[str]) -> list[str]:
+        return list(filter(self, files)) if self.narrows else files
+
+    def drop_other_gaps(self) -> None:
+        """A file outside the scope cannot change the answer."""
+        query = self._query
+        query.gaps = {
+            what: why for what, why in query.gaps.items() if not query.snapshot.in_project(what) or self(what)
+        }

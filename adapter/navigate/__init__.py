@@ -1,0 +1,1 @@
+"""Definitions, uses, types and calls."""

@@ -1,0 +1,199 @@
+"""The call_hierarchy and call_path tools.
+
+Callers come from uses and callees from definitions, not from the servers' own call hierarchy, so they follow aliases
+and overrides and have the same gaps as references.
+"""
+
+import asyncio
+from collections import deque
+from typing import Any
+
+from adapter.answers import Item, excerpt, in_order
+from adapter.filters import Filter
+from adapter.navigate import overrides, types
+from adapter.navigate.hierarchy import pruned
+from adapter.navigate.lookup import all_definitions, declarations_at, declared_at, offset_of, place_of
+from adapter.navigate.references import possible_fields, uses_at
+from adapter.navigate.subject import declaration_at
+from adapter.query import Answer, Arguments, Query
+from adapter.symbols import Declaration, identity, outline_of, place_item, symbol_item
+from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS
+from adapter.targets.names import is_stub
+from adapter.targets.resolve import resolve
+from lsp_clients.positions import Place
+
+NODE_BUDGET = 500
+PATH_BUDGET = 2000
+_CALLED = CALLABLE_KINDS | TYPE_KINDS | {"variable", "field", "constant"}
+
+
+def _place(item: Item) -> Place:
+    return Place(item["file"], item["line"], item["col"])
+
+
+def _site(item: Item) -> Item:
+    return {key: item[key] for key in ("file", "line", "col", "text")}
+
+
+async def _callers(query: Query, target: Declaration) -> dict[str, Any]:
+    uses = await uses_at(query, target.place)
+    kinds = ("call", "read", "write") if target.symbol.kind == "property" else ("call",)
+    callers: dict[Place, Item] = {}
+    for use in uses["found"]:
+        if use["kind"] in kinds:
+            file = use["file"]
+            around = (await outline_of(query, file)).enclosing(offset_of(query, _place(use)))
+            if around:
+                item = symbol_item(query, Declaration(file, around))
+            else:
+                item = {**_place(use)._asdict(), "name": file.rpartition("/")[2], "kind": "module", "symbol": file}
+            key = _place(item) if around else Place(file, 0, 0)
+            callers.setdefault(key, {**item, "calls": []})["calls"].append(_site(use))
+    return {
+        "items": in_order(list(callers.values())),
+        "possible": [use for use in uses["possible"] if use["kind"] in (*kinds, "string")],
+        "passed": sum(use["kind"] == "read" and "read" not in kinds for use in uses["found"]),
+    }
+
+
+async def _callees(query: Query, target: Declaration) -> dict[str, Any]:
+    async def compute() -> dict[str, Any]:
+        file, symbol = target
+        text, outline = query.view.text(file), await outline_of(query, file)
+        spelt = query.index.occurrences_within(query.view, file, symbol.start, symbol.end)
+        reads_call = target.grammar.dynamic_members
+        sites = {
+            place_of(query, file, each.at): each
+            for each in spelt
+            if each.at != symbol.at and (each.kind == "call" or (reads_call and each.qualified))
+        }
+        callees: dict[str, Item] = {}
+        possible = []
+        for place, places in (await all_definitions(query, sites)).items():
+            is_call = sites[place].kind == "call"
+            found = types.unique(query, sorted(await declarations_at(query, places), key=is_stub))
+            if is_call and not any(each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS for each in found):
+                possible.append(place_item(query, file, sites[place].at, outline, kind="call"))
+            for each in found:
+                if each.symbol.kind == "property" or (is_call and each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS):
+                    item = callees.setdefault(identity(query, each), {**symbol_item(query, each), "calls": []})
+                    item["calls"].append({**place._asdict(), "text": excerpt(text.line(place.line), place.col)})
+        return {"items": in_order(list(callees.values())), "possible": possible, "passed": 0}
+
+    return await query.remember(target.file, ("callees", target.place), compute)
+
+
+def _out_of_time(query: Query) -> bool:
+    return asyncio.get_running_loop().time() > query.call.soft_deadline
+
+
+async def call_hierarchy(query: Query, arguments: Arguments) -> Answer:
+    admits, upward = Filter(query, arguments), arguments["direction"] == "callers"
+    place = await resolve(query, arguments["target"])
+
+    async def compute() -> dict[str, Any]:
+        target = await declaration_at(query, place, _CALLED, "a function, method or class")
+        return await _grow(query, target, upward, arguments["depth"])
+
+    tree = await query.remember(place.file, ("calls", place, upward, arguments["depth"]), compute)
+    admits.drop_other_gaps()
+    items = pruned(tree["items"], lambda item: admits(item["file"]))
+    counts = {
+        "other_uses": tree["passed"],
+        "in_libraries": sum(not query.snapshot.in_project(item["file"]) for item in tree["items"])
+        * (admits.scope != "all"),
+    }
+    possible = [item for item in tree["possible"] if admits(item["file"]) or not upward]
+    return {
+        **possible_fields(possible, arguments),
+        **{key: count for key, count in counts.items() if count},
+        "items": items,
+    }
+
+
+async def _grow(query: Query, target: Declaration, upward: bool, depth: int) -> dict[str, Any]:
+    top: Item = {}
+    possible: list[Item] = []
+    passed = 0
+    pending: deque[tuple[Declaration, Item, tuple[Place, ...]]] = deque([(target, top, (target.place,))])
+    expanded = {target.place}
+    while pending:
+        each, parent, way = pending.popleft()
+        if parent is not top and (len(expanded) - len(pending) > NODE_BUDGET or _out_of_time(query)):
+            query.gap(
+                f"the calls of {len(pending) + 1} functions", "not followed: out of time or budget; ask with less depth"
+            )
+            break
+        level = await (_callers if upward else _callees)(query, each)
+        possible += level["possible"]
+        passed += level["passed"] if parent is top else 0
+        parent["children"] = [dict(item) for item in level["items"]]
+        for item in parent["children"]:
+            place = _place(item)
+            if place in way:
+                item["cycle"] = True
+            elif len(way) < depth and query.snapshot.in_project(place.file):
+                if place in expanded:
+                    item["repeated"] = True  # its calls stand at another place in the tree
+                elif (other := await declared_at(query, place)) and (upward or other.symbol.kind not in TYPE_KINDS):
+                    expanded.add(place)
+                    pending.append((other, item, (*way, place)))
+    return {
+        "items": top["children"],
+        "possible": in_order(list({_place(item): item for item in possible}.values())),
+        "passed": passed,
+    }
+
+
+async def _may_run(query: Query, callee: Declaration) -> list[Declaration]:
+    """What a call of this declaration can execute."""
+    if callee.symbol.kind in TYPE_KINDS:
+        for owner in await types.ancestry(query, callee, note_gaps=False):
+            if found := [each for each in await types.members_of(query, owner) if each.symbol.kind == "constructor"]:
+                return [callee, *found]
+        return [callee]
+    return [callee] if callee.symbol.kind == "constructor" else [callee, *await overrides.overriding(query, callee)]
+
+
+async def call_path(query: Query, arguments: Arguments) -> Answer:
+    start, end = await resolve(query, arguments["target"]), await resolve(query, arguments["to"])
+    budget = arguments.get("budget", PATH_BUDGET)
+
+    async def compute() -> dict[str, Any]:
+        source, goal = [await declaration_at(query, each, _CALLED, "functions or methods") for each in (start, end)]
+        return await _shortest(query, source, identity(query, goal), budget)
+
+    found = await query.remember(start.file, ("call_path", start, end, budget), compute)
+    possible = possible_fields(found["possible"], arguments) if found["outcome"] != "found" else {}
+    return {"outcome": found["outcome"], **possible, "items": found["items"]}
+
+
+async def _shortest(query: Query, source: Declaration, goal: str, budget: int) -> dict[str, Any]:
+    pending = deque([(source, [symbol_item(query, source)])])
+    seen: set[str] = set()
+    possible: list[Item] = []
+    for examined in range(budget + 1):
+        if not pending:
+            return {"outcome": "none", "possible": in_order(possible), "items": []}
+        if examined == budget or _out_of_time(query):
+            break
+        each, way = pending.popleft()
+        if each.symbol.kind in TYPE_KINDS:
+            level = {"items": [{**symbol_item(query, each), "calls": []}], "possible": []}
+        else:
+            level = await _callees(query, each)
+        possible += level["possible"]
+        for item in level["items"]:
+            callee = await declared_at(query, _place(item))
+            for runs in await _may_run(query, callee) if callee else ():
+                if (key := identity(query, runs)) in seen:
+                    continue
+                seen.add(key)
+                via = {"via": item["symbol"]} if runs != callee else {}
+                step = [*way, {**symbol_item(query, runs), **via, "calls": item["calls"][:1]}]
+                if key == goal:
+                    return {"outcome": "found", "possible": [], "items": step}
+                if query.snapshot.in_project(runs.file) and runs.symbol.kind not in TYPE_KINDS:
+                    pending.append((runs, step))
+    query.gap(f"the calls of {len(pending)} functions", "the search gave up; raise budget or timeout")
+    return {"outcome": "gave_up", "possible": in_order(possible), "items": []}

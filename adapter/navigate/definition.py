@@ -1,0 +1,118 @@
+"""The definition and symbol_info tools."""
+
+import re
+
+from adapter.answers import Item, excerpt
+from adapter.navigate import overrides
+from adapter.navigate.lookup import ask, declared_at, offset_of, places_of, word_at
+from adapter.navigate.subject import subject_at
+from adapter.query import Answer, Arguments, Query
+from adapter.read.source import extent, prefer_source
+from adapter.symbols import outline_of, symbol_item
+from adapter.targets.resolve import resolve
+from lsp_clients.errors import Failure, ServerRefused
+from lsp_clients.positions import Place
+
+BODY_LINES = 200
+DOC_CHARACTERS = 1500
+_FENCED = re.compile(r"```\w*\n(.*?)\n?```", re.DOTALL)
+
+
+async def _item(query: Query, place: Place, name: str) -> Item:
+    source = excerpt(query.view.text(place.file).line(place.line), place.col)
+    if declared := await declared_at(query, place):
+        return {**symbol_item(query, declared), "text": declared.symbol.signature or source}
+    word = word_at(query, place)
+    kind = "module" if place[1:] == (1, 1) and word != name else "variable"
+    around = (await outline_of(query, place.file)).enclosing(offset_of(query, place))
+    name = name if kind == "module" else word or name
+    symbol = place.file if kind == "module" else f"{place.file}:{place.line}:{name}"
+    inside = {"in": around.label} if around and kind != "module" else {}
+    return {**place._asdict(), "name": name, "kind": kind, "symbol": symbol, **inside, "text": source}
+
+
+async def _definitions(query: Query, place: Place) -> list[Place]:
+    subject = await subject_at(query, place)
+    if not subject.declaration:
+        return subject.places
+    if subject.places == [place]:
+        return [place]
+    chosen = await prefer_source(query, subject.declaration)
+    same = {each.place for each in await overrides.twins(query, subject.declaration)}
+    # Several places that are not one symbol: the receiver may have either type.
+    others = [
+        each
+        for each in subject.places
+        if each not in same and query.snapshot.in_project(each.file) and await declared_at(query, each)
+    ]
+    return [chosen.place, *others]
+
+
+async def _type_definitions(query: Query, place: Place) -> list[Place]:
+    try:
+        places = places_of(query, await ask(query, "typeDefinition", place))
+    except ServerRefused as refusal:
+        raise Failure(
+            "not_found", f"{word_at(query, place)} has no named type: {refusal.reason}. Try symbol_info."
+        ) from None
+    if not places:
+        raise Failure("not_found", f"{word_at(query, place)} has no known type with a declaration. Try symbol_info.")
+    declared = [await declared_at(query, each) for each in places]
+    return list(
+        dict.fromkeys(
+            [
+                (await prefer_source(query, one)).place if one else each
+                for each, one in zip(places, declared, strict=True)
+            ]
+        )
+    )
+
+
+async def definition(query: Query, arguments: Arguments) -> Answer:
+    place, of_type = await resolve(query, arguments["target"]), arguments["kind"] == "type"
+
+    async def compute() -> list[Item]:
+        places = await (_type_definitions if of_type else _definitions)(query, place)
+        return [await _item(query, each, word_at(query, place)) for each in sorted(places)]
+
+    if not of_type and await declared_at(query, place):
+        items = await compute()
+    else:
+        items = await query.remember(place.file, ("definition", place, of_type), compute)
+    return {"items": [await _with_body(query, item) for item in items] if arguments["body"] else items}
+
+
+async def _with_body(query: Query, item: Item) -> Item:
+    declared = await declared_at(query, Place(item["file"], item["line"], item["col"]))
+    if not declared:
+        return item
+    first, last = extent(query, declared)
+    lines = query.view.text(item["file"]).lines(first, min(last, first + BODY_LINES - 1))
+    rest = {"rest": f"{item['file']}:{first + BODY_LINES}-{last}"} if last >= first + BODY_LINES else {}
+    return {**item, "start_line": first, "end_line": last, "body": "\n".join(lines), **rest}
+
+
+async def symbol_info(query: Query, arguments: Arguments) -> Answer:
+    place = await resolve(query, arguments["target"])
+
+    async def compute() -> Item:
+        item = await _item(query, (await _definitions(query, place))[0], word_at(query, place))
+        client = await query.client(place.file)
+        with client.opened([place.file]):
+            hover = await client.hover(place)
+        signature = _FENCED.search(hover)
+        prose = hover[signature.end() :] if signature else hover
+        own = item.pop("text")
+        return {**item, "signature": signature[1].strip() if signature else own, "doc": _plain(prose)}
+
+    item = await query.remember(place.file, ("symbol_info", place), compute)
+    if len(item["doc"]) > DOC_CHARACTERS and not arguments.get("detailed"):
+        item = {**item, "doc": item["doc"][:DOC_CHARACTERS] + "… (detailed gives the rest)"}
+    return {"items": [item]}
+
+
+def _plain(markdown: str) -> str:
+    """Without links and rules, which cost tokens and say nothing to a reader outside an editor."""
+    text = re.sub(r"\[([^\]]*)\]\((?:[^()]|\([^()]*\))*\)", r"\1", markdown).replace("&nbsp;", " ")
+    text = re.sub(r"^(?:---+|Source: .*)$", "", re.sub(r"\\([^\w\s]|_)", r"\1", text), flags=re.MULTILINE)
+    return re.sub(r"\n{3,}", "\n\n", text).strip()

@@ -1,0 +1,95 @@
+"""The implementations, super_methods and type_hierarchy tools."""
+
+from collections.abc import Awaitable, Callable
+
+from adapter.answers import Item, in_order
+from adapter.filters import Filter
+from adapter.navigate import overrides, types
+from adapter.navigate.subject import declaration_at
+from adapter.query import Answer, Arguments, Query
+from adapter.read.source import prefer_source
+from adapter.symbols import Declaration, identity, symbol_item
+from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS
+from adapter.targets.resolve import resolve
+
+MEMBER_KINDS = CALLABLE_KINDS - {"function"} | {"field"}
+Step = Callable[[Query, Declaration], Awaitable[list[Declaration]]]
+
+
+def pruned(items: list[Item], admits: Callable[[Item], bool]) -> list[Item]:
+    """A node outside the scope stays only as the way to one inside it."""
+    kept = []
+    for item in items:
+        children = pruned(item.get("children", []), admits)
+        if children or admits(item):
+            own = {key: value for key, value in item.items() if key != "children"}
+            kept.append({**own, "children": children} if children else own)
+    return kept
+
+
+async def implementations(query: Query, arguments: Arguments) -> Answer:
+    admits, place = Filter(query, arguments), await resolve(query, arguments["target"])
+
+    async def compute() -> list[Item]:
+        target = await declaration_at(query, place, TYPE_KINDS | MEMBER_KINDS, "a type or a method")
+        if target.symbol.kind in TYPE_KINDS:
+            found = [each for each in await types.descendants(query, target) if each.symbol.kind != "interface"]
+        else:
+            found = await overrides.overriding(query, target)
+        return in_order([symbol_item(query, each) for each in found])
+
+    items = await query.remember(place.file, ("implementations", place), compute)
+    admits.drop_other_gaps()
+    return {"items": [item for item in items if admits(item["file"])]}
+
+
+async def super_methods(query: Query, arguments: Arguments) -> Answer:
+    place = await resolve(query, arguments["target"])
+
+    async def compute() -> list[Item]:
+        target = await declaration_at(query, place, MEMBER_KINDS, "a method")
+        return [
+            symbol_item(query, await prefer_source(query, each)) for each in await overrides.overridden(query, target)
+        ]
+
+    return {"items": await query.remember(place.file, ("super_methods", place), compute)}
+
+
+async def _tree(query: Query, target: Declaration, step: Step, relation: str) -> list[Item]:
+    """Breadth first, so that a type reached in two ways stands once, at its least depth."""
+    top: Item = {}
+    pending, seen = [(target, top)], {identity(query, target)}
+    for each, item in pending:
+        found = await step(query, each)
+        for other in sorted(found, key=lambda one: one.place) if relation == "subtype" else found:
+            if (key := identity(query, other)) not in seen:
+                seen.add(key)
+                child = {**symbol_item(query, other), "relation": relation}
+                item.setdefault("children", []).append(child)
+                # A library's implicit relatives are without number.
+                if query.snapshot.in_project(other.file) or not other.grammar.structural:
+                    pending.append((other, child))
+    return list(top.get("children", []))
+
+
+async def type_hierarchy(query: Query, arguments: Arguments) -> Answer:
+    admits, place = Filter(query, arguments), await resolve(query, arguments["target"])
+
+    async def branch(step: Step, relation: str) -> list[Item]:
+        async def compute() -> list[Item]:
+            return await _tree(
+                query, await declaration_at(query, place, TYPE_KINDS, "a class or interface"), step, relation
+            )
+
+        return await query.remember(place.file, (relation, place), compute)
+
+    items = []
+    if arguments["direction"] != "subtypes":
+        # What a type extends is part of what it is, so libraries count here whatever the scope.
+        items += pruned(
+            await branch(types.supertypes, "supertype"), lambda item: admits(item["file"]) or not admits.narrows
+        )
+    if arguments["direction"] != "supertypes":
+        items += pruned(await branch(types.subtypes, "subtype"), lambda item: admits(item["file"]))
+    admits.drop_other_gaps()
+    return {"items": items}

@@ -1,0 +1,85 @@
+"""From a place to what is declared there, or to what it refers to."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from adapter.query import Query, together
+from adapter.symbols import Declaration, outline_of
+from adapter.syntax.grammar import WORD
+from lsp_clients.client import Client, Span
+from lsp_clients.errors import ServerRefused
+from lsp_clients.positions import Place
+
+_AT_ONCE = 128
+
+
+def offset_of(query: Query, place: Place) -> int:
+    return query.view.text(place.file).offset(place.line, place.col)
+
+
+def place_of(query: Query, file: str, offset: int) -> Place:
+    return Place(file, *query.view.text(file).position(offset))
+
+
+def word_at(query: Query, place: Place) -> str:
+    found = WORD.match(query.view.text(place.file).content, offset_of(query, place))
+    return found[0] if found else ""
+
+
+async def declared_at(query: Query, place: Place) -> Declaration | None:
+    symbol = (await outline_of(query, place.file)).symbol_at(offset_of(query, place))
+    return Declaration(place.file, symbol) if symbol else None
+
+
+async def declarations_at(query: Query, places: Iterable[Place]) -> list[Declaration]:
+    return [found for place in places if (found := await declared_at(query, place))]
+
+
+def places_of(query: Query, spans: list[Span]) -> list[Place]:
+    return list(dict.fromkeys(place_of(query, span.file, span.start) for span in spans))
+
+
+async def ask(query: Query, feature: str, place: Place) -> list[Span]:
+    client = await query.client(place.file)
+    with client.opened([place.file]):
+        return await client.locations(feature, place)
+
+
+async def definitions(query: Query, place: Place) -> list[Place]:
+    return (await all_definitions(query, [place])).get(place) or []
+
+
+async def all_definitions(query: Query, places: Iterable[Place]) -> dict[Place, list[Place]]:
+    """Each is asked from inside its own file. A place that its server cannot examine is left out, and is a gap."""
+
+    async def new_table() -> dict[Place, list[Place]]:
+        return {}
+
+    known = await query.once("definitions", new_table)
+    wanted = list(dict.fromkeys(places))
+    by_file = defaultdict(list)
+    for place in wanted:
+        if place not in known:
+            by_file[place.file].append(place)
+
+    async def one(client: Client, place: Place) -> None:
+        try:
+            known[place] = places_of(query, await client.locations("definition", place))
+        except ServerRefused as refusal:
+            if client.driver.means_no_symbol(refusal.reason):
+                known[place] = []
+            else:
+                query.gap(place.file, f"{client.session.spec.name} cannot analyse it: {refusal.reason[:200]}")
+
+    batches: dict[Client, list[Place]] = defaultdict(list)
+    for file, pending in by_file.items():
+        client = await query.client(file)
+        if reason := query.snapshot.in_project(file) and client.driver.cannot_analyse(file):
+            query.gap(file, reason)
+        batches[client] += pending
+    for client, pending in batches.items():
+        for start in range(0, len(pending), _AT_ONCE):
+            batch = pending[start : start + _AT_ONCE]
+            with client.opened({place.file for place in batch}):
+                await together(one(client, place) for place in batch)
+    return {place: known[place] for place in wanted if place in known}

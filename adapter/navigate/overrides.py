@@ -1,0 +1,146 @@
+"""Which members override which."""
+
+from adapter.navigate import types
+from adapter.navigate.lookup import ask, declarations_at, places_of
+from adapter.query import Query
+from adapter.symbols import Declaration, files_spelling, identity
+from adapter.syntax.model import Symbol
+from adapter.targets import names
+from lsp_clients.errors import ServerRefused
+
+
+def can_override(member: Declaration) -> bool:
+    symbol = member.symbol
+    kinds = ("method", "property", "field", "constructor") if member.grammar.dynamic_members else ("method",)
+    return bool(symbol.container) and symbol.kind in kinds and "sealed" not in symbol.flags
+
+
+def same_slot(lower: Symbol, upper: Symbol) -> bool:
+    """Whether a member takes the place of a supertype's, where a type variable stands for any type."""
+    if lower.name != upper.name or lower.parameters is None or upper.parameters is None:
+        return lower.name == upper.name and lower.parameters == upper.parameters
+    if len(lower.parameters) != len(upper.parameters):
+        return False
+    return all(
+        low == up
+        or (
+            up[0] == "*"
+            and low.count("[") >= up.count("[")
+            and (low.lstrip("*")[0].isupper() or low.count("[") > up.count("["))
+        )
+        for low, up in zip(lower.parameters, upper.parameters, strict=True)
+    )
+
+
+async def _in_slot(query: Query, owner: Declaration, member: Declaration, below: bool) -> list[Declaration]:
+    namesakes = [each for each in await types.members_of(query, owner) if each.symbol.name == member.symbol.name]
+    pairs = [(each, (each.symbol, member.symbol) if below else (member.symbol, each.symbol)) for each in namesakes]
+    fitting = [each for each, pair in pairs if can_override(each) and same_slot(*pair)]
+    return [each for each in fitting if each.symbol.parameters == member.symbol.parameters] or fitting
+
+
+async def _by_method_sets(query: Query, member: Declaration) -> list[Declaration]:
+    """From an interface's method the server gives the concrete ones, and from a concrete one the interfaces'."""
+
+    async def related(method: Declaration) -> list[Declaration]:
+        try:
+            return await declarations_at(query, places_of(query, await ask(query, "implementation", method.place)))
+        except ServerRefused as refusal:
+            query.gap(method.file, f"its server cannot analyse it: {refusal.reason[:200]}")
+            return []
+
+    async def compute() -> list[Declaration]:
+        found, wanted = await related(member), identity(query, member)
+        for namesake in await types.unsearched_namesakes(query, member.file, member.symbol.name):
+            if namesake not in (member, *found) and wanted in [
+                identity(query, each) for each in await related(namesake)
+            ]:
+                found.append(namesake)
+        return [each for each in found if each != member]
+
+    return await query.once(("method sets", member.place), compute)
+
+
+async def _is_abstract(query: Query, member: Declaration) -> bool:
+    owner = await types.owner_of(query, member)
+    return owner is not None and owner.symbol.kind == "interface"
+
+
+async def overridden(query: Query, member: Declaration, note_gaps: bool = True) -> list[Declaration]:
+    """The members that this one overrides or implements, the nearest first."""
+    owner = await types.owner_of(query, member) if can_override(member) else None
+    if not owner:
+        return []
+    ancestors = (await types.ancestry(query, owner, note_gaps))[1:]
+    root_type, root_members = member.grammar.root_type
+    if note_gaps and member.symbol.name in root_members and (name := names.Name.parse(root_type)):
+        ancestors += (await names.in_libraries(query, name))[:1]
+    found = [each for ancestor in ancestors for each in await _in_slot(query, ancestor, member, below=False)]
+    if member.grammar.structural and owner.symbol.kind != "interface":
+        found += [each for each in await _by_method_sets(query, member) if await _is_abstract(query, each)]
+    return types.unique(query, found)
+
+
+async def overriding(query: Query, member: Declaration) -> list[Declaration]:
+    """The members that may run in its place, also those that a subtype inherits from another of its supertypes."""
+    owner = await types.owner_of(query, member) if can_override(member) else None
+    if not owner or not await _has_namesakes(query, member):
+        return []
+    if member.grammar.structural and (owner.symbol.kind == "interface" or not member.grammar.language):
+        return await _by_method_sets(query, member)
+    found = []
+    for subtype in await types.descendants(query, owner):
+        for ancestor in (
+            await types.ancestry(query, subtype, note_gaps=False) if len(subtype.symbol.bases) > 1 else [subtype]
+        ):
+            if own := await _in_slot(query, ancestor, member, below=True):
+                found += own
+                break
+    above = {identity(query, each) for each in [member, *await overridden(query, member, note_gaps=False)]}
+    return [each for each in types.unique(query, found) if identity(query, each) not in above]
+
+
+async def _has_namesakes(query: Query, member: Declaration) -> bool:
+    """Saves a walk through the hierarchy for a name that nothing else declares."""
+    name = member.symbol.name
+    if not member.grammar.language:
+        return True
+    files = files_spelling(query, name, query.sources(query.spec(member.file)))
+    await query.index.prepare(query.view, files)
+    symbols = (
+        Declaration(file, each)
+        for file in files
+        for each in query.index.outline(query.view, file).symbols
+        if each.name == name
+    )
+    return any(each != member and can_override(each) for each in symbols)
+
+
+async def twins(query: Query, declaration: Declaration) -> list[Declaration]:
+    """Every declaration of the same symbol: overload signatures, a property's setter, one for each platform."""
+    key, name = identity(query, declaration), declaration.symbol.name
+    near = await types.same_scope(query, declaration.file, name)
+    return [each for each in near if each.symbol.name == name and identity(query, each) == key] or [declaration]
+
+
+async def family(query: Query, member: Declaration, whole: bool) -> list[Declaration]:
+    """A symbol with the members that a use of it may reach, or be reached through.
+
+    `whole` goes on to all that must keep the same name, such as the other implementations of an interface.
+    """
+    found = [member]
+    if member.symbol.kind != "constructor" and can_override(member) and (whole or await _has_namesakes(query, member)):
+        for each in found if whole else [member]:
+            if each is not member and not query.snapshot.in_project(each.file):
+                continue
+            related = await overridden(query, each, note_gaps=False) + await overriding(query, each)
+            if each.grammar.structural:
+                # Embedding only hides a method; nothing is dispatched through it.
+                by_sets = await _by_method_sets(query, each)
+                related = [other for other in related if other in by_sets]
+            found += [
+                other
+                for other in dict.fromkeys(related)
+                if other not in found and (whole or query.snapshot.in_project(other.file))
+            ]
+    return list(dict.fromkeys([twin for each in found for twin in await twins(query, each)]))

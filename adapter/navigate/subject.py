@@ -1,0 +1,51 @@
+"""The symbol that a question is about."""
+
+from typing import NamedTuple
+
+from adapter.navigate.lookup import declarations_at, declared_at, definitions, word_at
+from adapter.query import Query
+from adapter.symbols import Declaration
+from adapter.targets.names import is_stub
+from adapter.targets.resolve import no_symbol, words_on
+from lsp_clients.errors import Code, Failure
+from lsp_clients.positions import Place
+
+
+class Subject(NamedTuple):
+    name: str
+    origin: Place  # where to ask the server about it
+    places: list[Place]  # its declarations
+    declaration: Declaration | None  # none for a local variable, a parameter or a module
+
+    @classmethod
+    def of(cls, declaration: Declaration) -> "Subject":
+        return cls(declaration.symbol.name, declaration.place, [declaration.place], declaration)
+
+
+async def subject_at(query: Query, place: Place) -> Subject:
+    if declared := await declared_at(query, place):
+        return Subject.of(declared)
+    word, places = word_at(query, place), await definitions(query, place)
+    if not places:
+        raise _unresolved(query, place, word)
+    found = sorted(await declarations_at(query, places), key=is_stub)
+    if not found:
+        return Subject(word, place, places, None)
+    in_project = query.snapshot.in_project(found[0].file)
+    return Subject(found[0].symbol.name, found[0].place if in_project else place, places, found[0])
+
+
+def _unresolved(query: Query, place: Place, word: str) -> Failure:
+    if f"{place.file}:{place.line}:{word}" not in words_on(query, place.file, place.line, limit=None):
+        return no_symbol(query, place)
+    code: Code = "server_failed" if place.file in query.gaps else "not_found"
+    reason = query.gaps.get(place.file) or "its receiver has no known type, or an import is missing"
+    return Failure(code, f"{word} at {place} cannot be tied to a declaration: {reason}. Try find_symbol {word}.")
+
+
+async def declaration_at(query: Query, place: Place, kinds: frozenset[str], what: str) -> Declaration:
+    subject = await subject_at(query, place)
+    if not subject.declaration or subject.declaration.symbol.kind not in kinds:
+        kind = subject.declaration.symbol.kind if subject.declaration else "local name or module"
+        raise Failure("bad_argument", f"{subject.name} is a {kind}. Give {what}.")
+    return subject.declaration

@@ -1,0 +1,184 @@
+"""One attempt at one request: a snapshot, the sources of knowledge about it, and what they could not see."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from adapter.files.view import View
+from adapter.workspaces.workspace import Language, Workspace, untrusted
+from lsp_clients.client import Client
+from lsp_clients.config.rows import ServerSpec
+from lsp_clients.config.settings import Settings
+from lsp_clients.errors import Failure, FilesMoved, Progress
+from lsp_clients.files import digest_of
+from lsp_clients.session import Session
+
+if TYPE_CHECKING:
+    from adapter.engine import Engine
+
+T = TypeVar("T")
+Arguments = dict[str, Any]
+Answer = dict[str, Any]
+
+
+@dataclass
+class Caller:
+    """One connection."""
+
+    root: str
+    settings: Settings
+    lasting: bool = True  # false for one command, after which nothing needs to be warm
+    on_move: Callable[[str], None] = lambda root: None
+
+    def move_to(self, root: str) -> None:
+        self.root = root
+        self.on_move(root)
+
+
+@dataclass(frozen=True)
+class Call:
+    engine: "Engine"
+    caller: Caller
+    root: str
+    progress: Progress
+    deadline: float  # on the event loop's clock
+    soft_deadline: float  # when work that can stop halfway should, to answer with what it has
+
+
+async def together(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """Like gather, but the first failure ends the other jobs."""
+    tasks = [asyncio.create_task(job) for job in jobs]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+class Query:
+    def __init__(self, call: Call, workspace: Workspace, view: View) -> None:
+        self.call, self.workspace, self.view = call, workspace, view
+        self.engine, self.settings = call.engine, call.caller.settings
+        self.index, self.snapshot, self.catalog = call.engine.index, view.snapshot, view.catalog
+        self.gaps: dict[str, str] = {}
+        self.sessions: dict[Session, Client] = {}
+        self.wrote = False
+        self.troubled = False
+        self.retried = False  # after the loss of a server
+        self._languages: dict[str, Language] = {}
+        self._memo: dict[Any, Any] = {}
+        self._to_store: dict[str, Any] = {}
+        self._using = contextlib.ExitStack()
+
+    def gap(self, what: str, why: str) -> None:
+        self.gaps.setdefault(what, why)
+
+    async def once(self, key: Any, compute: Callable[[], Awaitable[T]]) -> T:
+        if key not in self._memo:
+            self._memo[key] = await compute()
+        value: T = self._memo[key]
+        return value
+
+    def spec(self, file: str) -> ServerSpec:
+        if spec := self.catalog.for_file(file):
+            return spec
+        if waiting := self.catalog.untrusted - self.catalog.servers.keys():
+            raise untrusted(self.view.root, ", ".join(sorted(waiting)))
+        raise Failure(
+            "unsupported",
+            f"No language server is set up for {file}; there are servers for {', '.join(self.catalog.by_extension)}. "
+            f"Add a row to {self.settings.config_dir}/servers.toml, or use search_text and read.",
+        )
+
+    async def language(self, spec: ServerSpec) -> Language:
+        if spec.name not in self._languages:
+            self._languages[spec.name] = await self.workspace.language(spec, self.view, self.settings)
+        return self._languages[spec.name]
+
+    def sources(self, spec: ServerSpec) -> list[str]:
+        """The project's files in one language."""
+        return self.snapshot.share(spec, self.catalog).project
+
+    async def session(self, file: str) -> Session:
+        """The server for a file, started but perhaps not ready."""
+        language = await self.language(self.spec(file))
+        unit, pool = language.layout.unit_of(file), self.engine.lifecycle.pool
+        if (language.spec.name, unit.name) not in self._memo:
+            session = pool.session(language.spec, unit, self.settings, language.files, language.signature(unit))
+            self._memo[language.spec.name, unit.name] = session
+            self._using.enter_context(session.reporting(self.call.progress))
+            self.sessions[session] = Client(session, language.files)
+        found: Session = self._memo[language.spec.name, unit.name]
+        return found
+
+    async def client(self, file: str) -> Client:
+        """The server for a file, ready and told of this snapshot."""
+        session = await self.session(file)
+
+        async def synced() -> Client:
+            await session.wait_ready()
+            await session.documents.sync(self._languages[session.spec.name].files)
+            return self.sessions[session]
+
+        return await self.once(session, synced)
+
+    async def cache_key(self, file: str, *question: Any) -> str:
+        return digest_of((await self.language(self.spec(file))).digest, *question)
+
+    def recall(self, key: str) -> Any:
+        stored = self.engine.cache.get(key)
+        if stored is None:
+            return None
+        libraries = self.view.libraries
+        for name, digest in stored["libraries"].items():
+            entry = libraries.entry(name)
+            if not entry or entry.digest != digest or not self.catalog.for_file(name):
+                return None
+            libraries.admit(name)
+            self.view.libraries_read[name] = entry
+        return stored["value"]
+
+    def keep(self, key: str, value: Any) -> None:
+        """Stores a value once the files are known not to have moved under it."""
+        self._to_store[key] = value
+
+    async def remember(self, file: str, question: Any, compute: Callable[[], Awaitable[T]]) -> T:
+        """For plain data that depends on nothing but the question and the language of `file`."""
+        key = await self.cache_key(file, question)
+        value: T | None = self.recall(key)
+        if value is None:
+            value = await compute()
+            if not self.gaps:
+                self.keep(key, value)
+        return value
+
+    async def confirm(self) -> None:
+        """Raises FilesMoved unless what the servers read is still what the snapshot says."""
+        if not self.sessions:
+            return
+        now = await self.workspace.view(self.settings)
+        for name in {session.spec.name for session in self.sessions}:
+            then, spec = self._languages[name], now.catalog.servers.get(name)
+            if spec is None:
+                raise FilesMoved
+            current = await self.workspace.language(spec, now, self.settings)
+            shares = (current.files.share, then.files.share)
+            if (shares[0] is not shares[1] and shares[0] != shares[1]) or current.digest != then.digest:
+                raise FilesMoved
+
+    def note_troubles(self) -> None:
+        troubles = [trouble for session in self.sessions for trouble in session.driver.troubles()]
+        troubles += [(path, "a server led into another worktree") for path in sorted(self.view.strays)]
+        self.troubled = bool(troubles)
+        for what, why in troubles:
+            self.gap(what, why)
+
+    def store(self) -> None:
+        libraries = {name: entry.digest for name, entry in self.view.libraries_read.items()}
+        for key, value in () if self.troubled else self._to_store.items():
+            self.engine.cache.put(key, {"libraries": libraries, "value": value})
+
+    def close(self) -> None:
+        self._using.close()

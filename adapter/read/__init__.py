@@ -1,0 +1,1 @@
+"""Outlines, source text and members."""

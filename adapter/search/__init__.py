@@ -1,0 +1,1 @@
+"""Searches for symbols, files, text and structure."""

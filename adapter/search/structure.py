@@ -1,0 +1,87 @@
+"""The structural_search tool."""
+
+import asyncio
+import re
+
+from adapter.answers import Item, excerpt
+from adapter.filters import Filter
+from adapter.query import Answer, Arguments, Query
+from adapter.symbols import files_spelling, place_item
+from adapter.syntax import parser
+from adapter.syntax.grammar import Grammar, has_errors
+from adapter.syntax.grammars import GRAMMARS
+from adapter.syntax.parser import Node
+from lsp_clients.errors import Failure
+
+LANGUAGES = tuple(name for name, grammar in GRAMMARS.items() if grammar.identifiers)
+_VARIABLE = re.compile(r"(\$\$\$|\$)([A-Z][A-Z0-9_]*)")
+
+Pattern = str | dict[str, str]
+
+
+def readings(grammar: Grammar, pattern: str) -> list[Pattern]:
+    """The ways in which a pattern is code of this language; none if it is not."""
+    plain = re.sub(r"\$+", "_", pattern)
+    found: list[Pattern] = []
+    for context, selector in grammar.pattern_contexts:
+        root = parser.parse(context.format(plain), grammar.language)
+        if not has_errors(root) and (node := root.find(kind=selector)) and node.text() == plain:
+            found.append({"context": context.format(pattern), "selector": selector})
+    # `$$$` stands where no name could, so a pattern with it cannot be checked as code.
+    balanced = all(pattern.count(opening) == pattern.count(closing) for opening, closing in ("()", "[]", "{}"))
+    valid = any(not has_errors(parser.parse(plain + ending, grammar.language)) for ending in ("\n", ";"))
+    return found or ([pattern] if valid or ("$$$" in pattern and balanced) else [])
+
+
+def _captures(node: Node, pattern: str, content: str) -> dict[str, str]:
+    captures = {}
+    for dollars, name in _VARIABLE.findall(pattern):
+        nodes = node.get_multiple_matches(name) if len(dollars) > 1 else list(filter(None, [node.get_match(name)]))
+        captures[name] = (
+            excerpt(" ".join(content[parser.start(nodes[0]) : parser.end(nodes[-1])].split())) if nodes else ""
+        )
+    return captures
+
+
+async def structural_search(query: Query, arguments: Arguments) -> Answer:
+    pattern, admits = arguments["pattern"], Filter(query, arguments)
+    grammars = [GRAMMARS[name] for name in LANGUAGES if arguments.get("language", name) == name]
+    by_grammar = {
+        each: [file for file in admits.select(query.snapshot.project) if file.endswith(each.extensions)]
+        for each in grammars
+    }
+    usable = {
+        each: found
+        for each in grammars
+        if (by_grammar[each] or "language" in arguments) and (found := readings(each, pattern))
+    }
+    if not usable:
+        raise Failure(
+            "bad_argument",
+            f"The pattern is not valid code in {arguments.get('language', 'any language of this project')}. "
+            "Write code, with $X for a node and $$$ for many.",
+        )
+    # A file can match only if it spells the pattern's longest word.
+    word = max(re.findall(r"(?<![$\w])\w+", pattern), key=len, default="")
+    hits = []
+    for grammar, patterns in usable.items():
+        for file in files_spelling(query, word, by_grammar[grammar]):
+            await asyncio.sleep(0)  # lets other requests through
+            root, content = query.index.tree(query.view, file), query.view.text(file).content
+            try:
+                nodes = [node for each in patterns for node in parser.matches(root, each)]
+            except ValueError as error:
+                raise Failure("bad_argument", f"The pattern is not one piece of {grammar.language}: {error}") from None
+            hits += [(file, parser.start(node), parser.end(node), _captures(node, pattern, content)) for node in nodes]
+
+    def describe(hit: tuple[str, int, int, dict[str, str]]) -> Item:
+        file, start, end, captures = hit
+        item = place_item(query, file, start, query.index.outline(query.view, file))
+        lines = query.view.text(file).position(end)[0] - item["line"] + 1
+        return {
+            **item,
+            **({"lines": lines} if lines > 1 else {}),
+            **({"captures": captures} if arguments.get("detailed") else {}),
+        }
+
+    return {"items": sorted(hits, key=lambda hit: hit[:3]), "describe": describe}

@@ -1,0 +1,93 @@
+"""All of a project's symbols by name, and the ranking of names against a query."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import accumulate
+
+from adapter.query import Query
+from adapter.symbols import Declaration, outline_of
+from adapter.syntax.grammars import grammar_of
+from adapter.targets.similar import typos
+
+MATCHES = ("exact", "exact", "prefix", "camel", "substring", "typo")
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+class Names:
+    """Searches one joined string, as a loop over the names would cost ten times as much."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+        self._lowered = [name.lower() for name in names]
+        self._joined = "\n".join(self._lowered) + "\n"
+        self._starts = [0, *accumulate(len(name) + 1 for name in self._lowered)]
+
+    def _holding(self, pattern: str) -> list[int]:
+        return [bisect_right(self._starts, found.start()) - 1 for found in re.finditer(f"{pattern}.*", self._joined)]
+
+    def ranked(self, query: str) -> dict[str, int]:
+        """Each matching name with the index of its kind in MATCHES. Typos count only where nothing is exact."""
+        low = query.lower()
+        ranks: dict[str, int] = {}
+        if "*" in query:
+            parts = [re.escape(part) for part in low.split("*")]
+            pattern = parts[0] + "".join(f"(?>.*?{part})" for part in parts[1:-1]) + f".*{parts[-1]}$"
+            return {self.names[index]: 4 for index in self._holding(f"(?m)^{pattern}") if index < len(self.names)}
+        humps = [hump.lower() for hump in re.findall(r"[A-Z][^A-Z_]*|[^A-Z_]+", query)]
+        in_order = re.escape(low[0]) + "".join(f"[^\n{re.escape(letter)}]*+{re.escape(letter)}" for letter in low[1:])
+        for index in self._holding(in_order):
+            name, lowered = self.names[index], self._lowered[index]
+            if lowered.startswith(low):
+                ranks[name] = 0 if name == query else 1 if lowered == low else 2
+            elif low in lowered:
+                ranks[name] = 4
+            elif _fits_humps(humps, name):
+                ranks[name] = 3
+        if min(ranks.values(), default=9) > 1:
+            ranks = {self.names[index]: 5 for index in typos(query, self._lowered)} | ranks
+        return ranks
+
+
+def _fits_humps(humps: list[str], name: str) -> bool:
+    """`USvc` fits UserService: each hump starts a word and has its letters in that word, in order. So does `us`."""
+    words = [word.lower() for part in name.split("_") for word in _WORD_START.split(part) if word]
+    if len(humps) == 1:
+        return "".join(word[0] for word in words).startswith(humps[0])
+    remaining = iter(words)
+    return bool(humps) and all(any(_abbreviates(hump, word) for word in remaining) for hump in humps)
+
+
+def _abbreviates(hump: str, word: str) -> bool:
+    letters = iter(word)
+    return hump[0] == word[0] and all(letter in letters for letter in hump)
+
+
+class SymbolTable(Names):
+    def __init__(self, declarations: list[Declaration], skipped: list[str]) -> None:
+        self.by_name: dict[str, list[Declaration]] = defaultdict(list)
+        self.skipped = skipped
+        for each in declarations:
+            self.by_name[each.symbol.name].append(each)
+        super().__init__(list(self.by_name))
+
+
+async def symbol_table(query: Query, with_servers: bool = True) -> SymbolTable:
+    """Servers are asked only for the languages that have no grammar here."""
+    view, index = query.view, query.index
+    key = (query.snapshot.digest, ("table", query.catalog.input_pattern))
+    known: tuple[SymbolTable, list[str]] | None = index.by_snapshot.get(key)
+    if known is None:
+        sources = [file for spec in query.catalog.active for file in query.sources(spec)]
+        skipped = [file for file in sources if view.entry(file).skipped]
+        files = [file for file in sources if grammar_of(file).language and not view.entry(file).skipped]
+        await index.prepare(view, files)
+        found = [Declaration(file, symbol) for file in files for symbol in index.outline(view, file).symbols]
+        others = [file for file in sources if not grammar_of(file).language and file not in skipped]
+        # Heavier than its symbols, so that the tables of past snapshots soon leave.
+        known = index.by_snapshot.put(key, (SymbolTable(found, skipped), others), max(len(found), 500_000))
+    table, others = known
+    if not others or not with_servers:
+        return table
+    served = [Declaration(file, symbol) for file in others for symbol in (await outline_of(query, file)).symbols]
+    return SymbolTable([*(each for named in table.by_name.values() for each in named), *served], table.skipped)

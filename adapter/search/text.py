@@ -1,0 +1,108 @@
+"""The search_text tool. The regex package enters here, for its time-out."""
+
+import asyncio
+import itertools
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+
+from adapter.answers import Item
+from adapter.files.encoding import BINARY, decode
+from adapter.filters import Filter
+from adapter.query import Answer, Arguments, Query
+from adapter.symbols import place_item
+from adapter.syntax.grammars import grammar_of
+from adapter.syntax.model import Outline
+from lsp_clients.errors import Failure
+
+MAX_HITS = 100_000
+SECONDS_PER_FILE = 2.0
+STALLED_FILES = 3
+
+Hit = tuple[str, int]
+
+
+def _describe(query: Query, hit: Hit) -> Item:
+    file, start = hit
+    outline = query.index.outline(query.view, file) if grammar_of(file).language else Outline()
+    return place_item(query, file, start, outline)
+
+
+async def search_text(query: Query, arguments: Arguments) -> Answer:
+    files, within = Filter(query, arguments).select(query.snapshot.project), arguments.get("within")
+    loop = asyncio.get_running_loop()
+    hits = await asyncio.to_thread(_scan, query, arguments, files, lambda: query.call.soft_deadline - loop.time())
+    if within:
+        kept = []
+        for file, own in hits.items():
+            await asyncio.sleep(0)  # lets other requests through
+            kept += _within(query, file, own, within)
+    else:
+        kept = [hit for own in hits.values() for hit in own]
+    return {"items": kept, "describe": lambda hit: _describe(query, hit)}
+
+
+def _scan(query: Query, arguments: Arguments, files: list[str], time_left: Callable[[], float]) -> dict[str, list[Hit]]:
+    import regex
+
+    source = arguments["query"] if arguments["regex"] else regex.escape(arguments["query"])
+    source = rf"(?<![\w$])(?:{source})(?![\w$])" if arguments["whole_word"] else source
+    # The compiler unrolls counted repeats, and no time-out covers it.
+    if math.prod(int(count) or 1 for count in regex.findall(r"(?<!\\)\{(\d{1,12})", source)) > 100_000:
+        raise Failure("bad_argument", "The regex repeats too much. Use smaller counts in {...}.")
+    try:
+        pattern = regex.compile(source, regex.MULTILINE | (0 if arguments["case_sensitive"] else regex.IGNORECASE))
+    except (regex.error, RecursionError, OverflowError, ValueError) as error:
+        raise Failure("bad_argument", f"The regex is not valid: {error}. Correct it, or pass regex=false.") from None
+    hits: dict[str, list[Hit]] = {}
+    count = stalled = 0
+    for done, file in enumerate(files):
+        if count >= MAX_HITS or stalled >= STALLED_FILES or time_left() <= 0:
+            query.gap(
+                f"{len(files) - done} files", "not reached: too many hits or too slow a regex; narrow query or paths"
+            )
+            break
+        skipped = query.view.entry(file).skipped
+        if skipped and (skipped != BINARY or query.catalog.for_file(file)):
+            query.gap(file, f"skipped: {skipped}")
+        if skipped:
+            continue
+        content = decode(query.view.data(file)).content
+        # `$` knows only LF. The search runs without the CRs and its offsets are set right afterwards.
+        removed = (
+            [each.start() - index for index, each in enumerate(regex.finditer("\r\n", content))]
+            if "\r" in content
+            else []
+        )
+        try:
+            found = pattern.finditer(
+                content.replace("\r\n", "\n").replace("\r", "\n"), timeout=SECONDS_PER_FILE, concurrent=True
+            )
+            starts = [each.start() for each in itertools.islice(found, MAX_HITS)]
+        except TimeoutError:
+            stalled += 1
+            query.gap(file, f"the regex took more than {SECONDS_PER_FILE:.0f} s here; simplify it")
+            continue
+        if len(starts) == MAX_HITS:
+            query.gap(file, f"only its first {MAX_HITS:,} hits count")
+        if starts:
+            hits[file] = [(file, start + bisect_left(removed, start)) for start in starts]
+            count += len(starts)
+    for folder in query.snapshot.unreadable:
+        query.gap(folder, "the folder cannot be read")
+    return hits
+
+
+def _within(query: Query, file: str, hits: list[Hit], within: str) -> list[Hit]:
+    if not grammar_of(file).comments:
+        if query.catalog.for_file(file):
+            query.gap(file, "lspan cannot tell its code from its comments and strings; search without `within`")
+        return []
+    stretches = query.index.stretches(query.view, file)
+    starts = [each.start for each in stretches]
+
+    def kind(at: int) -> str:
+        index = bisect_right(starts, at) - 1
+        return stretches[index].kind if index >= 0 and at < stretches[index].end else "code"
+
+    return [hit for hit in hits if kind(hit[1]) == within]

@@ -1,0 +1,138 @@
+"""Declarations: finding them by place and by name, and showing them as items."""
+
+import mmap
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from adapter.answers import Item, excerpt
+from adapter.query import Query
+from adapter.syntax.grammar import Grammar, one_line
+from adapter.syntax.grammars import grammar_of
+from adapter.syntax.model import Outline, Symbol
+from lsp_clients.client import ServerSymbol
+from lsp_clients.positions import Place, Text
+
+_GENERATED = re.compile(
+    r"@generated|DO NOT EDIT|(?:auto-?generated|[Gg]enerated) (?:by|from|file|code)|@(?:\w+\.)*Generated\b"
+)
+
+
+class Declaration(NamedTuple):
+    file: str
+    symbol: Symbol
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.symbol.line, self.symbol.col)
+
+    @property
+    def grammar(self) -> Grammar:
+        return grammar_of(self.file)
+
+
+async def outline_of(query: Query, file: str) -> Outline:
+    """From the syntax index, or from the server for a language that has no grammar here."""
+    if grammar_of(file).language:
+        return query.index.outline(query.view, file)
+
+    async def from_server() -> Outline:
+        client = await query.client(file)
+        with client.opened([file]):
+            found = await client.document_symbols(file)
+        symbols = _flattened(found, "", False, query.view.text(file))
+        return Outline(tuple(sorted(symbols, key=lambda symbol: (symbol.start, -symbol.end))))
+
+    return await query.once(("outline", file), from_server)
+
+
+def _flattened(found: list[ServerSymbol], container: str, local: bool, text: Text) -> Iterator[Symbol]:
+    for each in found:
+        if local and each.kind in ("variable", "constant", "property"):
+            continue
+        line, col = text.position(each.at)
+        signature = one_line(text.line(line)).rstrip(" {")
+        symbol = Symbol(each.name, each.kind, container, each.at, each.start, each.end, line, col, signature)
+        yield symbol._replace(flags=("local",) * local)
+        inner = local or each.kind in ("function", "method", "constructor")
+        yield from _flattened(each.children, symbol.path, inner, text)
+
+
+def files_spelling(query: Query, name: str, files: Iterable[str], note_gaps: bool = True) -> list[str]:
+    """The files that hold a name as part of their text. One that holds it but cannot be read is a gap."""
+    view, spelt = query.view, name.encode(errors="replace")
+    found = []
+    for file in files:
+        entry = view.entry(file)
+        if not entry.skipped:
+            if name in view.text(file).content if entry.misread else spelt in view.data(file):
+                found.append(file)
+        elif note_gaps and _skipped_holds(view.path(file), spelt):
+            query.gap(file, f"skipped: {entry.skipped}")
+    for folder in query.snapshot.unreadable if note_gaps else ():
+        query.gap(folder, "the folder cannot be read")
+    return found
+
+
+def _skipped_holds(path: str, spelt: bytes) -> bool:
+    try:
+        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            return data.find(spelt) >= 0
+    except (OSError, ValueError):
+        return True
+
+
+def readable(query: Query, files: Iterable[str]) -> list[str]:
+    """For work on all of the files: the others become gaps."""
+    return files_spelling(query, "", files)
+
+
+def module_of(query: Query, file: str, outline: Outline) -> str:
+    def exists(name: str) -> bool:
+        return name in query.snapshot.entries if query.snapshot.in_project(file) else query.view.exists(name)
+
+    return grammar_of(file).module(file, outline.package, exists)
+
+
+def qualified_name(query: Query, declaration: Declaration) -> str:
+    file, symbol = declaration
+    if not declaration.grammar.identifiers:
+        return f"{file}#{symbol.label}"
+    return f"{module_of(query, file, query.index.outline(query.view, file))}.{symbol.label}".lstrip(".")
+
+
+def identity(query: Query, declaration: Declaration) -> str:
+    """Equal for the declarations of one symbol: a stub and its source, or one for each platform."""
+    file, symbol = declaration
+    name = qualified_name(query, declaration)
+    scope = declaration.grammar.scope(file) if query.snapshot.in_project(file) else ""
+    return f"{scope}:{name}:{symbol.at if 'local' in symbol.flags else ''}"
+
+
+def is_generated(query: Query, file: str) -> bool:
+    return bool(_GENERATED.search(query.view.text(file).content, 0, 1000))
+
+
+def symbol_item(query: Query, declaration: Declaration) -> Item:
+    file, symbol = declaration
+    item = {
+        "file": file, "line": symbol.line, "col": symbol.col,
+        "name": symbol.name, "kind": symbol.kind, "symbol": qualified_name(query, declaration),
+    }  # fmt: skip
+    return {**item, "generated": True} if is_generated(query, file) else item
+
+
+def place_item(query: Query, file: str, offset: int, outline: Outline, **more: str) -> Item:
+    """A place in the text, with the symbol that encloses it."""
+    text = query.view.text(file)
+    line, col = text.position(offset)
+    around = outline.enclosing(offset)
+    item = {
+        "file": file,
+        "line": line,
+        "col": col,
+        **more,
+        "in": around.label if around else "",
+        "text": excerpt(text.line(line), col),
+    }
+    return {**item, "generated": True} if is_generated(query, file) else item

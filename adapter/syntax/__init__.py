@@ -1,0 +1,1 @@
+"""What the text alone tells, without a server."""

@@ -1,0 +1,163 @@
+"""What lspan needs to know of a language's syntax. Each language fills this in, in a module of its own."""
+
+import os
+import re
+from collections.abc import Callable
+
+from adapter.syntax import parser
+from adapter.syntax.model import Mention, Occurrence, Outline, Stretch, Symbol
+from adapter.syntax.parser import Node
+from lsp_clients.positions import Text
+
+WORD = re.compile(r"[\w$]+")
+SIGNATURE_LIMIT = 240
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|testing|testdata|__tests__)/|[._](?:test|spec)\.\w+$")
+
+
+def whole_word(name: str) -> re.Pattern[str]:
+    # The name comes first, so that the regex engine can scan for it.
+    return re.compile(rf"{re.escape(name)}(?![\w$])(?<![\w$]{re.escape(name)})")
+
+
+def is_field(node: Node, parent: Node, field: str) -> bool:
+    child = parent.field(field)
+    return child is not None and parser.start(child) == parser.start(node) and child.kind() == node.kind()
+
+
+def mention(node: Node) -> Mention:
+    return Mention(node.text(), parser.start(node))
+
+
+def one_line(source: str) -> str:
+    line = " ".join(source[: SIGNATURE_LIMIT * 4].split())
+    line = line.replace("( ", "(").replace(", )", ")").replace(" )", ")")
+    return line if len(line) <= SIGNATURE_LIMIT else line[: SIGNATURE_LIMIT - 1] + "…"
+
+
+class Grammar:
+    """As it stands, it serves a language that has no module: it knows words, and that `(` after one makes a call."""
+
+    language = ""
+    extensions: tuple[str, ...] = ()
+    stub_extension = ""  # of files that hold only signatures
+    identifiers: tuple[str, ...] = ()
+    comments: tuple[str, ...] = ()
+    strings: tuple[str, ...] = ()
+    keywords: frozenset[str] = frozenset()
+    dollar = "_"  # what `$` counts as in a name
+    # A type has an interface by having its methods, so only the server can tell which.
+    structural = True
+    # Reading an attribute may run a method, and a field may override another.
+    dynamic_members = False
+    # The type that every class extends without saying so, and its members that can be overridden.
+    root_type: tuple[str, frozenset[str]] = ("", frozenset())
+    # For patterns that parse as something else at the top of a file: (context with {}, the kind to select).
+    pattern_contexts: tuple[tuple[str, str], ...] = ()
+
+    def is_name(self, word: str) -> bool:
+        return word.replace("$", self.dollar).isidentifier() and word not in self.keywords
+
+    def parse(self, text: Text) -> Node:
+        return parser.parse(text.portable, self.language)
+
+    def outline(self, root: Node, text: Text) -> Outline:
+        return Outline()
+
+    def classify(self, node: Node, parent: Node) -> tuple[str, bool]:
+        """An identifier's kind of use, and whether it is qualified."""
+        raise NotImplementedError
+
+    def occurrences(self, root: Node, name: str | None, within: tuple[int, int] | None = None) -> list[Occurrence]:
+        """Of one name, or of all names within a range."""
+        if within:
+            root = _smallest_around(root, *within)
+        conditions = {"regex": f"^{name.replace('$', '[$]')}$"} if name else {}
+        found = []
+        for node in parser.find_kinds(root, self.identifiers, **conditions):
+            at, parent = parser.start(node), node.parent()
+            if parent and (not within or within[0] <= at < within[1]):
+                found.append(Occurrence(name or node.text(), at, *self.classify(node, parent)))
+        return found
+
+    def stretches(self, root: Node) -> list[Stretch]:
+        """Where the comments and strings are."""
+        nodes = parser.find_kinds(root, (*self.comments, *self.strings)) if self.comments else []
+        kinds = ("comments" if node.kind() in self.comments else "strings" for node in nodes)
+        return [Stretch(parser.start(node), parser.end(node), kind) for node, kind in zip(nodes, kinds, strict=True)]
+
+    def module(self, file: str, package: str, exists: Callable[[str], bool]) -> str:
+        """What a symbol's qualified name starts with."""
+        return ""
+
+    def module_files(self, module: str) -> list[str]:
+        """Where a module's code may be, below a library folder."""
+        return []
+
+    def scope(self, file: str) -> str:
+        """Files with the same scope declare into one namespace."""
+        return file
+
+    def library_scope(self, path: str) -> list[str]:
+        """The other paths on disk that share a library file's namespace."""
+        return []
+
+    def is_test(self, file: str) -> bool:
+        return bool(_TEST_FOLDER.search(file))
+
+    def may_declare(self, name: str) -> re.Pattern[str]:
+        """Matches every text that declares the name. The fewer others it matches, the fewer files are parsed."""
+        return whole_word(name)
+
+    def library_declaration(self, name_pattern: str) -> re.Pattern[bytes]:
+        """Matches a file that offers such a name to other code."""
+        return re.compile(name_pattern.encode())
+
+    def ancestry(self, own: str, parents: list[list[str]]) -> list[str]:
+        """The order in which members are looked up, from the orders of the direct supertypes."""
+        by_depth = (
+            order[depth]
+            for depth in range(max(map(len, parents), default=0))
+            for order in parents
+            if depth < len(order)
+        )
+        return list(dict.fromkeys([own, *by_depth]))
+
+    def implicit_use(self, symbol: Symbol) -> str | None:
+        """Why a symbol may have uses that never spell its name."""
+        return None
+
+    def symbol(self, text: Text, name: Node, kind: str, container: str, whole: Node, signature: str) -> Symbol:
+        at, extent = parser.start(name), whole.range()
+        return Symbol(
+            name.text(),
+            kind,
+            container,
+            at,
+            extent.start.index,
+            extent.end.index,
+            *text.position(at),
+            one_line(signature),
+        )
+
+
+def has_errors(root: Node) -> bool:
+    return root.find(kind="ERROR") is not None
+
+
+def head(text: Text, node: Node, body: Node | None, start: int | None = None) -> str:
+    """A declaration's text up to its body, or its first line."""
+    begin = parser.start(node) if start is None else start
+    if body is not None:
+        return text.content[begin : parser.start(body)]
+    return text.portable[begin : min(parser.end(node), begin + SIGNATURE_LIMIT)].partition("\n")[0]
+
+
+def stem(file: str) -> str:
+    return os.path.splitext(file)[0]
+
+
+def _smallest_around(node: Node, start: int, end: int) -> Node:
+    for child in node.named_children():
+        if parser.start(child) <= start and end <= parser.end(child):
+            return _smallest_around(child, start, end)
+    return node

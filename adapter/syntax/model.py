@@ -1,0 +1,86 @@
+"""Plain data about one file's syntax. Offsets count code points."""
+
+from typing import NamedTuple
+
+TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "record", "annotation", "type"})
+CALLABLE_KINDS = frozenset({"function", "method", "constructor", "property"})
+USE_KINDS = ("call", "import", "read", "write", "type", "inheritance", "declaration", "doc")
+
+
+class Mention(NamedTuple):
+    name: str
+    at: int
+
+
+class Symbol(NamedTuple):
+    name: str
+    kind: str
+    container: str  # the dotted names of what it is a member of, within its file
+    at: int  # the name
+    start: int  # the whole declaration, with its decorators or annotations
+    end: int
+    line: int
+    col: int
+    signature: str = ""
+    # What a type extends, implements or embeds; for a variable, the name that it is another name for.
+    bases: tuple[Mention, ...] = ()
+    # Where overloading exists: a callable's parameter types, without type arguments. "*" marks a type variable.
+    parameters: tuple[str, ...] | None = None
+    # local: inside a function. detached: a member declared inside a method. sealed: takes no part in overriding.
+    # private: visible in its own scope alone. overloaded. stub: declares only a signature of a later function.
+    flags: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> str:
+        return f"{self.container}.{self.name}" if self.container else self.name
+
+    @property
+    def label(self) -> str:
+        """The path, made unique among overloads."""
+        if "overloaded" not in self.flags:
+            return self.path
+        return f"{self.path}({','.join(self.parameter_names)})"
+
+    @property
+    def parameter_names(self) -> tuple[str, ...]:
+        return tuple(parameter.lstrip("*") for parameter in self.parameters or ())
+
+
+class Alias(NamedTuple):
+    original: Mention
+    alias: Mention
+
+
+class Outline(NamedTuple):
+    symbols: tuple[Symbol, ...] = ()  # in source order
+    package: str = ""
+    aliases: tuple[Alias, ...] = ()
+    broken: bool = False  # it has syntax errors
+
+    def symbol_at(self, offset: int) -> Symbol | None:
+        return next((symbol for symbol in self.symbols if symbol.at == offset), None)
+
+    def enclosing(self, offset: int) -> Symbol | None:
+        """The innermost declaration around an offset, other than the one named there."""
+        found = None
+        for symbol in self.symbols:
+            if symbol.start > offset:
+                break
+            if offset < symbol.end and symbol.at != offset and "detached" not in symbol.flags:
+                found = symbol
+        return found
+
+
+class Occurrence(NamedTuple):
+    """A place that spells a name. The kind is one of USE_KINDS, or "string"."""
+
+    name: str
+    at: int
+    kind: str
+    qualified: bool = False  # it follows a dot, or labels an argument
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    kind: str

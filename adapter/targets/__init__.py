@@ -1,0 +1,1 @@
+"""From the string that a user gives to the symbol that it names."""

@@ -1,0 +1,166 @@
+"""Finds the declaration that a name means. It never guesses between two."""
+
+import os
+import re
+from typing import NamedTuple
+
+from adapter.query import Query
+from adapter.search.library import library_declarations
+from adapter.search.table import symbol_table
+from adapter.symbols import Declaration, files_spelling, identity, module_of, outline_of, qualified_name
+from adapter.syntax.grammars import grammar_of
+from adapter.syntax.java import erased
+from adapter.syntax.model import TYPE_KINDS, Symbol
+from adapter.targets.similar import nearest_words
+from lsp_clients.errors import Failure
+
+_SEPARATOR = re.compile(r"::|[./#]")
+_NAME = re.compile(r"(?P<parts>[^()]*?[\w$])(?:\((?P<parameters>[^()]*)\))?")
+LISTED_CANDIDATES = 20
+
+
+class Name(NamedTuple):
+    given: str
+    parts: tuple[str, ...]
+    parameters: tuple[str, ...] | None
+
+    @classmethod
+    def parse(cls, given: str) -> "Name | None":
+        # Go writes a method as (*Cart).Total.
+        found = _NAME.fullmatch(re.sub(r"\(\*?(\w+)\)\.", r"\1.", given))
+        if not found or not re.fullmatch(r"[\w$]+", (parts := _SEPARATOR.split(found["parts"]))[-1]):
+            return None
+        listed = found["parameters"]
+        while listed and (shorter := re.sub(r"<[^<>]*>", "", listed)) != listed:
+            listed = shorter
+        types = (erased(re.sub(r"(?<=[\w\].])\s+[\w$]+\s*$", "", each.strip())) for each in (listed or "").split(","))
+        return cls(given, tuple(parts), None if listed is None else tuple(filter(None, types)))
+
+    def fits(self, symbol: Symbol, *prefixes: str) -> bool:
+        if symbol.name != self.parts[-1]:
+            return False
+        if None not in (self.parameters, symbol.parameters) and self.parameters != symbol.parameter_names:
+            return False
+        paths = [symbol.path]
+        if symbol.kind == "constructor" and self.parameters is not None:
+            paths.append(symbol.container)  # Cart(int) for Cart.Cart(int)
+        wholes = (_SEPARATOR.split(f"{prefix}.{path}") for prefix in prefixes for path in paths)
+        return any(tuple(whole[-len(self.parts) :]) == self.parts for whole in wholes)
+
+
+async def matching_in(query: Query, file: str, name: Name) -> list[Declaration]:
+    outline = await outline_of(query, file)
+    named = [symbol for symbol in outline.symbols if symbol.name == name.parts[-1]]
+    folders = os.path.splitext(file)[0].removesuffix("/__init__"), os.path.dirname(file)
+    prefixes = (module_of(query, file, outline), *folders) if named else ()
+    return [Declaration(file, symbol) for symbol in named if name.fits(symbol, *prefixes)]
+
+
+async def in_project(query: Query, name: Name) -> list[Declaration]:
+    # An anonymous class has a number for a name, which its file does not spell.
+    word = next((part for part in reversed(name.parts) if not re.fullmatch(r"\$\d+", part)), "")
+    found = []
+    for spec in query.catalog.active:
+        files = files_spelling(query, word, query.sources(spec), note_gaps=False)
+        files = [file for file in files if grammar_of(file).may_declare(word).search(query.view.text(file).content)]
+        await query.index.prepare(query.view, [file for file in files if grammar_of(file).language])
+        for file in files:
+            found += await matching_in(query, file, name)
+    return found
+
+
+async def in_libraries(query: Query, name: Name) -> list[Declaration]:
+    found = await library_declarations(query, name.parts)
+    files = dict.fromkeys(declaration.file for declaration in found)
+    matching = [each for file in files for each in await matching_in(query, file, name)]
+    if matching or len(name.parts) < 2:
+        return matching
+    # A package often offers what one of its modules declares: pathlib.Path, requests.Session.
+    return [each for each in found if each.symbol.name == name.parts[-1] and _offers(query, each, name)]
+
+
+def _offers(query: Query, declaration: Declaration, name: Name) -> bool:
+    own = declaration.symbol.path.split(".")
+    package = ".".join(name.parts[: -len(own)])
+    return list(name.parts[-len(own) :]) == own and qualified_name(query, declaration).startswith(f"{package}.")
+
+
+def distinct(query: Query, name: Name, found: list[Declaration]) -> list[Declaration]:
+    """One declaration for each symbol that the name can mean."""
+    types = {(each.file, each.symbol.path) for each in found if each.symbol.kind in TYPE_KINDS}
+    constructors = [
+        each for each in found if each.symbol.kind == "constructor" and (each.file, each.symbol.container) in types
+    ]
+    if name.parameters is None:
+        found = [each for each in found if each not in constructors]
+    else:
+        found = [each for each in found if each.symbol.parameters is not None] or found
+    found = [each for each in found if "local" not in each.symbol.flags] or found
+    if len(name.parts) > 1:
+        exact = [
+            each
+            for each in found
+            if _SEPARATOR.split(qualified_name(query, each).partition("(")[0]) == list(name.parts)
+        ]
+        found = exact or found
+    best: dict[str, Declaration] = {}
+    for each in sorted(found, key=is_stub):
+        best.setdefault(identity(query, each), each)
+    return list(best.values())
+
+
+def is_stub(declaration: Declaration) -> bool:
+    return (
+        "stub" in declaration.symbol.flags
+        or os.path.splitext(declaration.file)[1] == declaration.grammar.stub_extension
+    )
+
+
+async def declarations_named(query: Query, name: Name, file: str | None = None) -> list[Declaration]:
+    """At least one. A library's symbols count only where the project has none."""
+    if file:
+        found = await matching_in(query, file, name)
+        found = [each for each in found if each.symbol.path == ".".join(name.parts)] or found
+    else:
+        key = ("named", query.catalog.input_pattern, name)
+        found = query.engine.index.by_snapshot.get((query.snapshot.digest, key)) or await in_project(query, name)
+        if all(each.grammar.language for each in found):
+            query.engine.index.by_snapshot.put((query.snapshot.digest, key), found, len(found) + 1)
+        found = found or await in_libraries(query, name)
+    if not found:
+        raise await _unknown(query, name, file)
+    return distinct(query, name, found)
+
+
+def only(query: Query, given: str, found: list[Declaration]) -> Declaration:
+    if len(found) == 1:
+        return found[0]
+    names = [qualified_name(query, each) for each in found]
+    # A name that is the tail of another, with no dot to make it exact, would be ambiguous again.
+    usable = [
+        name if names.count(name) == 1 and "." in name else str(each.place)
+        for name, each in zip(names, found, strict=True)
+    ]
+    shown = (
+        f"the first {LISTED_CANDIDATES} candidates, or qualify it"
+        if len(found) > LISTED_CANDIDATES
+        else "the candidates"
+    )
+    raise Failure("ambiguous", f"{given} names {len(found)} symbols. Use one of {shown}.", usable[:LISTED_CANDIDATES])
+
+
+async def _unknown(query: Query, name: Name, file: str | None) -> Failure:
+    if file:
+        known = [Declaration(file, symbol) for symbol in (await outline_of(query, file)).symbols]
+    else:
+        table = await symbol_table(query, with_servers=False)
+        known = [each for word in nearest_words(name.parts[-1], table.names, 8) for each in table.by_name[word]]
+    tails = {".".join(qualified_name(query, each).split(".")[-len(name.parts) :]): each for each in reversed(known)}
+    nearest = [tails[tail] for tail in nearest_words(".".join(name.parts), list(tails))] or known[:5]
+    where = file or "the project or its libraries"
+    advice = "Use one of the candidates" if nearest else "Try outline" if file else "Try find_symbol"
+    return Failure(
+        "not_found",
+        f"Nothing in {where} is declared as {name.given}. {advice}; a local variable needs file:line:name.",
+        [qualified_name(query, each) for each in nearest],
+    )

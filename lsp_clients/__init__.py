@@ -1,0 +1,1 @@
+"""Language servers: their table, installation, processes and protocol. URIs and UTF-16 columns stop here."""

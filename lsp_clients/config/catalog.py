@@ -1,0 +1,132 @@
+"""The table of servers: the shipped file, overlaid by the user's, then by the workspace's once it is trusted."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from lsp_clients.config.rows import FILE_KEYS, Recipe, Runtime, ServerSpec, check, malformed, merged
+from lsp_clients.config.settings import Settings
+from lsp_clients.drivers.registry import DRIVERS
+from lsp_clients.errors import Failure
+from lsp_clients.files import digest, digest_of, read_or_empty, write_atomically
+
+FORMAT = 1
+WORKSPACE_FILE = ".lspan/servers.toml"
+# Any other key can name a program: settings hold interpreter paths and build flags.
+_HARMLESS_KEYS = {"extensions", "root_markers", "build_files", "enabled"}
+_HERE = os.path.dirname(__file__)
+_SHIPPED = next(filter(os.path.exists, (f"{_HERE}/servers.toml", os.path.normpath(f"{_HERE}/../../servers.toml"))))
+_SHIPPED_CONTENT = read_or_empty(_SHIPPED)
+
+
+@dataclass(frozen=True)
+class Catalog:
+    servers: dict[str, ServerSpec]
+    untrusted: frozenset[str]  # rows that the workspace would add or change if it were trusted
+
+    @cached_property
+    def by_extension(self) -> dict[str, ServerSpec]:
+        """A later row takes an extension from an earlier one."""
+        return {ext: spec for spec in self.servers.values() if spec.enabled for ext in spec.extensions}
+
+    @cached_property
+    def active(self) -> list[ServerSpec]:
+        return list({spec.name: spec for spec in self.by_extension.values()}.values())
+
+    @cached_property
+    def input_pattern(self) -> re.Pattern[str]:
+        """Matches the names of the files that some server reads."""
+        sources = [f"(?s:.+){re.escape(extension)}\\Z" for extension in self.by_extension]
+        return re.compile("|".join([*sources, *(spec.build_pattern.pattern for spec in self.active)]) or "(?!)")
+
+    def for_file(self, name: str) -> ServerSpec | None:
+        return self.by_extension.get(os.path.splitext(name)[1])
+
+    def named(self, name: str) -> ServerSpec:
+        for spec in (*self.active, *self.servers.values()):
+            if name in (spec.name, spec.language):
+                return spec
+        raise Failure("not_found", f"No server is called {name!r}. Name one of the candidates.", list(self.servers))
+
+
+def load(root: str, settings: Settings) -> Catalog:
+    user, own = os.path.join(settings.config_dir, "servers.toml"), os.path.join(root, WORKSPACE_FILE)
+    content = read_or_empty(own) if os.path.isfile(own) else b""
+    trusted = bool(content) and os.path.exists(_trust_mark(root, content, settings))
+    return _catalog(
+        ((_SHIPPED, _SHIPPED_CONTENT), (user, read_or_empty(user))), own if content else "", content, trusted
+    )
+
+
+def trust(root: str, settings: Settings) -> list[str]:
+    """Trusts the workspace's file as it reads now. Returns the rows that it names."""
+    own = os.path.join(root, WORKSPACE_FILE)
+    if not os.path.isfile(own):
+        raise Failure("not_found", f"{own} does not exist, so there is nothing to trust. Write it first.")
+    content = read_or_empty(own)
+    table = _parse(own, content)
+    write_atomically(_trust_mark(root, content, settings), os.fsencode(root))
+    return [*table.get("servers", {}), *table.get("runtimes", {})]
+
+
+def _trust_mark(root: str, content: bytes, settings: Settings) -> str:
+    # Tied to the content, so that a pull or a branch switch cannot bring a new program in.
+    return os.path.join(settings.config_dir, "trusted", digest_of(root, digest(content)))
+
+
+def _parse(file: str, content: bytes) -> dict[str, Any]:
+    try:
+        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        table = tomllib.loads(re.sub(r"\r\n?", "\n", text))
+    except UnicodeDecodeError:
+        raise malformed(file, "the text", "is not UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise malformed(file, "the text", f"is not valid TOML: {error}") from None
+    check(table, FILE_KEYS, file)
+    if table.get("format", FORMAT) > FORMAT:
+        raise Failure("bad_argument", f"{file}: format {table['format']} is from a newer lspan. Upgrade lspan.")
+    return table
+
+
+@lru_cache(maxsize=32)
+def _catalog(layers: tuple[tuple[str, bytes], ...], own: str, content: bytes, trusted: bool) -> Catalog:
+    tables = [(file, _parse(file, data)) for file, data in layers]
+    untrusted: set[str] = set()
+    workspace = _parse(own, content)
+    if not trusted:
+        known = {name for _, table in tables for name in table.get("servers", {})}
+        rows = workspace.get("servers", {})
+        untrusted = {name for name, row in rows.items() if name not in known or row.keys() - _HARMLESS_KEYS}
+        untrusted |= known if workspace.get("runtimes") else set()
+        workspace = {"servers": {name: row for name, row in rows.items() if name not in untrusted}}
+    whole: dict[str, Any] = {}
+    written_in = {}
+    for file, table in [*tables, (own, workspace)]:
+        whole = merged(whole, table)
+        written_in.update(dict.fromkeys(table.get("servers", {}), file))
+    runtimes = {name: Runtime(name, **row) for name, row in whole["runtimes"].items()}
+    servers = {name: _spec(name, row, runtimes, written_in[name]) for name, row in whole["servers"].items()}
+    return Catalog(servers, frozenset(untrusted))
+
+
+def _spec(name: str, row: dict[str, Any], runtimes: dict[str, Runtime], file: str) -> ServerSpec:
+    key = f"servers.{name}"
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise malformed(file, key, "must be named with letters, digits, dots and hyphens")
+    for required in ("language", "extensions", "command"):
+        if not row.get(required):
+            raise malformed(file, f"{key}.{required}", "is missing or empty")
+    if not all(re.fullmatch(r"\.[^./\s*]+", extension) for extension in row["extensions"]):
+        raise malformed(file, f"{key}.extensions", 'must be endings such as ".py"')
+    if row.get("driver", "generic") not in DRIVERS:
+        raise malformed(file, f"{key}.driver", f"must be one of {', '.join(DRIVERS)}")
+    if not set(row.get("runtimes", ())) <= runtimes.keys():
+        raise malformed(file, f"{key}.runtimes", f"may name only {', '.join(runtimes)}")
+    recipe = row.get("install")
+    if recipe is not None and not (recipe.get("program") and (recipe.get("npm") or recipe.get("conda"))):
+        raise malformed(file, f"{key}.install", "needs program, and npm or conda")
+    needs = [runtimes[runtime] for runtime in row.get("runtimes", ())]
+    return ServerSpec(name=name, **{**row, "runtimes": needs, "install": recipe and Recipe(**recipe)})

@@ -1,0 +1,40 @@
+"""One client's environment and the folders that follow from it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from lsp_clients.errors import Failure
+from lsp_clients.files import digest_of
+
+
+@dataclass(frozen=True)
+class Settings:
+    env: Mapping[str, str]
+    state_dir: str
+    servers_dir: str
+    config_dir: str
+
+    @cached_property
+    def digest(self) -> str:
+        """Leaves out what a shell changes from one command to the next."""
+        steady = {name: value for name, value in self.env.items() if name not in ("_", "PWD", "OLDPWD", "SHLVL")}
+        return digest_of(steady, self.servers_dir, self.config_dir)
+
+    @property
+    def may_install(self) -> bool:
+        choice = self.env.get("LSPAN_INSTALL") or "auto"
+        if choice not in ("auto", "never"):
+            raise Failure("bad_argument", f"LSPAN_INSTALL is {choice!r}. Set it to auto or never.")
+        return choice == "auto"
+
+    @property
+    def home(self) -> str:
+        return self.env.get("HOME") or os.path.expanduser("~")
+
+    def number(self, variable: str, default: float) -> float:
+        try:
+            return float(self.env.get(variable) or default)
+        except ValueError:
+            raise Failure("bad_argument", f"{variable} is {self.env[variable]!r}. Set it to a number.") from None

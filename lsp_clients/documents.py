@@ -1,0 +1,138 @@
+"""Keeps a server's view of the files equal to a snapshot."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from lsp_clients.errors import Failure
+from lsp_clients.files import Entry, Files
+
+if TYPE_CHECKING:
+    from lsp_clients.session import Session
+
+
+@dataclass(frozen=True)
+class Changes:
+    created: list[str]
+    changed: list[str]
+    deleted: list[str]
+
+    @classmethod
+    def between(cls, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> "Changes":
+        # Stamps, not hashes: the server may have read a version that has since been taken back.
+        return cls(
+            [name for name in new if name not in old],
+            [name for name, entry in new.items() if old.get(name, entry) != entry],
+            [name for name in old if name not in new],
+        )
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.deleted, *self.created, *self.changed]
+
+
+class Documents:
+    def __init__(self, session: "Session", files: Files) -> None:
+        self._session = session
+        self._known = files.sources
+        self._revision = files.revision
+        self._first = True
+        self._open: Counter[str] = Counter()
+        self._pinned: set[str] = set()
+        self._versions = itertools.count(1)
+        self._syncing: asyncio.Task[None] | None = None
+
+    def changes(self, files: Files) -> Changes:
+        if files.revision <= self._revision or files.sources is self._known:
+            return Changes([], [], [])
+        return Changes.between(self._known, files.sources)
+
+    async def sync(self, files: Files) -> None:
+        """Returns once the server knows of this snapshot or a later one. A cancelled waiter leaves no half sync."""
+        while self._syncing and not self._syncing.done():
+            await asyncio.wait([self._syncing])
+        changes = self.changes(files)
+        if not changes.names and not self._first:
+            return
+        reread = [*changes.created, *changes.changed]
+        pins = {name for name in changes.changed if _looks_unchanged(self._known[name], files.sources[name])}
+        pins.update(name for name in (files.sources if self._first else reread) if files.sources[name].misread)
+        # All reads come first: one that finds a newer file must leave nothing half told.
+        texts = {name: self._text(files, name) for name in (*reread, *pins)}
+        if files.revision > self._revision:
+            self._known, self._revision = files.sources, files.revision
+        self._first = False
+        self._syncing = asyncio.create_task(self._send(changes, texts, pins))
+        await asyncio.wait([self._syncing])
+
+    async def _send(self, changes: Changes, texts: dict[str, str], pins: set[str]) -> None:
+        for name in changes.names:
+            if name in self._pinned:
+                self._pinned.remove(name)
+                self._release(name)
+            if self._open[name]:
+                self._did_close(name)
+                self._did_open(name, texts.get(name, ""))
+        try:
+            if changes.names:
+                await self._session.driver.apply(changes, texts)
+        except (Failure, OSError) as error:
+            self._session.server.end(f"could not be told of changed files ({error})")
+        for name in pins - self._pinned:
+            self._pinned.add(name)
+            self._hold(name, texts[name])
+
+    def announce(self, changes: Changes) -> None:
+        kinds = ((3, changes.deleted), (1, changes.created), (2, changes.changed))
+        events = [{"uri": self._session.uri(name), "type": kind} for kind, names in kinds for name in names]
+        self._session.server.notify("workspace/didChangeWatchedFiles", {"changes": events})
+
+    def touch(self, name: str, text: str) -> None:
+        """Opening and closing a file makes a server reread it at once; a watcher's event may wait on a timer."""
+        self._hold(name, text)
+        self._release(name)
+
+    @contextlib.contextmanager
+    def opened(self, files: Files, names: Iterable[str]) -> Iterator[None]:
+        texts = {name: self._text(files, name) for name in names if files.virtual_uri(name) is None}
+        for name, text in texts.items():
+            self._hold(name, text)
+        try:
+            yield
+        finally:
+            for name in texts:
+                self._release(name)
+
+    def _text(self, files: Files, name: str) -> str:
+        entry = files.sources.get(name)
+        return "" if entry and entry.skipped else files.text(name).portable
+
+    def _hold(self, name: str, text: str) -> None:
+        self._open[name] += 1
+        if self._open[name] == 1:
+            self._did_open(name, text)
+
+    def _release(self, name: str) -> None:
+        self._open[name] -= 1
+        if not self._open[name]:
+            del self._open[name]
+            self._did_close(name)
+
+    def _did_open(self, name: str, text: str) -> None:
+        session = self._session
+        session.pushed.pop(os.path.join(session.root, name), None)
+        document = {"uri": session.uri(name), "languageId": session.spec.language, "text": text}
+        session.server.notify("textDocument/didOpen", {"textDocument": {**document, "version": next(self._versions)}})
+
+    def _did_close(self, name: str) -> None:
+        self._session.server.notify("textDocument/didClose", {"textDocument": {"uri": self._session.uri(name)}})
+
+
+def _looks_unchanged(old: Entry, new: Entry) -> bool:
+    """gopls, for one, trusts its copy of a file whose modification time is the same."""
+    return old.stamp.mtime == new.stamp.mtime

@@ -1,0 +1,1 @@
+"""A small module for each server's ways."""

@@ -1,0 +1,146 @@
+"""What lspan assumes of a server that has no module of its own."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from lsp_clients.config.rows import ServerSpec
+from lsp_clients.config.settings import Settings
+from lsp_clients.documents import Changes
+from lsp_clients.files import Files, nearest
+from lsp_clients.install.installer import Provided
+
+if TYPE_CHECKING:
+    from lsp_clients.session import Session
+
+
+@dataclass(frozen=True)
+class Unit:
+    """The part of a root that one server process serves."""
+
+    name: str = "."
+    folders: tuple[str, ...] = ("",)
+    environment: str = ""  # for people, in `status`
+    identity: str = ""  # clients share a process only where this agrees
+    fingerprint: str = ""  # of all else that answers depend on; free of the root's path, as it keys the cache
+    settings: dict[str, Any] = field(default_factory=dict)
+    env: dict[str, str] = field(default_factory=dict)
+    libraries: tuple[str, ...] = ()  # folders to search for library symbols, where the server does not
+    outside: tuple[str, ...] = ()  # source folders outside the root that people edit
+
+
+@dataclass(frozen=True)
+class Layout:
+    units: list[Unit]
+    unit_of: Callable[[str], Unit]
+
+
+class Planner:
+    """Divides a root into units without starting a server. It is asked before every answer, so it remembers."""
+
+    def __init__(self, spec: ServerSpec, settings: Settings) -> None:
+        self.spec = spec
+        self.settings = settings
+        self._memo: dict[str, tuple[int, Any]] = {}
+
+    async def layout(self, files: Files) -> Layout:
+        marked = self.marked_folders(files)
+        outermost = [folder for folder in marked if not folder or nearest(os.path.dirname(folder), marked) is None]
+        unit = Unit(folders=tuple(outermost) or ("",), identity=self.settings.env.get("PATH", ""))
+        return Layout([unit], lambda _: unit)
+
+    def per_snapshot(self, key: str, files: Files, compute: Callable[[], Any]) -> Any:
+        revision, value = self._memo.get(key, (-1, None))
+        if revision != files.revision:
+            value = compute()
+            self._memo[key] = (files.revision, value)
+        return value
+
+    def marked_folders(self, files: Files) -> list[str]:
+        """The folders that hold one of the row's root markers."""
+
+        def find() -> list[str]:
+            endings = tuple(self.spec.root_markers)
+            marks = (name for name, entry in files.everything.items() if name.endswith(endings) and entry.in_project)
+            return sorted({folder for folder, base in map(os.path.split, marks) if base in endings})
+
+        folders: list[str] = self.per_snapshot("marked", files, find)
+        return folders
+
+
+class Driver:
+    """How to work with one running server."""
+
+    # Past this many changed files a new server is ready sooner, and surely right.
+    restart_beyond = 500
+    # Whether a file must be open for a request about it.
+    needs_open_files = True
+    # How many files to diagnose at a time.
+    diagnostics_batch = 4
+    symbol_cap: int | None = None
+
+    def __init__(self, session: "Session") -> None:
+        self.session = session
+        self.env: dict[str, str] = {}
+
+    async def prepare(self, files: Files, provided: Provided) -> None:
+        """Runs before the process starts."""
+
+    def options(self) -> dict[str, Any]:
+        return {}
+
+    async def until_ready(self) -> None:
+        server = self.session.server
+        server.notify("workspace/didChangeConfiguration", {"settings": self.session.config})
+        await server.until(lambda: not server.activities)
+
+    def receive(self, method: str, params: Any) -> Any:
+        """Sees every message from the server."""
+
+    def outgrown(self, files: Files, changes: Changes) -> bool:
+        return len(changes.names) > self.restart_beyond
+
+    async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
+        """Returns once the server will answer from the changed files."""
+        self.session.documents.announce(changes)
+        for name in changes.names:
+            self.session.documents.touch(name, texts.get(name, ""))
+
+    def searches(self, files: Files, origin: str, name: str) -> bool:
+        """Whether a request about `origin` surely looks into the closed file `name`."""
+        return False
+
+    def cannot_analyse(self, name: str) -> str | None:
+        """Why even a request from inside this file would be wrong."""
+        return None
+
+    def means_no_symbol(self, error: str) -> bool:
+        """Whether an error only says that nothing is known at a position."""
+        return False
+
+    def troubles(self) -> list[tuple[str, str]]:
+        """What went wrong in loading the project, as (what, why); any answer may lack something for it."""
+        return []
+
+    async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
+        """The problems of an open file, and whether they are final."""
+        session = self.session
+        if session.can("diagnostic"):
+            report = await session.server.request(
+                "textDocument/diagnostic", {"textDocument": {"uri": session.uri(name)}}
+            )
+            return report["items"] or [], True
+        path = os.path.join(session.root, name)
+        await session.server.until(lambda: path in session.pushed)
+        return session.pushed[path], False
+
+    def virtual_name(self, uri: str) -> str | None:
+        """The name for a source that is not a file."""
+        return None
+
+    async def virtual_source(self, uri: str) -> str:
+        return ""
+
+    def symbol_query(self, word: str, qualifiers: tuple[str, ...], exact: bool) -> str:
+        return word

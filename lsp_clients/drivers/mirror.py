@@ -1,0 +1,41 @@
+"""A copy of a root in lspan's own folder, for a server that writes into the tree it reads."""
+
+import contextlib
+import os
+import shutil
+import time
+from collections.abc import Iterable
+
+from lsp_clients.documents import Changes
+
+_COPY_LIMIT = 4 << 20
+
+
+class Mirror:
+    def __init__(self, root: str, data_dir: str) -> None:
+        self._root = root
+        # The whole path is kept, so a build can name files above the root.
+        self.tree = f"{data_dir}/mirror{root}"
+        self._clock = int(time.time())
+
+    def copy(self, names: Iterable[str]) -> None:
+        # Eclipse takes a file with the same modification time, in whole seconds, for unchanged.
+        self._clock += 1
+        for name in names:
+            source, copy = (os.path.normpath(f"{folder}/{name}") for folder in (self._root, self.tree))
+            os.makedirs(os.path.dirname(copy), exist_ok=True)
+            if os.path.islink(copy):
+                os.unlink(copy)
+            # A file that has gone, or cannot be read, is so in the next snapshot too.
+            with contextlib.suppress(FileNotFoundError, PermissionError, NotADirectoryError, IsADirectoryError):
+                if os.path.getsize(source) > _COPY_LIMIT and not os.path.exists(copy):
+                    os.symlink(source, copy)
+                else:
+                    shutil.copyfile(source, copy)
+                    os.utime(copy, (self._clock, self._clock))
+
+    def apply(self, changes: Changes) -> None:
+        for name in changes.deleted:
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(f"{self.tree}/{name}")
+        self.copy([*changes.created, *changes.changed])

@@ -1,0 +1,1 @@
+"""Finding and installing servers and the runtimes they need."""

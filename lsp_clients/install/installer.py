@@ -1,0 +1,118 @@
+"""Installs servers and runtimes into lspan's own folder."""
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lsp_clients import process
+from lsp_clients.config.rows import Runtime, ServerSpec
+from lsp_clients.config.settings import Settings
+from lsp_clients.errors import Failure, Progress
+from lsp_clients.files import write_atomically
+from lsp_clients.install import locate
+from lsp_clients.locks import locked
+
+_CONDA_SCRIPT = os.path.join(os.path.dirname(__file__), "conda.py")
+_PROGRESS_MARK = "progress: "
+
+
+@dataclass(frozen=True)
+class Provided:
+    program: locate.Program
+    runtimes: dict[str, str]
+    env: dict[str, str]
+
+
+async def provide(spec: ServerSpec, root: str, settings: Settings, progress: Progress, install: bool) -> Provided:
+    """The server with its runtimes. What is missing is installed, or else named in an error."""
+    program = locate.find_server(spec, root, settings)
+    if not program and (locate.names_a_path(spec) or not spec.install):
+        raise Failure(
+            "server_missing",
+            f"{spec.name} was not found: {spec.command[0]} is not a program here. "
+            f"Install it, or correct servers.{spec.name}.command in servers.toml.",
+        )
+    if not program and not install:
+        raise _not_installed(spec.name, spec)
+    runtimes = {}
+    for runtime in spec.runtimes:
+        beside = "npm" if not program and spec.install and spec.install.npm and runtime.name == "node" else None
+        path = await locate.find_runtime(runtime, settings, beside)
+        if not path and install and runtime.conda:
+            path = await _install_runtime(runtime, settings, progress)
+        if not path:
+            raise _not_installed(f"{runtime.name} {runtime.minimum} or later, which {spec.name} needs,", spec)
+        runtimes[runtime.name] = path
+    env = environment_with(runtimes, settings)
+    if not program:
+        await _install_server(spec, settings, env, progress)
+        program = locate.find_server(spec, root, settings)
+        assert program
+    return Provided(program, runtimes, {**env, **spec.env})
+
+
+def environment_with(runtimes: dict[str, str], settings: Settings) -> dict[str, str]:
+    """The client's environment, in which each runtime's name finds the chosen program."""
+    folders = locate.search_path(settings)
+    for name, path in runtimes.items():
+        if shutil.which(name, path=os.pathsep.join(folders)) != path:
+            folders.insert(0, os.path.dirname(path))
+    return {**settings.env, "PATH": os.pathsep.join(folders)}
+
+
+def _not_installed(what: str, spec: ServerSpec) -> Failure:
+    return Failure("server_missing", f"{what} is not installed. Run `lspan install {spec.name}`.")
+
+
+async def _install_runtime(runtime: Runtime, settings: Settings, progress: Progress) -> str | None:
+    prefix = locate.runtime_prefix(runtime, settings)
+    await _install(runtime.name, prefix, _conda(prefix, runtime.conda, settings), settings.env, progress)
+    return os.path.join(prefix, "bin", runtime.name)
+
+
+async def _install_server(spec: ServerSpec, settings: Settings, env: dict[str, str], progress: Progress) -> None:
+    assert spec.install
+    prefix, version = locate.server_prefix(spec, settings), {"version": spec.version}
+    if spec.install.npm:
+        # npm itself knows the machine's registry, proxy and credentials.
+        quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--omit=optional"]
+        command = ["npm", "install", "--prefix", prefix, *quiet, "--", *locate.expand(spec.install.npm, version)]
+    else:
+        command = _conda(prefix, locate.expand(spec.install.conda, version), settings, spec.install.dependencies)
+    await _install(f"{spec.name} {spec.version}".strip(), prefix, command, env, progress)
+
+
+def _conda(prefix: str, packages: list[str], settings: Settings, dependencies: bool = True) -> list[str]:
+    cache = os.path.join(settings.servers_dir, "downloads")
+    return [sys.executable, "-P", _CONDA_SCRIPT, prefix, cache, "all" if dependencies else "named", *packages]
+
+
+async def _install(what: str, prefix: str, command: list[str], env: Mapping[str, str], progress: Progress) -> None:
+    """A conda prefix cannot be moved, so a folder is built in place and counts only once it has its mark."""
+
+    def relay(line: str) -> None:
+        if line.startswith(_PROGRESS_MARK):
+            progress(f"installing {what}: {line.removeprefix(_PROGRESS_MARK)}")
+
+    progress(f"installing {what} into {prefix}")
+    try:
+        async with locked(f"{prefix}.lock"):
+            if locate.is_installed(prefix):
+                return
+            shutil.rmtree(prefix, ignore_errors=True)
+            os.makedirs(prefix)
+            code, output = await process.run(command, prefix, env, relay)
+            if code == 0:
+                write_atomically(os.path.join(prefix, locate.COMPLETE), b"")
+                return
+            shutil.rmtree(prefix, ignore_errors=True)
+    except OSError as error:
+        output = str(error)
+    reason = " ".join(line for line in output.split("\n") if not line.startswith(_PROGRESS_MARK))[-600:]
+    raise Failure(
+        "server_missing",
+        f"Installing {what} failed: {reason.strip()} Check the network, the proxy and mirror settings and "
+        "LSPAN_SERVERS_DIR, then run `lspan install`.",
+    )

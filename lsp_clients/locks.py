@@ -1,0 +1,52 @@
+"""Locks between processes, which the system releases when their holder dies."""
+
+import asyncio
+import contextlib
+import fcntl
+import os
+import threading
+from collections.abc import AsyncIterator
+from typing import BinaryIO
+
+
+def _open(path: str) -> BinaryIO:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    return open(path, "ab")
+
+
+def try_lock(path: str) -> BinaryIO | None:
+    """Closing the returned file releases the lock. None while another holds it."""
+    file = _open(path)
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        return None
+    return file
+
+
+@contextlib.asynccontextmanager
+async def locked(path: str) -> AsyncIterator[None]:
+    """Waits in the kernel rather than by polling, as lock libraries do."""
+    with try_lock(path) or await _wait_for(path):
+        yield
+
+
+async def _wait_for(path: str) -> BinaryIO:
+    loop = asyncio.get_running_loop()
+    granted: asyncio.Future[BinaryIO] = loop.create_future()
+    file = _open(path)
+
+    def hand_over() -> None:
+        if granted.cancelled():
+            file.close()
+        else:
+            granted.set_result(file)
+
+    def wait() -> None:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        with contextlib.suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(hand_over)
+
+    threading.Thread(target=wait, daemon=True).start()
+    return await granted

@@ -1,0 +1,112 @@
+"""Every conversion between lspan's positions and LSP's, and between paths and URIs.
+
+lspan counts lines and columns from 1, in code points. LSP counts from 0, in UTF-16 units.
+"""
+
+import os
+import re
+from bisect import bisect_right
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import quote, unquote, urlsplit
+
+# Not str.splitlines: a form feed or U+2028 ends no line in any server.
+_LINE_END = re.compile(r"\r\n|\n|\r")
+_LONE_CR = re.compile(r"\r(?!\n)")
+_DRIVE = re.compile(r"/?([A-Za-z]):(?=/|$)")
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    col: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.col}"
+
+
+class Text:
+    """A decoded file, without its byte-order mark and with its line ends as saved."""
+
+    def __init__(self, content: str) -> None:
+        self.content = content
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(end.end() for end in _LINE_END.finditer(self.content))]
+
+    @cached_property
+    def portable(self) -> str:
+        """The content with the same positions, for readers that take only LF for a line end."""
+        return _LONE_CR.sub("\n", self.content) if "\r" in self.content else self.content
+
+    @property
+    def line_count(self) -> int:
+        """A final line end starts no further line."""
+        return len(self._starts) - (len(self._starts) > 1 and self._starts[-1] == len(self.content))
+
+    @property
+    def newline(self) -> str:
+        first = _LINE_END.search(self.content)
+        return first.group() if first else "\n"
+
+    def line(self, number: int, keep_end: bool = False) -> str:
+        starts = self._starts
+        if not 1 <= number <= len(starts):
+            return ""
+        line = self.content[starts[number - 1] : starts[number] if number < len(starts) else None]
+        return line if keep_end else line.rstrip("\r\n")
+
+    def lines(self, first: int, last: int) -> list[str]:
+        return [self.line(number) for number in range(max(first, 1), min(last, self.line_count) + 1)]
+
+    def offset(self, line: int, col: int) -> int:
+        if line > len(self._starts):
+            return len(self.content)
+        return self._starts[line - 1] + min(col - 1, len(self.line(line)))
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._starts, offset)
+        return line, offset - self._starts[line - 1] + 1
+
+    def to_wire(self, line: int, col: int) -> dict[str, int]:
+        before = self.line(line)[: col - 1]
+        units = len(before) if before.isascii() else len(before.encode("utf-16-le", "surrogatepass")) // 2
+        return {"line": line - 1, "character": units}
+
+    def from_wire(self, position: dict[str, int]) -> tuple[int, int]:
+        number, units = position["line"] + 1, position["character"]
+        if number < 1 or units < 0:
+            raise ValueError(f"negative position {position}")
+        line = self.line(number)
+        if line.isascii():
+            return number, min(units, len(line)) + 1
+        before = line.encode("utf-16-le", "surrogatepass")[: units * 2]
+        return number, len(before.decode("utf-16-le", "surrogatepass")) + 1
+
+    def wire_offset(self, position: dict[str, int]) -> int:
+        return self.offset(*self.from_wire(position))
+
+
+def path_to_uri(path: str, windows: bool = os.name == "nt") -> str:
+    if windows:
+        path = path.replace("\\", "/")
+        if path.startswith("//"):
+            return "file:" + quote(path)
+        return f"file:///{path[0].upper()}:{quote(path[2:])}"
+    return "file://" + quote(path, errors="surrogateescape")
+
+
+def uri_to_path(uri: str, windows: bool = os.name == "nt") -> str | None:
+    """None when the URI names no file. Servers differ in what they escape, so paths are compared, never URIs."""
+    parts = urlsplit(uri)
+    if parts.scheme != "file":
+        return None
+    path = unquote(parts.path, errors="surrogateescape")
+    if not windows:
+        return path
+    if parts.netloc not in ("", "localhost"):
+        path = f"//{unquote(parts.netloc)}{path}"
+    elif drive := _DRIVE.match(path):
+        path = f"{drive[1].upper()}:{path[drive.end() :]}"
+    return path.replace("/", "\\")

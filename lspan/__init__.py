@@ -1,0 +1,1 @@
+"""The command line, the stdio bridge and the daemon."""

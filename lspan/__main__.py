@@ -1,0 +1,3 @@
+from lspan.main import main
+
+main()

@@ -1,0 +1,88 @@
+"""The commands that are not tools. Each imports what it needs, so that `serve` starts at once."""
+
+import json
+import os
+import sys
+
+from lsp_clients.errors import Failure
+from lsp_clients.version import VERSION
+from lspan import folders, link, words
+
+
+def run(given: list[str]) -> int:
+    command = given[0] if given else "help"
+    try:
+        if command in ("--version", "-V"):
+            print(f"lspan {VERSION}")
+            return 0
+        if command == "help" or "--help" in given or "-h" in given:
+            from lspan.manual import help_text
+
+            topics = [word for word in given if word != "help" and not word.startswith("-")]
+            print(help_text(topics[0] if topics else None))
+            return 0 if given else 2
+        if command.startswith("-"):
+            raise Failure(
+                "bad_argument", f"The command comes first, then {command}. `lspan --help` lists the commands."
+            )
+        positionals, options = words.split(given[1:], {"no_daemon", "read_only"})
+        if command == "serve":
+            return serve(positionals, options)
+        if command == "daemon":
+            return daemon(positionals, options)
+        from lspan import upkeep
+
+        return upkeep.run(command, positionals, options)
+    except Failure as failure:
+        print(
+            f"{failure.code}: {failure.message}",
+            *(f"  {each}" for each in failure.candidates),
+            sep="\n",
+            file=sys.stderr,
+        )
+        return words.exit_code(failure.data())
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        print(f"server_failed: The system refused lspan something: {error}. Fix that and try again.", file=sys.stderr)
+        return 3
+
+
+def serve(positionals: list[str], options: words.Options) -> int:
+    from lspan.bridge import Bridge
+
+    named = options.pop("root", [""])[-1]
+    root = os.path.realpath(os.path.join(link.working_folder(), os.path.expanduser(named)))
+    if not os.path.isdir(root):
+        raise Failure("not_found", f"The root {root} is not a folder. Give a project's folder as --root.")
+    chosen = {
+        "root": root,
+        "ask_for_root": not named,
+        "tools": words.choice(options, "tools", ("core", "all", "lazy")),
+        "format": words.choice(options, "format", ("toon", "json")),
+        "read_only": words.switch(options, "read_only"),
+    }
+    use_daemon = not words.switch(options, "no_daemon")
+    words.nothing_left("serve", positionals, options)
+    Bridge(chosen, use_daemon).run()
+    return 0
+
+
+def daemon(positionals: list[str], options: words.Options) -> int:
+    form = words.choice(options, "format", ("text", "json"))
+    if positionals[:1] not in (["status"], ["stop"]):
+        raise Failure("bad_argument", "Say `lspan daemon status` or `lspan daemon stop`.")
+    words.nothing_left("daemon", positionals[1:], options)
+    env, cwd = dict(os.environ), link.working_folder()
+    folder = folders.daemon_dir(folders.state_dir(env, cwd))
+    connection = link.to_running_daemon(folder, {"control": positionals[0], "env": env, "cwd": cwd})
+    facts = connection.welcome if connection else {"running": False}
+    if connection and positionals[0] == "stop":
+        connection.frame()  # ends when the daemon has
+        facts = {"running": False, "stopped": facts["pid"]}
+    print(
+        json.dumps(facts)
+        if form == "json"
+        else "\n".join(f"{key}: {json.dumps(value)}" for key, value in facts.items())
+    )
+    return 0

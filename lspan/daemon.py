@@ -1,0 +1,106 @@
+"""The daemon: one for each user, state folder and installation. It leaves when no client has come for a while."""
+
+import asyncio
+import contextlib
+import fcntl
+import hmac
+import os
+import signal
+import socket
+import struct
+import sys
+import time
+
+from lspan import link
+from lspan.host import STREAM_LIMIT, Host
+
+IDLE_SECONDS = 1800
+ROTATE_SECONDS = 600
+HELLO_SECONDS = 10
+_ROUND_SECONDS = 2.0
+
+
+def peer_user(connection: socket.socket) -> int:
+    if sys.platform == "linux":
+        return int(struct.unpack("3i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[1])
+    return int(struct.unpack_from("2I", connection.getsockopt(0, 1, 76))[1])  # LOCAL_PEERCRED
+
+
+class Daemon:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._tokens: list[bytes] = []
+        self._rotated = self._last_client = time.monotonic()
+        self._clients: set[asyncio.Task[None]] = set()
+        self._host = Host()
+
+    def rotate_token(self) -> None:
+        """The token before stays good for one period, for a client that has just read it."""
+        token = os.urandom(link.TOKEN_SIZE // 2).hex().encode()
+        with open(os.open(f"{self._folder}/token.new", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(token)
+        os.replace(f"{self._folder}/token.new", f"{self._folder}/token")
+        self._tokens, self._rotated = [token, *self._tokens[:1]], time.monotonic()
+
+    async def _client(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        task = asyncio.current_task()
+        assert task
+        self._clients.add(task)
+        try:
+            with contextlib.suppress(
+                TimeoutError, asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError
+            ):
+                if peer_user(writer.get_extra_info("socket")) == os.getuid():
+                    given = await asyncio.wait_for(reader.readexactly(link.TOKEN_SIZE), HELLO_SECONDS)
+                    if any(hmac.compare_digest(given, token) for token in self._tokens):
+                        await self._host.serve(reader, writer)
+        finally:
+            writer.close()
+            self._clients.discard(task)
+            self._last_client = time.monotonic()
+
+    async def run(self, listener: socket.socket) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, self._host.leaving.set)
+        server = await asyncio.start_unix_server(self._client, sock=listener, limit=STREAM_LIMIT, backlog=512)
+        idle = self._host.number("LSPAN_IDLE_SECONDS", IDLE_SECONDS)
+        rotate = self._host.number("LSPAN_ROTATE_SECONDS", ROTATE_SECONDS)
+        path = f"{self._folder}/socket"
+        while os.path.exists(path) and (self._clients or time.monotonic() - self._last_client < idle):
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._host.leaving.wait(), min(_ROUND_SECONDS, idle, rotate))
+                break
+            if time.monotonic() - self._rotated >= rotate:
+                with contextlib.suppress(OSError):  # on a full disk the old token stays
+                    self.rotate_token()
+        server.close()
+        for name in ("socket", "token"):
+            with contextlib.suppress(OSError):
+                os.unlink(f"{self._folder}/{name}")
+        await self._host.close()
+
+
+def main(folder: str) -> None:
+    if os.fork():
+        os._exit(0)
+    os.closerange(3, 4096)  # a pipe inherited from the first client would keep that client's parent waiting
+    os.chdir("/")
+    with open(f"{folder}/alive.lock", "ab") as alive:
+        fcntl.flock(alive, fcntl.LOCK_EX)  # waits for a daemon that is still stopping its servers
+        if os.fstat(2).st_size > 1 << 20:
+            os.ftruncate(2, 0)
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(f"{folder}/socket")
+        listener = socket.socket(socket.AF_UNIX)
+        listener.bind(link.address(folder, link.private_folder(folder)))
+        listener.listen(512)
+
+        async def serve() -> None:
+            daemon = Daemon(folder)
+            daemon.rotate_token()
+            os.write(1, b"!")
+            os.dup2(2, 1)
+            await daemon.run(listener)
+            os._exit(0)
+
+        asyncio.run(serve())

@@ -1,0 +1,134 @@
+"""Serves connections: one command, or one MCP client. The daemon and --no-daemon both run this."""
+
+import asyncio
+import contextlib
+import gc
+import importlib
+import json
+import marshal
+import os
+import socket
+import time
+from typing import Any
+
+from adapter.engine import Engine
+from adapter.query import Caller
+from lsp_clients.config.settings import Settings
+from lsp_clients.errors import Failure
+from lsp_clients.version import VERSION
+from lspan import link, query_command
+from lspan.settings import settings_of
+from mcp_front.dispatcher import Dispatcher
+from mcp_front.table import TOOLS
+
+MCP_TIMEOUT = 50
+STREAM_LIMIT = 1 << 20
+# Most of the heap is long-lived syntax data, which the default thresholds would scan again and again.
+_GC_THRESHOLDS = (50_000, 20, 20)
+
+
+class Host:
+    def __init__(self) -> None:
+        gc.set_threshold(*_GC_THRESHOLDS)
+        self.leaving = asyncio.Event()
+        self._engine: Engine | None = None
+        self._started = time.monotonic()
+        self._connections = 0
+
+    def number(self, variable: str, default: float) -> float:
+        try:
+            return settings_of(dict(os.environ), "/").number(variable, default)
+        except Failure:
+            return default
+
+    def engine(self, settings: Settings) -> Engine:
+        """The first client's settings give the limits that all share."""
+        self._engine = self._engine or Engine(settings)
+        return self._engine
+
+    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        head = await reader.readexactly(5)
+        hello = marshal.loads(await reader.readexactly(int.from_bytes(head[1:], "big")))
+        settings = settings_of(hello["env"], hello["cwd"])
+        welcome = (
+            await self._status() if "control" in hello else {"writers": [tool.name for tool in TOOLS if tool.writes]}
+        )
+        writer.write(link.framed(link.HELLO, marshal.dumps(welcome)))
+        self._connections += 1
+        try:
+            if hello.get("control") == "stop":
+                self.leaving.set()
+                await reader.read()  # the client learns of the end when the process closes this connection
+            elif "serve" in hello:
+                await self._mcp(hello["serve"], settings, reader, writer)
+            elif "words" in hello:
+                await self._command(hello, settings, reader, writer)
+        finally:
+            self._connections -= 1
+
+    async def _status(self) -> dict[str, Any]:
+        lifecycle = self._engine.lifecycle if self._engine else None
+        sessions = lifecycle.running() if lifecycle else []
+        return {
+            "running": True,
+            "pid": os.getpid(),
+            "version": VERSION,
+            "uptime_seconds": int(time.monotonic() - self._started),
+            "connections": self._connections,
+            "roots": sorted(lifecycle.workspaces) if lifecycle else [],
+            "servers": len(sessions),
+            "server_memory_mb": sum(await lifecycle.memory(sessions)) >> 20 if lifecycle else 0,
+        }
+
+    async def _mcp(
+        self, options: dict[str, Any], settings: Settings, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        def tell_bridge(root: str) -> None:
+            writer.write(b"\0" + json.dumps(root).encode() + b"\n")
+
+        # The SDK takes a second to import, and commands never need it.
+        module = await asyncio.to_thread(importlib.import_module, "mcp_front.server")
+        caller = Caller(options["root"], settings, on_move=tell_bridge)
+        dispatcher = Dispatcher(self.engine(settings), caller, MCP_TIMEOUT, options["read_only"])
+        front = module.Front(
+            dispatcher, options["tools"], options["format"], options["read_only"], options["ask_for_root"]
+        )
+        await front.serve(reader, writer)
+
+    async def _command(
+        self, hello: dict[str, Any], settings: Settings, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        def send(channel: bytes, text: str) -> None:
+            writer.write(link.framed(channel, text.encode(errors="replace")))
+
+        console = query_command.Console(send, hello["terminal"])
+        work = asyncio.create_task(query_command.run(hello["words"], hello["cwd"], settings, self.engine, console))
+        hung_up = asyncio.create_task(_hang_up(reader))
+        try:
+            await asyncio.wait([work, hung_up], return_when=asyncio.FIRST_COMPLETED)
+            if work.done():
+                writer.write(link.framed(link.EXIT, bytes([work.result()])))
+                await writer.drain()
+        finally:
+            work.cancel()
+            hung_up.cancel()
+
+    async def close(self) -> None:
+        if self._engine:
+            await self._engine.close()
+
+
+async def _hang_up(reader: asyncio.StreamReader) -> None:
+    with contextlib.suppress(ConnectionError):
+        await reader.read()
+
+
+async def host_one(descriptor: int) -> None:
+    host = Host()
+    reader, writer = await asyncio.open_unix_connection(sock=socket.socket(fileno=descriptor), limit=STREAM_LIMIT)
+    try:
+        with contextlib.suppress(ConnectionError):
+            await host.serve(reader, writer)
+    finally:
+        writer.close()
+        await host.close()

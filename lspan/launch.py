@@ -1,0 +1,69 @@
+"""Starts the daemon, or stands in for it."""
+
+import _socket
+import fcntl
+import os
+import sys
+
+from lspan import link
+
+_PACKAGES = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_DAEMON = f"import sys; sys.path.append({_PACKAGES!r}); from lspan.daemon import main; main(sys.argv[1])"
+
+
+def daemon(folder: str, hello: dict[str, object]) -> link.Link:
+    """Of clients that race, one starts it and the others wait on the lock and then find it."""
+    os.makedirs(os.path.dirname(folder), exist_ok=True)
+    os.makedirs(folder, 0o700, exist_ok=True)
+    os.close(link.private_folder(folder))
+    with open(f"{folder}/start.lock", "ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        # The second try meets a token that was rotated, or a daemon that was just leaving.
+        for _ in range(2):
+            if found := link.to_running_daemon(folder, hello) or (
+                _spawn(folder) and link.to_running_daemon(folder, hello)
+            ):
+                return found
+    raise OSError(f"it did not start; see {folder}/log")
+
+
+def _spawn(folder: str) -> bool:
+    ready, signal = os.pipe()
+    actions = [
+        (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+        (os.POSIX_SPAWN_DUP2, signal, 1),
+        (os.POSIX_SPAWN_OPEN, 2, f"{folder}/log", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600),
+    ]
+    with open(ready, "rb") as waiting:
+        try:
+            child = os.posix_spawn(
+                sys.executable,
+                [sys.executable, "-P", "-c", _DAEMON, folder],
+                os.environ,
+                file_actions=actions,
+                setsid=True,
+            )
+        finally:
+            os.close(signal)
+        os.waitpid(child, 0)  # it forks at once, so that no client is its parent
+        return bool(waiting.read(1))
+
+
+def in_process(hello: dict[str, object]) -> link.Link:
+    import asyncio
+    import threading
+
+    from lspan.host import host_one
+
+    ours, theirs = _socket.socketpair()
+    thread = threading.Thread(target=lambda: asyncio.run(host_one(theirs.detach())), daemon=True)
+    thread.start()
+
+    class Local(link.Link):
+        def close(self) -> None:
+            super().close()
+            thread.join()  # while the servers stop
+
+    local = Local(ours)
+    local.greet(b"", hello)
+    return local

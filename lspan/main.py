@@ -1,0 +1,48 @@
+"""The entry point. A query only passes its words to the daemon, so this module and `link` import next to nothing."""
+
+import os
+import sys
+
+from lspan import link
+
+_LOCAL_COMMANDS = ("serve", "install", "doctor", "trust", "daemon", "help")
+
+
+def main() -> None:
+    words = sys.argv[1:]
+    try:
+        if not words or words[0] in _LOCAL_COMMANDS or words[0].startswith("-") or "--help" in words or "-h" in words:
+            from lspan import commands
+
+            code = commands.run(words)
+        else:
+            code = ask(words)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        code = 130
+    except BrokenPipeError:
+        code = 141
+    # The interpreter's own shutdown would be a tenth of a cached query.
+    os._exit(code)
+
+
+def ask(words: list[str]) -> int:
+    """A read is asked again once if the daemon dies under it; a write never is."""
+    repeatable = True
+    for _ in range(2):
+        connection = link.connect({"words": words}, use_daemon="--no-daemon" not in words)
+        try:
+            while frame := connection.frame():
+                channel, data = frame
+                if channel == link.EXIT:
+                    return data[0]
+                repeatable = repeatable and channel == link.ERRORS
+                if channel != link.WRITING:
+                    link.write_all(1 if channel == link.OUTPUT else 2, data)
+        finally:
+            connection.close()
+        if not repeatable:
+            break
+    advice = "Ask again, or add --no-daemon." if repeatable else link.WRITE_IN_FLIGHT
+    link.write_all(2, f"server_failed: The lspan daemon died during this command. {advice}\n".encode())
+    return 3

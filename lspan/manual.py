@@ -1,0 +1,95 @@
+"""`--help`, and docs/tools.md (`python -m lspan.manual`), both from the tool table."""
+
+from mcp_front.arguments import Argument
+from mcp_front.dispatcher import tool_named
+from mcp_front.table import DOMAINS, META_TOOLS, TOOLS
+from mcp_front.tool import CONTEXT, CURSOR, DETAILED, LIMIT, PATHS, ROOT, SCOPE, TARGET, TIMEOUT, Tool
+
+COMMANDS = {
+    "serve": (
+        "[--root DIR] [--tools core|all|lazy] [--format toon|json] [--read-only] [--no-daemon]",
+        "Speak MCP on standard input and output.",
+    ),
+    "call": ("TOOL 'JSON'", "Call a tool with its arguments as JSON."),
+    "install": ("[SERVER ...]", "Install servers; with no name, those that this workspace needs."),
+    "doctor": ("", "Show what was found, what is missing and the command that fixes it."),
+    "trust": ("[DIR]", "Let this workspace's .lspan/servers.toml name programs."),
+    "daemon": ("status|stop [--format text|json]", "Show or stop the shared daemon."),
+}
+_COMMON = "[--root DIR] [--format text|toon|json] [--no-daemon]"
+_SHARED = (TARGET, PATHS, SCOPE, LIMIT, CURSOR, CONTEXT, DETAILED, TIMEOUT, ROOT)
+_EXAMPLES = """Examples:
+  lspan references Cart.total
+  lspan definition src/app.py:12:slugify --body
+  lspan call-hierarchy checkout --direction callees --depth 2
+  lspan rename Cart.total sum --preview
+  lspan diagnostics src/ --format json
+
+Exit codes: 0 complete, 1 error diagnostics, 2 bad usage or a refused edit, 3 incomplete or no answer."""
+
+
+def _values(argument: Argument) -> str:
+    return "|".join(argument.choices) or argument.type
+
+
+def _usage(tool: Tool) -> str:
+    required = {argument.name for argument in tool.arguments if argument.required}
+    words = (name.upper() if name in required else f"[{name.upper()}]" for name in tool.positional)
+    return " ".join(["lspan", tool.name.replace("_", "-"), *words])
+
+
+def help_text(topic: str | None) -> str:
+    if topic in COMMANDS:
+        return f"usage: lspan {topic} {COMMANDS[topic][0]}\n\n{COMMANDS[topic][1]}"
+    if topic:
+        tool = tool_named(topic)
+        lines = [f"usage: {_usage(tool)} [options] {_COMMON}", "", tool.about, ""]
+        for each in dict.fromkeys((*tool.listed, TIMEOUT)):
+            option = f"--{each.name.replace('_', '-')}" + ("" if each.type == "boolean" else f" {_values(each)}")
+            lines.append(f"  {each.name.upper() if each.name in tool.positional else option:<24} {each.about}")
+        return "\n".join(lines)
+    lines = [f"usage: lspan COMMAND [ARGUMENT ...] {_COMMON}", ""]
+    lines += [f"  {name:<20} {about}" for name, (_, about) in COMMANDS.items()]
+    for domain in DOMAINS:
+        lines += ["", *(f"  {tool.name.replace('_', '-'):<20} {tool.about}" for tool in TOOLS if tool.domain == domain)]
+    return "\n".join([*lines, "", f"A target is {TARGET.about[0].lower()}{TARGET.about[1:]}", "", _EXAMPLES])
+
+
+def _table(arguments: list[Argument]) -> list[str]:
+    rows = [
+        f"| `{each.name}` | {_values(each).replace('|', ', ')}{', required' * each.required} | {each.about} |"
+        for each in arguments
+    ]
+    return ["| Argument | Type | Meaning |", "| --- | --- | --- |", *rows, ""] if rows else []
+
+
+def reference() -> str:
+    lines = [
+        "# Tools",
+        "",
+        "Generated from the tool table by `python -m lspan.manual > docs/tools.md`. [Answers](answers.md) describes",
+        "targets and what comes back. `lspan serve` lists the tools marked *core*; `run` reaches all of them.",
+        "",
+        "## Shared arguments",
+        "",
+        *_table(list(_SHARED)),
+    ]
+    for domain, about in {**DOMAINS, "meta": "Find and call the tools that are not listed."}.items():
+        lines += [f"## {domain}", "", about, ""]
+        for tool in (tool for tool in (*TOOLS, *META_TOOLS) if tool.domain == domain):
+            shared = ", ".join(f"`{each.name}`" for each in tool.listed if each in _SHARED)
+            marks = " *Core.*" * tool.core + " *Writes.*" * tool.writes
+            lines += [
+                f"### {tool.name}",
+                "",
+                f"`{_usage(tool)}`",
+                "",
+                tool.about + marks + f" Takes {shared}." * bool(shared),
+                "",
+            ]
+            lines += _table([each for each in tool.listed if each not in _SHARED])
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(reference(), end="")

@@ -1,0 +1,120 @@
+"""`lspan TOOL ...` and `lspan call TOOL JSON`."""
+
+import json
+import os
+import time
+from collections.abc import Callable
+from typing import Any
+
+from adapter.engine import Engine
+from adapter.query import Answer, Caller
+from adapter.workspaces.roots import checked_root, enclosing_worktree
+from lsp_clients.config.settings import Settings
+from lsp_clients.errors import Failure
+from lspan import link, words
+from mcp_front.dispatcher import Dispatcher, tool_named
+from mcp_front.tool import Tool
+from toon.views import FORMATS, render
+
+COMMAND_TIMEOUT = 600
+
+
+class Console:
+    def __init__(self, send: Callable[[bytes, str], None], terminal: bool) -> None:
+        self.send = send
+        self._interval = 0.5 if terminal else 10.0
+        self._last = time.monotonic()
+
+    def progress(self, message: str) -> None:
+        """An installation is always told; other work only once it takes long."""
+        if "installing" in message or time.monotonic() - self._last > self._interval:
+            self._last = time.monotonic()
+            self.send(link.ERRORS, f"lspan: {message}\n")
+
+
+async def run(
+    given: list[str], cwd: str, settings: Settings, engine: Callable[[Settings], Engine], console: Console
+) -> int:
+    # Known before the rest is parsed, so that bad usage is reported in the format asked for.
+    line = " ".join(given).replace("=", " ")
+    form = next((each for each in FORMATS if f"--format {each}" in line), "text")
+    answer: Answer
+    try:
+        tool, arguments, options = _parse(given)
+        form = words.choice(options, "format", FORMATS)
+        if "root" in options:
+            root = checked_root(options["root"][-1], cwd)
+        else:
+            root = enclosing_worktree(checked_root(cwd, "/"), settings.home)
+            arguments = _from_working_folder(arguments, cwd, root)
+        if tool.writes or tool.name == "run":
+            console.send(link.WRITING, "")
+        dispatcher = Dispatcher(engine(settings), Caller(root, settings, lasting=False), COMMAND_TIMEOUT)
+        answer = await dispatcher.call(tool.name, arguments, console.progress)
+    except Failure as failure:
+        answer = failure.data()
+    console.send(link.ERRORS if "error" in answer and form == "text" else link.OUTPUT, render(answer, form) + "\n")
+    return words.exit_code(answer)
+
+
+def _parse(given: list[str]) -> tuple[Tool, dict[str, Any], words.Options]:
+    name, *rest = given
+    if name == "call":
+        positionals, options = words.split(rest, {"no_daemon"})
+        if len(positionals) not in (1, 2):
+            raise Failure(
+                "bad_argument", """call takes a tool and its arguments: lspan call references '{"target": "main"}'."""
+            )
+        tool, arguments = tool_named(positionals[0]), _json_object(positionals[1] if positionals[1:] else "{}")
+    else:
+        tool = tool_named(name)
+        switches = {"no_daemon", *(each.name for each in tool.arguments if each.type == "boolean")}
+        positionals, options = words.split(rest, switches, {"paths"})
+        arguments = _positional(tool, positionals)
+    own: words.Options = {key: options.pop(key) for key in ("root", "format", "no_daemon") if key in options}
+    for key, values in options.items():
+        arguments[key] = [*arguments.get(key, ()), *values] if key == "paths" else values[-1]
+    return tool, arguments, own
+
+
+def _positional(tool: Tool, positionals: list[str]) -> dict[str, Any]:
+    if tool.positional == ("paths",):
+        return {"paths": positionals}
+    words.nothing_left(tool.name, positionals[len(tool.positional) :], {})
+    return dict(zip(tool.positional, positionals, strict=False))
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    try:
+        arguments = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Failure(
+            "bad_argument", f"The arguments are not JSON: {error}. Put one object in single quotes."
+        ) from None
+    if not isinstance(arguments, dict):
+        raise Failure("bad_argument", 'The arguments must be a JSON object, such as {"target": "main"}.')
+    return arguments
+
+
+def _from_working_folder(arguments: dict[str, Any], cwd: str, root: str) -> dict[str, Any]:
+    """Answers give paths from the root, so those come first; a path that exists only from here is meant from here."""
+
+    def rebased(text: Any) -> Any:
+        if not isinstance(text, str) or "\0" in text:
+            return text
+        path = text.lstrip("!").partition(":")[0].partition("#")[0].partition("*")[0]
+        explicit = path == "." or path.startswith(("./", "../"))
+        here = os.path.exists(f"{cwd}/{path}") and not os.path.exists(f"{root}/{path}")
+        if not path or os.path.isabs(path) or not (explicit or here):
+            return text
+        return "!" * text.startswith("!") + os.path.normpath(os.path.join(os.path.relpath(cwd, root), text.lstrip("!")))
+
+    if cwd == root:
+        return arguments
+    result = dict(arguments)
+    for key, value in arguments.items():
+        if (key in ("target", "to") and isinstance(value, str) and ("." in value or "/" in value)) or key == "path":
+            result[key] = rebased(value)
+        elif key == "paths" and isinstance(value, list):
+            result[key] = list(map(rebased, value))
+    return result

@@ -1,0 +1,102 @@
+"""`lspan install`, `lspan doctor` and `lspan trust`."""
+
+import asyncio
+import os
+import shutil
+import sys
+
+from adapter.files.contents import Contents
+from adapter.files.view import View
+from adapter.workspaces.roots import checked_root, enclosing_worktree
+from adapter.workspaces.workspace import Workspace, untrusted
+from lsp_clients.config import catalog as catalogs
+from lsp_clients.config.rows import ServerSpec
+from lsp_clients.config.settings import Settings
+from lsp_clients.errors import Failure
+from lsp_clients.install import installer, locate
+from lsp_clients.version import VERSION
+from lspan import folders, link, words
+from lspan.settings import settings_of
+
+
+def run(command: str, positionals: list[str], options: words.Options) -> int:
+    cwd = link.working_folder()
+    settings = settings_of(dict(os.environ), cwd)
+    named = options.pop("root", [])[-1:] or ([positionals.pop()] if command == "trust" and positionals else [])
+    root = checked_root(named[0], cwd) if named else enclosing_worktree(cwd, settings.home)
+    options.pop("no_daemon", None)
+    words.nothing_left(command, positionals if command != "install" else [], options)
+    if command == "trust":
+        rows = catalogs.trust(root, settings)
+        print(f"Trusted {root}/{catalogs.WORKSPACE_FILE} as it reads now ({', '.join(rows) or 'no rows'}).")
+        return 0
+    workspace = Workspace(root, settings.state_dir, Contents())
+    return asyncio.run(
+        install(workspace, settings, positionals) if command == "install" else doctor(workspace, settings)
+    )
+
+
+def _needed(view: View) -> list[ServerSpec]:
+    return [spec for spec in view.catalog.active if view.snapshot.share(spec, view.catalog).project]
+
+
+async def install(workspace: Workspace, settings: Settings, names: list[str]) -> int:
+    catalog = catalogs.load(workspace.root, settings)
+    for name in catalog.untrusted.intersection(names) - catalog.servers.keys():
+        raise untrusted(workspace.root, name)
+    specs = [catalog.named(name) for name in names] or _needed(await workspace.view(settings))
+    if not specs:
+        print(
+            f"{workspace.root} has no sources that need a server. Name one to install it: {', '.join(catalog.servers)}."
+        )
+    for spec in specs:
+        provided = await installer.provide(spec, workspace.root, settings, _progress, install=True)
+        print(f"{spec.name}: {provided.program.path}")
+    return 0
+
+
+def _progress(message: str) -> None:
+    print(f"lspan: {message}", file=sys.stderr, flush=True)
+
+
+async def doctor(workspace: Workspace, settings: Settings) -> int:
+    """Fails only for what this workspace needs."""
+    print(f"lspan {VERSION} on Python {sys.version.split()[0]}")
+    print(f"root: {workspace.root}")
+    print(f"state: {settings.state_dir}")
+    print(f"log: {folders.daemon_dir(settings.state_dir)}/log")
+    print(f"servers: {settings.servers_dir}")
+    print(f"settings: {settings.config_dir}/servers.toml")
+    print(f"git: {shutil.which('git') or 'missing, so .gitignore files are not read. Install git.'}")
+    view = await workspace.view(settings)
+    needed, healthy = _needed(view), not view.catalog.untrusted
+    if view.catalog.untrusted:
+        print(untrusted(workspace.root, ", ".join(sorted(view.catalog.untrusted))).message)
+    for spec in view.catalog.active:
+        count = len(view.snapshot.share(spec, view.catalog).project)
+        print(f"\n{spec.name} ({spec.language}): " + (f"{count} files here" if count else "not needed here"))
+        whole = await _examine(spec, workspace.root, settings)
+        try:
+            for unit in (await workspace.language(spec, view, settings)).layout.units if count else ():
+                print(f"  project {unit.name}: {unit.environment}")
+        except Failure as failure:
+            whole = False
+            print(f"  problem: {failure.message}")
+        healthy = healthy and (whole or spec not in needed)
+    return 0 if healthy else 3
+
+
+async def _examine(spec: ServerSpec, root: str, settings: Settings) -> bool:
+    program = locate.find_server(spec, root, settings)
+    fix = f"run `lspan install {spec.name}`"
+    if program:
+        print(f"  server: {program.path} ({spec.version if program.origin == 'lspan' else 'from ' + program.origin})")
+    else:
+        by_hand = locate.names_a_path(spec) or not spec.install
+        print(
+            f"  server: missing; {f'install {spec.command[0]}, or correct its row in servers.toml' if by_hand else fix}"
+        )
+    runtimes = [(runtime, await locate.find_runtime(runtime, settings)) for runtime in spec.runtimes]
+    for runtime, path in runtimes:
+        print(f"  {runtime.name}: {path or f'missing, or older than {runtime.minimum}; {fix}'}")
+    return program is not None and all(path for _, path in runtimes)

@@ -1,0 +1,1 @@
+"""The tool table, the dispatcher and the MCP server."""

@@ -1,0 +1,133 @@
+"""The one way to a tool: validation, the guard, the queue and the deadline."""
+
+import asyncio
+import difflib
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from adapter.engine import Engine
+from adapter.query import Answer, Arguments, Call, Caller
+from adapter.workspaces.roots import root_for
+from lsp_clients.errors import Failure, Progress
+from mcp_front.arguments import validate
+from mcp_front.table import BY_NAME, DOMAINS, META_TOOLS, TOOLS
+from mcp_front.tool import Tool
+
+RUNNING = 32
+WAITING = 224
+NESTING_LIMIT = 16
+_log = logging.getLogger(__name__)
+
+
+class Dispatcher:
+    """One for each connection."""
+
+    def __init__(self, engine: Engine, caller: Caller, timeout: float, read_only: bool = False) -> None:
+        self.caller = caller
+        self._engine, self._timeout, self._read_only = engine, timeout, read_only
+        self._slots = asyncio.Semaphore(RUNNING)
+        self._admitted = 0
+
+    def available(self) -> list[Tool]:
+        return [tool for tool in TOOLS if not (tool.writes and self._read_only)]
+
+    def listing(self, which: str) -> list[Tool]:
+        if which == "all":
+            return [*self.available(), *META_TOOLS]
+        return [*(tool for tool in self.available() if tool.core and which == "core"), *META_TOOLS]
+
+    async def call(self, name: str, given: Mapping[str, Any], progress: Progress) -> Answer:
+        """A failure is an answer with `error`."""
+        try:
+            return await self._call(name, given, progress)
+        except Failure as failure:
+            return failure.data()
+        except OSError as error:
+            return Failure(
+                "server_failed", f"The system refused lspan something: {error}. Fix that and ask again."
+            ).data()
+        except Exception as error:  # noqa: BLE001 - a fault of ours must not reach users as a traceback
+            _log.exception("%s failed", name)
+            return Failure(
+                "server_failed",
+                f"lspan has a fault in {name}: {error!r}. Please report it; see `lspan doctor` for the log.",
+            ).data()
+
+    async def _call(self, name: str, given: Mapping[str, Any], progress: Progress) -> Answer:
+        if _nesting(given) > NESTING_LIMIT:
+            raise Failure("bad_argument", f"The arguments nest deeper than {NESTING_LIMIT} levels. They are flat.")
+        tool = tool_named(name)
+        arguments = validate(tool.name, tool.arguments, given)
+        if tool.name == "run":
+            outer = {key: value for key, value in arguments.items() if key not in ("tool", "arguments")}
+            if tool_named(arguments["tool"]) is tool:
+                raise Failure("bad_argument", "run cannot run itself. Name the tool directly.")
+            return await self._call(arguments["tool"], {**outer, **arguments.get("arguments", {})}, progress)
+        if tool.domain == "meta":
+            return {
+                "complete": True,
+                **(self._domains() if tool.name == "domains" else self._tools(arguments["domain"])),
+            }
+        if tool.writes and self._read_only:
+            raise Failure("refused", f"{tool.name} writes, and lspan was started with --read-only. Start it without.")
+        if self._admitted >= RUNNING + WAITING:
+            raise Failure("busy", f"{self._admitted} requests are under way. Wait for some of them, then ask again.")
+        self._admitted += 1
+        try:
+            return await self._run(tool, arguments, progress)
+        finally:
+            self._admitted -= 1
+
+    async def _run(self, tool: Tool, arguments: Arguments, progress: Progress) -> Answer:
+        seconds = arguments.get("timeout", self._timeout)
+        deadline = asyncio.get_running_loop().time() + seconds
+        root = self.caller.root if tool.action and "root" not in arguments else root_for(arguments, self.caller.root)
+        call = Call(self._engine, self.caller, root, progress, deadline, deadline - min(seconds / 10, 2))
+        try:
+            async with asyncio.timeout_at(deadline):
+                await self._slots.acquire()
+        except TimeoutError:
+            raise Failure("busy", f"{RUNNING} other requests ran for all of this one's time. Ask again.") from None
+        try:
+            if tool.operation:
+                return await self._engine.run(tool.operation, arguments, call)
+            assert tool.action
+            return {"complete": True, **await tool.action(call, arguments)}
+        finally:
+            self._slots.release()
+
+    def _domains(self) -> Answer:
+        names = {domain: [tool.name for tool in self.available() if tool.domain == domain] for domain in DOMAINS}
+        items = [{"domain": domain, "tools": " ".join(own)} for domain, own in names.items() if own]
+        return {"total": len(items), "items": items}
+
+    def _tools(self, domain: str) -> Answer:
+        tools = [tool for tool in self.available() if domain in (tool.domain, tool.name)]
+        if not tools:
+            known = [item["domain"] for item in self._domains()["items"]]
+            raise Failure("not_found", f"There is no domain {domain!r}. Name one of the candidates.", known)
+        items = [{"name": tool.name, "description": tool.about, "arguments": _summary(tool)} for tool in tools]
+        return {"total": len(items), "items": items}
+
+
+def tool_named(name: str) -> Tool:
+    if tool := BY_NAME.get(name.replace("-", "_")):
+        return tool
+    similar = difflib.get_close_matches(name, BY_NAME, 3)
+    raise Failure("not_found", f"There is no tool {name[:60]!r}. `domains` or `lspan --help` lists them.", similar)
+
+
+def _summary(tool: Tool) -> dict[str, str]:
+    def about(kind: str, required: bool, text: str) -> str:
+        return f"{kind}{', required' if required else ''}. {text}"
+
+    return {each.name: about("|".join(each.choices) or each.type, each.required, each.about) for each in tool.listed}
+
+
+def _nesting(value: Any, depth: int = 0) -> int:
+    if depth > NESTING_LIMIT or not isinstance(value, (Mapping, list)):
+        return depth
+    return max(
+        (_nesting(each, depth + 1) for each in (value.values() if isinstance(value, Mapping) else value)), default=depth
+    )

@@ -1,0 +1,1 @@
+"""An answer as a model or a person reads it."""
