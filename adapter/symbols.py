@@ -127,12 +127,13 @@ def place_item(query: Query, file: str, offset: int, outline: Outline, **more: s
     text = query.view.text(file)
     line, col = text.position(offset)
     around = outline.enclosing(offset)
+    declared = None if around else outline.symbol_at(offset)  # a method may stand outside its type
     item = {
         "file": file,
         "line": line,
         "col": col,
         **more,
-        "in": around.label if around else "",
+        "in": around.label if around else declared.container if declared else "",
         "text": excerpt(text.line(line), col),
     }
     return {**item, "generated": True} if is_generated(query, file) else item

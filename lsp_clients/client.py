@@ -189,8 +189,10 @@ class Client:
             return self._files.admit(path)
         name = self.driver.virtual_name(uri)
         if name and name not in self.session.fetched:
-            self._files.admit_virtual(name, uri, await self.driver.virtual_source(uri))
-            self.session.fetched.add(name)
+            content, final = await self.driver.virtual_source(uri)
+            self._files.admit_virtual(name, uri, content)
+            if final:
+                self.session.fetched.add(name)
         return name
 
 

@@ -36,7 +36,10 @@ class Libraries:
                     write_atomically(self._record(name), b"{}")
 
     def admit_virtual(self, name: str, uri: str, content: str) -> None:
-        write_atomically(self.path(name), content.encode(errors="replace"))
+        data = content.encode(errors="replace")
+        if self.uri(name) == uri and read_or_empty(self.path(name)) == data:
+            return
+        write_atomically(self.path(name), data)
         write_atomically(self._record(name), json.dumps({"uri": uri}).encode())
         self._uris[name] = uri
         self._recent.pop(name, None)

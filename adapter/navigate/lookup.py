@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from adapter.files.libraries import VIRTUAL
 from adapter.query import Query, together
 from adapter.symbols import Declaration, outline_of
 from adapter.syntax.grammar import WORD
@@ -36,7 +37,15 @@ async def declarations_at(query: Query, places: Iterable[Place]) -> list[Declara
 
 
 def places_of(query: Query, spans: list[Span]) -> list[Place]:
-    return list(dict.fromkeys(place_of(query, span.file, span.start) for span in spans))
+    return list(dict.fromkeys(place_of(query, span.file, _name_in(query, span)) for span in spans))
+
+
+def _name_in(query: Query, span: Span) -> int:
+    """In a jar, jdtls may give a whole declaration with its comment, where a location must point at the name."""
+    if not span.file.startswith(VIRTUAL):
+        return span.start
+    symbols = query.index.outline(query.view, span.file).symbols
+    return next((each.at for each in symbols if span.start <= each.at < span.end), span.start)
 
 
 async def ask(query: Query, feature: str, place: Place) -> list[Span]:

@@ -139,8 +139,9 @@ class Driver:
         """The name for a source that is not a file."""
         return None
 
-    async def virtual_source(self, uri: str) -> str:
-        return ""
+    async def virtual_source(self, uri: str) -> tuple[str, bool]:
+        """Its text, and whether that will stay the same."""
+        return "", True
 
     def symbol_query(self, word: str, qualifiers: tuple[str, ...], exact: bool) -> str:
         return word

@@ -216,8 +216,10 @@ class Driver(base.Driver):
         folders = "/".join(filter(None, [parts[1], *parts[2].split(".")]))
         return f"jar:{folders}/{re.split(r'[$.]', parts[3])[0]}.java"
 
-    async def virtual_source(self, uri: str) -> str:
-        return await self.session.server.request("java/classFileContents", {"uri": uri}) or ""
+    async def virtual_source(self, uri: str) -> tuple[str, bool]:
+        """Decompiled text gives way to the real source once Maven has fetched it."""
+        content = await self.session.server.request("java/classFileContents", {"uri": uri}) or ""
+        return content, not content.startswith("// Source code is decompiled")
 
 
 def _highest_missing(tree: str, name: str) -> str:

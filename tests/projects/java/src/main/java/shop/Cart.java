@@ -17,7 +17,7 @@ public class Cart {
     /** Sums the prices. */
     public int total() {
         var result = 0;
-        for (Priced item : items) {
+        for (var item : items) {
             result += item.price();
         }
         return result;
