@@ -26,7 +26,7 @@ class Engine:
         self.cache = Cache(settings.state_dir, int(settings.number("LSPAN_CACHE_MB", DEFAULT_MEGABYTES) * (1 << 20)))
         self.index = Index()
         self.lifecycle = Lifecycle(settings, Contents(), self.cache)
-        self._background: set[asyncio.Task[Any]] = set()
+        self.background: set[asyncio.Task[Any]] = set()
 
     def in_background(self, work: Coroutine[Any, Any, Any]) -> None:
         """For work whose failure the next request will meet and report by itself."""
@@ -36,8 +36,8 @@ class Engine:
                 await work
 
         task = asyncio.create_task(quietly())
-        self._background.add(task)
-        task.add_done_callback(self._background.discard)
+        self.background.add(task)
+        task.add_done_callback(self.background.discard)
 
     async def run(self, operation: Operation, arguments: Arguments, call: Call) -> Answer:
         workspace = self.lifecycle.workspace(call.root)
@@ -100,7 +100,7 @@ class Engine:
         return answers.finish(answer, arguments, query)
 
     async def close(self) -> None:
-        for task in self._background:
+        for task in self.background:
             task.cancel()
         await self.lifecycle.close()
 

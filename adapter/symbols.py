@@ -11,6 +11,7 @@ from adapter.syntax.grammar import Grammar, one_line
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import Outline, Symbol
 from lsp_clients.client import ServerSymbol
+from lsp_clients.errors import Failure, ServerLost
 from lsp_clients.positions import Place, Text
 
 _GENERATED = re.compile(
@@ -44,6 +45,22 @@ async def outline_of(query: Query, file: str) -> Outline:
         return Outline(tuple(sorted(symbols, key=lambda symbol: (symbol.start, -symbol.end))))
 
     return await query.once(("outline", file), from_server)
+
+
+async def declarations_in(query: Query, files: list[str]) -> list[Declaration]:
+    """For a search across languages, where a broken server is a gap and must not fail the others."""
+    found: list[Declaration] = []
+    for file in files:
+        what = f"the symbols of {query.spec(file).language}"
+        try:
+            if what not in query.gaps:
+                found += [Declaration(file, symbol) for symbol in (await outline_of(query, file)).symbols]
+        except Failure as failure:
+            if isinstance(failure, ServerLost) and not query.retried:
+                raise
+            query.gap(what, failure.message)
+            query.symbols_failure = failure
+    return found
 
 
 def _flattened(found: list[ServerSymbol], container: str, local: bool, text: Text) -> Iterator[Symbol]:

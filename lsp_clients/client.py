@@ -103,7 +103,7 @@ class Client:
         self, word: str, qualifiers: tuple[str, ...], exact: bool, wanted: int
     ) -> tuple[list[Span], bool]:
         """Also tells whether any were left out. Fetching a jar's source is slow, hence `wanted`."""
-        asked = self.driver.symbol_query(word, qualifiers, exact)
+        asked = self.driver.symbol_query(word, qualifiers)
         reply = await self._ask("workspaceSymbol", {"query": asked}, "workspace/symbol") or []
         with self._reading("workspace/symbol"):
             named = sorted(

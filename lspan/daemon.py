@@ -42,7 +42,7 @@ class Daemon:
         os.replace(f"{self._folder}/token.new", f"{self._folder}/token")
         self._tokens, self._rotated = [token, *self._tokens[:1]], time.monotonic()
 
-    async def _client(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def serve_client(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         task = asyncio.current_task()
         assert task
         self._clients.add(task)
@@ -62,7 +62,7 @@ class Daemon:
     async def run(self, listener: socket.socket) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, self._host.leaving.set)
-        server = await asyncio.start_unix_server(self._client, sock=listener, limit=STREAM_LIMIT, backlog=512)
+        server = await asyncio.start_unix_server(self.serve_client, sock=listener, limit=STREAM_LIMIT, backlog=512)
         idle = self._host.number("LSPAN_IDLE_SECONDS", IDLE_SECONDS)
         rotate = self._host.number("LSPAN_ROTATE_SECONDS", ROTATE_SECONDS)
         path = f"{self._folder}/socket"

@@ -27,7 +27,7 @@ async def _declared(query: Query, uses: Uses, new_name: str) -> Place | None:
             continue
         near = await types.same_scope(query, member.file, new_name)
         rivals: list[Declaration] = [each for each in near if each.symbol.container == member.symbol.container]
-        if owner := await types.owner_of(query, member):
+        if member.grammar.language and (owner := await types.owner_of(query, member)):
             related = await types.ancestry(query, owner, note_gaps=False) + await types.descendants(query, owner)
             rivals += [each for one in related for each in await types.members_of(query, one)]
         renamed = member.symbol._replace(name=new_name)

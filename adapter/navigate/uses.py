@@ -5,6 +5,7 @@ file, what it refers to. That finds what the server left out, and what nothing c
 """
 
 import asyncio
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,6 +20,12 @@ from lsp_clients.client import Client, Span
 from lsp_clients.errors import ServerRefused
 from lsp_clients.positions import Place
 
+_MANY = 48
+_SAMPLE = 16
+_FEW_RELATIVES = 8
+
+Key = tuple[str, int]  # a file and an offset
+
 
 class Use(NamedTuple):
     file: str
@@ -28,7 +35,7 @@ class Use(NamedTuple):
 
 @dataclass
 class Uses:
-    found: dict[tuple[str, int], Use] = field(default_factory=dict)
+    found: dict[Key, Use] = field(default_factory=dict)
     possible: list[Use] = field(default_factory=list)
     family: list[Declaration] = field(default_factory=list)
 
@@ -45,7 +52,10 @@ class _Search:
         self.declaration = subject.declaration
         self.spec = query.spec(subject.origin.file)
         self.uses = Uses()
-        self.spelt: dict[tuple[str, int], Occurrence] = {}
+        self.others: set[Key] = set()  # uses of other declarations
+        self.scanned: list[str] = []
+        self.wanted: set[str] = set()
+        self.spelt: dict[Key, Occurrence] = {}
 
     async def run(self) -> None:
         query, subject, declaration = self.query, self.subject, self.declaration
@@ -61,6 +71,7 @@ class _Search:
                     if member != declaration and query.snapshot.in_project(member.file):
                         await self._from_server(Subject.of(member))
             await self._close_gaps()
+            self._note_broken_files()
         await self._classify()
         if declaration and declaration.symbol.kind == "constructor" and not self.spec.typed and not self.whole_family:
             await self._add_instantiations(declaration)
@@ -98,6 +109,7 @@ class _Search:
             scope = declaration.grammar.scope(declaration.file)
             files = [file for file in files if declaration.grammar.scope(file) == scope]
         for file in files_spelling(query, name, files):
+            self.scanned.append(file)
             await asyncio.sleep(0)  # lets replies and other requests through
             for each in query.index.occurrences(query.view, file, name):
                 self.spelt[file, each.at] = each
@@ -109,19 +121,23 @@ class _Search:
         client = await query.client(self.subject.origin.file)
         for member in self.uses.family:
             found.setdefault((member.file, member.symbol.at), Use(member.file, member.symbol.at, ""))
-        wanted = {identity(query, member) for member in self.uses.family}
-        asked: set[tuple[str, int]] = set()
+        self.wanted = {identity(query, member) for member in self.uses.family}
+        asked: set[Key] = set()
         names = {self.subject.name}
         while True:
             doubtful = await self._doubtful(client, asked)
             asked.update(doubtful)
+            if not self.spec.typed and len(doubtful) > _MANY and len(self.uses.family) <= _FEW_RELATIVES:
+                doubtful = await self._without_library_uses(doubtful)
             places = {place_of(query, *key): key for key in doubtful}
             for place, targets in (await all_definitions(query, places)).items():
                 use = Use(*places[place], self.spelt[places[place]].kind)
                 if not targets:
                     self.uses.possible += [use] if use.kind != "write" or not self._is_label(use) else []
-                elif await self._leads_to(targets, wanted):
+                elif await self._leads_to(targets):
                     found[use.file, use.at] = use
+                elif await declarations_at(query, targets):
+                    self.others.add(places[place])
             aliases = await self._aliases() - names
             if not aliases:
                 break
@@ -131,13 +147,48 @@ class _Search:
         strings = (key for key, each in self.spelt.items() if each.kind == "string" and each.name == self.subject.name)
         self.uses.possible += [Use(*key, "string") for key in strings if key not in found]
 
+    def _note_broken_files(self) -> None:
+        """After a syntax error, a parser may take a use for a parameter or for no name at all."""
+        query, name = self.query, self.subject.name
+        explained = {*self.uses.found, *self.others, *(use[:2] for use in self.uses.possible)}
+        for file in self.scanned:
+            text = query.view.text(file)
+            spelt = (each.start() for each in whole_word(name).finditer(text.content))
+            rest = [at for at in spelt if (file, at) not in explained]
+            error = query.index.first_error(query.view, file) if rest else None
+            if error is None:
+                continue
+            outline, inert = query.index.outline(query.view, file), query.index.stretches(query.view, file)
+            code = (at for at in rest if not any(each.start <= at < each.end for each in inert))
+            if any(at >= error and not outline.symbol_at(at) for at in code):
+                query.gap(file, f"a syntax error on line {text.position(error)[0]} may hide a use")
+
+    async def _without_library_uses(self, doubtful: list[Key]) -> list[Key]:
+        """pyright needs 20 ms for each definition in a built-in, but lists all uses of `dict.get` in one request."""
+        query = self.query
+        # A receiver of either type is a use of both, so the family's own uses must be known first.
+        for member in self.uses.family:
+            if member != self.declaration and query.snapshot.in_project(member.file):
+                await self._from_server(Subject.of(member))
+        sample = await all_definitions(query, [place_of(query, *key) for key in doubtful[:: len(doubtful) // _SAMPLE]])
+        by_target = defaultdict(list)
+        for place, targets in sample.items():
+            if len(targets) == 1 and not query.snapshot.in_project(targets[0].file):
+                by_target[targets[0]].append(place)
+        theirs = set()
+        for target, places in by_target.items():
+            if len(places) > 1 and not await self._leads_to([target]):
+                theirs |= {(span.file, span.start) for span in await ask(query, "references", places[0])}
+        client = await query.client(self.subject.origin.file)
+        return [key for key in doubtful if key not in theirs or not client.searches(self.subject.origin.file, key[0])]
+
     def _is_label(self, use: Use) -> bool:
         """The name of an argument to an unknown function can mean a field, but nothing else."""
         is_field = self.declaration is not None and self.declaration.symbol.kind == "field"
         return not is_field and self.query.view.text(use.file).content[use.at - 1] != "."
 
-    async def _leads_to(self, targets: list[Place], wanted: set[str]) -> bool:
-        query = self.query
+    async def _leads_to(self, targets: list[Place]) -> bool:
+        query, wanted = self.query, self.wanted
         if any(target in self.subject.places for target in targets):
             return True
         for each in await declarations_at(query, targets):
@@ -147,12 +198,11 @@ class _Search:
                 return True
         return False
 
-    async def _doubtful(self, client: Client, asked: set[tuple[str, int]]) -> list[tuple[str, int]]:
+    async def _doubtful(self, client: Client, asked: set[Key]) -> list[Key]:
         """The places that spell the name and that the server's references neither hold nor rule out."""
         assert self.declaration
         query, found, symbol = self.query, self.uses.found, self.declaration.symbol
         origin = self.subject.origin.file
-        has_hits = {file for file, _ in found}
         homes = {member.file for member in self.uses.family if member != self.declaration}
         # Only a typed language has members that a bare name reaches from another file.
         needs_receiver = bool(symbol.container) and not self.spec.typed and symbol.kind != "function"
@@ -162,16 +212,14 @@ class _Search:
             if (file, at) in found or (file, at) in asked or each.kind in ("string", "declaration"):
                 continue
             outline = await outline_of(query, file)
-            if file not in trusted:
-                trusted[file] = client.searches(origin, file) and not outline.broken
+            if file not in trusted and self.spec.typed:
+                trusted[file] = client.searches(origin, file) and query.index.first_error(query.view, file) is None
             if each.name != symbol.name or (each.kind == "import" and not needs_receiver):
                 doubt = True
             elif self.spec.typed:
                 doubt = not trusted[file] and (symbol.kind != "constructor" or each.kind == "call")
-            elif each.qualified or file in homes:
-                doubt = True
             else:
-                doubt = not needs_receiver and not (trusted[file] and file in has_hits)
+                doubt = each.qualified or file in homes or not needs_receiver
             if doubt and not outline.symbol_at(at):
                 doubtful.append((file, at))
         return doubtful

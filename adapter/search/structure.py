@@ -8,7 +8,7 @@ from adapter.filters import Filter
 from adapter.query import Answer, Arguments, Query
 from adapter.symbols import files_spelling, place_item
 from adapter.syntax import parser
-from adapter.syntax.grammar import Grammar, has_errors
+from adapter.syntax.grammar import Grammar, first_error
 from adapter.syntax.grammars import GRAMMARS
 from adapter.syntax.parser import Node
 from lsp_clients.errors import Failure
@@ -25,11 +25,11 @@ def readings(grammar: Grammar, pattern: str) -> list[Pattern]:
     found: list[Pattern] = []
     for context, selector in grammar.pattern_contexts:
         root = parser.parse(context.format(plain), grammar.language)
-        if not has_errors(root) and (node := root.find(kind=selector)) and node.text() == plain:
+        if first_error(root) is None and (node := root.find(kind=selector)) and node.text() == plain:
             found.append({"context": context.format(pattern), "selector": selector})
     # `$$$` stands where no name could, so a pattern with it cannot be checked as code.
     balanced = all(pattern.count(opening) == pattern.count(closing) for opening, closing in ("()", "[]", "{}"))
-    valid = any(not has_errors(parser.parse(plain + ending, grammar.language)) for ending in ("\n", ";"))
+    valid = any(first_error(parser.parse(plain + ending, grammar.language)) is None for ending in ("\n", ";"))
     return found or ([pattern] if valid or ("$$$" in pattern and balanced) else [])
 
 

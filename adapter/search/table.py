@@ -6,7 +6,7 @@ from collections import defaultdict
 from itertools import accumulate
 
 from adapter.query import Query
-from adapter.symbols import Declaration, outline_of
+from adapter.symbols import Declaration, declarations_in
 from adapter.syntax.grammars import grammar_of
 from adapter.targets.similar import typos
 
@@ -89,5 +89,5 @@ async def symbol_table(query: Query, with_servers: bool = True) -> SymbolTable:
     table, others = known
     if not others or not with_servers:
         return table
-    served = [Declaration(file, symbol) for file in others for symbol in (await outline_of(query, file)).symbols]
+    served = await declarations_in(query, others)
     return SymbolTable([*(each for named in table.by_name.values() for each in named), *served], table.skipped)

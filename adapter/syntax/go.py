@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from adapter.syntax import parser
-from adapter.syntax.grammar import Grammar, has_errors, head, is_field, mention
+from adapter.syntax.grammar import Grammar, head, is_field, mention
 from adapter.syntax.model import Mention, Outline, Symbol
 from adapter.syntax.parser import Node
 from lsp_clients.positions import Text
@@ -60,7 +60,7 @@ class Go(Grammar):
             elif kind in ("type_declaration", "var_declaration", "const_declaration"):
                 symbols += self._specs(node, text)
         hidden = (each if each.name[:1].isupper() else each._replace(flags=("private",)) for each in symbols)
-        return Outline(tuple(hidden), package, (), has_errors(root))
+        return Outline(tuple(hidden), package)
 
     def _specs(self, declaration: Node, text: Text) -> Iterator[Symbol]:
         word = declaration.kind().partition("_")[0]

@@ -140,8 +140,10 @@ class Grammar:
         )
 
 
-def has_errors(root: Node) -> bool:
-    return root.find(kind="ERROR") is not None
+def first_error(root: Node) -> int | None:
+    """The offset of the first syntax error. A token that the parser had to make up has no text."""
+    faults = parser.find(root, {"any": [{"kind": "ERROR"}, {"regex": "^$"}]})
+    return next((parser.start(each) for each in faults if each.kind() == "ERROR" or each.parent()), None)
 
 
 def head(text: Text, node: Node, body: Node | None, start: int | None = None) -> str:

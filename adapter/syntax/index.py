@@ -9,7 +9,7 @@ from typing import Any
 
 from adapter.files.view import View
 from adapter.lru import Lru
-from adapter.syntax.grammar import WORD, whole_word
+from adapter.syntax.grammar import WORD, first_error, whole_word
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import Occurrence, Outline, Stretch
 from adapter.syntax.parser import Node
@@ -27,6 +27,7 @@ class Index:
     def __init__(self) -> None:
         self._outlines: Lru[Key, Outline] = Lru(1_500_000)
         self._occurrences: Lru[tuple[Key, str], list[Occurrence]] = Lru(200_000)
+        self._errors: Lru[Key, tuple[int | None]] = Lru(100_000)
         self._trees: Lru[Key, Node] = Lru(2 << 20)  # a tree takes thirty times the memory of its text
         self.by_snapshot: Lru[tuple[str, Any], Any] = Lru(2_000_000)  # derived from all sources, under their digest
         self._bulk: asyncio.Task[None] | None = None
@@ -95,6 +96,12 @@ class Index:
         if not grammar.language:
             return _words(view.text(file).content, WORD, start, end)
         return grammar.occurrences(self.tree(view, file), None, (start, end))
+
+    def first_error(self, view: View, file: str) -> int | None:
+        if not grammar_of(file).identifiers:
+            return None
+        key = self._key(view, file)
+        return (self._errors.get(key) or self._errors.put(key, (first_error(self.tree(view, file)),)))[0]
 
     def stretches(self, view: View, file: str) -> list[Stretch]:
         grammar = grammar_of(file)

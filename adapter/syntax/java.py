@@ -21,7 +21,7 @@ _CALLABLES = {
 }  # fmt: skip
 _NAMED = {**_TYPES, **_CALLABLES, "enum_constant": "enum_member"}
 _FIELDS = ("field_declaration", "constant_declaration")
-_DECLARING = (*_NAMED, *_FIELDS, "object_creation_expression", "package_declaration", "ERROR")
+_DECLARING = (*_NAMED, *_FIELDS, "object_creation_expression", "package_declaration")
 _BINDS = frozenset(
     {*_NAMED, "variable_declarator", "formal_parameter", "catch_formal_parameter", "enhanced_for_statement"}
 )
@@ -87,7 +87,7 @@ class Java(Grammar):
     def outline(self, root: Node, text: Text) -> Outline:
         symbols: list[Symbol] = []
         around: list[Symbol] = []
-        package, broken = "", False
+        package = ""
         numbers = itertools.count(1)
         for node in parser.find_kinds(root, _DECLARING):
             kind, start = node.kind(), parser.start(node)
@@ -96,8 +96,6 @@ class Java(Grammar):
             owner = around[-1] if around else None
             if kind == "package_declaration":
                 package = node.named_children()[-1].text()
-            elif kind == "ERROR":
-                broken = True
             else:
                 found = list(self._declared(node, owner, text, numbers))
                 symbols += found
@@ -109,7 +107,7 @@ class Java(Grammar):
             else each
             for each in symbols
         )
-        return Outline(tuple(sorted(marked, key=lambda each: each.start)), package, (), broken)
+        return Outline(tuple(sorted(marked, key=lambda each: each.start)), package)
 
     def _declared(self, node: Node, owner: Symbol | None, text: Text, numbers: Iterator[int]) -> Iterator[Symbol]:
         kind, container = node.kind(), owner.path if owner else ""

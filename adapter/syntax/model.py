@@ -55,7 +55,6 @@ class Outline(NamedTuple):
     symbols: tuple[Symbol, ...] = ()  # in source order
     package: str = ""
     aliases: tuple[Alias, ...] = ()
-    broken: bool = False  # it has syntax errors
 
     def symbol_at(self, offset: int) -> Symbol | None:
         return next((symbol for symbol in self.symbols if symbol.at == offset), None)

@@ -17,7 +17,6 @@ _DECLARING = (
     "assignment",
     "type_alias_statement",
     "aliased_import",
-    "ERROR",
 )
 _PATTERNS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern"})
 _BINDS = frozenset({"parameters", "lambda_parameters", "typed_parameter", "dictionary_splat_pattern"})
@@ -58,7 +57,6 @@ class Python(Grammar):
         aliases = []
         around: list[Symbol] = []
         declared: set[tuple[str, str]] = set()
-        broken = False
         for node in parser.find_kinds(root, _DECLARING):
             kind, start = node.kind(), parser.start(node)
             while around and around[-1].end <= start:
@@ -72,13 +70,11 @@ class Python(Grammar):
                 original, alias = node.field("name"), node.field("alias")
                 if original and alias:
                     aliases.append(Alias(mention(original.named_children()[-1]), mention(alias)))
-            elif kind == "ERROR":
-                broken = True
             elif name := node.field("name") or node.find(kind="identifier"):
                 around.append(self._definition(node, name, around[-1] if around else None, text))
                 declared.add((around[-1].container, around[-1].name))
                 symbols.append(around[-1])
-        return Outline(tuple(symbols), "", tuple(aliases), broken)
+        return Outline(tuple(symbols), "", tuple(aliases))
 
     def _definition(self, node: Node, name: Node, owner: Symbol | None, text: Text) -> Symbol:
         parent = node.parent()

@@ -7,7 +7,15 @@ from typing import NamedTuple
 from adapter.query import Query
 from adapter.search.library import library_declarations
 from adapter.search.table import symbol_table
-from adapter.symbols import Declaration, files_spelling, identity, module_of, outline_of, qualified_name
+from adapter.symbols import (
+    Declaration,
+    declarations_in,
+    files_spelling,
+    identity,
+    module_of,
+    outline_of,
+    qualified_name,
+)
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.java import erased
 from adapter.syntax.model import TYPE_KINDS, Symbol
@@ -51,8 +59,8 @@ class Name(NamedTuple):
 async def matching_in(query: Query, file: str, name: Name) -> list[Declaration]:
     outline = await outline_of(query, file)
     named = [symbol for symbol in outline.symbols if symbol.name == name.parts[-1]]
-    folders = os.path.splitext(file)[0].removesuffix("/__init__"), os.path.dirname(file)
-    prefixes = (module_of(query, file, outline), *folders) if named else ()
+    by_path = grammar_of(file).scope(file).removesuffix("/__init__")
+    prefixes = (module_of(query, file, outline), by_path) if named else ()
     return [Declaration(file, symbol) for symbol in named if name.fits(symbol, *prefixes)]
 
 
@@ -64,7 +72,9 @@ async def in_project(query: Query, name: Name) -> list[Declaration]:
         files = files_spelling(query, word, query.sources(spec), note_gaps=False)
         files = [file for file in files if grammar_of(file).may_declare(word).search(query.view.text(file).content)]
         await query.index.prepare(query.view, [file for file in files if grammar_of(file).language])
-        for file in files:
+        for file in dict.fromkeys(
+            each.file for each in await declarations_in(query, files) if each.symbol.name == name.parts[-1]
+        ):
             found += await matching_in(query, file, name)
     return found
 
@@ -124,7 +134,9 @@ async def declarations_named(query: Query, name: Name, file: str | None = None) 
     else:
         key = ("named", query.catalog.input_pattern, name)
         found = query.engine.index.by_snapshot.get((query.snapshot.digest, key)) or await in_project(query, name)
-        if all(each.grammar.language for each in found):
+        if not found and query.symbols_failure:
+            raise query.symbols_failure
+        if all(each.grammar.language for each in found) and not query.sessions:
             query.engine.index.by_snapshot.put((query.snapshot.digest, key), found, len(found) + 1)
         found = found or await in_libraries(query, name)
     if not found:

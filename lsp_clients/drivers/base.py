@@ -143,5 +143,5 @@ class Driver:
         """Its text, and whether that will stay the same."""
         return "", True
 
-    def symbol_query(self, word: str, qualifiers: tuple[str, ...], exact: bool) -> str:
+    def symbol_query(self, word: str, qualifiers: tuple[str, ...]) -> str:
         return word

@@ -1,5 +1,6 @@
 """gopls: one process for a root's modules, and one more for each set of build tags that a file needs."""
 
+import contextlib
 import itertools
 import json
 import os
@@ -9,7 +10,9 @@ from typing import Any
 
 from lsp_clients import process
 from lsp_clients.config.rows import merged
+from lsp_clients.documents import Changes
 from lsp_clients.drivers import base
+from lsp_clients.errors import ServerRefused
 from lsp_clients.files import Files, digest, digest_of, inside, nearest, read_or_empty, stamp
 from lsp_clients.install import installer, locate
 
@@ -135,10 +138,18 @@ class Driver(base.Driver):
                 self._load_errors[params["token"]] = value.get("message", "")
                 self.session.server.activities.pop(params["token"], None)
 
+    async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
+        await super().apply(changes, texts)
+        # gopls loads a package in a new folder only once it is asked about one of its files.
+        for name in (each for each in (*changes.created, *changes.changed) if not _NEVER_LOADED.search(each)):
+            command = {"command": "gopls.list_imports", "arguments": [{"URI": self.session.uri(name)}]}
+            with contextlib.suppress(ServerRefused):
+                await self.session.server.request("workspace/executeCommand", command)
+
     def means_no_symbol(self, error: str) -> bool:
         return bool(re.search(r"no identifier found|no object (?:found|for)|not a type|no type|is a function", error))
 
-    def symbol_query(self, word: str, qualifiers: tuple[str, ...], exact: bool) -> str:
+    def symbol_query(self, word: str, qualifiers: tuple[str, ...]) -> str:
         """The qualifier keeps the answer under the cap."""
         return f"{qualifiers[-1]}.{word}" if qualifiers and qualifiers[-1] != word else word
 

@@ -205,9 +205,6 @@ class Driver(base.Driver):
         found = session.pushed.get(os.path.join(session.root, name))
         return found or [], found is not None
 
-    def symbol_query(self, word: str, qualifiers: tuple[str, ...], exact: bool) -> str:
-        return word if exact else f"*{word}*"
-
     def virtual_name(self, uri: str) -> str | None:
         # jdt://contents/JAR/PACKAGE/Name.class?...
         parts = unquote(urlsplit(uri).path).split("/")

@@ -41,7 +41,7 @@ async def provide(spec: ServerSpec, root: str, settings: Settings, progress: Pro
         beside = "npm" if not program and spec.install and spec.install.npm and runtime.name == "node" else None
         path = await locate.find_runtime(runtime, settings, beside)
         if not path and install and runtime.conda:
-            path = await _install_runtime(runtime, settings, progress)
+            path = await install_runtime(runtime, settings, progress)
         if not path:
             raise _not_installed(f"{runtime.name} {runtime.minimum} or later, which {spec.name} needs,", spec)
         runtimes[runtime.name] = path
@@ -66,7 +66,7 @@ def _not_installed(what: str, spec: ServerSpec) -> Failure:
     return Failure("server_missing", f"{what} is not installed. Run `lspan install {spec.name}`.")
 
 
-async def _install_runtime(runtime: Runtime, settings: Settings, progress: Progress) -> str | None:
+async def install_runtime(runtime: Runtime, settings: Settings, progress: Progress) -> str | None:
     prefix = locate.runtime_prefix(runtime, settings)
     await _install(runtime.name, prefix, _conda(prefix, runtime.conda, settings), settings.env, progress)
     return os.path.join(prefix, "bin", runtime.name)

@@ -21,5 +21,6 @@ func Ping(count int) int {
 }
 
 func Pong(count int) int {
-	return Ping(count)
+	rest := Ping(count)
+	return rest
 }

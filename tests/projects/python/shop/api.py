@@ -18,4 +18,5 @@ def ping(count: int) -> int:
 
 
 def pong(count: int) -> int:
-    return ping(count)
+    rest = ping(count)
+    return rest

@@ -17,6 +17,7 @@ public class Api {
     }
 
     static int pong(int count) {
-        return ping(count);
+        var rest = ping(count);
+        return rest;
     }
 }

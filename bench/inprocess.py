@@ -1,0 +1,28 @@
+"""lspan's engine in this process, for checks that need no transport."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from adapter.engine import Engine
+from adapter.query import Caller
+from lspan.settings import settings_of
+from mcp_front.dispatcher import Dispatcher
+
+
+class InProcess:
+    def __init__(self, root: Path, engine: Engine | None = None, **env: str) -> None:
+        self.root = root
+        self.settings = settings_of({**os.environ, **env}, "/")
+        self.engine = engine or Engine(self.settings)
+        self.dispatcher = Dispatcher(self.engine, Caller(os.path.realpath(root), self.settings), timeout=600)
+        self.progress: list[str] = []
+
+    async def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
+        return await self.dispatcher.call(tool, arguments, self.progress.append)
+
+    async def whole(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
+        """An answer that must be complete."""
+        answer = await self.call(tool, **arguments)
+        assert answer.get("complete"), answer.get("gaps") or answer
+        return answer

@@ -1,0 +1,19 @@
+// node client.js old|new CALLS COMMAND...: makes the calls with the official client and prints the results as JSON.
+const [era, calls, command, ...args] = process.argv.slice(2);
+const old = era === "old";
+const { Client } = await import(old ? "@modelcontextprotocol/sdk/client/index.js" : "@modelcontextprotocol/client");
+const { StdioClientTransport } = await import(
+  old ? "@modelcontextprotocol/sdk/client/stdio.js" : "@modelcontextprotocol/client/stdio"
+);
+const client = new Client({ name: "test", version: "1" }, old ? {} : { versionNegotiation: { mode: "auto" } });
+await client.connect(new StdioClientTransport({ command, args, env: process.env }));
+const { tools } = await client.listTools();
+const results = [];
+for (const [name, given] of JSON.parse(calls)) {
+  const request = { name, arguments: given };
+  const patience = { timeout: 600_000 };
+  results.push(await (old ? client.callTool(request, undefined, patience) : client.callTool(request, patience)));
+}
+const version = client.getNegotiatedProtocolVersion?.();
+console.log(JSON.stringify({ tools, instructions: client.getInstructions(), version, results }));
+await client.close();
