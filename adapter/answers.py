@@ -9,10 +9,10 @@ from lsp_clients.errors import Failure
 from lsp_clients.files import digest_of
 
 DEFAULT_LIMIT = 100
-# With no limit given, a page also ends after about this many characters, which keeps it under 4,000 tokens.
-PAGE_CHARACTERS = 11_000
+PAGE_TOKENS = 3600  # with no limit given, a page also ends after about this many
 LISTED_GAPS = 20
 LINE_LIMIT = 160
+_TOKEN = re.compile(r"\W?[A-Za-z][a-z]{0,8}|\d{1,3}| (?=\d)|[!-/:-@\[-`{-~]{1,2}|\S")
 _PAGING = ("cursor", "limit", "timeout", "root", "context")
 
 Item = dict[str, Any]
@@ -86,19 +86,26 @@ def _with_context(item: Item, lines: int, query: Query) -> Item:
     return {**item, **around, **children}
 
 
+def token_estimate(text: str) -> int:
+    """Within a tenth of o200k on code, and seldom below it."""
+    return len(_TOKEN.findall(text))
+
+
 def _size(item: Item) -> int:
-    own = sum(len(str(value)) + 2 for key, value in item.items() if key not in ("children", "file", "name"))
-    return own + 12 + sum(map(_size, item.get("children", ())))
+    shown = (value for key, value in item.items() if key not in ("children", "calls", "file", "name", "match"))
+    sites = (site["text"] for site in item.get("calls", ())[:3])
+    own = token_estimate(" ".join(map(str, (*shown, *sites)))) + 5 * len(item.get("calls", ())) + 4
+    return own + sum(_size(child) + token_estimate(child["file"]) for child in item.get("children", ()))
 
 
 def _within_budget(page: list[Item]) -> list[Item]:
-    room = PAGE_CHARACTERS
+    room = PAGE_TOKENS
     for count, item in enumerate(page):
         room -= _size(item) + (
-            len(item.get("file", "")) if not count or item.get("file") != page[count - 1].get("file") else 0
+            token_estimate(item.get("file", "")) if not count or item.get("file") != page[count - 1].get("file") else 0
         )
         if room < 0:
-            return page[:count] or [_pruned(item, PAGE_CHARACTERS)]
+            return page[:count] or [_pruned(item, PAGE_TOKENS)]
     return page
 
 

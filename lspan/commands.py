@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 
 from lsp_clients.errors import Failure
@@ -75,8 +76,16 @@ def daemon(positionals: list[str], options: words.Options) -> int:
     words.nothing_left("daemon", positionals[1:], options)
     env, cwd = dict(os.environ), link.working_folder()
     folder = folders.daemon_dir(folders.state_dir(env, cwd))
-    connection = link.to_running_daemon(folder, {"control": positionals[0], "env": env, "cwd": cwd})
-    facts = connection.welcome if connection else {"running": False}
+    try:
+        connection = link.to_running_daemon(folder, {"control": positionals[0], "env": env, "cwd": cwd})
+        facts = connection.welcome if connection else {"running": False}
+    except link.Frozen:
+        with open(f"{folder}/alive.lock") as alive:
+            pid = int(alive.read())
+        connection, facts = None, {"running": True, "pid": pid, "answering": False}
+        if positionals[0] == "stop":
+            os.kill(pid, signal.SIGKILL)
+            facts = {"running": False, "stopped": pid}
     if connection and positionals[0] == "stop":
         connection.frame()  # ends when the daemon has
         facts = {"running": False, "stopped": facts["pid"]}

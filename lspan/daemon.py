@@ -87,6 +87,8 @@ def main(folder: str) -> None:
     os.chdir("/")
     with open(f"{folder}/alive.lock", "ab") as alive:
         fcntl.flock(alive, fcntl.LOCK_EX)  # waits for a daemon that is still stopping its servers
+        alive.truncate(0)
+        os.write(alive.fileno(), str(os.getpid()).encode())
         if os.fstat(2).st_size > 1 << 20:
             os.ftruncate(2, 0)
         with contextlib.suppress(FileNotFoundError):

@@ -16,6 +16,11 @@ WRITE_IN_FLIGHT = (
     "The edit was made in all files or in none, and was not repeated: check the files before you ask again."
 )
 _LONGEST_ADDRESS = 100
+WELCOME_SECONDS = 15
+
+
+class Frozen(OSError):
+    """A daemon that holds its socket and does not answer."""
 
 
 def framed(channel: bytes, data: bytes) -> bytes:
@@ -101,8 +106,13 @@ def to_running_daemon(folder: str, hello: dict[str, object]) -> Link | None:
         finally:
             os.close(descriptor)
         with open(f"{folder}/token", "rb", buffering=0) as file:
+            link.socket.settimeout(WELCOME_SECONDS)
             if link.greet(file.read(), hello):
+                link.socket.settimeout(None)
                 return link
+    except TimeoutError:
+        link.close()
+        raise Frozen("the one that runs does not answer; `lspan daemon stop` ends it") from None
     except OSError:
         pass
     link.close()
@@ -114,13 +124,14 @@ def connect(request: dict[str, object], use_daemon: bool) -> Link:
     hello = {**request, "env": env, "cwd": cwd, "terminal": os.isatty(2)}
     if use_daemon and env.get("LSPAN_DAEMON") != "never":
         folder = folders.daemon_dir(folders.state_dir(env, cwd))
-        if link := to_running_daemon(folder, hello):
-            return link
-    from lspan import launch
-
-    if use_daemon and env.get("LSPAN_DAEMON") != "never":
         try:
-            return launch.daemon(folder, hello)
+            if link := to_running_daemon(folder, hello):
+                return link
+            from lspan.launch import daemon
+
+            return daemon(folder, hello)
         except OSError as error:
             print(f"lspan: no daemon can run here ({error}), so this runs in process.", file=sys.stderr, flush=True)
-    return launch.in_process(hello)
+    from lspan.launch import in_process
+
+    return in_process(hello)

@@ -37,7 +37,7 @@ class RawClient(subprocess.Popen):
     def send(self, **message):
         self.send_line(json.dumps({"jsonrpc": "2.0", **message}).encode())
 
-    def ask(self, identity, tool, **arguments):
+    def ask(self, identity, tool, /, **arguments):
         self.send(
             id=identity,
             method="tools/call",
@@ -52,6 +52,6 @@ class RawClient(subprocess.Popen):
             pass
         return json.loads(message["result"]["content"][0]["text"])
 
-    def call(self, tool, **arguments):
+    def call(self, tool, /, **arguments):
         self.ask(1, tool, **arguments)
         return self.answer()

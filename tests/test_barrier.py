@@ -24,7 +24,8 @@ def tree_of(root, **env):
 
 
 async def assert_fresh(tree):
-    assert (await tree.snapshot()).entries == (await tree_of(tree.root, LSPAN_WATCH="never").snapshot()).entries
+    watched, walked = await tree.snapshot(), await tree_of(tree.root, LSPAN_WATCH="never").snapshot()
+    assert (watched.inputs, watched.project, watched.left_out) == (walked.inputs, walked.project, walked.left_out)
 
 
 def change_something(root, outside, chance):

@@ -7,6 +7,7 @@ import signal
 import socket
 import stat
 import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -87,6 +88,17 @@ async def test_a_rotated_token_and_another_user_are_turned_away(tmp_path, monkey
 def test_an_idle_daemon_leaves(tmp_path, own_daemon):
     with RawClient("--root", tmp_path, env={**own_daemon, "LSPAN_IDLE_SECONDS": "0.3"}):
         daemon = daemon_of(own_daemon)
+    assert_ended([daemon])
+
+
+def test_a_frozen_daemon_stalls_no_command_and_can_be_stopped(tmp_path, own_daemon):
+    root = write(tmp_path / "root", FILES)
+    command("status", cwd=root, env=own_daemon)
+    daemon = daemon_of(own_daemon)
+    daemon.suspend()
+    impatient = [sys.executable, "-c", "from lspan import link, main; link.WELCOME_SECONDS = 0.5; main.main()"]
+    for words in (["outline", "a.py"], ["daemon", "stop"]):
+        subprocess.run([*impatient, *words], cwd=root, env={**os.environ, **own_daemon}, check=True)
     assert_ended([daemon])
 
 

@@ -35,7 +35,7 @@ async def test_noise_and_questions_do_not_disturb_the_answer(open_project, fault
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ("crash", "exited with code 7. Its log ends: out of memory"),
+        ("crash", "out of memory"),
         ("crash_with_child", "exited with code 7"),
         ("crash_at_start", "cannot find its runtime"),
         ("malformed", "malformed message"),

@@ -53,7 +53,10 @@ def test_a_killed_install_and_two_at_once_leave_nothing_broken(tmp_path):
         children = psutil.Process(killed.pid).children(recursive=True)
         killed.kill()
     assert_ended(children)
-    assert answer_of("references", "Cart", cwd=root, env={**env, "LSPAN_INSTALL": "never"})["error"] == "server_missing"
+    assert (
+        "is not installed"
+        in answer_of("references", "Cart", cwd=root, env={**env, "LSPAN_INSTALL": "never"})["message"]
+    )
     both = [subprocess.Popen([*LSPAN, "install", "gopls"], cwd=root, env=env) for _ in range(2)]
     assert [each.wait() for each in both] == [0, 0]
     assert answer_of("references", "Cart", cwd=root, env={**env, "LSPAN_INSTALL": "never"})["complete"]

@@ -13,8 +13,10 @@ from tests.mcp_clients import RawClient, call, python_client
 from tests.node_tools import tokens, typescript_client
 from tests.support import LANGUAGES, REPOSITORY, contents, fake_row, shop, spelt, write
 
-CORE = """definition references symbol_info call_hierarchy find_symbol outline read diagnostics rename set_workspace_root
-domains tools run""".split()  # noqa: SIM905
+CORE = [
+    "definition", "references", "symbol_info", "call_hierarchy", "find_symbol", "outline", "read", "diagnostics",
+    "rename", "set_workspace_root", "domains", "tools", "run",
+]  # fmt: skip
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -17,11 +17,7 @@ OURS = converters.get_converter().structure(capabilities.CLIENT, types.ClientCap
 @contextlib.asynccontextmanager
 async def raw_session(command, root, env=None, options=None):
     client = pytest_lsp.make_test_lsp_client()
-    for method in (
-        types.CLIENT_REGISTER_CAPABILITY,
-        types.CLIENT_UNREGISTER_CAPABILITY,
-        types.WORKSPACE_DIAGNOSTIC_REFRESH,
-    ):
+    for method in (types.CLIENT_REGISTER_CAPABILITY, types.CLIENT_UNREGISTER_CAPABILITY):
         client.feature(method)(lambda params: None)
     await client.start_io(*command, env=env)
     folders = [types.WorkspaceFolder(root.as_uri(), "root")]

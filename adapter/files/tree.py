@@ -55,7 +55,8 @@ class Tree:
         if files or doubt:
             self._inode = root.inode
             self._refreshing = refreshing = asyncio.create_task(asyncio.to_thread(self._refresh, files, doubt))
-            refreshing.add_done_callback(asyncio.Task.exception)  # its waiter may have left
+            # Its waiter may have left, and asyncio would then print the failure.
+            refreshing.add_done_callback(lambda task: task.cancelled() or task.exception())
             await asyncio.shield(refreshing)
         return self.latest
 

@@ -3,6 +3,7 @@
 import os
 import re
 
+from adapter.answers import PAGE_TOKENS, token_estimate
 from adapter.navigate.lookup import word_at
 from adapter.navigate.subject import subject_at
 from adapter.query import Answer, Arguments, Query, together
@@ -13,7 +14,6 @@ from lsp_clients.errors import Failure
 from lsp_clients.positions import Place
 
 DEFAULT_LINES = 400
-PAGE_CHARACTERS = 13_000
 _RANGE = re.compile(r"(.+):(\d{1,9})-(\d{0,9})", re.DOTALL)
 _COMMENT = re.compile(r"\s*(?://|#|/\*|\*)")
 
@@ -70,8 +70,10 @@ async def read(query: Query, arguments: Arguments) -> Answer:
     first, last = max(first - around, 1), min(last + around, text.line_count)
     lines = text.lines(first, min(last, first + arguments.get("limit", DEFAULT_LINES) - 1))
     if "limit" not in arguments:
-        room = PAGE_CHARACTERS
-        lines = [line for line in lines if (room := room - len(line) - 6) > 0] or [lines[0][:PAGE_CHARACTERS] + "…"]
+        room = PAGE_TOKENS
+        lines = [line for line in lines if (room := room - token_estimate(line) - 6) > 0] or [
+            lines[0][:PAGE_TOKENS] + "…"
+        ]
     end = first + len(lines) - 1
     item = {"file": file, "line": first, "col": 1, "end_line": end, **about, "text": "\n".join(lines)}
     if arguments["types"]:

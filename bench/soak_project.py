@@ -1,0 +1,123 @@
+"""The soak's project: a few files that each have a few versions, so that a fresh server can be asked about every state."""
+
+import os
+import random
+import shutil
+from pathlib import Path
+from typing import Any, NamedTuple
+
+_POM = (
+    "<project><modelVersion>4.0.0</modelVersion><groupId>t</groupId><artifactId>m</artifactId><version>1</version>"
+    "<properties><maven.compiler.release>17</maven.compiler.release></properties></project>\n"
+)
+_TEMPLATES = {
+    "python": {
+        "path": "{}.py",
+        "lib": "class Base:\n    def Run(self): ...\ndef {name}() -> Base:\n    return Base()\n",
+        "user": "from lib.Lib import Work as job\ndef {name}():\n    job().Run()\n",
+        "sub": "from lib.Lib import Base\nclass Sub(Base):\n    def Run(self): ...\ndef Use():\n    Sub().Run()\n",
+        "build": ("pyproject.toml", "[project]\nname = 'm'\n"),
+    },
+    "go": {
+        "path": "{}.go",
+        "lib": "package lib\ntype Base interface{{ Run() }}\nfunc {name}() Base {{ return nil }}\n",
+        "user": 'package {package}\nimport "example.com/m/lib"\nfunc {name}() {{ lib.Work().Run() }}\n',
+        "sub": 'package sub\nimport "example.com/m/lib"\ntype Sub struct{}\nvar _ lib.Base = Sub{}\n'
+        "func (Sub) Run() {}\nfunc Use() { Sub{}.Run() }\n",
+        "build": ("go.mod", "module example.com/m\n\ngo 1.22\n"),
+    },
+    "java": {
+        "path": "src/main/java/{}.java",
+        "lib": "package lib;\npublic class Lib {{\n public interface Base {{ void Run(); }}\n"
+        " public static Base {name}() {{ return null; }}\n}}\n",
+        "user": "package {dotted};\nimport static lib.Lib.Work;\nclass {name} {{ void go() {{ Work().Run(); }} }}\n",
+        "sub": "package sub;\nclass Sub implements lib.Lib.Base {\n public void Run() {}\n"
+        " void Use() { new Sub().Run(); }\n}\n",
+        "build": ("pom.xml", _POM),
+    },
+}
+QUESTIONS: list[tuple[str, dict[str, Any]]] = [
+    ("references", {"target": "Work"}),
+    ("references", {"target": "Base.Run", "detailed": True}),
+    ("call_hierarchy", {"target": "Base.Run"}),
+    ("implementations", {"target": "Base"}),
+    ("diagnostics", {"severity": "error"}),
+    ("rename", {"target": "Base.Run", "new_name": "Walk", "preview": True}),
+]
+
+
+class State(NamedTuple):
+    function: str = "Work"  # the other name breaks its users
+    blank_lines: int = 0
+    second_user: str = ""  # its folder
+    has_subtype: bool = False
+
+    def changed(self, chance: random.Random) -> "State":
+        field, values = chance.choice(
+            [
+                ("function", ["Work", "Work", "Gone"]),
+                ("blank_lines", [0, 3]),
+                ("second_user", ["", "app", "deep/er"]),
+                ("has_subtype", [False, True]),
+            ]
+        )
+        return self._replace(**{field: chance.choice(values)})  # type: ignore[arg-type]
+
+
+class Checkout:
+    def __init__(self, root: Path, language: str) -> None:
+        self.root, self.state = root, State()
+        self._language, self._templates = language, _TEMPLATES[language]
+        self._files: dict[str, str] = {}
+        self._comment = ""
+        root.mkdir(parents=True, exist_ok=True)
+
+    def _wanted(self) -> dict[str, str]:
+        templates: Any = self._templates
+        state = self.state
+
+        def user(folder: str, name: str) -> str:
+            return str(
+                templates["user"].format(name=name, package=folder.rpartition("/")[2], dotted=folder.replace("/", "."))
+            )
+
+        sources = {
+            "lib/Lib": templates["lib"].format(name=state.function),
+            "app/A": "\n" * state.blank_lines + user("app", "A") + self._comment,
+        }
+        if state.second_user:
+            sources[f"{state.second_user}/B"] = user(state.second_user, "B")
+        if state.has_subtype:
+            sources["sub/Sub"] = templates["sub"]
+        return dict([templates["build"], *((templates["path"].format(name), text) for name, text in sources.items())])
+
+    def move_to(self, state: State, chance: random.Random) -> None:
+        self.state = state
+        wanted = self._wanted()
+        for name in self._files.keys() - wanted.keys():
+            folder = (self.root / name).parent
+            if len(os.listdir(folder)) == 1 and chance.random() < 0.7:
+                shutil.rmtree(folder)
+            else:
+                (self.root / name).unlink()
+        for name, text in wanted.items():
+            if self._files.get(name) != text:
+                (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+                by_rename = chance.random() < 0.5
+                (self.root / (name + ".tmp" * by_rename)).write_text(text)
+                if by_rename:
+                    os.replace(self.root / f"{name}.tmp", self.root / name)
+        self._files = wanted
+
+    def renew_comment(self, chance: random.Random) -> None:
+        """A last line that no answer shows. It makes the files new to the cache, so that the server is asked."""
+        self._comment = f"{'#' if self._language == 'python' else '//'} {chance.getrandbits(64)}\n"
+        self.move_to(self.state, chance)
+
+    def replace_atomically(self, state: State) -> None:
+        self.state = state
+        wanted = self._wanted()
+        (name,) = (name for name, text in wanted.items() if self._files[name] != text)
+        (self.root / f"{name}.tmp").write_text(wanted[name])
+        os.replace(self.root / f"{name}.tmp", self.root / name)
+        self._files = wanted
