@@ -170,7 +170,7 @@ class Query:
                 raise FilesMoved
 
     def note_troubles(self) -> None:
-        troubles = [trouble for session in self.sessions for trouble in session.driver.troubles()]
+        troubles = [trouble for session in self.sessions if session.ready for trouble in session.driver.troubles()]
         troubles += [(path, "a server led into another worktree") for path in sorted(self.view.strays)]
         self.troubled = bool(troubles)
         for what, why in troubles:

@@ -25,7 +25,7 @@ CASES = {
     "commons-lang": (
         "jdtls",
         "StringUtils.isEmpty",
-        ["StringUtils.isEmpty", "ToStringStyle", "FailableFunction.apply"],
+        ["StringUtils.isEmpty", "ToStringStyle", "function.FailableFunction.apply"],
     ),
 }
 _IMPORT_DJANGO = """

@@ -13,6 +13,7 @@ from adapter.edits.plan import Change, Plan, Replacement, edited
 from adapter.files.encoding import decode
 from adapter.filters import glob_pattern
 from adapter.search.table import MATCHES, Names
+from adapter.syntax.grammar import first_error
 from adapter.syntax.grammars import GRAMMARS
 from lsp_clients.positions import Text, path_to_uri, uri_to_path
 from tests.support import write
@@ -106,6 +107,14 @@ def test_broken_code_is_data(source, language):
             assert source.startswith(symbol.name, symbol.at)
     for each in grammar.occurrences(root, None) if grammar.identifiers else ():
         assert source.startswith(each.name, each.at)
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "error"),
+    [("go", 'package a\nvar s, t = ``, ""\n', None), ("python", "", None), ("java", "class A { int x = 1 }", 19)],
+)
+def test_only_real_syntax_errors_count(language, source, error):
+    assert first_error(GRAMMARS[language].parse(Text(source))) == error
 
 
 def test_names_are_ranked():

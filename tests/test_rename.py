@@ -113,8 +113,10 @@ async def test_odd_file_names_a_mark_before_the_name_and_syntax_errors(open_proj
     assert places(await lspan.whole("definition", target="a b/c#1 é%41.py:4:work")) == ["lib.py:1:5"]
     assert places(await lspan.whole("definition", target="a b/c#1 é%41.py#broken")) == ["a b/c#1 é%41.py:5:5"]
     write(lspan.root, {"open.py": "from lib import work\ndef unclosed(:\n    pass\nwork()\n"})
+    assert (await lspan.whole("references", target="work"))["possible"] == 1
+    write(lspan.root, {"open.py": "from lib import work\ndef unclosed(a,\nwork\n"})
     answer = await lspan.call("references", target="work")
-    assert answer.get("gaps", answer) == [{"what": "open.py", "why": "a syntax error on line 2 may hide a use"}]
+    assert answer["gaps"] == [{"what": "open.py", "why": "a syntax error on line 2 may hide a use"}]
     assert (await lspan.whole("references", target="K.go"))["total"] == 0
 
 

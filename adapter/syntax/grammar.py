@@ -143,7 +143,9 @@ class Grammar:
 def first_error(root: Node) -> int | None:
     """The offset of the first syntax error. A token that the parser had to make up has no text."""
     faults = parser.find(root, {"any": [{"kind": "ERROR"}, {"regex": "^$"}]})
-    return next((parser.start(each) for each in faults if each.kind() == "ERROR" or each.parent()), None)
+    # An empty file and an empty string have no text either.
+    real = (each for each in faults if each.kind() == "ERROR" or (each.parent() and "content" not in each.kind()))
+    return next(map(parser.start, real), None)
 
 
 def head(text: Text, node: Node, body: Node | None, start: int | None = None) -> str:

@@ -58,15 +58,14 @@ async def _servers(query: Query, spec: ServerSpec) -> list[Item]:
     except Failure as failure:
         return [{**about, "state": "failed", "detail": failure.message}]
     lifecycle = query.engine.lifecycle
-    sessions = {
-        each.unit.name: each for each in lifecycle.pool.sessions(query.view.root) if each.spec.name == spec.name
-    }
+    identities = {unit.identity for unit in layout.units}
+    own = (each for each in lifecycle.pool.sessions(query.view.root) if each.spec.name == spec.name)
+    sessions = {(each.unit.name, each.unit.identity): each for each in own if each.unit.identity in identities}
     units = {unit.name: unit for unit in (*(each.unit for each in sessions.values()), *layout.units)}
     idle = {"state": "stopped" if find_server(spec, query.view.root, query.settings) else "not installed"}
     items = []
     for name, unit in sorted(units.items()):
-        session = sessions.get(name)
-        session = session if session and session.unit.identity == unit.identity else None
+        session = sessions.get((name, unit.identity))
         item: Item = {
             **about,
             "project": name,

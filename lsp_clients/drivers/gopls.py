@@ -6,7 +6,7 @@ import json
 import os
 import re
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lsp_clients import process
 from lsp_clients.config.rows import merged
@@ -15,6 +15,9 @@ from lsp_clients.drivers import base
 from lsp_clients.errors import ServerRefused
 from lsp_clients.files import Files, digest, digest_of, inside, nearest, read_or_empty, stamp
 from lsp_clients.install import installer, locate
+
+if TYPE_CHECKING:
+    from lsp_clients.session import Session
 
 _SYSTEMS = """aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1
 windows zos"""
@@ -110,12 +113,14 @@ class Driver(base.Driver):
     needs_open_files = False
     diagnostics_batch = 8
     symbol_cap = 100
-    _modules: list[str]
-    _workspace: set[str]
-    _load_errors: dict[Any, str]
+
+    def __init__(self, session: "Session") -> None:
+        super().__init__(session)
+        self._modules: list[str] = []
+        self._workspace: set[str] = set()
+        self._load_errors: dict[Any, str] = {}
 
     async def prepare(self, files: Files, provided: installer.Provided) -> None:
-        self._load_errors = {}
         self._modules = [os.path.dirname(name) for name in files.build_files if os.path.basename(name) == "go.mod"]
         used = _linked_folders(f"{files.root}/go.work")
         self._workspace = {module for module in self._modules if os.path.normpath(f"{files.root}/{module}") in used}
