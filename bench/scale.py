@@ -88,9 +88,7 @@ async def sharing(scratch: Path) -> None:
                 assert (await client.data("references", target="force_str"))["complete"]
             status = await lspan_command(env, "daemon", "status")
             bridge = psutil.Process(client.process.pid).memory_info().rss >> 20
-            print(
-                f"{status['connections']} connections on one root: {status['servers']} server; a bridge takes {bridge} MB"
-            )
+            print(f"{status['connections']} connections on one root: {status['servers']} server; {bridge} MB a bridge")
             sizes = []
             for number in range(20):
                 projects.git(root, "worktree", "add", "-q", scratch / f"root{number}")
@@ -99,9 +97,7 @@ async def sharing(scratch: Path) -> None:
                 ] == 355
                 sizes.append(sum(item["memory_mb"] for item in (await client.data("workspaces"))["items"]))
             own = psutil.Process(status["pid"]).memory_info().rss >> 20
-            print(
-                f"20 roots, uncached: servers take at most {max(sizes)} MB of a budget of {BUDGET_MB} MB; the daemon {own} MB"
-            )
+            print(f"20 roots, uncached: servers at most {max(sizes)} MB, budget {BUDGET_MB} MB; the daemon {own} MB")
     finally:
         await lspan_command(env, "daemon", "stop")
 

@@ -1,4 +1,4 @@
-"""The soak's project: a few files that each have a few versions, so that a fresh server can be asked about every state."""
+"""The soak's project: a few files in a few versions each, so that a fresh server can be asked about every state."""
 
 import os
 import random

@@ -27,7 +27,8 @@ CASES = {
     "go": ("gopls", """syntax.Regexp syntax.Parse Tree.errorf parse.Node tabwriter.Writer Scanner.Next list.Element
         Regexp.doExecute syntax.Inst lexer.emit ring.Ring"""),
     "commons-lang": ("jdtls", """StringUtils.isEmpty StringUtils.isBlank ToStringStyle ArrayUtils.getLength
-        function.FailableFunction.apply ClassUtils ObjectUtils.defaultIfNull Pair ExceptionUtils.rethrow Range.contains CharUtils"""),
+        function.FailableFunction.apply ClassUtils ObjectUtils.defaultIfNull Pair
+        ExceptionUtils.rethrow Range.contains CharUtils"""),
 }  # fmt: skip
 
 

@@ -76,6 +76,7 @@ def daemon(positionals: list[str], options: words.Options) -> int:
     words.nothing_left("daemon", positionals[1:], options)
     env, cwd = dict(os.environ), link.working_folder()
     folder = folders.daemon_dir(folders.state_dir(env, cwd))
+    facts: dict[str, object]
     try:
         connection = link.to_running_daemon(folder, {"control": positionals[0], "env": env, "cwd": cwd})
         facts = connection.welcome if connection else {"running": False}

@@ -156,7 +156,7 @@ APP = "package app;\nimport static lib.Lib.work;\n/** See {@link lib.Lib#work()}
 
 
 async def test_maven_modules_static_imports_and_files_outside_the_build(open_project):
-    needs_lib = "<dependencies><dependency><groupId>t</groupId><artifactId>lib</artifactId><version>1</version></dependency></dependencies>"  # noqa: E501
+    needs_lib = "<dependencies><dependency><groupId>t</groupId><artifactId>lib</artifactId><version>1</version></dependency></dependencies>"
     eclipse = "<projectDescription><name>old</name></projectDescription>"
     lspan = open_project({
         "pom.xml": pom("all", "<packaging>pom</packaging><modules><module>lib</module><module>app</module></modules>"),
@@ -178,7 +178,7 @@ async def test_plain_java_folders(open_project):
     lspan = open_project({
         "core/lib/Lib.java": LIB, "src/app/App.java": APP,
         "src/app/Guess.java": "package app;\nimport com.missing.Box;\nclass Guess { int f(Box b) { return b.work(); } }\n",
-        "src/app/Anon.java": "package app;\nclass Anon { Object o = new lib.Lib() { public String toString() { return \"\"; } }; }\n",  # noqa: E501
+        "src/app/Anon.java": "package app;\nclass Anon { Object o = new lib.Lib() { public String toString() { return \"\"; } }; }\n",
     })  # fmt: skip
     commit_all(lspan.root)
     found = await lspan.whole("references", target="work")

@@ -211,6 +211,12 @@ async def test_a_constructor_is_used_where_its_class_is_called(shops, language, 
     assert hits(await shops[language].whole("references", target=constructor)) == callers
 
 
+async def test_a_module_can_be_named(shops):
+    for tool, key in (("read", "target"), ("outline", "path")):
+        assert field("file")(await shops["python"].whole(tool, **{key: "shop.cart"})) == ["shop/cart.py"]
+    assert (await shops["python"].call("references", target="shop.api"))["candidates"] == ["shop/api.py"]
+
+
 async def test_a_maven_dependency_is_reached(shops):
     found = await shops["java"].whole("definition", target="src/test/java/shop/CartTest.java:10:assertEquals")
     assert field("symbol")(found) == ["org.junit.Assert.assertEquals(long,long)"]

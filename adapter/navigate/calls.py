@@ -16,6 +16,7 @@ from adapter.navigate.lookup import all_definitions, declarations_at, declared_a
 from adapter.navigate.references import possible_fields, uses_at
 from adapter.navigate.subject import declaration_at
 from adapter.query import Answer, Arguments, Query
+from adapter.search.table import symbol_table
 from adapter.symbols import Declaration, identity, outline_of, place_item, symbol_item
 from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS
 from adapter.targets.names import is_stub
@@ -56,16 +57,28 @@ async def _callers(query: Query, target: Declaration) -> dict[str, Any]:
     }
 
 
+async def _property_names(query: Query) -> frozenset[str]:
+    """Reading one of the project's properties is a call. No other attribute needs to be looked up."""
+
+    async def compute() -> frozenset[str]:
+        table = await symbol_table(query, with_servers=False)
+        return frozenset(
+            name for name, named in table.by_name.items() if any(each.symbol.kind == "property" for each in named)
+        )
+
+    return await query.once("properties", compute)
+
+
 async def _callees(query: Query, target: Declaration) -> dict[str, Any]:
     async def compute() -> dict[str, Any]:
         file, symbol = target
         text, outline = query.view.text(file), await outline_of(query, file)
         spelt = query.index.occurrences_within(query.view, file, symbol.start, symbol.end)
-        reads_call = target.grammar.dynamic_members
+        properties = await _property_names(query) if target.grammar.dynamic_members else frozenset()
         sites = {
             place_of(query, file, each.at): each
             for each in spelt
-            if each.at != symbol.at and (each.kind == "call" or (reads_call and each.qualified))
+            if each.at != symbol.at and (each.kind == "call" or (each.qualified and each.name in properties))
         }
         callees: dict[str, Item] = {}
         possible = []

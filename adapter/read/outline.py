@@ -7,7 +7,7 @@ from adapter.query import Answer, Arguments, Query
 from adapter.symbols import Declaration, outline_of, symbol_item
 from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS
 from adapter.targets import names
-from adapter.targets.paths import file_name
+from adapter.targets.paths import existing_file, file_name
 from adapter.targets.resolve import declarations, is_position, resolve
 
 
@@ -21,7 +21,8 @@ def _item(query: Query, declaration: Declaration) -> Item:
 
 
 async def outline(query: Query, arguments: Arguments) -> Answer:
-    file = file_name(query, arguments["path"])
+    path = arguments["path"]
+    file = existing_file(query, path) or names.module_file(query, path) or file_name(query, path)
     found = await outline_of(query, file)
     if (error := query.index.first_error(query.view, file)) is not None:
         query.gap(file, f"a syntax error on line {query.view.text(file).position(error)[0]} may hide declarations")

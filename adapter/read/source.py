@@ -8,6 +8,7 @@ from adapter.navigate.lookup import word_at
 from adapter.navigate.subject import subject_at
 from adapter.query import Answer, Arguments, Query, together
 from adapter.symbols import Declaration, module_of, outline_of, qualified_name
+from adapter.targets import names
 from adapter.targets.paths import existing_file, file_name
 from adapter.targets.resolve import is_position, resolve
 from lsp_clients.errors import Failure
@@ -43,6 +44,12 @@ async def prefer_source(query: Query, declaration: Declaration) -> Declaration:
     return declaration
 
 
+async def _module(query: Query, target: str) -> str | None:
+    """A symbol of the same name comes first."""
+    file, name = names.module_file(query, target), names.Name.parse(target)
+    return file if file and name and not await names.in_project(query, name) else None
+
+
 async def _lines_meant(query: Query, target: str) -> tuple[str, int, int, Answer]:
     if ranged := _RANGE.fullmatch(target):
         file = file_name(query, ranged[1])
@@ -53,7 +60,7 @@ async def _lines_meant(query: Query, target: str) -> tuple[str, int, int, Answer
                 "bad_argument", f"{file} has lines 1 to {count}, so {first}-{last} is empty. Give first-last."
             )
         return file, first, min(last, count), {}
-    if not is_position(target) and (named := existing_file(query, target)):
+    if not is_position(target) and (named := existing_file(query, target) or await _module(query, target)):
         return named, 1, query.view.text(named).line_count, {}
     subject = await subject_at(query, await resolve(query, target))
     if subject.declaration:
@@ -101,10 +108,10 @@ async def _types(query: Query, file: str, first: int, last: int) -> list[Answer]
                 hints = [
                     (place.line, place.col + len(word_at(query, place)), found[1]) for place, found in typed if found
                 ]
-        names = (re.search(r"[\w$]*(?=\s*\Z)", text.line(line)[: col - 1]) for line, col, _ in hints)
+        words = (re.search(r"[\w$]*(?=\s*\Z)", text.line(line)[: col - 1]) for line, col, _ in hints)
         return [
             {"line": line, "col": name.start() + 1, "name": name[0], "type": label}
-            for (line, _, label), name in zip(hints, names, strict=True)
+            for (line, _, label), name in zip(hints, words, strict=True)
             if name and first <= line <= last
         ]
 

@@ -35,7 +35,9 @@ class Names:
             pattern = parts[0] + "".join(f"(?>.*?{part})" for part in parts[1:-1]) + f".*{parts[-1]}$"
             return {self.names[index]: 4 for index in self._holding(f"(?m)^{pattern}") if index < len(self.names)}
         humps = [hump.lower() for hump in re.findall(r"[A-Z][^A-Z_]*|[^A-Z_]+", query)]
-        in_order = re.escape(low[0]) + "".join(f"[^\n{re.escape(letter)}]*+{re.escape(letter)}" for letter in low[1:])
+        bare = low.replace("_", "")  # keep_alive, keepalive and KeepAlive are one word to a person
+        first, *rest = map(re.escape, bare or low)
+        in_order = first + "".join(f"[^\n{letter}]*+{letter}" for letter in rest)
         for index in self._holding(in_order):
             name, lowered = self.names[index], self._lowered[index]
             if lowered.startswith(low):
@@ -44,6 +46,8 @@ class Names:
                 ranks[name] = 4
             elif _fits_humps(humps, name):
                 ranks[name] = 3
+            elif bare and bare in lowered.replace("_", ""):
+                ranks[name] = 4
         if min(ranks.values(), default=9) > 1:
             ranks = {self.names[index]: 5 for index in typos(query, self._lowered)} | ranks
         return ranks

@@ -16,7 +16,7 @@ from adapter.symbols import (
     outline_of,
     qualified_name,
 )
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.grammars import GRAMMARS, grammar_of
 from adapter.syntax.java import erased
 from adapter.syntax.model import TYPE_KINDS, Symbol
 from adapter.targets.similar import nearest_words
@@ -161,7 +161,16 @@ def only(query: Query, given: str, found: list[Declaration]) -> Declaration:
     raise Failure("ambiguous", f"{given} names {len(found)} symbols. Use one of {shown}.", usable[:LISTED_CANDIDATES])
 
 
+def module_file(query: Query, given: str) -> str | None:
+    """The file of a project's module, by its dotted name."""
+    endings = tuple(f"/{name}" for grammar in GRAMMARS.values() for name in grammar.module_files(given))
+    files = [file for file in query.snapshot.project if f"/{file}".endswith(endings)]
+    return files[0] if len(files) == 1 else None
+
+
 async def _unknown(query: Query, name: Name, file: str | None) -> Failure:
+    if not file and (module := module_file(query, name.given)):
+        return Failure("not_found", f"{name.given} is a module. Use read or outline, or name a symbol in it.", [module])
     if file:
         known = [Declaration(file, symbol) for symbol in (await outline_of(query, file)).symbols]
     else:
