@@ -62,7 +62,7 @@ async def _analyse(query: Query, keys: dict[str, str], found: dict[str, list[Pro
             try:
                 found[file], final = await client.diagnostics(file)
             except ServerRefused as refusal:
-                query.gap(file, f"{client.session.spec.name} cannot analyse it: {refusal.reason[:200]}")
+                query.gap(file, refusal.gap)
                 continue
             if final:
                 query.keep(keys[file], found[file])

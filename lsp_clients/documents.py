@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lsp_clients.errors import Failure
+from lsp_clients.errors import Failure, FilesMoved
 from lsp_clients.files import Entry, Files
 
 if TYPE_CHECKING:
@@ -54,8 +54,7 @@ class Documents:
 
     async def sync(self, files: Files) -> None:
         """Returns once the server knows of this snapshot or a later one. A cancelled waiter leaves no half sync."""
-        while self._syncing and not self._syncing.done():
-            await asyncio.wait([self._syncing])
+        await self._until_sent()
         changes = self.changes(files)
         if not changes.names and not self._first:
             return
@@ -68,7 +67,15 @@ class Documents:
             self._known, self._revision = files.sources, files.revision
         self._first = False
         self._syncing = asyncio.create_task(self._send(changes, texts, pins))
-        await asyncio.wait([self._syncing])
+        await self._until_sent()
+
+    async def _until_sent(self) -> None:
+        while (syncing := self._syncing) and not syncing.done():
+            try:
+                await asyncio.wait([syncing])
+            except asyncio.CancelledError:
+                self._session.server.suspect_stall(syncing)
+                raise
 
     async def _send(self, changes: Changes, texts: dict[str, str], pins: set[str]) -> None:
         for name in changes.names:
@@ -100,6 +107,9 @@ class Documents:
     @contextlib.contextmanager
     def opened(self, files: Files, names: Iterable[str]) -> Iterator[None]:
         texts = {name: self._text(files, name) for name in names if files.virtual_uri(name) is None}
+        # An older request must not put its text before a server that newer ones rely on.
+        if files.revision < self._revision and any(files.sources.get(name) != self._known.get(name) for name in texts):
+            raise FilesMoved
         for name, text in texts.items():
             self._hold(name, text)
         try:

@@ -39,6 +39,7 @@ class ServerRefused(Failure):
             "server_failed", f"{server} could not answer {method}: {reason}. `lspan doctor` checks the set-up."
         )
         self.reason = reason
+        self.gap = f"{server} cannot analyse it: {reason[:200]}"
 
 
 class FilesMoved(Exception):

@@ -19,6 +19,8 @@ EXIT_GRACE = 2.0
 STALL_GRACE = 3.0
 SPIN_LIMIT = 300.0
 
+Awaited = Future[Any] | asyncio.Future[Any]
+
 
 class ServerProcess:
     def __init__(self, name: str, handler: Callable[[str, Any], Any], on_lost: Callable[[str], None]) -> None:
@@ -52,7 +54,7 @@ class ServerProcess:
         self._tasks = [draining]
         # pygls takes half a second to import: the server boots meanwhile.
         module = await asyncio.to_thread(importlib.import_module, "lsp_clients.connection")
-        self._connection = module.Connection(self.name, writer, self._receive, self.log, self._abandoned)
+        self._connection = module.Connection(self.name, writer, self._receive, self.log, self.suspect_stall)
         self._tasks.append(asyncio.create_task(self._supervise(output, draining)))
 
     async def _drain(self, errors: asyncio.StreamReader) -> None:
@@ -107,11 +109,11 @@ class ServerProcess:
         assert self._connection
         self._connection.notify(method, params)
 
-    def _abandoned(self, reply: "Future[Any]") -> None:
+    def suspect_stall(self, reply: Awaited) -> None:
         if not self.lost and (self._stall_watch is None or self._stall_watch.done()):
             self._stall_watch = asyncio.create_task(self._watch_for_stall(reply))
 
-    async def _watch_for_stall(self, reply: "Future[Any]") -> None:
+    async def _watch_for_stall(self, reply: Awaited) -> None:
         """LSP demands an answer even to a cancelled request. A server that gives none and does no work is stuck."""
         assert self.group
         answered = asyncio.Event()

@@ -11,6 +11,7 @@ import struct
 import sys
 import time
 
+from lsp_clients.files import stamp
 from lspan import link
 from lspan.host import STREAM_LIMIT, Host
 
@@ -33,6 +34,11 @@ class Daemon:
         self._rotated = self._last_client = time.monotonic()
         self._clients: set[asyncio.Task[None]] = set()
         self._host = Host()
+        self._socket = stamp(f"{folder}/socket")
+
+    def _owns_folder(self) -> bool:
+        """Not once the state folder has been deleted, even if another daemon has made it anew."""
+        return stamp(f"{self._folder}/socket") == self._socket
 
     def rotate_token(self) -> None:
         """The token before stays good for one period, for a client that has just read it."""
@@ -65,16 +71,15 @@ class Daemon:
         server = await asyncio.start_unix_server(self.serve_client, sock=listener, limit=STREAM_LIMIT, backlog=512)
         idle = self._host.number("LSPAN_IDLE_SECONDS", IDLE_SECONDS)
         rotate = self._host.number("LSPAN_ROTATE_SECONDS", ROTATE_SECONDS)
-        path = f"{self._folder}/socket"
-        while os.path.exists(path) and (self._clients or time.monotonic() - self._last_client < idle):
+        while self._owns_folder() and (self._clients or time.monotonic() - self._last_client < idle):
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._host.leaving.wait(), min(_ROUND_SECONDS, idle, rotate))
                 break
-            if time.monotonic() - self._rotated >= rotate:
+            if time.monotonic() - self._rotated >= rotate and self._owns_folder():
                 with contextlib.suppress(OSError):  # on a full disk the old token stays
                     self.rotate_token()
         server.close()
-        for name in ("socket", "token"):
+        for name in ("token", "socket") if self._owns_folder() else ():
             with contextlib.suppress(OSError):
                 os.unlink(f"{self._folder}/{name}")
         await self._host.close()

@@ -3,6 +3,7 @@
 import _socket
 import fcntl
 import os
+import select
 import sys
 
 from lspan import link
@@ -46,7 +47,7 @@ def _spawn(folder: str) -> bool:
         finally:
             os.close(signal)
         os.waitpid(child, 0)  # it forks at once, so that no client is its parent
-        return bool(waiting.read(1))
+        return bool(select.select([waiting], [], [], link.WELCOME_SECONDS)[0] and waiting.read(1))
 
 
 def in_process(hello: dict[str, object]) -> link.Link:

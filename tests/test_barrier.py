@@ -63,6 +63,14 @@ async def test_after_random_changes(tmp_path, seed):
     tree.close()
 
 
+async def test_a_folder_of_ignored_files_is_not_itself_ignored(tmp_path):
+    tree = tree_of(write(tmp_path, {".gitignore": "*.log", "out/in/a.log": "", ".ci/a.log": ""}))
+    assert (await tree.snapshot()).project == [".gitignore"]
+    write(tmp_path, {"out/in/notes.md": "", ".ci/x.py": ""})
+    assert (await tree.snapshot()).project == [".ci/x.py", ".gitignore", "out/in/notes.md"]
+    tree.close()
+
+
 async def test_when_the_event_queue_overflows(tmp_path):
     tree = tree_of(write(tmp_path, {"a.txt": "", "b.txt": "", "late.py": "1"}))
     await tree.snapshot()

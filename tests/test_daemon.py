@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import shutil
 import signal
 import socket
 import stat
@@ -100,6 +101,17 @@ def test_a_frozen_daemon_stalls_no_command_and_can_be_stopped(tmp_path, own_daem
     for words in (["outline", "a.py"], ["daemon", "stop"]):
         subprocess.run([*impatient, *words], cwd=root, env={**os.environ, **own_daemon}, check=True)
     assert_ended([daemon])
+
+
+def test_a_daemon_whose_state_folder_is_deleted_gives_way(tmp_path, own_daemon):
+    root = write(tmp_path / "root", FILES)
+    command("status", cwd=root, env=own_daemon)
+    old = daemon_of(own_daemon)
+    shutil.rmtree(own_daemon["LSPAN_STATE_DIR"])
+    command("status", cwd=root, env=own_daemon)
+    new = daemon_of(own_daemon)
+    assert_ended([old])
+    assert daemon_of(own_daemon) == new
 
 
 def test_where_there_can_be_no_daemon_lspan_runs_in_process(tmp_path, own_daemon):

@@ -126,6 +126,15 @@ async def test_a_real_server_is_killed_idle_and_mid_request(open_project, tmp_pa
     assert server.lost
 
 
+async def test_a_server_that_freezes_while_it_is_told_of_changes_is_replaced(open_project):
+    lspan = open_project({"a.py": "def work(): ...\n"})
+    await uses(lspan, "work")
+    os.kill((await lspan.whole("status"))["items"][0]["pid"], signal.SIGSTOP)
+    write(lspan.root, {"b.py": "from a import work\n"})
+    assert (await lspan.call("references", target="work", timeout=0.5))["error"] == "timeout"
+    assert await uses(lspan, "work") == ["b.py:1"]
+
+
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, "end of input"])
 def test_no_server_outlives_lspan(tmp_path, how):
     write(tmp_path, {"a.py": "x = 1\n", "go.mod": GO_MOD, "a.go": "package m\n", "A.java": "class A {}\n"})

@@ -7,8 +7,10 @@ import sys
 
 import pytest
 
+from adapter.files.view import LanguageFiles
 from bench.projects import commit_all, git
-from tests.support import GO_MOD, LANGUAGES, contents, lines, pom, uses, write
+from lsp_clients.errors import FilesMoved
+from tests.support import GO_MOD, LANGUAGES, contents, fake_row, lines, pom, uses, write
 
 SOURCE = {"python": "{}.py", "go": "{}.go", "java": "src/main/java/{}.java"}
 BUILD = {"python": {}, "go": {"go.mod": GO_MOD}, "java": {"pom.xml": pom()}}
@@ -183,3 +185,41 @@ async def test_a_request_whose_files_move_under_it_starts_again(open_project, mo
 
     monkeypatch.setattr(server, "request", edit_meanwhile)
     assert await uses(lspan, "Work") == ["app/A.py:7"]
+
+
+async def test_an_older_request_cannot_show_the_server_old_text(open_project):
+    lspan = open_project(start("python"))
+    workspace = lspan.engine.lifecycle.workspace(str(lspan.root))
+    old = await workspace.view(lspan.settings)
+    old.text("app/A.py")
+    write(lspan.root, user("python", "app/A", 4))
+    assert await uses(lspan, "Work") == ["app/A.py:7"]
+    documents = lspan.engine.lifecycle.running()[0].documents
+    with pytest.raises(FilesMoved), documents.opened(LanguageFiles(old, old.catalog.named("python")), ["app/A.py"]):
+        pass
+
+
+async def test_search_paths_that_are_configured_or_made_later(open_project, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "envs/mine"], check=True)
+    files = {
+        "a.py": "import one\nimport two\n",
+        "pyrightconfig.json": '{"venvPath": "../envs", "venv": "mine", "extraPaths": ["../shared"]}',
+    }
+    configured = open_project(files, LSPAN_CACHE_MB="16")
+    later = open_project({"a.py": "import two\n"}, LSPAN_CACHE_MB="16", PYTHONPATH=str(tmp_path / "shared"))
+    assert [(await each.whole("diagnostics"))["errors"] for each in (configured, later)] == [2, 1]
+    write(next(tmp_path.glob("envs/mine/lib/*/site-packages")), {"one.py": ""})
+    assert (await configured.whole("diagnostics"))["errors"] == 1
+    write(tmp_path, {"shared/two.py": ""})
+    assert [(await each.whole("diagnostics"))["errors"] for each in (configured, later)] == [0, 0]
+
+
+async def test_a_setting_takes_effect_after_a_row_came_and_went(open_project):
+    lspan = open_project({"a.py": "x: int = ''\n"}, servers_toml="")
+    for text, errors in (
+        ("", 1),
+        (fake_row(), 1),
+        ('[servers.pyright.settings.python.analysis]\ntypeCheckingMode = "off"', 0),
+    ):
+        write(lspan.settings.config_dir, {"servers.toml": text})
+        assert (await lspan.whole("diagnostics"))["errors"] == errors

@@ -36,6 +36,9 @@ async def test_python_aliases_overrides_and_hidden_folders(open_project):
     assert lines(found) == [".ci/job.py:2", "a.py:1", "a.py:3", "b.py:1", "b.py:2", "gen.py:3"]
     assert [item["file"] for item in found["items"] if item.get("generated")] == ["gen.py"]
     assert symbols(await lspan.whole("implementations", target="Base")) == ["b.Sub"]
+    write(lspan.root, {".ci/job.py": "import text\ntext.slug(x=2)\n"})
+    assert await uses(lspan, "text.py:1:x") == [".ci/job.py:2"]
+    assert (await uses(lspan, "gen.py:2:text"))[:2] == [".ci/job.py:1", ".ci/job.py:2"]
     found = await lspan.whole("references", target="Base.run", detailed=True)
     assert (lines(found), found["possible"], lines(found, "possible_items")) == (["b.py:5"], 2, ["c.py:5", "c.py:6"])
 
@@ -138,6 +141,9 @@ async def test_a_go_workspace(open_project):
     })  # fmt: skip
     assert await uses(lspan, "Work") == ["b/b.go:5"]
     assert "go.work" in (await lspan.whole("status"))["items"][0]["environment"]
+    with_work, without = (open_project(lspan.root, GOWORK=mode, LSPAN_CACHE_MB="16") for mode in ("", "off"))
+    assert (await with_work.whole("diagnostics"))["errors"] == 0
+    assert (await without.call("diagnostics"))["errors"] > 0
 
 
 async def test_a_broken_go_mod_is_never_a_complete_answer(open_project):
@@ -221,6 +227,8 @@ async def test_a_skipped_file_is_a_gap_only_where_it_could_matter(open_project):
     assert (await lspan.call("references", target="work"))["gaps"] == expected
     assert (await lspan.call("diagnostics"))["gaps"] == expected
     assert await uses(lspan, "rest") == []
+    write(lspan.root, {"binary.py": b"\0def hidden(): ..."})
+    assert "binary.py: skipped" in (await lspan.call("references", target="binary.hidden"))["message"]
     assert (await lspan.call("read", target="huge.py"))["error"] == "unsupported"
 
 

@@ -154,6 +154,11 @@ async def test_production_ranks_before_tests(open_project):
     ]
 
 
+async def test_the_fields_of_a_go_struct_that_has_no_name(open_project):
+    lspan = open_project({"a.go": "package a\ntype Item struct{ Opt struct{ Deep int } }\n"})
+    assert (await lspan.whole("find_symbol", query="Deep"))["items"][0]["symbol"] == "a.Item.Opt.Deep"
+
+
 async def test_markdown_headings(open_project):
     lspan = open_project({"a.md": "# One\n\n```\n# no\n```\n## Two & a.b\ntext\n\nThree\n=====\n### Last"})
     one, three = (await lspan.whole("outline", path="a.md"))["items"]

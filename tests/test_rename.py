@@ -155,6 +155,51 @@ async def test_what_python_would_not_notice_is_refused_or_done_right(open_projec
     assert contents(lspan.root) == {name: text.encode() for name, text in files.items()}
 
 
+async def test_parameters_mixins_and_protocols_are_renamed_with_their_kin(open_project):
+    lspan = open_project({
+        "fast.py": "__all__ = []\ndef quick(n): return n\n",
+        "fast.pyi": "def quick(n: int) -> int: ...\n",
+        "a.py": "import functools, fast\n@functools.lru_cache\ndef cached(num): return num\ncached(num=1), dict(num=2), fast.quick(n=1)\n",
+        "b.py": "class A:\n    def hook(self, mode): ...\nclass Mixin:\n    def hook(self, mode): ...\nclass M(Mixin, A): ...\n"
+        "def use(a: A, x):\n    a.hook(mode=1)\n    x.hook(mode=2)\n",
+        "c.py": "from typing import Protocol\nclass Priced(Protocol):\n    def price(self): ...\n    def tax(self): ...\n"
+        "class Item:\n    def price(self): ...\n    def tax(self): ...\nclass Half:\n    def price(self): ...\ndef f(p: Priced): p.price()\n",
+    })  # fmt: skip
+
+    async def edits(target):
+        answer = await lspan.whole("rename", target=target, new_name="new", preview=True)
+        return answer["files"], answer["edits"], answer["possible"]
+
+    assert await edits("a.py:3:12") == (["a.py"], 3, 0)
+    assert await edits("fast.py:2:11") == (["a.py", "fast.py", "fast.pyi"], 4, 0)
+    assert await edits("b.py:4:mode") == await edits("Mixin.hook") == (["b.py"], 3, 1)
+    assert await edits("Item.price") == await edits("Priced.price") == (["c.py"], 3, 0)
+    assert lines(await lspan.whole("implementations", target="Priced")) == ["c.py:5"]
+    assert (await lspan.whole("definition", target="a.py:1:fast"))["items"][0]["kind"] == "module"
+    assert (await lspan.call("rename", target="a.py:1:fast", new_name="x"))["error"] == "unsupported"
+
+
+async def test_java_records_enums_and_local_classes(open_project):
+    source = """interface Priced { int price(); }
+record Item(String name, int price) implements Priced {}
+enum E { X(1); E(int x) {} }
+class Shop {
+  int a = calc(null), b = 2;
+  static int calc(Priced p) { return p.price() + new Item("", 1).name().length(); }
+  Priced make() { return new Priced() { public int price() { return 1; } }; }
+}
+"""
+    lspan = open_project({"Shop.java": source})
+    assert lines(await lspan.whole("implementations", target="Priced.price")) == ["Shop.java:2", "Shop.java:7"]
+    for target in ("Item.price", "Shop.java:7:price"):
+        assert lines(await lspan.whole("references", target=target)) == ["Shop.java:6"]
+    assert not (await lspan.call("references", target="E.E"))["complete"]
+    assert [item["symbol"] for item in (await lspan.whole("call_hierarchy", target="calc"))["items"]] == ["Shop.a"]
+    for old, new in (("Priced.price", "cost"), ("Item.name", "label")):
+        assert (await lspan.whole("rename", target=old, new_name=new))["diagnostics"] == []
+    assert (lspan.root / "Shop.java").read_text() == source.replace("price", "cost").replace("name", "label")
+
+
 async def test_a_rename_that_brings_errors_is_taken_back_unless_forced(open_project):
     lspan = open_project({"a.py": "def work(): ...\n", "b.py": "from a import *\nwork()\n"})
     before = contents(lspan.root)

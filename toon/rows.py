@@ -11,11 +11,11 @@ _SITES_SHOWN = 3
 
 def is_code(item: Item) -> bool:
     """Whether it carries lines of source."""
-    return "body" in item or ("end_line" in item and "start_line" not in item)
+    return "start_line" in item and "signature" not in item
 
 
 def code_of(item: Item) -> tuple[int, list[str]]:
-    return item.get("start_line") or item["line"], item["body" if "body" in item else "text"].split("\n")
+    return item["start_line"], item["body" if "body" in item else "text"].split("\n")
 
 
 def plain(value: Any) -> str:

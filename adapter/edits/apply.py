@@ -29,6 +29,22 @@ def basis_of(query: Query, plan: Plan) -> str:
     return digest_of([(file, query.view.entry(file).digest) for file in spelling(query, plan)])
 
 
+def _check_basis(query: Query, plan: Plan) -> None:
+    if plan.basis and plan.basis != basis_of(query, plan):
+        raise Failure(
+            "conflict", f"A file that spells {', '.join(plan.renamed)} has changed since. Make the edit anew."
+        )
+
+
+def _took_back(query: Query, journal: Journal, inverse: Plan) -> bool:
+    try:
+        journal.write(inverse)
+    except Failure:
+        query.gap("the edit", "it brought errors, but stays, because its files changed again or could not be written")
+        return False
+    return True
+
+
 async def carry_out(query: Query, plan: Plan, arguments: Arguments) -> Answer:
     journal = Journal(query.view.root, query.settings.state_dir)
     moves = {"moves": [{"from": old, "to": new} for old, new in plan.moves.items()]} if plan.moves else {}
@@ -42,6 +58,7 @@ async def carry_out(query: Query, plan: Plan, arguments: Arguments) -> Answer:
         journal.check(plan)
         before = await _problems(query, watched, share=0.45)
         await query.confirm()
+        _check_basis(Query(query.call, query.workspace, await query.workspace.view(query.settings)), plan)
         undo = journal.write(plan)
         query.wrote = True
         after = await _problems(query, watched, share=0.95)
@@ -51,11 +68,11 @@ async def carry_out(query: Query, plan: Plan, arguments: Arguments) -> Answer:
             for each in brought
             if each["severity"] == "error"
         ]
-        if errors and not plan.keep_on_errors and not arguments.get("force"):
-            journal.write(plan.inverse(undo))
+        unwanted = errors and not plan.keep_on_errors and not arguments.get("force")
+        if unwanted and _took_back(query, journal, plan.inverse(undo)):
             raise Failure(
                 "refused",
-                f"The edit brought {len(errors)} new errors and was taken back: {'; '.join(errors[:3])}. "
+                f"The edit was taken back, as it brought new errors ({len(errors)}): {'; '.join(errors[:3])}. "
                 "Change the request, or pass force to keep it.",
             )
     more = {"more_diagnostics": len(brought) - LISTED_PROBLEMS} if len(brought) > LISTED_PROBLEMS else {}
@@ -79,8 +96,8 @@ async def _problems(query: Query, files: list[str], share: float) -> dict[str, l
     call = replace(query.call, deadline=now + left, soft_deadline=now + left * 0.9)
     try:
         answer = await query.engine.run(operation, {}, call)
-    except Failure as failure:
-        answer = {"found": {}, "gaps": [{"what": "the edited files", "why": failure.message}]}
+    except (Failure, OSError) as failure:
+        answer = {"found": {}, "gaps": [{"what": "the edited files", "why": str(failure)}]}
     for gap in answer.get("gaps", ()):
         query.gap(f"new problems in {gap['what']}", gap["why"])
     return {file: answer["found"].get(file) for file in files}
@@ -112,10 +129,7 @@ async def apply_plan(query: Query, arguments: Arguments) -> Answer:
     if not plan:
         raise Failure("not_found", f"{query.view.root} has no plan {arguments['plan']}. Ask for a preview again.")
     journal.check(plan)
-    if plan.basis and plan.basis != basis_of(query, plan):
-        raise Failure(
-            "conflict", f"A file that spells {', '.join(plan.renamed)} has changed since. Make the edit anew."
-        )
+    _check_basis(query, plan)
     return await carry_out(query, plan, arguments)
 
 

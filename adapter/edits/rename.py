@@ -40,7 +40,7 @@ async def _subject(query: Query, place: Place) -> Subject:
         raise Failure(
             "refused", f"{word} is declared in {subject.places[0].file}. Only the project's symbols can be renamed."
         )
-    if not declaration and any(word_at(query, each) != word for each in subject.places):
+    if not declaration and any(not each.col or word_at(query, each) != word for each in subject.places):
         raise Failure("unsupported", f"{word} is a module or package. Move its files and edit its imports instead.")
     owner = (
         await types.owner_of(query, declaration) if declaration and declaration.symbol.kind == "constructor" else None
@@ -117,7 +117,8 @@ async def _from_server(query: Query, subject: Subject, uses: Uses, new_name: str
         with client.opened([origin.file]):
             return await client.rename(origin, new_name)
     except ServerRefused as refusal:
-        if force:
+        # A fault is no objection; the check for new errors still stands behind this.
+        if force or refusal.reason.startswith("Internal error"):
             return ServerEdit([], [])
         reason = " ".join(refusal.reason.replace(client.session.tree + "/", "").split())[:400]
         raise Failure(

@@ -67,7 +67,12 @@ def ignored(folder: str, state_dir: str) -> set[str]:
 
 def _list_ignored(folder: str, *options: str) -> set[str] | None:
     done = _git(folder, *options, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    return None if done.returncode else {os.fsdecode(path).rstrip("/") for path in done.stdout.split(b"\0") if path}
+    if done.returncode:
+        return None
+    listed = set(done.stdout.split(b"\0")) - {b""}
+    # A folder is listed too when it merely holds nothing but ignored files. Those are then listed below it.
+    parents = {os.path.dirname(path.rstrip(b"/")) + b"/" for path in listed}
+    return {os.fsdecode(path).rstrip("/") for path in listed - parents}
 
 
 def _empty_repository(state_dir: str) -> str:

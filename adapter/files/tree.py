@@ -38,6 +38,11 @@ class Tree:
         """The next barrier walks and hashes everything."""
         self._distrusted = True
 
+    def renumber(self) -> None:
+        """Makes its snapshot the newest, when the table of servers changes back to the one that this tree is for."""
+        if not self._refreshing or self._refreshing.done():
+            self.latest = Snapshot(self.root, self.latest.entries, self.latest.left_out, self.latest.unreadable)
+
     async def snapshot(self) -> Snapshot:
         # A refresh that began before this call may have passed a file before its write.
         while self._refreshing and not self._refreshing.done():

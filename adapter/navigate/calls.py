@@ -161,10 +161,7 @@ async def _grow(query: Query, target: Declaration, upward: bool, depth: int) -> 
 async def _may_run(query: Query, callee: Declaration) -> list[Declaration]:
     """What a call of this declaration can execute."""
     if callee.symbol.kind in TYPE_KINDS:
-        for owner in await types.ancestry(query, callee, note_gaps=False):
-            if found := [each for each in await types.members_of(query, owner) if each.symbol.kind == "constructor"]:
-                return [callee, *found]
-        return [callee]
+        return [callee, *await types.constructors(query, callee)]
     return [callee] if callee.symbol.kind == "constructor" else [callee, *await overrides.overriding(query, callee)]
 
 

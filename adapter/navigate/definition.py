@@ -23,12 +23,20 @@ async def _item(query: Query, place: Place, name: str) -> Item:
     if declared := await declared_at(query, place):
         return {**symbol_item(query, declared), "text": declared.symbol.signature or source}
     word = word_at(query, place)
-    kind = "module" if place[1:] == (1, 1) and word != name else "variable"
+    kind = "variable" if place.col else "module"
     around = (await outline_of(query, place.file)).enclosing(offset_of(query, place))
     name = name if kind == "module" else word or name
     symbol = place.file if kind == "module" else f"{place.file}:{place.line}:{name}"
     inside = {"in": around.label} if around and kind != "module" else {}
-    return {**place._asdict(), "name": name, "kind": kind, "symbol": symbol, **inside, "text": source}
+    return {
+        **place._asdict(),
+        "col": place.col or 1,
+        "name": name,
+        "kind": kind,
+        "symbol": symbol,
+        **inside,
+        "text": source,
+    }
 
 
 async def _definitions(query: Query, place: Place) -> list[Place]:
@@ -84,7 +92,7 @@ async def definition(query: Query, arguments: Arguments) -> Answer:
 
 async def _with_body(query: Query, item: Item) -> Item:
     declared = await declared_at(query, Place(item["file"], item["line"], item["col"]))
-    if not declared:
+    if not declared or item["kind"] == "module":
         return item
     first, last = extent(query, declared)
     lines = query.view.text(item["file"]).lines(first, min(last, first + BODY_LINES - 1))

@@ -37,7 +37,11 @@ async def declarations_at(query: Query, places: Iterable[Place]) -> list[Declara
 
 
 def places_of(query: Query, spans: list[Span]) -> list[Place]:
-    return list(dict.fromkeys(place_of(query, span.file, _name_in(query, span)) for span in spans))
+    """A whole file, as a module is, gets column 0, which tells it from a symbol at the file's very start."""
+    places = (
+        place_of(query, span.file, _name_in(query, span)) if span.end else Place(span.file, 1, 0) for span in spans
+    )
+    return list(dict.fromkeys(places))
 
 
 def _name_in(query: Query, span: Span) -> int:
@@ -46,6 +50,14 @@ def _name_in(query: Query, span: Span) -> int:
         return span.start
     symbols = query.index.outline(query.view, span.file).symbols
     return next((each.at for each in symbols if span.start <= each.at < span.end), span.start)
+
+
+async def client_for(query: Query, file: str) -> Client:
+    """A file that its server cannot analyse properly is a gap, whatever is then asked about it."""
+    client = await query.client(file)
+    if reason := query.snapshot.in_project(file) and client.driver.cannot_analyse(file):
+        query.gap(file, reason)
+    return client
 
 
 async def ask(query: Query, feature: str, place: Place) -> list[Span]:
@@ -78,14 +90,11 @@ async def all_definitions(query: Query, places: Iterable[Place]) -> dict[Place, 
             if client.driver.means_no_symbol(refusal.reason):
                 known[place] = []
             else:
-                query.gap(place.file, f"{client.session.spec.name} cannot analyse it: {refusal.reason[:200]}")
+                query.gap(place.file, refusal.gap)
 
     batches: dict[Client, list[Place]] = defaultdict(list)
     for file, pending in by_file.items():
-        client = await query.client(file)
-        if reason := query.snapshot.in_project(file) and client.driver.cannot_analyse(file):
-            query.gap(file, reason)
-        batches[client] += pending
+        batches[await client_for(query, file)] += pending
     for client, pending in batches.items():
         for start in range(0, len(pending), _AT_ONCE):
             batch = pending[start : start + _AT_ONCE]

@@ -12,7 +12,9 @@ from lsp_clients.errors import ServerRefused
 def can_override(member: Declaration) -> bool:
     symbol = member.symbol
     kinds = ("method", "property", "field", "constructor") if member.grammar.dynamic_members else ("method",)
-    return bool(symbol.container) and symbol.kind in kinds and "sealed" not in symbol.flags
+    return (
+        bool(symbol.container) and (symbol.kind in kinds or "accessor" in symbol.flags) and "sealed" not in symbol.flags
+    )
 
 
 def same_slot(lower: Symbol, upper: Symbol) -> bool:
@@ -46,7 +48,7 @@ async def _by_method_sets(query: Query, member: Declaration) -> list[Declaration
         try:
             return await declarations_at(query, places_of(query, await ask(query, "implementation", method.place)))
         except ServerRefused as refusal:
-            query.gap(method.file, f"its server cannot analyse it: {refusal.reason[:200]}")
+            query.gap(method.file, refusal.gap)
             return []
 
     async def compute() -> list[Declaration]:
@@ -66,12 +68,25 @@ async def _is_abstract(query: Query, member: Declaration) -> bool:
     return owner is not None and owner.symbol.kind == "interface"
 
 
+async def _beside(query: Query, owner: Declaration, member: Declaration) -> list[Declaration]:
+    """The types whose member this one takes the place of in a common subtype, as a mixin's does."""
+    found = []
+    for subtype in await types.descendants(query, owner) if query.snapshot.in_project(owner.file) else ():
+        order = await types.ancestry(query, subtype, note_gaps=False) if len(subtype.symbol.bases) > 1 else []
+        having = [each for each in order if await _in_slot(query, each, member, below=False)]
+        if having and identity(query, having[0]) == identity(query, owner):
+            found += having[1:]
+    return found
+
+
 async def overridden(query: Query, member: Declaration, note_gaps: bool = True) -> list[Declaration]:
     """The members that this one overrides or implements, the nearest first."""
     owner = await types.owner_of(query, member) if can_override(member) else None
     if not owner:
         return []
     ancestors = (await types.ancestry(query, owner, note_gaps))[1:]
+    if not member.grammar.structural and await _has_namesakes(query, member):
+        ancestors += await _beside(query, owner, member) + await types.protocols_met(query, owner, member.symbol.name)
     root_type, root_members = member.grammar.root_type
     if note_gaps and member.symbol.name in root_members and (name := names.Name.parse(root_type)):
         ancestors += (await names.in_libraries(query, name))[:1]

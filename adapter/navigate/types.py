@@ -60,7 +60,7 @@ async def _from_server(query: Query, declaration: Declaration, direction: str) -
         with client.opened([declaration.file]):
             spans = await client.related_types(declaration.place, direction)
     except ServerRefused as refusal:
-        query.gap(declaration.file, f"{client.session.spec.name} cannot analyse it: {refusal.reason[:200]}")
+        query.gap(declaration.file, refusal.gap)
         return []
     return await declarations_at(query, places_of(query, spans))
 
@@ -76,6 +76,8 @@ async def subtypes(query: Query, declaration: Declaration) -> list[Declaration]:
         grammar = declaration.grammar
         if grammar.structural and (declaration.symbol.kind == "interface" or not grammar.language):
             found += await _from_server(query, declaration, "subtypes") + await _unsearched_subtypes(query, declaration)
+        if "protocol" in declaration.symbol.flags:
+            found += await _conforming(query, declaration)
         return unique(query, found)
 
     return await query.once(("subtypes", declaration.place), compute)
@@ -127,6 +129,47 @@ async def _unsearched_subtypes(query: Query, interface: Declaration) -> list[Dec
         if owner and any(identity(query, each) == wanted for each in await _from_server(query, owner, "supertypes")):
             found.append(owner)
     return found
+
+
+async def _member_names(query: Query, owner: Declaration) -> set[str]:
+    """Of a protocol, what it demands: not what `Protocol` itself or `Generic` has."""
+    owners = await ancestry(query, owner, note_gaps=False)
+    demanding = (
+        [each for each in owners if "protocol" in each.symbol.flags] if "protocol" in owner.symbol.flags else owners
+    )
+    return {member.symbol.name for each in demanding for member in await members_of(query, each)} - {"__slots__"}
+
+
+async def _classes_declaring(query: Query, origin: str, name: str) -> list[Declaration]:
+    classes = []
+    for file in files_spelling(query, name, query.sources(query.spec(origin))):
+        symbols = (await outline_of(query, file)).symbols
+        containers = {each.container for each in symbols if each.name == name}
+        classes += [Declaration(file, each) for each in symbols if each.kind == "class" and each.path in containers]
+    return classes
+
+
+async def _conforming(query: Query, protocol: Declaration) -> list[Declaration]:
+    """The classes that have all of a protocol's members. Only names are compared."""
+    demanded = await _member_names(query, protocol)
+    candidates = unique(
+        query, [each for name in sorted(demanded) for each in await _classes_declaring(query, protocol.file, name)]
+    )
+    return [
+        each
+        for each in candidates
+        if "protocol" not in each.symbol.flags and demanded <= await _member_names(query, each)
+    ]
+
+
+async def protocols_met(query: Query, owner: Declaration, member_name: str) -> list[Declaration]:
+    """The project's protocols that demand this member and whose other members the class has too."""
+    if not owner.grammar.dynamic_members or "protocol" in owner.symbol.flags:
+        return []
+    protocols = [
+        each for each in await _classes_declaring(query, owner.file, member_name) if "protocol" in each.symbol.flags
+    ]
+    return [each for each in protocols if await _member_names(query, each) <= await _member_names(query, owner)]
 
 
 async def descendants(query: Query, declaration: Declaration) -> list[Declaration]:
@@ -206,3 +249,11 @@ async def owner_of(query: Query, member: Declaration) -> Declaration | None:
     others = await same_scope(query, member.file, container) if container and not around else []
     owners = (each for each in itertools.chain(around, others) if each.symbol.path == container and _is_subtype(each))
     return next(owners, None)
+
+
+async def constructors(query: Query, declaration: Declaration) -> list[Declaration]:
+    """Its own, else the nearest that it inherits."""
+    for owner in await ancestry(query, declaration, note_gaps=False):
+        if found := [each for each in await members_of(query, owner) if each.symbol.kind == "constructor"]:
+            return found
+    return []

@@ -4,27 +4,24 @@ The server's references are the start. Then every other place that spells the na
 file, what it refers to. That finds what the server left out, and what nothing can tie to a symbol is `possible`.
 """
 
-import asyncio
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from adapter.navigate import overrides, types
-from adapter.navigate.lookup import all_definitions, ask, declarations_at, offset_of, place_of
+from adapter.navigate import overrides, parameters, types
+from adapter.navigate.lookup import all_definitions, ask, client_for, declarations_at, offset_of, place_of
+from adapter.navigate.spellings import Key, Spellings
 from adapter.navigate.subject import Subject
 from adapter.query import Query, together
 from adapter.symbols import Declaration, files_spelling, identity, outline_of
-from adapter.syntax.grammar import whole_word
-from adapter.syntax.model import TYPE_KINDS, Occurrence
-from lsp_clients.client import Client, Span
+from adapter.syntax.model import TYPE_KINDS
+from lsp_clients.client import Client
 from lsp_clients.errors import ServerRefused
 from lsp_clients.positions import Place
 
 _MANY = 48
 _SAMPLE = 16
 _FEW_RELATIVES = 8
-
-Key = tuple[str, int]  # a file and an offset
 
 
 class Use(NamedTuple):
@@ -43,6 +40,8 @@ class Uses:
 async def find_uses(query: Query, subject: Subject, whole_family: bool = False) -> Uses:
     search = _Search(query, subject, whole_family)
     await search.run()
+    if subject.declaration and subject.declaration.symbol.kind == "constructor" and not whole_family:
+        await _add_instantiations(query, subject.declaration, search.uses)
     return search.uses
 
 
@@ -53,68 +52,61 @@ class _Search:
         self.spec = query.spec(subject.origin.file)
         self.uses = Uses()
         self.others: set[Key] = set()  # uses of other declarations
-        self.scanned: list[str] = []
         self.wanted: set[str] = set()
-        self.spelt: dict[Key, Occurrence] = {}
+        self.spellings = Spellings(query, subject.name)
+        self.spelt = self.spellings.at
 
     async def run(self) -> None:
         query, subject, declaration = self.query, self.subject, self.declaration
         # The server boots and searches while the files are parsed here.
         await query.session(subject.origin.file)
-        await together([self._from_server(subject), self._scan(subject.name)])
+        await together([self._from_server(subject), self.spellings.scan(declaration, subject.name)])
         if declaration:
             self.uses.family = await overrides.family(query, declaration, self.whole_family)
             if reason := declaration.grammar.implicit_use(declaration.symbol):
                 query.gap(f"implicit calls of {subject.name}", reason)
-            if self.spec.typed and self.whole_family:
-                for member in self.uses.family:
-                    if member != declaration and query.snapshot.in_project(member.file):
-                        await self._from_server(Subject.of(member))
+            # jdtls does not relate a record's accessor or a local class's method to what it overrides.
+            if self.spec.typed and (self.whole_family or {"accessor", "local"} & set(declaration.symbol.flags)):
+                await self._from_relatives()
             await self._close_gaps()
-            self._note_broken_files()
+            self.spellings.note_broken_files({*self.uses.found, *self.others, *(use[:2] for use in self.uses.possible)})
+        elif not self.spec.typed:
+            function = await parameters.function_of(query, subject)
+            await (self._follow_parameter(function) if function else self._ask_unsearched_files())
         await self._classify()
-        if declaration and declaration.symbol.kind == "constructor" and not self.spec.typed and not self.whole_family:
-            await self._add_instantiations(declaration)
 
     async def _from_server(self, subject: Subject) -> None:
         query = self.query
-        client = await query.client(subject.origin.file)
-        if reason := query.snapshot.in_project(subject.origin.file) and client.driver.cannot_analyse(
-            subject.origin.file
-        ):
-            query.gap(subject.origin.file, reason)
+        client = await client_for(query, subject.origin.file)
         try:
             spans = await ask(query, "references", subject.origin)
         except ServerRefused as refusal:
             if not client.driver.means_no_symbol(refusal.reason) or not subject.declaration:
                 raise
-            query.gap(subject.origin.file, f"{self.spec.name} cannot analyse it: {refusal.reason[:200]}")
+            query.gap(subject.origin.file, refusal.gap)
             return
-        for span in spans:
-            at = self._name_in(span, subject.name)
-            self.uses.found[span.file, at] = Use(span.file, at, "")
+        for key in map(self.spellings.name_in, spans):
+            self.uses.found[key] = Use(*key, "")
 
-    def _name_in(self, span: Span, name: str) -> int:
-        """jdtls gives a whole call or qualified name, and the name is what a target needs."""
-        content = self.query.view.text(span.file).content
-        named = whole_word(name).search(content, span.start, max(span.end, span.start + len(name)) + 1)
-        return span.start if not named or content.startswith(("this(", "super("), span.start) else named.start()
+    async def _from_relatives(self) -> None:
+        for member in self.uses.family:
+            if member != self.declaration and self.query.snapshot.in_project(member.file):
+                await self._from_server(Subject.of(member))
 
-    async def _scan(self, name: str) -> None:
-        query, declaration = self.query, self.declaration
-        if not declaration:
-            return
-        files = query.sources(self.spec)
-        if "private" in declaration.symbol.flags and declaration.symbol.kind != "constructor":
-            scope = declaration.grammar.scope(declaration.file)
-            files = [file for file in files if declaration.grammar.scope(file) == scope]
-        for file in files_spelling(query, name, files):
-            self.scanned.append(file)
-            await asyncio.sleep(0)  # lets replies and other requests through
-            for each in query.index.occurrences(query.view, file, name):
-                self.spelt[file, each.at] = each
-            if declaration.grammar.language:
-                query.index.outline(query.view, file)
+    async def _follow_parameter(self, function: Declaration) -> None:
+        query, name, found = self.query, self.subject.name, self.uses.found
+
+        async def calls() -> tuple[set[Key], set[Key]]:
+            uses = await find_uses(
+                query, Subject.of(function), self.whole_family and function.symbol.kind != "constructor"
+            )
+            return set(uses.found), {use[:2] for use in uses.possible}
+
+        for place in await parameters.counterparts(query, function, name, self.whole_family):
+            await self._from_server(Subject(name, place, [place], None))
+        sure, possible = await parameters.labels(query, function, name, calls)
+        found.update({key: Use(*key, "write") for key in sure})
+        self.uses.possible += [Use(*key, "write") for key in possible if key not in found]
 
     async def _close_gaps(self) -> None:
         query, found = self.query, self.uses.found
@@ -143,33 +135,34 @@ class _Search:
                 break
             names |= aliases
             for alias in sorted(aliases):
-                await self._scan(alias)
+                await self.spellings.scan(self.declaration, alias)
         strings = (key for key, each in self.spelt.items() if each.kind == "string" and each.name == self.subject.name)
         self.uses.possible += [Use(*key, "string") for key in strings if key not in found]
 
-    def _note_broken_files(self) -> None:
-        """After a syntax error, a parser may take a use for a parameter or for no name at all."""
-        query, name = self.query, self.subject.name
-        explained = {*self.uses.found, *self.others, *(use[:2] for use in self.uses.possible)}
-        for file in self.scanned:
-            text = query.view.text(file)
-            spelt = (each.start() for each in whole_word(name).finditer(text.content))
-            rest = [at for at in spelt if (file, at) not in explained]
-            error = query.index.first_error(query.view, file) if rest else None
-            if error is None:
-                continue
-            outline, inert = query.index.outline(query.view, file), query.index.stretches(query.view, file)
-            code = (at for at in rest if not any(each.start <= at < each.end for each in inert))
-            if any(at >= error and not outline.symbol_at(at) for at in code):
-                query.gap(file, f"a syntax error on line {text.position(error)[0]} may hide a use")
+    async def _ask_unsearched_files(self) -> None:
+        """For a module, which has no declaration to look for."""
+        query, (name, origin, *_) = self.query, self.subject
+        client = await query.client(origin.file)
+        unsearched = [file for file in query.sources(self.spec) if not client.searches(origin.file, file)]
+        spelt = (
+            (file, each)
+            for file in files_spelling(query, name, unsearched)
+            for each in query.index.occurrences(query.view, file, name)
+        )
+        places = {
+            place_of(query, file, each.at): Use(file, each.at, each.kind)
+            for file, each in spelt
+            if each.kind not in ("string", "declaration")
+        }
+        for place, targets in (await all_definitions(query, places)).items():
+            if any(target in self.subject.places for target in targets):
+                self.uses.found[places[place].file, places[place].at] = places[place]
 
     async def _without_library_uses(self, doubtful: list[Key]) -> list[Key]:
         """pyright needs 20 ms for each definition in a built-in, but lists all uses of `dict.get` in one request."""
         query = self.query
         # A receiver of either type is a use of both, so the family's own uses must be known first.
-        for member in self.uses.family:
-            if member != self.declaration and query.snapshot.in_project(member.file):
-                await self._from_server(Subject.of(member))
+        await self._from_relatives()
         sample = await all_definitions(query, [place_of(query, *key) for key in doubtful[:: len(doubtful) // _SAMPLE]])
         by_target = defaultdict(list)
         for place, targets in sample.items():
@@ -245,35 +238,25 @@ class _Search:
         }
         is_type = declaration is not None and declaration.symbol.kind in TYPE_KINDS
         for key, use in list(self.uses.found.items()):
-            kind = "declaration" if key in declared else use.kind or self._kind_at(use)
+            kind = "declaration" if key in declared else use.kind or self.spellings.kind_at(*key)
             if kind == "read" and is_type:
                 kind = "type"
             self.uses.found[key] = use._replace(kind=kind)
 
-    def _kind_at(self, use: Use) -> str:
-        query, key = self.query, (use.file, use.at)
-        if key not in self.spelt:
-            own = query.index.occurrences(query.view, use.file, self.subject.name)
-            self.spelt.update({(use.file, each.at): each for each in own})
-        if key in self.spelt:
-            return "read" if self.spelt[key].kind == "string" else self.spelt[key].kind
-        if other := query.index.occurrences_within(query.view, use.file, use.at, use.at + 1):
-            return other[0].kind
-        around = [each.kind for each in query.index.stretches(query.view, use.file) if each.start <= use.at < each.end]
-        return "doc" if "comments" in around else "read" if around else "call"
 
-    async def _add_instantiations(self, constructor: Declaration) -> None:
-        """Calling a class runs the constructor that it declares or inherits."""
-        query = self.query
-        owner = await types.owner_of(query, constructor)
-        for each in [owner, *await types.descendants(query, owner)] if owner else ():
-            members = [
-                one
-                for type_ in await types.ancestry(query, each, note_gaps=False)
-                for one in await types.members_of(query, type_)
-            ]
-            runs = next((one for one in members if one.symbol.kind == "constructor"), constructor)
-            if identity(query, runs) == identity(query, constructor):
-                uses = await find_uses(query, Subject.of(each))
-                self.uses.found.update({key: use for key, use in uses.found.items() if use.kind == "call"})
-                self.uses.possible += [use for use in uses.possible if use.kind == "call"]
+async def _add_instantiations(query: Query, constructor: Declaration, uses: Uses) -> None:
+    """Calling a class runs the constructor that it declares or inherits. A typed language's server knows that."""
+    owner = await types.owner_of(query, constructor)
+    if owner and query.spec(constructor.file).typed:
+        if owner.symbol.kind == "enum" or (not constructor.symbol.parameters and await types.subtypes(query, owner)):
+            query.gap(
+                f"implicit calls of {constructor.symbol.label}",
+                "an enum's constants and a subclass's constructors call it without its name",
+            )
+        return
+    for each in [owner, *await types.descendants(query, owner)] if owner else ():
+        inherited = await types.constructors(query, each)
+        if not inherited or identity(query, inherited[0]) == identity(query, constructor):
+            of_class = await find_uses(query, Subject.of(each))
+            uses.found.update({key: use for key, use in of_class.found.items() if use.kind == "call"})
+            uses.possible += [use for use in of_class.possible if use.kind == "call"]

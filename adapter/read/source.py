@@ -7,7 +7,7 @@ from adapter.answers import PAGE_TOKENS, token_estimate
 from adapter.navigate.lookup import word_at
 from adapter.navigate.subject import subject_at
 from adapter.query import Answer, Arguments, Query, together
-from adapter.symbols import Declaration, module_of, outline_of, qualified_name
+from adapter.symbols import Declaration, module_of, outline_of, symbol_item
 from adapter.targets import names
 from adapter.targets.paths import existing_file, file_name
 from adapter.targets.resolve import is_position, resolve
@@ -65,10 +65,11 @@ async def _lines_meant(query: Query, target: str) -> tuple[str, int, int, Answer
     subject = await subject_at(query, await resolve(query, target))
     if subject.declaration:
         declaration = await prefer_source(query, subject.declaration)
-        about = {"name": subject.name, "kind": declaration.symbol.kind, "symbol": qualified_name(query, declaration)}
-        return declaration.file, *extent(query, declaration), about
+        return declaration.file, *extent(query, declaration), symbol_item(query, declaration)
     file, line, col = subject.places[0]
-    return (file, 1, query.view.text(file).line_count, {}) if (line, col) == (1, 1) else (file, line, line, {})
+    return (
+        (file, 1, query.view.text(file).line_count, {}) if not col else (file, line, line, {"line": line, "col": col})
+    )
 
 
 async def read(query: Query, arguments: Arguments) -> Answer:
@@ -82,7 +83,15 @@ async def read(query: Query, arguments: Arguments) -> Answer:
             lines[0][:PAGE_TOKENS] + "…"
         ]
     end = first + len(lines) - 1
-    item = {"file": file, "line": first, "col": 1, "end_line": end, **about, "text": "\n".join(lines)}
+    item = {
+        "file": file,
+        "line": first,
+        "col": 1,
+        **about,
+        "start_line": first,
+        "end_line": end,
+        "text": "\n".join(lines),
+    }
     if arguments["types"]:
         item["types"] = await _types(query, file, first, end)
     return {**({"rest": f"{file}:{end + 1}-{last}"} if end < last else {}), "items": [item]}

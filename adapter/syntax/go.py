@@ -85,7 +85,9 @@ class Go(Grammar):
         for member in (shape.named_children()[0] if kind == "struct" else shape).named_children():
             signature = head(text, member, None)
             member_kind = "field" if kind == "struct" else "method"
-            members += [self.symbol(text, name, member_kind, symbol.name, member, signature) for name in _names(member)]
+            members += [self.symbol(text, name, member_kind, symbol.path, member, signature) for name in _names(member)]
+            for inner in [each for each in members if each.start == parser.start(member) and each.kind == "field"]:
+                members += self._type(member, inner, text)[1:]  # the fields of a struct that has no name
             parts = member.named_children()
             embedded = parts[0] if member.kind() == "type_elem" and len(parts) == 1 else member.field("type")
             if not member.field("name") and (base := _type_name(embedded)):

@@ -67,6 +67,10 @@ class Grammar:
         """An identifier's kind of use, and whether it is qualified."""
         raise NotImplementedError
 
+    def callee(self, node: Node, parent: Node) -> int:
+        """Where an identifier labels an argument, the offset of the name that is called."""
+        return -1
+
     def occurrences(self, root: Node, name: str | None, within: tuple[int, int] | None = None) -> list[Occurrence]:
         """Of one name, or of all names within a range."""
         if within:
@@ -76,7 +80,9 @@ class Grammar:
         for node in parser.find_kinds(root, self.identifiers, **conditions):
             at, parent = parser.start(node), node.parent()
             if parent and (not within or within[0] <= at < within[1]):
-                found.append(Occurrence(name or node.text(), at, *self.classify(node, parent)))
+                found.append(
+                    Occurrence(name or node.text(), at, *self.classify(node, parent), self.callee(node, parent))
+                )
         return found
 
     def stretches(self, root: Node) -> list[Stretch]:

@@ -100,10 +100,10 @@ class Java(Grammar):
                 found = list(self._declared(node, owner, text, numbers))
                 symbols += found
                 around += found[:1]
-        repeated = Counter(symbol.path for symbol in symbols if symbol.parameters is not None)
+        repeated = Counter(symbol.path for symbol in symbols if symbol.kind in _CALLABLES.values())
         marked = (
             each._replace(flags=(*each.flags, "overloaded"))
-            if each.parameters is not None and repeated[each.path] > 1
+            if each.kind in _CALLABLES.values() and repeated[each.path] > 1
             else each
             for each in symbols
         )
@@ -123,9 +123,11 @@ class Java(Grammar):
         flags += ["private"] if "private" in words else []
         flags += ["sealed"] if {"private", "static"} & set(words) or "constructor" in kind else []
         signature = " ".join([*words, head(text, node, node.field("body"), parser.start(first))]).rstrip("; \r")
-        for part in node.field_children("declarator") if kind in _FIELDS else [node]:
+        parts = node.field_children("declarator") if kind in _FIELDS else [node]
+        for part in parts:
             if name := part.field("name"):
-                yield self.symbol(text, name, _NAMED.get(kind, "field"), container, node, signature)._replace(
+                whole = node if len(parts) == 1 else part
+                yield self.symbol(text, name, _NAMED.get(kind, "field"), container, whole, signature)._replace(
                     flags=tuple(flags),
                     bases=self._bases(node, owner),
                     parameters=_parameters(node) if kind in _CALLABLES else None,
@@ -135,7 +137,8 @@ class Java(Grammar):
             inner = f"{container}.{record.text()}".lstrip(".")
             for each in components.named_children():
                 if name := each.field("name"):
-                    yield self.symbol(text, name, "field", inner, each, each.text())
+                    component = self.symbol(text, name, "field", inner, each, each.text())
+                    yield component._replace(parameters=(), flags=("accessor",))
 
     def _bases(self, node: Node, owner: Symbol | None) -> tuple[Mention, ...]:
         if node.kind() == "enum_constant":

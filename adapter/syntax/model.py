@@ -28,6 +28,7 @@ class Symbol(NamedTuple):
     parameters: tuple[str, ...] | None = None
     # local: inside a function. detached: a member declared inside a method. sealed: takes no part in overriding.
     # private: visible in its own scope alone. overloaded. stub: declares only a signature of a later function.
+    # protocol: a class has this type by having its members. accessor: a field that is also a method.
     flags: tuple[str, ...] = ()
 
     @property
@@ -77,6 +78,7 @@ class Occurrence(NamedTuple):
     at: int
     kind: str
     qualified: bool = False  # it follows a dot, or labels an argument
+    callee: int = -1  # for a label, the offset of the name that is called
 
 
 class Stretch(NamedTuple):

@@ -80,13 +80,14 @@ class Python(Grammar):
         parent = node.parent()
         whole = parent if parent and parent.kind() == "decorated_definition" else node
         decorators = text.content[parser.start(whole) : parser.start(node)] if whole is parent else ""
-        flags = ("local",) if owner and (owner.kind != "class" or "local" in owner.flags) else ()
+        flags: tuple[str, ...] = ("local",) if owner and (owner.kind != "class" or "local" in owner.flags) else ()
         bases: tuple[Mention, ...] = ()
         if node.kind() == "class_definition":
             kind, listed = "class", node.field("superclasses")
             given = [each for each in listed.named_children() if each.kind() != "keyword_argument"] if listed else []
             names = (_last_name(each.field("function") if each.kind() == "call" else each) for each in given)
             bases = tuple(mention(each) for each in names if each and each.text() != "object")
+            flags += ("protocol",) * any(base.name == "Protocol" for base in bases)
         elif node.kind() == "type_alias_statement":
             kind = "type"
         elif not owner or owner.kind != "class":
@@ -147,6 +148,12 @@ class Python(Grammar):
         ):
             return "write", qualified
         return self._in_type(node, parent), qualified
+
+    def callee(self, node: Node, parent: Node) -> int:
+        if parent.kind() != "keyword_argument" or not is_field(node, parent, "name"):
+            return -1
+        called = next((_last_name(each.field("function")) for each in parent.ancestors()[1:2]), None)
+        return parser.start(called) if called else -1
 
     def _in_type(self, node: Node, parent: Node) -> str:
         listed = parent.parent() if parent.kind() == "subscript" and is_field(node, parent, "value") else parent

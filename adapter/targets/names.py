@@ -138,7 +138,12 @@ async def declarations_named(query: Query, name: Name, file: str | None = None) 
             raise query.symbols_failure
         if all(each.grammar.language for each in found) and not query.sessions:
             query.engine.index.by_snapshot.put((query.snapshot.digest, key), found, len(found) + 1)
-        found = found or await in_libraries(query, name)
+        if not found:
+            # A file that is skipped may be the one that declares it.
+            files_spelling(
+                query, name.parts[-1], [file for spec in query.catalog.active for file in query.sources(spec)]
+            )
+            found = await in_libraries(query, name)
     if not found:
         raise await _unknown(query, name, file)
     return distinct(query, name, found)
@@ -165,7 +170,7 @@ def module_file(query: Query, given: str) -> str | None:
     """The file of a project's module, by its dotted name."""
     endings = tuple(f"/{name}" for grammar in GRAMMARS.values() for name in grammar.module_files(given))
     files = [file for file in query.snapshot.project if f"/{file}".endswith(endings)]
-    return files[0] if len(files) == 1 else None
+    return files[0] if len(files) == 1 and not query.view.exists(given) else None
 
 
 async def _unknown(query: Query, name: Name, file: str | None) -> Failure:

@@ -81,6 +81,9 @@ class Lifecycle:
                 self.close_root(workspace.root, "unused")
             elif unused > self._dormant_after:
                 self.stop_servers(workspace.root, "unused")
+        for session in self.running():  # started by a request that was under way when its root closed
+            if session.root not in self.workspaces and not session.in_use:
+                self.pool.stop(session, "its root is closed")
         await self._keep_to_budget()
         if self._cache.needs_trimming():
             await asyncio.to_thread(self._cache.trim)

@@ -44,6 +44,7 @@ class Workspace:
         self.used = time.monotonic()
         self.requests = 0  # under way
         self.trees: dict[tuple[str, str], Tree] = {}
+        self._last_tree: dict[str, Tree] = {}
         self._contents = contents
         self._libraries = Libraries(root, state_dir, contents)
         self._planners: dict[tuple[str, str], Planner] = {}
@@ -53,7 +54,11 @@ class Workspace:
         key = (folder, catalog.input_pattern.pattern)
         if key not in self.trees:
             self.trees[key] = Tree(folder, settings, catalog, self._contents)
-        return self.trees[key]
+        tree = self.trees[key]
+        if self._last_tree.get(folder, tree) is not tree:
+            tree.renumber()
+        self._last_tree[folder] = tree
+        return tree
 
     async def view(self, settings: Settings) -> View:
         catalog = catalogs.load(self.root, settings)

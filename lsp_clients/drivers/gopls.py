@@ -63,20 +63,22 @@ class Planner(base.Planner):
         # A worktree kept inside the main checkout must not join that checkout's workspace.
         foreign = [path for path in above if any(inside(path, other) for other in files.other_worktrees())]
         above = [path for path in above if path not in foreign and (path.endswith("go.work") or "" not in modules)]
+        chosen = self.settings.env.get("GOWORK", "")
+        above += [chosen] if os.path.isabs(chosen) and not inside(chosen, root) else []
         own = [f"{root}/{name}" for name in files.build_files if name.endswith(("go.mod", "go.work"))]
         linked = {folder for path in own + above for folder in _linked_folders(path)}
         linked.update(os.path.dirname(path) for path in above if path.endswith("go.mod"))
         works = [path for path in own + above if path.endswith("go.work")]
         # With -mod=mod the go command would edit go.mod. An empty value would fall back on the user's go env file.
         env = {"GOFLAGS": re.sub(r"-+mod=mod\b", "", go.get("GOFLAGS", "")).strip() or "-buildvcs=false"}
-        if not works and any(path.endswith("go.work") for path in foreign):
+        if not works and not chosen and any(path.endswith("go.work") for path in foreign):
             env["GOWORK"] = "off"
-        facts = [go.get(variable) for variable in _VARIABLES]
+        facts = [*(go.get(variable) for variable in _VARIABLES), chosen.removeprefix(root)]
         unit = base.Unit(
             folders=tuple(sorted(modules, key=len)[:_EAGER_MODULES]) or ("",),
             environment=f"{go.get('GOVERSION', 'no Go yet')} {go.get('GOOS', '')}/{go.get('GOARCH', '')}; "
             + "; ".join([f"modules: {', '.join(each or '.' for each in modules) or 'none'}", *works]),
-            identity=digest_of(facts, go.get("GOROOT"), go.get("GOMODCACHE"), self.settings.env.get("GOWORK")),
+            identity=digest_of(facts, go.get("GOROOT"), go.get("GOMODCACHE")),
             fingerprint=digest_of(facts, [digest(read_or_empty(path)) for path in above]),
             env=env,
             outside=tuple(sorted(folder for folder in linked if not inside(folder, root))),

@@ -28,6 +28,20 @@ def _configuration(folder: str) -> bytes | None:
     return table[0] if table else None
 
 
+def _configured_paths(folder: str, key: str) -> list[str]:
+    """The strings of a key, in JSON with comments or in TOML."""
+    text = (_configuration(folder) or b"").decode(errors="replace")
+    values = re.findall(rf"""(?:^|[{{,])\s*"?{key}"?\s*[:=]\s*(\[[^\]]*\]|"[^"]*"|'[^']*')""", text, re.MULTILINE)
+    return [path for value in values for path in re.findall(r"""["']([^"']*)["']""", value)]
+
+
+def _configured_interpreter(folder: str) -> str | None:
+    """pyright prefers `venvPath` and `venv` to any interpreter that it is given."""
+    home, name = _configured_paths(folder, "venvPath"), _configured_paths(folder, "venv")
+    python = os.path.normpath(os.path.join(folder, home[0], name[0], "bin/python")) if home and name else ""
+    return python if os.path.exists(python) else None
+
+
 class Planner(base.Planner):
     async def layout(self, files: Files) -> base.Layout:
         projects = sorted({"", *self.marked_folders(files)})
@@ -48,7 +62,8 @@ class Planner(base.Planner):
         return base.Layout(list(units.values()), lambda name: units[nearest(name, units) or ""])
 
     def _own_interpreter(self, checkouts: list[str], folder: str) -> str | None:
-        found = (python_env.own_interpreter(os.path.normpath(f"{each}/{folder}"), self.settings) for each in checkouts)
+        places = (os.path.normpath(f"{each}/{folder}") for each in checkouts)
+        found = (_configured_interpreter(each) or python_env.own_interpreter(each, self.settings) for each in places)
         return next(filter(None, found), None)
 
     async def _unit(
@@ -71,6 +86,12 @@ class Planner(base.Planner):
             paths.append(root + entry[len(checkout) :] if checkout else entry)
         paths = list(dict.fromkeys(paths))
         nested = [top for top in tops if top != folder and inside(top, folder)]
+        extra = self.spec.settings.get("python", {}).get("analysis", {}).get("extraPaths", [])
+        extra = [
+            *extra,
+            *(path for key in ("extraPaths", "stubPath") for path in _configured_paths(f"{root}/{folder}", key)),
+        ]
+        searched = [*paths, *(os.path.realpath(os.path.join(root, folder, path)) for path in extra)]
         portable = [path.removeprefix(root) for path in paths]
         return base.Unit(
             name=folder or ".",
@@ -86,7 +107,7 @@ class Planner(base.Planner):
             },
             env={"PYTHONDONTWRITEBYTECODE": "1"},
             libraries=interpreter.libraries if interpreter else (),
-            outside=tuple(path for path in paths if not inside(path, root)),
+            outside=tuple(path for path in searched if not inside(path, root)),
         )
 
 

@@ -97,13 +97,26 @@ async def probe(python: str, folder: str, settings: Settings) -> Interpreter | N
     standard = [os.path.realpath(f"{each}/{lib}") for each in (prefix, base_prefix) for lib in ("lib", "lib64")]
     libraries = [entry for entry in folders if entry in sites or any(inside(entry, each) for each in standard)]
     loose = [file for site in sites for file in glob.glob(f"{glob.escape(site)}/*.p[yt]*")]
-    stamps = {each: stamp(each) for each in (python, f"{folder}/.python-version", *sites, *loose)}
+    # A folder that does not exist yet joins the path once it does.
+    user_site = f"{settings.home}/.local/lib/python{version}/site-packages"
+    awaited = [each for each in (*path, *_named_by_pth(loose), user_site) if each and not os.path.exists(each)]
+    stamps = {each: stamp(each) for each in (python, f"{folder}/.python-version", *sites, *loose, *awaited)}
     editable = [entry for entry in folders if entry not in libraries] + _mapped_by_finders(loose)
     interpreter = Interpreter(executable, version, tuple(libraries), tuple(editable), _installed(sites))
     # A folder changed within this tick of the clock could change again unnoticed.
     if all(each is None or time.time_ns() - each.ctime > 20_000_000 for each in stamps.values()):
         _probed[key] = (interpreter, stamps)
     return interpreter
+
+
+def _named_by_pth(files: list[str]) -> list[str]:
+    lines = (
+        (file, line.strip())
+        for file in files
+        if file.endswith(".pth")
+        for line in os.fsdecode(read_or_empty(file)).split("\n")
+    )
+    return [os.path.join(os.path.dirname(file), line) for file, line in lines if not line.startswith(("import", "#"))]
 
 
 def _mapped_by_finders(files: list[str]) -> list[str]:
