@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from adapter.answers import Item, excerpt
 from adapter.query import Query
-from adapter.syntax.grammar import Grammar, one_line
+from adapter.syntax.grammar import Grammar, one_line, whole_word
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import Outline, Symbol
 from lsp_clients.client import ServerSymbol
@@ -76,16 +76,16 @@ def _flattened(found: list[ServerSymbol], container: str, local: bool, text: Tex
 
 
 def files_spelling(query: Query, name: str, files: Iterable[str], note_gaps: bool = True) -> list[str]:
-    """The files that hold a name as part of their text. One that holds it but cannot be read is a gap."""
-    view, spelt = query.view, name.encode(errors="replace")
+    """The files that hold a name as a word. One that holds it but cannot be read is a gap."""
+    view, spelt, word = query.view, name.encode(errors="replace"), whole_word(name)
     found = []
     for file in files:
-        entry = view.entry(file)
-        if not entry.skipped:
-            if name in view.text(file).content if entry.misread else spelt in view.data(file):
-                found.append(file)
-        elif note_gaps and _skipped_holds(view.path(file), spelt):
-            query.gap(file, f"skipped: {entry.skipped}")
+        data = view.utf8(file)
+        if data is None:
+            if note_gaps and _skipped_holds(view.path(file), spelt):
+                query.gap(file, f"skipped: {view.entry(file).skipped}")
+        elif spelt in data and (not name or word.search(view.text(file).content)):
+            found.append(file)
     for folder in query.snapshot.unreadable if note_gaps else ():
         query.gap(folder, "the folder cannot be read")
     return found

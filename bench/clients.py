@@ -35,6 +35,9 @@ class Rpc:
     def handle(self, method: str, params: Any) -> Any:
         """Answers what the other side sends unasked."""
 
+    def end_input(self) -> None:
+        self._input.close()
+
     def send(self, **message: Any) -> None:
         self._input.write(self.encode(json.dumps({"jsonrpc": "2.0", **message}).encode()))
 
@@ -94,9 +97,7 @@ class Mcp(Rpc):
 
 
 @contextlib.asynccontextmanager
-async def mcp(
-    command: Sequence[str | Path], env: Mapping[str, str], cwd: Path, kill_children: bool = True
-) -> AsyncIterator[Mcp]:
+async def mcp(command: Sequence[str | Path], env: Mapping[str, str], cwd: Path) -> AsyncIterator[Mcp]:
     client = Mcp(await spawn(command, env, cwd))
     try:
         about = {"name": "bench", "version": "1"}
@@ -104,8 +105,10 @@ async def mcp(
         client.send(method="notifications/initialized")
         yield client
     finally:
-        kill(family(client.process.pid)[: None if kill_children else 1])
-        await client.process.wait()
+        # A peer saves its caches as it leaves, and its own daemon is meant to outlive the connection.
+        client.end_input()
+        await asyncio.wait([client.reading], timeout=20)
+        kill(family(client.process.pid)[:1])
 
 
 async def lspan_command(env: Mapping[str, str], *words: str) -> dict[str, Any]:

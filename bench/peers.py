@@ -64,12 +64,12 @@ async def measure(peer: str, root: Path, place: Place, name: str, pyright: list[
     try:
         for _ in range(2):
             began = time.perf_counter()
-            async with mcp(command, env, root, kill_children=peer == "serena") as client:
+            async with mcp(command, env, root) as client:
                 if peer == "agent-lsp":
                     await client.text("start_lsp", root_dir=str(root), language_id="python")
                 answer, count = await ask(client, root, place, name)
                 starts.append(time.perf_counter() - began)
-                for _ in range(3):
+                for _ in range(2):
                     began = time.perf_counter()
                     await ask(client, root, place, name)
                     repeats.append(time.perf_counter() - began)

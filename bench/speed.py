@@ -15,7 +15,7 @@ from bench import peers, projects, scale
 from bench.bare_server import bare_server, launcher
 from bench.clients import LSPAN, lspan_command, mcp
 from bench.inprocess import InProcess
-from bench.table import row
+from bench.table import duration, row
 from lsp_clients.positions import Place
 from tests.node_tools import tokens
 
@@ -44,6 +44,7 @@ class Run:
         self.server, self.targets = CASES[name][0], CASES[name][1].split()
         self.root = projects.copy_of(name, scratch / "root")
         self.env = {"LSPAN_STATE_DIR": str(scratch / "state"), "VIRTUAL_ENV": str(projects.django_python().parents[1])}
+        self.handshakes: list[float] = []
         self.question = {"target": self.targets[0], "limit": 5000}
 
     async def prepare(self) -> None:
@@ -73,6 +74,7 @@ class Run:
         subprocess.run(["rm", "-rf", self.scratch / "state/cache"], check=True)
         began = time.perf_counter()
         async with mcp([LSPAN, "serve"], self.env, self.root) as client:
+            self.handshakes.append(time.perf_counter() - began)
             assert "complete: true" in await client.text("references", **self.question)
             first = time.perf_counter() - began
             return first, [
@@ -88,6 +90,7 @@ class Run:
             self.server,
             at_most=1.3,
         )
+        print(f"  of that, before the handshake is answered: {duration(median(self.handshakes))}")
         ours_each, bare_each = (
             [median(times) for times in zip(*(each[1] for each in side), strict=True)] for side in (ours, bare)
         )
@@ -132,8 +135,16 @@ class Run:
                 peer,
                 faster=40 * target,
             )
-            row("a new, equal worktree, start to answer, cached", in_worktree, theirs.first, peer, faster=20 * target)
-            print(f"  {peer}: {theirs.references} references in {await tokens(theirs.answer)} tokens")
+            row(
+                "a new, equal worktree, start to answer, cached",
+                in_worktree,
+                min(theirs.first, theirs.second_connection),
+                peer,
+                faster=20 * target,
+            )
+            print(
+                f"  {peer}: {theirs.references} references in {await tokens(theirs.answer)} tokens; first answer {duration(theirs.first)}"
+            )
 
     def command_time(self, command: list[str]) -> float:
         env, began = {**os.environ, **self.env}, time.perf_counter()

@@ -10,7 +10,6 @@ from adapter.edits.journal import Journal
 from adapter.edits.plan import Plan
 from adapter.query import Answer, Arguments, Query
 from adapter.symbols import files_spelling
-from adapter.syntax.grammar import whole_word
 from lsp_clients.errors import Failure
 from lsp_clients.files import digest_of
 
@@ -21,8 +20,7 @@ def spelling(query: Query, plan: Plan) -> list[str]:
     """The sources, in the languages that a plan edits, that spell a word that it renames."""
     specs = {spec.name: spec for change in plan.changes if (spec := query.catalog.for_file(change.file))}
     sources = [file for spec in specs.values() for file in query.sources(spec)]
-    found = ((word, file) for word in plan.renamed for file in files_spelling(query, word, sources, note_gaps=False))
-    return sorted({file for word, file in found if whole_word(word).search(query.view.text(file).content)})
+    return sorted({file for word in plan.renamed for file in files_spelling(query, word, sources, note_gaps=False)})
 
 
 def basis_of(query: Query, plan: Plan) -> str:

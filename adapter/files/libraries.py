@@ -54,7 +54,9 @@ class Libraries:
         return self._uris[name] if name.startswith(VIRTUAL) and self.knows(name) else None
 
     def path(self, name: str) -> str:
-        return f"{self._record(name)}.source" if name.startswith(VIRTUAL) else os.path.join(self._root, name)
+        if name.startswith(VIRTUAL):
+            return f"{self._record(name)}.source"
+        return name if name.startswith("/") else f"{self._root}/{name}"
 
     def entry(self, name: str) -> Entry | None:
         now, old = stamp(self.path(name)), self._recent.get(name)

@@ -22,6 +22,7 @@ class View:
         self.strays: set[str] = set()  # what servers named in other worktrees
         self._contents = contents
         self._plain: dict[str, Entry] = {}
+        self._utf8: dict[str, bytes] = {}
         self._texts: dict[str, Text] = {}
 
     def entry(self, name: str) -> Entry:
@@ -52,6 +53,15 @@ class View:
         if name not in self._texts:
             self._texts[name] = self._contents.text(self.path(name), self._readable(name).digest)
         return self._texts[name]
+
+    def utf8(self, name: str) -> bytes | None:
+        """To scan for a name, which one request may do hundreds of times. None for a file that is skipped."""
+        if name not in self._utf8:
+            entry = self.entry(name)
+            if entry.skipped:
+                return None
+            self._utf8[name] = self.text(name).content.encode(errors="replace") if entry.misread else self.data(name)
+        return self._utf8[name]
 
     def _readable(self, name: str) -> Entry:
         entry = self.entry(name)

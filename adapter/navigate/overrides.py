@@ -121,6 +121,7 @@ async def _has_namesakes(query: Query, member: Declaration) -> bool:
     if not member.grammar.language:
         return True
     files = files_spelling(query, name, query.sources(query.spec(member.file)))
+    files = [file for file in files if member.grammar.may_declare(name).search(query.view.text(file).content)]
     await query.index.prepare(query.view, files)
     symbols = (
         Declaration(file, each)

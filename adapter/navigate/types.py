@@ -228,7 +228,7 @@ async def members_of(query: Query, owner: Declaration) -> list[Declaration]:
         file, symbol = owner
         inside = [
             each
-            for each in await same_scope(query, file, symbol.name.lstrip("$0123456789"))
+            for each in await same_scope(query, file, "" if symbol.name.startswith("$") else symbol.name)
             if each.symbol.container == symbol.path
         ]
         if "local" in symbol.flags:  # two functions may each hold a class of this name
@@ -246,7 +246,7 @@ async def owner_of(query: Query, member: Declaration) -> Declaration | None:
         for each in own
         if each.symbol.path == container and each.symbol.start <= member.symbol.at < each.symbol.end
     ]
-    others = await same_scope(query, member.file, container) if container and not around else []
+    others = await same_scope(query, member.file, container.partition(".")[0]) if container and not around else []
     owners = (each for each in itertools.chain(around, others) if each.symbol.path == container and _is_subtype(each))
     return next(owners, None)
 

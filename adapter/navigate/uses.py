@@ -58,8 +58,8 @@ class _Search:
 
     async def run(self) -> None:
         query, subject, declaration = self.query, self.subject, self.declaration
-        # The server boots and searches while the files are parsed here.
-        await query.session(subject.origin.file)
+        # The files are parsed here while the server searches. Any sooner, and the parser would hold up its start.
+        await query.client(subject.origin.file)
         await together([self._from_server(subject), self.spellings.scan(declaration, subject.name)])
         if declaration:
             self.uses.family = await overrides.family(query, declaration, self.whole_family)

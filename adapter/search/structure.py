@@ -62,7 +62,7 @@ async def structural_search(query: Query, arguments: Arguments) -> Answer:
             "Write code, with $X for a node and $$$ for many.",
         )
     # A file can match only if it spells the pattern's longest word.
-    word = max(re.findall(r"(?<![$\w])\w+", pattern), key=len, default="")
+    word = max(re.findall(r"(?<![$\w\\])[^\W\d]\w*(?![\w$])", pattern), key=len, default="")
     hits = []
     for grammar, patterns in usable.items():
         for file in files_spelling(query, word, by_grammar[grammar]):
