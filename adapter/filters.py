@@ -78,8 +78,19 @@ class Filter:
             return False
         return self.scope in ("project", "all") or grammar_of(file).is_test(file) == (self.scope == "tests")
 
+    def project_files(self) -> list[str]:
+        """For a search of every file."""
+        self.note_unsearched_libraries()
+        for folder in self._query.snapshot.unreadable:
+            self._query.gap(folder, "the folder cannot be read")
+        return self.select(self._query.snapshot.project)
+
     def select(self, files: list[str]) -> list[str]:
         return list(filter(self, files)) if self.narrows else files
+
+    def note_unsearched_libraries(self) -> None:
+        if self.scope == "all" and not self._include:
+            self._query.gap("the libraries", "this question does not look inside them; find_symbol and read do")
 
     def drop_other_gaps(self) -> None:
         """A file outside the scope cannot change the answer."""

@@ -1,5 +1,6 @@
 """Serena and agent-lsp, each in an environment of its own, on the same pyright as lspan."""
 
+import asyncio
 import json
 import re
 import shlex
@@ -42,7 +43,9 @@ async def _serena(client: Mcp, root: Path, place: Place, name: str) -> tuple[str
 
 
 async def _agent_lsp(client: Mcp, root: Path, place: Place, name: str) -> tuple[str, int]:
-    text = await client.text("find_references", file_path=str(root / place.file), line=place.line, column=place.col)
+    where = {"file_path": str(root / place.file), "line": place.line, "column": place.col}
+    while "still being indexed" in (text := await client.text("find_references", **where)):
+        await asyncio.sleep(0.1)  # it has no signal to wait on
     count = re.search(r"symbols=(\d+)", text)
     return text, int(count[1]) if count else text.count(".py")
 

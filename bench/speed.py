@@ -1,6 +1,7 @@
 """lspan beside the bare servers and its peers, in one run: `python -m bench.speed [PROJECT ...] [scale]`."""
 
 import asyncio
+import compileall
 import os
 import subprocess
 import sys
@@ -143,7 +144,8 @@ class Run:
                 faster=20 * target,
             )
             print(
-                f"  {peer}: {theirs.references} references in {await tokens(theirs.answer)} tokens; first answer {duration(theirs.first)}"
+                f"  {peer}: {theirs.references} references in {await tokens(theirs.answer)} tokens; "
+                f"first answer {duration(theirs.first)}"
             )
 
     def command_time(self, command: list[str]) -> float:
@@ -166,6 +168,8 @@ async def measure(name: str, scratch: Path) -> None:
 
 
 def main() -> None:
+    for package in ("lspan", "mcp_front", "toon", "adapter", "lsp_clients"):
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)  # as an installation does
     for name in sys.argv[1:] or [*CASES, "scale"]:
         with tempfile.TemporaryDirectory(prefix="lspan-speed-") as scratch:
             asyncio.run(measure(name, Path(scratch).resolve()))

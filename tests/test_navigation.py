@@ -211,6 +211,16 @@ async def test_a_constructor_is_used_where_its_class_is_called(shops, language, 
     assert hits(await shops[language].whole("references", target=constructor)) == callers
 
 
+async def test_scope_all_is_incomplete_only_where_libraries_could_hold_more(shops):
+    questions = [
+        ("references", {"target": "Cart"}),
+        ("references", {"target": "json.dumps"}),
+        ("search_text", {"query": "x"}),
+    ]
+    answers = [await shops["python"].call(tool, **arguments, scope="all") for tool, arguments in questions]
+    assert [answer["complete"] for answer in answers] == [True, False, False]
+
+
 async def test_a_module_can_be_named(shops):
     for tool, key in (("read", "target"), ("outline", "path")):
         assert field("file")(await shops["python"].whole(tool, **{key: "shop.cart"})) == ["shop/cart.py"]

@@ -2,6 +2,7 @@
 
 from adapter.navigate import overrides, types
 from adapter.navigate.lookup import offset_of, place_of
+from adapter.navigate.members import ancestry, members_of, owner_of, same_scope
 from adapter.navigate.subject import Subject
 from adapter.navigate.uses import Uses
 from adapter.query import Query
@@ -25,11 +26,11 @@ async def _declared(query: Query, uses: Uses, new_name: str) -> Place | None:
     for member in uses.family:
         if not query.snapshot.in_project(member.file):
             continue
-        near = await types.same_scope(query, member.file, new_name)
+        near = await same_scope(query, member.file, new_name)
         rivals: list[Declaration] = [each for each in near if each.symbol.container == member.symbol.container]
-        if member.grammar.language and (owner := await types.owner_of(query, member)):
-            related = await types.ancestry(query, owner, note_gaps=False) + await types.descendants(query, owner)
-            rivals += [each for one in related for each in await types.members_of(query, one)]
+        if member.grammar.language and (owner := await owner_of(query, member)):
+            related = await ancestry(query, owner, note_gaps=False) + await types.descendants(query, owner)
+            rivals += [each for one in related for each in await members_of(query, one)]
         renamed = member.symbol._replace(name=new_name)
         for rival in rivals:
             if overrides.same_slot(renamed, rival.symbol) or overrides.same_slot(rival.symbol, renamed):

@@ -9,8 +9,8 @@ from adapter.answers import Item, excerpt
 from adapter.edits import clashes
 from adapter.edits.apply import basis_of, carry_out
 from adapter.edits.plan import Change, Plan, Replacement, edited
-from adapter.navigate import types
 from adapter.navigate.lookup import word_at
+from adapter.navigate.members import owner_of
 from adapter.navigate.references import possible_fields, use_items
 from adapter.navigate.subject import Subject, subject_at
 from adapter.navigate.uses import Uses, find_uses
@@ -42,9 +42,7 @@ async def _subject(query: Query, place: Place) -> Subject:
         )
     if not declaration and any(not each.col or word_at(query, each) != word for each in subject.places):
         raise Failure("unsupported", f"{word} is a module or package. Move its files and edit its imports instead.")
-    owner = (
-        await types.owner_of(query, declaration) if declaration and declaration.symbol.kind == "constructor" else None
-    )
+    owner = await owner_of(query, declaration) if declaration and declaration.symbol.kind == "constructor" else None
     return Subject.of(owner) if owner and owner.symbol.name == word else subject
 
 
@@ -106,7 +104,7 @@ async def _from_server(query: Query, subject: Subject, uses: Uses, new_name: str
     origin = subject.origin
     for member in uses.family:
         # gopls renames a method with its implementations only when asked at the interface.
-        owner = await types.owner_of(query, member) if query.snapshot.in_project(member.file) else None
+        owner = await owner_of(query, member) if query.snapshot.in_project(member.file) else None
         if owner and owner.symbol.kind == "interface":
             origin = member.place
             break

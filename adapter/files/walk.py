@@ -58,7 +58,7 @@ class Walk:
                 pending += [(inner, has_rules) for inner in self._take(folder, listing)]
 
     def _list(self, folder: str, in_project: bool) -> dict[str, os.DirEntry[str]]:
-        path = os.path.join(self.root, folder)
+        path = f"{self.root}/{folder}"
         self.watcher.add(path, folder)  # before the listing, so that no new file falls between the two
         try:
             with os.scandir(path) as listing:
@@ -71,7 +71,7 @@ class Walk:
 
     def _is_foreign(self, folder: str, listing: dict[str, os.DirEntry[str]]) -> bool:
         """An environment, a cache, a nested worktree or one of lspan's own folders."""
-        path = os.path.join(self.root, folder)
+        path = f"{self.root}/{folder}"
         repository = git.repository_at(path) if ".git" in listing else None
         own = path in (self.settings.state_dir, self.settings.servers_dir)
         return own or bool(repository and repository.is_linked) or not _NOT_PROJECT_MARKS.isdisjoint(listing)

@@ -30,6 +30,7 @@ class Watcher:
         self._fd = _libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC) if wanted and sys.platform == "linux" else -1
         self._folders: dict[int, list[str]] = {}
         self._earlier: set[int] = set()
+        self._facts = ctypes.create_string_buffer(256)
 
     @property
     def active(self) -> bool:
@@ -42,7 +43,7 @@ class Watcher:
     def add(self, path: str, name: str) -> None:
         if not self.active:
             return
-        raw, facts = os.fsencode(path), ctypes.create_string_buffer(256)
+        raw, facts = os.fsencode(path), self._facts
         watch = _libc.inotify_add_watch(self._fd, raw, _FILE_EVENTS | _SELF_EVENTS)
         if watch < 0:
             if ctypes.get_errno() not in (errno.ENOENT, errno.EACCES, errno.ENOTDIR):

@@ -10,11 +10,12 @@ from typing import Any
 
 from adapter.answers import Item, excerpt, in_order
 from adapter.filters import Filter
-from adapter.navigate import overrides, types
+from adapter.navigate import overrides
 from adapter.navigate.hierarchy import pruned
 from adapter.navigate.lookup import all_definitions, declarations_at, declared_at, offset_of, place_of
+from adapter.navigate.members import constructors, unique
 from adapter.navigate.references import possible_fields, uses_at
-from adapter.navigate.subject import declaration_at
+from adapter.navigate.subject import declaration_at, mind_libraries
 from adapter.query import Answer, Arguments, Query
 from adapter.search.table import symbol_table
 from adapter.symbols import Declaration, identity, outline_of, place_item, symbol_item
@@ -84,7 +85,7 @@ async def _callees(query: Query, target: Declaration) -> dict[str, Any]:
         possible = []
         for place, places in (await all_definitions(query, sites)).items():
             is_call = sites[place].kind == "call"
-            found = types.unique(query, sorted(await declarations_at(query, places), key=is_stub))
+            found = unique(query, sorted(await declarations_at(query, places), key=is_stub))
             if is_call and not any(each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS for each in found):
                 possible.append(place_item(query, file, sites[place].at, outline, kind="call"))
             for each in found:
@@ -109,6 +110,8 @@ async def call_hierarchy(query: Query, arguments: Arguments) -> Answer:
         return await _grow(query, target, upward, arguments["depth"])
 
     tree = await query.remember(place.file, ("calls", place, upward, arguments["depth"]), compute)
+    if upward:
+        await mind_libraries(query, admits, place)
     admits.drop_other_gaps()
     items = pruned(tree["items"], lambda item: admits(item["file"]))
     counts = {
@@ -161,7 +164,7 @@ async def _grow(query: Query, target: Declaration, upward: bool, depth: int) -> 
 async def _may_run(query: Query, callee: Declaration) -> list[Declaration]:
     """What a call of this declaration can execute."""
     if callee.symbol.kind in TYPE_KINDS:
-        return [callee, *await types.constructors(query, callee)]
+        return [callee, *await constructors(query, callee)]
     return [callee] if callee.symbol.kind == "constructor" else [callee, *await overrides.overriding(query, callee)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from adapter.answers import Item, in_order
 from adapter.filters import Filter
 from adapter.navigate import overrides, types
-from adapter.navigate.subject import declaration_at
+from adapter.navigate.subject import declaration_at, mind_libraries
 from adapter.query import Answer, Arguments, Query
 from adapter.read.source import prefer_source
 from adapter.symbols import Declaration, identity, symbol_item
@@ -39,6 +39,7 @@ async def implementations(query: Query, arguments: Arguments) -> Answer:
         return in_order([symbol_item(query, each) for each in found])
 
     items = await query.remember(place.file, ("implementations", place), compute)
+    await mind_libraries(query, admits, place)
     admits.drop_other_gaps()
     return {"items": [item for item in items if admits(item["file"])]}
 
@@ -90,6 +91,7 @@ async def type_hierarchy(query: Query, arguments: Arguments) -> Answer:
             await branch(types.supertypes, "supertype"), lambda item: admits(item["file"]) or not admits.narrows
         )
     if arguments["direction"] != "supertypes":
+        await mind_libraries(query, admits, place)
         items += pruned(await branch(types.subtypes, "subtype"), lambda item: admits(item["file"]))
     admits.drop_other_gaps()
     return {"items": items}

@@ -2,6 +2,7 @@
 
 from adapter.navigate import types
 from adapter.navigate.lookup import ask, declarations_at, places_of
+from adapter.navigate.members import ancestry, members_of, owner_of, same_scope, unique
 from adapter.query import Query
 from adapter.symbols import Declaration, files_spelling, identity
 from adapter.syntax.model import Symbol
@@ -35,7 +36,7 @@ def same_slot(lower: Symbol, upper: Symbol) -> bool:
 
 
 async def _in_slot(query: Query, owner: Declaration, member: Declaration, below: bool) -> list[Declaration]:
-    namesakes = [each for each in await types.members_of(query, owner) if each.symbol.name == member.symbol.name]
+    namesakes = [each for each in await members_of(query, owner) if each.symbol.name == member.symbol.name]
     pairs = [(each, (each.symbol, member.symbol) if below else (member.symbol, each.symbol)) for each in namesakes]
     fitting = [each for each, pair in pairs if can_override(each) and same_slot(*pair)]
     return [each for each in fitting if each.symbol.parameters == member.symbol.parameters] or fitting
@@ -64,7 +65,7 @@ async def _by_method_sets(query: Query, member: Declaration) -> list[Declaration
 
 
 async def _is_abstract(query: Query, member: Declaration) -> bool:
-    owner = await types.owner_of(query, member)
+    owner = await owner_of(query, member)
     return owner is not None and owner.symbol.kind == "interface"
 
 
@@ -72,7 +73,7 @@ async def _beside(query: Query, owner: Declaration, member: Declaration) -> list
     """The types whose member this one takes the place of in a common subtype, as a mixin's does."""
     found = []
     for subtype in await types.descendants(query, owner) if query.snapshot.in_project(owner.file) else ():
-        order = await types.ancestry(query, subtype, note_gaps=False) if len(subtype.symbol.bases) > 1 else []
+        order = await ancestry(query, subtype, note_gaps=False) if len(subtype.symbol.bases) > 1 else []
         having = [each for each in order if await _in_slot(query, each, member, below=False)]
         if having and identity(query, having[0]) == identity(query, owner):
             found += having[1:]
@@ -81,10 +82,10 @@ async def _beside(query: Query, owner: Declaration, member: Declaration) -> list
 
 async def overridden(query: Query, member: Declaration, note_gaps: bool = True) -> list[Declaration]:
     """The members that this one overrides or implements, the nearest first."""
-    owner = await types.owner_of(query, member) if can_override(member) else None
+    owner = await owner_of(query, member) if can_override(member) else None
     if not owner:
         return []
-    ancestors = (await types.ancestry(query, owner, note_gaps))[1:]
+    ancestors = (await ancestry(query, owner, note_gaps))[1:]
     if not member.grammar.structural and await _has_namesakes(query, member):
         ancestors += await _beside(query, owner, member) + await types.protocols_met(query, owner, member.symbol.name)
     root_type, root_members = member.grammar.root_type
@@ -93,26 +94,24 @@ async def overridden(query: Query, member: Declaration, note_gaps: bool = True) 
     found = [each for ancestor in ancestors for each in await _in_slot(query, ancestor, member, below=False)]
     if member.grammar.structural and owner.symbol.kind != "interface":
         found += [each for each in await _by_method_sets(query, member) if await _is_abstract(query, each)]
-    return types.unique(query, found)
+    return unique(query, found)
 
 
 async def overriding(query: Query, member: Declaration) -> list[Declaration]:
     """The members that may run in its place, also those that a subtype inherits from another of its supertypes."""
-    owner = await types.owner_of(query, member) if can_override(member) else None
+    owner = await owner_of(query, member) if can_override(member) else None
     if not owner or not await _has_namesakes(query, member):
         return []
     if member.grammar.structural and (owner.symbol.kind == "interface" or not member.grammar.language):
         return await _by_method_sets(query, member)
     found = []
     for subtype in await types.descendants(query, owner):
-        for ancestor in (
-            await types.ancestry(query, subtype, note_gaps=False) if len(subtype.symbol.bases) > 1 else [subtype]
-        ):
+        for ancestor in await ancestry(query, subtype, note_gaps=False) if len(subtype.symbol.bases) > 1 else [subtype]:
             if own := await _in_slot(query, ancestor, member, below=True):
                 found += own
                 break
     above = {identity(query, each) for each in [member, *await overridden(query, member, note_gaps=False)]}
-    return [each for each in types.unique(query, found) if identity(query, each) not in above]
+    return [each for each in unique(query, found) if identity(query, each) not in above]
 
 
 async def _has_namesakes(query: Query, member: Declaration) -> bool:
@@ -135,7 +134,7 @@ async def _has_namesakes(query: Query, member: Declaration) -> bool:
 async def twins(query: Query, declaration: Declaration) -> list[Declaration]:
     """Every declaration of the same symbol: overload signatures, a property's setter, one for each platform."""
     key, name = identity(query, declaration), declaration.symbol.name
-    near = await types.same_scope(query, declaration.file, name)
+    near = await same_scope(query, declaration.file, name)
     return [each for each in near if each.symbol.name == name and identity(query, each) == key] or [declaration]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from adapter.answers import DEFAULT_LIMIT, Item, in_order
 from adapter.filters import Filter
-from adapter.navigate.subject import subject_at
+from adapter.navigate.subject import mind_libraries, subject_at
 from adapter.navigate.uses import Use, find_uses
 from adapter.query import Answer, Arguments, Query
 from adapter.symbols import outline_of, place_item
@@ -37,7 +37,9 @@ def possible_fields(possible: list[Item], arguments: Arguments) -> Answer:
 
 async def references(query: Query, arguments: Arguments) -> Answer:
     admits, kind = Filter(query, arguments), arguments.get("kind")
-    uses = await uses_at(query, await resolve(query, arguments["target"]))
+    place = await resolve(query, arguments["target"])
+    uses = await uses_at(query, place)
+    await mind_libraries(query, admits, place)
     admits.drop_other_gaps()
     declarations = arguments["include_declaration"] or kind == "declaration"
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from adapter.filters import Filter
 from adapter.navigate.lookup import declarations_at, declared_at, definitions, word_at
 from adapter.query import Query
 from adapter.symbols import Declaration
@@ -41,6 +42,12 @@ def _unresolved(query: Query, place: Place, word: str) -> Failure:
     code: Code = "server_failed" if place.file in query.gaps else "not_found"
     reason = query.gaps.get(place.file) or "its receiver has no known type, or an import is missing"
     return Failure(code, f"{word} at {place} cannot be tied to a declaration: {reason}. Try find_symbol {word}.")
+
+
+async def mind_libraries(query: Query, admits: Filter, place: Place) -> None:
+    """Libraries cannot use the project's symbols, but they do use their own."""
+    if admits.scope == "all" and not query.snapshot.in_project((await subject_at(query, place)).places[0].file):
+        admits.note_unsearched_libraries()
 
 
 async def declaration_at(query: Query, place: Place, kinds: frozenset[str], what: str) -> Declaration:

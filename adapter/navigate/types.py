@@ -4,54 +4,20 @@ What a declaration spells out is composed from syntax and definitions, once for 
 shows, such as Go's implicit interfaces, is asked of the server.
 """
 
-import itertools
-
 from adapter.navigate.lookup import all_definitions, declarations_at, place_of, places_of
+from adapter.navigate.members import (
+    ancestry,
+    constructors,
+    declared_supertypes,
+    is_type,
+    members_of,
+    owner_of,
+    types_named,
+    unique,
+)
 from adapter.query import Query
 from adapter.symbols import Declaration, files_spelling, identity, outline_of
-from adapter.syntax.grammars import grammar_of
-from adapter.syntax.model import TYPE_KINDS, Mention
-from adapter.targets.names import is_stub
 from lsp_clients.errors import ServerRefused
-
-
-def unique(query: Query, declarations: list[Declaration]) -> list[Declaration]:
-    first: dict[str, Declaration] = {}
-    for each in declarations:
-        first.setdefault(identity(query, each), each)
-    return list(first.values())
-
-
-def _is_subtype(declaration: Declaration) -> bool:
-    """Not a variable, whose `bases` make it another name for a type."""
-    return declaration.symbol.kind in TYPE_KINDS or declaration.symbol.kind == "enum_member"
-
-
-async def _types_named(query: Query, file: str, base: Mention, hops: int = 5) -> list[Declaration] | None:
-    """None when the server does not know the name."""
-    place = place_of(query, file, base.at)
-    places = (await all_definitions(query, [place])).get(place)
-    if not places:
-        return None
-    types = []
-    for found in sorted(await declarations_at(query, places), key=is_stub):
-        if found.symbol.kind == "constructor":  # `new Base() {...}` leads to a constructor
-            found = await owner_of(query, found) or found
-        if found.symbol.kind in TYPE_KINDS:
-            types.append(found)
-        elif found.symbol.bases and hops:
-            types += await _types_named(query, found.file, found.symbol.bases[0], hops - 1) or []
-    return unique(query, types)
-
-
-async def declared_supertypes(query: Query, declaration: Declaration, note_gaps: bool = True) -> list[Declaration]:
-    found = []
-    for base in declaration.symbol.bases:
-        types = await _types_named(query, declaration.file, base)
-        if types is None and note_gaps:
-            query.gap(f"{declaration.symbol.path}'s supertype {base.name}", "it cannot be resolved")
-        found += types or []
-    return unique(query, found)
 
 
 async def _from_server(query: Query, declaration: Declaration, direction: str) -> list[Declaration]:
@@ -95,7 +61,7 @@ async def _declared_subtypes(query: Query, declaration: Declaration) -> list[Dec
             outline = await outline_of(query, file)
             others = [each.alias.name for each in outline.aliases if each.original.name == spelling]
             for symbol, base in ((each, base) for each in outline.symbols for base in each.bases):
-                if base.name == spelling and _is_subtype(Declaration(file, symbol)):
+                if base.name == spelling and is_type(Declaration(file, symbol)):
                     candidates.append((Declaration(file, symbol), base))
                 elif base.name == spelling and not symbol.container:
                     others.append(symbol.name)
@@ -103,7 +69,7 @@ async def _declared_subtypes(query: Query, declaration: Declaration) -> list[Dec
     await all_definitions(query, [place_of(query, each.file, base.at) for each, base in candidates])
     found = []
     for each, base in candidates:
-        types = await _types_named(query, each.file, base)
+        types = await types_named(query, each.file, base)
         if types is None:
             query.gap(each.file, f"the supertype {base.name} of {each.symbol.path} cannot be resolved")
         elif any(identity(query, one) == wanted for one in types) and identity(query, each) != wanted:
@@ -184,76 +150,16 @@ async def descendants(query: Query, declaration: Declaration) -> list[Declaratio
     return found[1:]
 
 
-async def ancestry(query: Query, declaration: Declaration, note_gaps: bool = True) -> list[Declaration]:
-    """A type and what it inherits from, in the order in which members are looked up."""
-    known: dict[str, Declaration] = {}
-    orders: dict[str, list[str]] = {}
-
-    async def order_of(each: Declaration) -> list[str]:
-        key = identity(query, each)
-        if key not in orders:
-            known[key], orders[key] = each, [key]  # a cycle, in broken code, ends here
-            parents = [await order_of(parent) for parent in await declared_supertypes(query, each, note_gaps)]
-            orders[key] = each.grammar.ancestry(key, parents)
-        return orders[key]
-
-    own, *inherited = (known[key] for key in dict.fromkeys(await order_of(declaration)))
-    return [own, *sorted(inherited, key=lambda each: each.symbol.kind == "interface")]
-
-
-async def same_scope(query: Query, file: str, name: str) -> list[Declaration]:
-    """The declarations in the files that share a namespace with `file` and spell a name."""
-    grammar = grammar_of(file)
-    files = [file]
-    if query.snapshot.in_project(file):
-        scope = grammar.scope(file)
-        near = (
-            each for each in query.sources(query.spec(file)) if each.startswith(scope) and grammar.scope(each) == scope
-        )
-        files += files_spelling(query, name, near)
-    else:
-        files += filter(None, map(query.view.admit, grammar.library_scope(query.view.path(file))))
-    outlines = [(each, await outline_of(query, each)) for each in dict.fromkeys(files)]
-    package = outlines[0][1].package
-    return [
-        Declaration(each, symbol)
-        for each, outline in outlines
-        if outline.package == package
-        for symbol in outline.symbols
-    ]
-
-
-async def members_of(query: Query, owner: Declaration) -> list[Declaration]:
-    async def compute() -> list[Declaration]:
-        file, symbol = owner
-        inside = [
-            each
-            for each in await same_scope(query, file, "" if symbol.name.startswith("$") else symbol.name)
-            if each.symbol.container == symbol.path
-        ]
-        if "local" in symbol.flags:  # two functions may each hold a class of this name
-            inside = [each for each in inside if symbol.start <= each.symbol.at < symbol.end]
-        return sorted(unique(query, sorted(inside, key=is_stub)), key=lambda each: each.place)
-
-    return await query.once(("members", owner.place), compute)
-
-
-async def owner_of(query: Query, member: Declaration) -> Declaration | None:
-    container = member.symbol.container
-    own = (Declaration(member.file, each) for each in (await outline_of(query, member.file)).symbols)
-    around = [
-        each
-        for each in own
-        if each.symbol.path == container and each.symbol.start <= member.symbol.at < each.symbol.end
-    ]
-    others = await same_scope(query, member.file, container.partition(".")[0]) if container and not around else []
-    owners = (each for each in itertools.chain(around, others) if each.symbol.path == container and _is_subtype(each))
-    return next(owners, None)
-
-
-async def constructors(query: Query, declaration: Declaration) -> list[Declaration]:
-    """Its own, else the nearest that it inherits."""
-    for owner in await ancestry(query, declaration, note_gaps=False):
-        if found := [each for each in await members_of(query, owner) if each.symbol.kind == "constructor"]:
-            return found
-    return []
+async def constructed_by(query: Query, constructor: Declaration) -> list[Declaration]:
+    """The classes whose calls run a constructor. A typed language's server gives those calls itself."""
+    owner = await owner_of(query, constructor)
+    if not owner:
+        return []
+    if query.spec(constructor.file).typed:
+        if owner.symbol.kind == "enum" or (not constructor.symbol.parameters and await subtypes(query, owner)):
+            why = "an enum's constants and a subclass's constructors call it without its name"
+            query.gap(f"implicit calls of {constructor.symbol.label}", why)
+        return []
+    wanted = identity(query, constructor)
+    heirs = [(each, await constructors(query, each)) for each in await descendants(query, owner)]
+    return [owner, *(each for each, inherited in heirs if inherited and identity(query, inherited[0]) == wanted)]

@@ -8,10 +8,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from adapter.navigate import overrides, parameters, types
+from adapter.navigate import overrides, parameters
 from adapter.navigate.lookup import all_definitions, ask, client_for, declarations_at, offset_of, place_of
+from adapter.navigate.members import owner_of
 from adapter.navigate.spellings import Key, Spellings
 from adapter.navigate.subject import Subject
+from adapter.navigate.types import constructed_by
 from adapter.query import Query, together
 from adapter.symbols import Declaration, files_spelling, identity, outline_of
 from adapter.syntax.model import TYPE_KINDS
@@ -41,7 +43,10 @@ async def find_uses(query: Query, subject: Subject, whole_family: bool = False) 
     search = _Search(query, subject, whole_family)
     await search.run()
     if subject.declaration and subject.declaration.symbol.kind == "constructor" and not whole_family:
-        await _add_instantiations(query, subject.declaration, search.uses)
+        for each in await constructed_by(query, subject.declaration):
+            of_class = await find_uses(query, Subject.of(each))
+            search.uses.found.update({key: use for key, use in of_class.found.items() if use.kind == "call"})
+            search.uses.possible += [use for use in of_class.possible if use.kind == "call"]
     return search.uses
 
 
@@ -186,7 +191,7 @@ class _Search:
             return True
         for each in await declarations_at(query, targets):
             # `new Cart()` leads to a constructor, and is a use of its class.
-            owner = await types.owner_of(query, each) if each.symbol.kind == "constructor" else None
+            owner = await owner_of(query, each) if each.symbol.kind == "constructor" else None
             if identity(query, each) in wanted or (owner and identity(query, owner) in wanted):
                 return True
         return False
@@ -242,21 +247,3 @@ class _Search:
             if kind == "read" and is_type:
                 kind = "type"
             self.uses.found[key] = use._replace(kind=kind)
-
-
-async def _add_instantiations(query: Query, constructor: Declaration, uses: Uses) -> None:
-    """Calling a class runs the constructor that it declares or inherits. A typed language's server knows that."""
-    owner = await types.owner_of(query, constructor)
-    if owner and query.spec(constructor.file).typed:
-        if owner.symbol.kind == "enum" or (not constructor.symbol.parameters and await types.subtypes(query, owner)):
-            query.gap(
-                f"implicit calls of {constructor.symbol.label}",
-                "an enum's constants and a subclass's constructors call it without its name",
-            )
-        return
-    for each in [owner, *await types.descendants(query, owner)] if owner else ():
-        inherited = await types.constructors(query, each)
-        if not inherited or identity(query, inherited[0]) == identity(query, constructor):
-            of_class = await find_uses(query, Subject.of(each))
-            uses.found.update({key: use for key, use in of_class.found.items() if use.kind == "call"})
-            uses.possible += [use for use in of_class.possible if use.kind == "call"]

@@ -1,7 +1,8 @@
 """The outline, members and overloads tools."""
 
 from adapter.answers import Item
-from adapter.navigate import overrides, types
+from adapter.navigate import overrides
+from adapter.navigate.members import ancestry, members_of
 from adapter.navigate.subject import declaration_at
 from adapter.query import Answer, Arguments, Query
 from adapter.symbols import Declaration, outline_of, symbol_item
@@ -54,9 +55,9 @@ async def members(query: Query, arguments: Arguments) -> Answer:
     async def compute() -> list[Item]:
         target = await declaration_at(query, place, TYPE_KINDS, "a class, struct or interface")
         shown: list[tuple[Declaration, Item]] = []
-        for owner in await types.ancestry(query, target) if inherited else [target]:
+        for owner in await ancestry(query, target) if inherited else [target]:
             lower = list(shown)
-            for member in await types.members_of(query, owner):
+            for member in await members_of(query, owner):
                 item = _item(query, member)
                 hiding = [one for each, one in lower if overrides.same_slot(each.symbol, member.symbol)]
                 for one in hiding:

@@ -28,9 +28,7 @@ def _ranks(word: str, files: list[str]) -> dict[str, int]:
 
 
 async def find_file(query: Query, arguments: Arguments) -> Answer:
-    files = Filter(query, arguments).select(query.snapshot.project)
-    for folder in query.snapshot.unreadable:
-        query.gap(folder, "the folder cannot be read")
+    files = Filter(query, arguments).project_files()
     ranks = _ranks(arguments["query"].replace("\\", "/").removeprefix("./"), files)
     ordered = sorted(ranks, key=lambda file: (ranks[file], grammar_of(file).is_test(file), file))
     return {"items": [{"file": file} for file in ordered]}

@@ -47,8 +47,7 @@ async def structural_search(query: Query, arguments: Arguments) -> Answer:
     pattern, admits = arguments["pattern"], Filter(query, arguments)
     grammars = [GRAMMARS[name] for name in LANGUAGES if arguments.get("language", name) == name]
     by_grammar = {
-        each: [file for file in admits.select(query.snapshot.project) if file.endswith(each.extensions)]
-        for each in grammars
+        each: [file for file in admits.project_files() if file.endswith(each.extensions)] for each in grammars
     }
     usable = {
         each: found

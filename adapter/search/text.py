@@ -29,7 +29,7 @@ def _describe(query: Query, hit: Hit) -> Item:
 
 
 async def search_text(query: Query, arguments: Arguments) -> Answer:
-    files, within = Filter(query, arguments).select(query.snapshot.project), arguments.get("within")
+    files, within = Filter(query, arguments).project_files(), arguments.get("within")
     loop = asyncio.get_running_loop()
     hits = await asyncio.to_thread(_scan, query, arguments, files, lambda: query.call.soft_deadline - loop.time())
     if within:
@@ -88,8 +88,6 @@ def _scan(query: Query, arguments: Arguments, files: list[str], time_left: Calla
         if starts:
             hits[file] = [(file, start + bisect_left(removed, start)) for start in starts]
             count += len(starts)
-    for folder in query.snapshot.unreadable:
-        query.gap(folder, "the folder cannot be read")
     return hits
 
 

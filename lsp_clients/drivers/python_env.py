@@ -84,7 +84,11 @@ def _conda_prefixes(folder: str, settings: Settings) -> list[str]:
 
 async def probe(python: str, folder: str, settings: Settings) -> Interpreter | None:
     """None when the interpreter does not run."""
-    key = (python, folder, settings.env.get("PYTHONPATH", ""))
+    # A version manager's shim chooses by the working folder. A virtualenv does not, so worktrees share its probe.
+    extra = settings.env.get("PYTHONPATH", "")
+    if not extra and os.path.exists(f"{os.path.dirname(os.path.dirname(python))}/pyvenv.cfg"):
+        folder = os.path.dirname(python)
+    key = (python, folder, extra)
     if key in _probed and all(stamp(path) == old for path, old in _probed[key][1].items()):
         return _probed[key][0]
     code, output = await process.run([python, "-B", "-c", _PROBE], folder, settings.env)

@@ -1,0 +1,124 @@
+"""A type's members, and the declared supertypes that it inherits them from."""
+
+import itertools
+
+from adapter.navigate.lookup import all_definitions, declarations_at, place_of
+from adapter.query import Query
+from adapter.symbols import Declaration, files_spelling, identity, outline_of
+from adapter.syntax.grammars import grammar_of
+from adapter.syntax.model import TYPE_KINDS, Mention
+from adapter.targets.names import is_stub
+
+
+def unique(query: Query, declarations: list[Declaration]) -> list[Declaration]:
+    first: dict[str, Declaration] = {}
+    for each in declarations:
+        first.setdefault(identity(query, each), each)
+    return list(first.values())
+
+
+def is_type(declaration: Declaration) -> bool:
+    """Not a variable, whose `bases` make it another name for a type."""
+    return declaration.symbol.kind in TYPE_KINDS or declaration.symbol.kind == "enum_member"
+
+
+async def types_named(query: Query, file: str, base: Mention, hops: int = 5) -> list[Declaration] | None:
+    """None when the server does not know the name."""
+    place = place_of(query, file, base.at)
+    places = (await all_definitions(query, [place])).get(place)
+    if not places:
+        return None
+    types = []
+    for found in sorted(await declarations_at(query, places), key=is_stub):
+        if found.symbol.kind == "constructor":  # `new Base() {...}` leads to a constructor
+            found = await owner_of(query, found) or found
+        if found.symbol.kind in TYPE_KINDS:
+            types.append(found)
+        elif found.symbol.bases and hops:
+            types += await types_named(query, found.file, found.symbol.bases[0], hops - 1) or []
+    return unique(query, types)
+
+
+async def declared_supertypes(query: Query, declaration: Declaration, note_gaps: bool = True) -> list[Declaration]:
+    found = []
+    for base in declaration.symbol.bases:
+        types = await types_named(query, declaration.file, base)
+        if types is None and note_gaps:
+            query.gap(f"{declaration.symbol.path}'s supertype {base.name}", "it cannot be resolved")
+        found += types or []
+    return unique(query, found)
+
+
+async def ancestry(query: Query, declaration: Declaration, note_gaps: bool = True) -> list[Declaration]:
+    """A type and what it inherits from, in the order in which members are looked up."""
+    known: dict[str, Declaration] = {}
+    orders: dict[str, list[str]] = {}
+
+    async def order_of(each: Declaration) -> list[str]:
+        key = identity(query, each)
+        if key not in orders:
+            known[key], orders[key] = each, [key]  # a cycle, in broken code, ends here
+            parents = [await order_of(parent) for parent in await declared_supertypes(query, each, note_gaps)]
+            orders[key] = each.grammar.ancestry(key, parents)
+        return orders[key]
+
+    own, *inherited = (known[key] for key in dict.fromkeys(await order_of(declaration)))
+    return [own, *sorted(inherited, key=lambda each: each.symbol.kind == "interface")]
+
+
+async def same_scope(query: Query, file: str, name: str) -> list[Declaration]:
+    """The declarations in the files that share a namespace with `file` and spell a name."""
+    grammar = grammar_of(file)
+    files = [file]
+    if query.snapshot.in_project(file):
+        scope = grammar.scope(file)
+        near = (
+            each for each in query.sources(query.spec(file)) if each.startswith(scope) and grammar.scope(each) == scope
+        )
+        files += files_spelling(query, name, near)
+    else:
+        files += filter(None, map(query.view.admit, grammar.library_scope(query.view.path(file))))
+    outlines = [(each, await outline_of(query, each)) for each in dict.fromkeys(files)]
+    package = outlines[0][1].package
+    return [
+        Declaration(each, symbol)
+        for each, outline in outlines
+        if outline.package == package
+        for symbol in outline.symbols
+    ]
+
+
+async def members_of(query: Query, owner: Declaration) -> list[Declaration]:
+    async def compute() -> list[Declaration]:
+        file, symbol = owner
+        inside = [
+            each
+            for each in await same_scope(query, file, "" if symbol.name.startswith("$") else symbol.name)
+            if each.symbol.container == symbol.path
+        ]
+        if "local" in symbol.flags:  # two functions may each hold a class of this name
+            inside = [each for each in inside if symbol.start <= each.symbol.at < symbol.end]
+        return sorted(unique(query, sorted(inside, key=is_stub)), key=lambda each: each.place)
+
+    return await query.once(("members", owner.place), compute)
+
+
+async def owner_of(query: Query, member: Declaration) -> Declaration | None:
+    container = member.symbol.container
+    own = (Declaration(member.file, each) for each in (await outline_of(query, member.file)).symbols)
+    around = [
+        each
+        for each in own
+        if each.symbol.path == container and each.symbol.start <= member.symbol.at < each.symbol.end
+    ]
+    others = await same_scope(query, member.file, container.partition(".")[0]) if container and not around else []
+    owners = (each for each in itertools.chain(around, others) if each.symbol.path == container and is_type(each))
+    return next(owners, None)
+
+
+async def constructors(query: Query, declaration: Declaration) -> list[Declaration]:
+    """Its own, else the nearest that it inherits."""
+    for owner in await ancestry(query, declaration, note_gaps=False):
+        if found := [each for each in await members_of(query, owner) if each.symbol.kind == "constructor"]:
+            return found
+    return []
