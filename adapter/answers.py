@@ -51,7 +51,7 @@ def _page(
 ) -> tuple[list[Item], str | None]:
     def mark() -> tuple[str, str]:
         question = {key: value for key, value in arguments.items() if key not in _PAGING}
-        return digest_of(question)[:4], digest_of(query.snapshot.digest, len(items), items[:200])[:6]
+        return digest_of(question)[:4], digest_of(query.snapshot.digest, len(items), items[:20])[:6]
 
     start = _offset(arguments["cursor"], *mark()) if "cursor" in arguments else 0
     page = items[start : start + arguments.get("limit", DEFAULT_LIMIT)]

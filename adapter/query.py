@@ -76,6 +76,12 @@ class Query:
     def gap(self, what: str, why: str) -> None:
         self.gaps.setdefault(what, why)
 
+    def noted(self, key: Any, compute: Callable[[], T]) -> T:
+        if key not in self._memo:
+            self._memo[key] = compute()
+        value: T = self._memo[key]
+        return value
+
     async def once(self, key: Any, compute: Callable[[], Awaitable[T]]) -> T:
         if key not in self._memo:
             self._memo[key] = await compute()

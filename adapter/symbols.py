@@ -113,9 +113,13 @@ def module_of(query: Query, file: str, outline: Outline) -> str:
 
 def qualified_name(query: Query, declaration: Declaration) -> str:
     file, symbol = declaration
-    if not declaration.grammar.identifiers:
-        return f"{file}#{symbol.label}"
-    return f"{module_of(query, file, query.index.outline(query.view, file))}.{symbol.label}".lstrip(".")
+
+    def prefix() -> str:
+        if not declaration.grammar.identifiers:
+            return f"{file}#"
+        return f"{module_of(query, file, query.index.outline(query.view, file))}.".lstrip(".")
+
+    return query.noted(("prefix", file), prefix) + symbol.label
 
 
 def identity(query: Query, declaration: Declaration) -> str:
@@ -127,7 +131,7 @@ def identity(query: Query, declaration: Declaration) -> str:
 
 
 def is_generated(query: Query, file: str) -> bool:
-    return bool(_GENERATED.search(query.view.text(file).content, 0, 1000))
+    return query.noted(("generated", file), lambda: bool(_GENERATED.search(query.view.text(file).content, 0, 1000)))
 
 
 def symbol_item(query: Query, declaration: Declaration) -> Item:

@@ -1,4 +1,4 @@
-"""Large trees, many connections and many roots. `python -m bench.speed scale` runs it."""
+"""Large trees, many connections and many roots. `python -m bench.speed` runs them."""
 
 import contextlib
 import os
@@ -102,7 +102,4 @@ async def sharing(scratch: Path) -> None:
         await lspan_command(env, "daemon", "stop")
 
 
-async def measure(scratch: Path) -> None:
-    await syntax_index(scratch)
-    await barrier(scratch)
-    await sharing(scratch)
+PARTS = {"syntax": syntax_index, "barrier": barrier, "sharing": sharing}

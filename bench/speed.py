@@ -1,4 +1,4 @@
-"""lspan beside the bare servers and its peers, in one run: `python -m bench.speed [PROJECT ...] [scale]`."""
+"""lspan beside the bare servers and its peers, in one run: `python -m bench.speed [PART ...]`."""
 
 import asyncio
 import compileall
@@ -155,8 +155,8 @@ class Run:
 
 
 async def measure(name: str, scratch: Path) -> None:
-    if name == "scale":
-        return await scale.measure(scratch)
+    if name in scale.PARTS:
+        return await scale.PARTS[name](scratch)
     run = Run(name, scratch)
     try:
         await run.prepare()
@@ -170,7 +170,7 @@ async def measure(name: str, scratch: Path) -> None:
 def main() -> None:
     for package in ("lspan", "mcp_front", "toon", "adapter", "lsp_clients"):
         compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)  # as an installation does
-    for name in sys.argv[1:] or [*CASES, "scale"]:
+    for name in sys.argv[1:] or [*CASES, *scale.PARTS]:
         with tempfile.TemporaryDirectory(prefix="lspan-speed-") as scratch:
             asyncio.run(measure(name, Path(scratch).resolve()))
 

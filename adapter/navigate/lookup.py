@@ -73,10 +73,7 @@ async def definitions(query: Query, place: Place) -> list[Place]:
 async def all_definitions(query: Query, places: Iterable[Place]) -> dict[Place, list[Place]]:
     """Each is asked from inside its own file. A place that its server cannot examine is left out, and is a gap."""
 
-    async def new_table() -> dict[Place, list[Place]]:
-        return {}
-
-    known = await query.once("definitions", new_table)
+    known: dict[Place, list[Place]] = query.noted("definitions", dict)
     wanted = list(dict.fromkeys(places))
     by_file = defaultdict(list)
     for place in wanted:

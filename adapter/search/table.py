@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from functools import lru_cache
 from itertools import accumulate
 
 from adapter.query import Query
@@ -53,9 +54,14 @@ class Names:
         return ranks
 
 
+@lru_cache(maxsize=50_000)
+def _words(name: str) -> list[str]:
+    return [word.lower() for part in name.split("_") for word in _WORD_START.split(part) if word]
+
+
 def _fits_humps(humps: list[str], name: str) -> bool:
     """`USvc` fits UserService: each hump starts a word and has its letters in that word, in order. So does `us`."""
-    words = [word.lower() for part in name.split("_") for word in _WORD_START.split(part) if word]
+    words = _words(name)
     if len(humps) == 1:
         return "".join(word[0] for word in words).startswith(humps[0])
     remaining = iter(words)

@@ -1,6 +1,7 @@
 """Syntax facts by content hash, shared by all roots."""
 
 import asyncio
+import gc
 import os
 import pickle
 import re
@@ -68,7 +69,12 @@ class Index:
                 output, _ = await asyncio.to_thread(group.process.communicate, given)
             finally:
                 group.kill()
-            for (key, _), outline in zip(share, pickle.loads(output), strict=True):
+            gc.disable()  # it would scan the new tuples again and again as they pile up
+            try:
+                outlines = pickle.loads(output)
+            finally:
+                gc.enable()
+            for (key, _), outline in zip(share, outlines, strict=True):
                 self._keep(key, outline)
 
         workers = min(os.cpu_count() or 1, 8)
