@@ -32,7 +32,7 @@ class Engine:
         """For work whose failure the next request will meet and report by itself."""
 
         async def quietly() -> None:
-            with contextlib.suppress(Failure):
+            with contextlib.suppress(Failure, OSError):
                 await work
 
         task = asyncio.create_task(quietly())

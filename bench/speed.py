@@ -127,6 +127,9 @@ class Run:
         for peer in peers.PACKAGES:
             root = projects.copy_of(self.name, self.scratch / peer)
             theirs = await peers.measure(peer, root, self.places[0], self.targets[0], pyright, self.env)
+            if theirs.references not in (355, 356):  # with or without the declaration
+                print(f"  {peer} is left out: its answer has {theirs.references} references: {theirs.answer[:200]!r}")
+                continue
             target = peer == "serena"
             row("a repeated question, cached", repeated, theirs.repeated, peer, faster=200 * target)
             row(

@@ -86,10 +86,14 @@ class Host:
         def tell_bridge(root: str) -> None:
             writer.write(b"\0" + json.dumps(root).encode() + b"\n")
 
+        engine, root = self.engine(settings), options["root"]
+        # A root that is surely a project is listed while the handshake goes on.
+        if not options["ask_for_root"] or (os.path.exists(f"{root}/.git") and root != settings.home):
+            engine.in_background(engine.lifecycle.workspace(root).view(settings))
         # The SDK takes a second to import, and commands never need it.
         module = await asyncio.to_thread(importlib.import_module, "mcp_front.server")
-        caller = Caller(options["root"], settings, on_move=tell_bridge)
-        dispatcher = Dispatcher(self.engine(settings), caller, MCP_TIMEOUT, options["read_only"])
+        caller = Caller(root, settings, on_move=tell_bridge)
+        dispatcher = Dispatcher(engine, caller, MCP_TIMEOUT, options["read_only"])
         front = module.Front(
             dispatcher, options["tools"], options["format"], options["read_only"], options["ask_for_root"]
         )

@@ -71,7 +71,7 @@ async def test_the_listing_is_small_flat_and_starts_no_server(tmp_path, which, n
     assert not any(word in listing for word in ("$ref", "anyOf", "oneOf", "allOf"))
     destructive = {tool["name"] for tool in done["tools"] if tool["annotations"]["destructiveHint"]}
     assert destructive == {"rename", "apply_plan", "undo", "run"} & {tool["name"] for tool in done["tools"]}
-    assert toon_format.decode(done["results"][0]["content"][0]["text"])["items"] == []
+    assert toon_format.decode(done["results"][0]["content"][0]["text"])["items"][0]["servers"] == []
 
 
 async def test_a_default_page_is_under_4000_tokens(tmp_path):

@@ -126,6 +126,7 @@ def test_names_are_ranked():
     assert ranked("User") == [("User", "exact"), ("user", "exact"), ("UserService", "prefix"), ("user_service", "prefix"), ("Superuser", "substring")]  # fmt: skip # noqa: E501
     assert ranked("USvc") == [("UserService", "camel"), ("user_service", "camel")]
     assert ranked("rserv") == ranked("r_serv") == [("UserService", "substring"), ("user_service", "substring")]
+    assert Names(["HTTPResponse2Code"]).ranked("hrc") == {"HTTPResponse2Code": 3}
     assert ranked("Ohter") == [("Other", "typo")]
     assert [name for name, _ in ranked("U*ice")] == ["UserService", "user_service"]
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from functools import lru_cache
+from functools import cached_property
 from itertools import accumulate
 
 from adapter.query import Query
@@ -13,59 +13,65 @@ from adapter.targets.similar import typos
 
 MATCHES = ("exact", "exact", "prefix", "camel", "substring", "typo")
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_LATER_LETTERS = re.compile(r"(?<=[^\W_])[a-z0-9]+|(?<=[A-Z])[A-Z](?![a-z])")
+
+
+class _Column:
+    """Searches one joined string, as a loop over the names would cost ten times as much."""
+
+    def __init__(self, values: list[str]) -> None:
+        self._joined = "".join(f"\n{value}" for value in values)
+        self._starts = [*accumulate((len(value) + 1 for value in values), initial=0)]
+
+    def holding(self, pattern: str) -> list[int]:
+        """A pattern that starts with a line end matches at a value's start."""
+        return [bisect_right(self._starts, found.start()) - 1 for found in re.finditer(f"{pattern}.*", self._joined)]
 
 
 class Names:
-    """Searches one joined string, as a loop over the names would cost ten times as much."""
-
     def __init__(self, names: list[str]) -> None:
         self.names = names
         self._lowered = [name.lower() for name in names]
-        self._joined = "\n".join(self._lowered) + "\n"
-        self._starts = [0, *accumulate(len(name) + 1 for name in self._lowered)]
+        # keep_alive, keepalive and KeepAlive are one word to a person.
+        self._bare = _Column([name.replace("_", "") for name in self._lowered])
 
-    def _holding(self, pattern: str) -> list[int]:
-        return [bisect_right(self._starts, found.start()) - 1 for found in re.finditer(f"{pattern}.*", self._joined)]
+    @cached_property
+    def _initials(self) -> _Column:
+        return _Column(_LATER_LETTERS.sub("", "\n".join(self.names)).replace("_", "").lower().split("\n"))
 
     def ranked(self, query: str) -> dict[str, int]:
         """Each matching name with the index of its kind in MATCHES. Typos count only where nothing is exact."""
         low = query.lower()
-        ranks: dict[str, int] = {}
+        bare = low.replace("_", "")
         if "*" in query:
-            parts = [re.escape(part) for part in low.split("*")]
-            pattern = parts[0] + "".join(f"(?>.*?{part})" for part in parts[1:-1]) + f".*{parts[-1]}$"
-            return {self.names[index]: 4 for index in self._holding(f"(?m)^{pattern}") if index < len(self.names)}
-        humps = [hump.lower() for hump in re.findall(r"[A-Z][^A-Z_]*|[^A-Z_]+", query)]
-        bare = low.replace("_", "")  # keep_alive, keepalive and KeepAlive are one word to a person
-        first, *rest = map(re.escape, bare or low)
-        in_order = first + "".join(f"[^\n{letter}]*+{letter}" for letter in rest)
-        for index in self._holding(in_order):
+            parts = [re.escape(part) for part in bare.split("*")]
+            pattern = parts[0] + "".join(f"(?>.*?{part})" for part in parts[1:-1]) + f".*{parts[-1]}(?!.)"
+            return {self.names[index]: 4 for index in self._bare.holding(f"\n{pattern}")}
+        holding = (
+            self._bare.holding(re.escape(bare)) if bare else [i for i, name in enumerate(self._lowered) if low in name]
+        )
+        ranks = {}
+        for index in holding:
             name, lowered = self.names[index], self._lowered[index]
-            if lowered.startswith(low):
-                ranks[name] = 0 if name == query else 1 if lowered == low else 2
-            elif low in lowered:
-                ranks[name] = 4
-            elif _fits_humps(humps, name):
-                ranks[name] = 3
-            elif bare and bare in lowered.replace("_", ""):
-                ranks[name] = 4
+            ranks[name] = 0 if name == query else 1 if lowered == low else 2 if lowered.startswith(low) else 4
+        ranks = dict.fromkeys(self._by_humps(query), 3) | ranks
         if min(ranks.values(), default=9) > 1:
             ranks = {self.names[index]: 5 for index in typos(query, self._lowered)} | ranks
         return ranks
 
-
-@lru_cache(maxsize=50_000)
-def _words(name: str) -> list[str]:
-    return [word.lower() for part in name.split("_") for word in _WORD_START.split(part) if word]
+    def _by_humps(self, query: str) -> list[str]:
+        humps = [hump.lower() for hump in re.findall(r"[A-Z][^A-Z_]*|[^A-Z_]+", query)]
+        if len(humps) < 2:  # `us` may be initials
+            return [self.names[index] for hump in humps for index in self._initials.holding(f"\n{re.escape(hump)}")]
+        first, *rest = map(re.escape, "".join(humps))
+        in_order = first + "".join(f"[^\n{letter}]*+{letter}" for letter in rest)
+        return [name for index in self._bare.holding(in_order) if _fits_humps(humps, name := self.names[index])]
 
 
 def _fits_humps(humps: list[str], name: str) -> bool:
-    """`USvc` fits UserService: each hump starts a word and has its letters in that word, in order. So does `us`."""
-    words = _words(name)
-    if len(humps) == 1:
-        return "".join(word[0] for word in words).startswith(humps[0])
-    remaining = iter(words)
-    return bool(humps) and all(any(_abbreviates(hump, word) for word in remaining) for hump in humps)
+    """`USvc` fits UserService: each hump starts a word and has its letters in that word, in order."""
+    remaining = (word.lower() for part in name.split("_") for word in _WORD_START.split(part) if word)
+    return all(any(_abbreviates(hump, word) for word in remaining) for hump in humps)
 
 
 def _abbreviates(hump: str, word: str) -> bool:
