@@ -82,6 +82,15 @@ class Query:
         value: T = self._memo[key]
         return value
 
+    def file_fact(self, what: str, file: str, compute: Callable[[], T]) -> T:
+        """Kept with the snapshot for a project's source, as nothing else can change it."""
+        entry = self.snapshot.entries.get(file)
+        memo = self.snapshot.memo if entry and entry.in_project and entry.digest else self._memo
+        if (what, file) not in memo:
+            memo[what, file] = compute()
+        value: T = memo[what, file]
+        return value
+
     async def once(self, key: Any, compute: Callable[[], Awaitable[T]]) -> T:
         if key not in self._memo:
             self._memo[key] = await compute()

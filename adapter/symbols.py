@@ -119,7 +119,7 @@ def qualified_name(query: Query, declaration: Declaration) -> str:
             return f"{file}#"
         return f"{module_of(query, file, query.index.outline(query.view, file))}.".lstrip(".")
 
-    return query.noted(("prefix", file), prefix) + symbol.label
+    return query.file_fact("prefix", file, prefix) + symbol.label
 
 
 def identity(query: Query, declaration: Declaration) -> str:
@@ -131,7 +131,7 @@ def identity(query: Query, declaration: Declaration) -> str:
 
 
 def is_generated(query: Query, file: str) -> bool:
-    return query.noted(("generated", file), lambda: bool(_GENERATED.search(query.view.text(file).content, 0, 1000)))
+    return query.file_fact("generated", file, lambda: bool(_GENERATED.search(query.view.text(file).content, 0, 1000)))
 
 
 def symbol_item(query: Query, declaration: Declaration) -> Item:

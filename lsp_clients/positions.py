@@ -7,6 +7,7 @@ import os
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
@@ -33,6 +34,8 @@ class Text:
 
     @cached_property
     def _starts(self) -> list[int]:
+        if "\r" not in self.content:  # several times faster
+            return [*accumulate((len(line) + 1 for line in self.content.split("\n")[:-1]), initial=0)]
         return [0, *(end.end() for end in _LINE_END.finditer(self.content))]
 
     @cached_property

@@ -1,6 +1,7 @@
 """The find_symbol tool."""
 
 import re
+from functools import partial
 
 from adapter.answers import Item
 from adapter.filters import Filter
@@ -15,6 +16,10 @@ KINDS = (
     "type", "class", "interface", "struct", "enum", "record", "annotation", "function", "method", "constructor",
     "property", "field", "variable", "constant", "enum_member",
 )  # fmt: skip
+
+
+def _distance(query: Query, declaration: Declaration) -> int:
+    return declaration.grammar.is_test(declaration.file) if query.snapshot.in_project(declaration.file) else 2
 
 
 async def find_symbol(query: Query, arguments: Arguments) -> Answer:
@@ -41,7 +46,7 @@ async def find_symbol(query: Query, arguments: Arguments) -> Answer:
                 if qualifiers and not within.search(qualified_name(query, each).rpartition(name)[0]):
                     continue
                 if file not in distance:
-                    distance[file] = each.grammar.is_test(file) if query.snapshot.in_project(file) else 2
+                    distance[file] = query.file_fact("distance", file, partial(_distance, query, each))
                 weight = 0 if symbol.kind in TYPE_KINDS else 1 if symbol.kind in CALLABLE_KINDS else 2
                 found.append((rank, distance[file], "local" in symbol.flags, weight, len(name), file, symbol.at, each))
     found.sort()

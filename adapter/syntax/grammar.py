@@ -29,6 +29,8 @@ def mention(node: Node) -> Mention:
 
 
 def one_line(source: str) -> str:
+    if len(source) <= SIGNATURE_LIMIT and "\n" not in source and "  " not in source and "\t" not in source:
+        return source.strip()
     line = " ".join(source[: SIGNATURE_LIMIT * 4].split())
     line = line.replace("( ", "(").replace(", )", ")").replace(" )", ")")
     return line if len(line) <= SIGNATURE_LIMIT else line[: SIGNATURE_LIMIT - 1] + "…"

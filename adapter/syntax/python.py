@@ -12,6 +12,7 @@ from adapter.syntax.parser import Node
 from lsp_clients.positions import Text
 
 _DECLARING = (
+    "decorated_definition",
     "function_definition",
     "class_definition",
     "assignment",
@@ -55,14 +56,19 @@ class Python(Grammar):
     def outline(self, root: Node, text: Text) -> Outline:
         symbols: list[Symbol] = []
         aliases = []
+        decorated: Node | None = None
         around: list[Symbol] = []
         declared: set[tuple[str, str]] = set()
         for node in parser.find_kinds(root, _DECLARING):
-            kind, start = node.kind(), parser.start(node)
+            kind, start = node.kind(), node.range().start.index
             while around and around[-1].end <= start:
                 around.pop()
-            if kind == "assignment":
-                for symbol in self._variables(node, start, around, text):
+            if kind == "decorated_definition":
+                decorated = node
+            elif kind == "assignment":
+                if around and around[-1].kind != "class" and not text.content.startswith("self.", start):
+                    continue  # a local variable, as most assignments are
+                for symbol in self._variables(node, around, text):
                     if (symbol.container, symbol.name) not in declared:
                         declared.add((symbol.container, symbol.name))
                         symbols.append(symbol)
@@ -71,15 +77,14 @@ class Python(Grammar):
                 if original and alias:
                     aliases.append(Alias(mention(original.named_children()[-1]), mention(alias)))
             elif name := node.field("name") or node.find(kind="identifier"):
-                around.append(self._definition(node, name, around[-1] if around else None, text))
+                around.append(self._definition(node, decorated or node, name, around[-1] if around else None, text))
+                decorated = None
                 declared.add((around[-1].container, around[-1].name))
                 symbols.append(around[-1])
         return Outline(tuple(symbols), "", tuple(aliases))
 
-    def _definition(self, node: Node, name: Node, owner: Symbol | None, text: Text) -> Symbol:
-        parent = node.parent()
-        whole = parent if parent and parent.kind() == "decorated_definition" else node
-        decorators = text.content[parser.start(whole) : parser.start(node)] if whole is parent else ""
+    def _definition(self, node: Node, whole: Node, name: Node, owner: Symbol | None, text: Text) -> Symbol:
+        decorators = text.content[parser.start(whole) : parser.start(node)] if whole is not node else ""
         flags: tuple[str, ...] = ("local",) if owner and (owner.kind != "class" or "local" in owner.flags) else ()
         bases: tuple[Mention, ...] = ()
         if node.kind() == "class_definition":
@@ -96,17 +101,18 @@ class Python(Grammar):
             kind = (
                 "property" if _PROPERTY.search(decorators) else "constructor" if name.text() == "__init__" else "method"
             )
-        # A comment between the colon and the body is a node of its own.
-        colon = next((child for child in node.children() if child.kind() == ":"), None)
-        symbol = self.symbol(text, name, kind, owner.path if owner else "", whole, head(text, node, colon))
+        signature = head(text, node, node.field("body"))
+        if "#" in signature:  # perhaps a comment between the colon and the body
+            signature = head(text, node, next((child for child in node.children() if child.kind() == ":"), None))
+        symbol = self.symbol(text, name, kind, owner.path if owner else "", whole, signature.rstrip(": \t\r\n"))
         if decorators and _OVERLOAD.search(decorators):
             return symbol._replace(flags=(*flags, "stub"))
         return symbol._replace(bases=bases, flags=flags) if bases or flags else symbol
 
-    def _variables(self, node: Node, start: int, around: list[Symbol], text: Text) -> list[Symbol]:
+    def _variables(self, node: Node, around: list[Symbol], text: Text) -> list[Symbol]:
         owner = around[-1] if around else None
         in_function = owner is not None and owner.kind != "class"
-        if in_function and (owner is None or owner.kind == "function" or not text.content.startswith("self.", start)):
+        if owner and owner.kind == "function":
             return []
         left = node.field("left")
         symbols = []
