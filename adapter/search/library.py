@@ -58,9 +58,15 @@ async def _symbols(query: Query, file: str) -> list[Declaration]:
 
 async def _files(query: Query, spec: ServerSpec, word: str, qualifiers: tuple[str, ...], exact: bool) -> list[str]:
     sample = query.sources(spec)[0]
-    units = (await query.language(spec)).layout.units
+    language = await query.language(spec)
+    units = language.layout.units
     if folders := list(dict.fromkeys(folder for unit in units for folder in unit.libraries)):
-        paths = await asyncio.to_thread(_scan, folders, grammar_of(sample), word, qualifiers, exact)
+        # Every unknown name comes here, and a scan reads all of the libraries.
+        key = ("".join(map(language.signature, units)), (tuple(folders), word, qualifiers, exact))
+        paths = query.index.by_snapshot.get(key)
+        if paths is None:
+            paths = await asyncio.to_thread(_scan, folders, grammar_of(sample), word, qualifiers, exact)
+            query.index.by_snapshot.put(key, paths, len(paths) + 1)
         files = [name for path in paths[:FILE_LIMIT] if (name := query.view.admit(path))]
         cut = len(paths) > FILE_LIMIT
     else:
