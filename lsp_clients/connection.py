@@ -59,6 +59,7 @@ class Connection:
         log: Callable[[str], None],
         on_abandoned: Callable[["Future[Any]"], None],
     ) -> None:
+        self.never_cancelled: set[str] = set()
         self._name = name
         self._log = log
         self._on_abandoned = on_abandoned
@@ -123,7 +124,8 @@ class Connection:
             return reply.result()
         except asyncio.CancelledError:
             if not reply.done():
-                self.notify(CANCEL_REQUEST, {"id": identity})
+                if method not in self.never_cancelled:
+                    self.notify(CANCEL_REQUEST, {"id": identity})
                 self._on_abandoned(reply)
             raise
         except JsonRpcException as error:

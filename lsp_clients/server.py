@@ -29,6 +29,7 @@ class ServerProcess:
         self.group: Group | None = None
         self.log_lines: deque[str] = deque(maxlen=200)
         self.activities: dict[Any, str] = {}
+        self.never_cancelled: set[str] = set()  # methods whose requests are left to finish
         self._handler = handler
         self._on_lost = on_lost
         self._connection: Connection | None = None
@@ -55,6 +56,7 @@ class ServerProcess:
         # pygls takes half a second to import: the server boots meanwhile.
         module = await asyncio.to_thread(importlib.import_module, "lsp_clients.connection")
         self._connection = module.Connection(self.name, writer, self._receive, self.log, self.suspect_stall)
+        self._connection.never_cancelled = self.never_cancelled
         self._tasks.append(asyncio.create_task(self._supervise(output, draining)))
 
     async def _drain(self, errors: asyncio.StreamReader) -> None:

@@ -135,6 +135,19 @@ async def test_a_server_that_freezes_while_it_is_told_of_changes_is_replaced(ope
     assert await uses(lspan, "work") == ["b.py:1"]
 
 
+async def test_pyright_still_finds_references_after_one_was_cancelled(open_project):
+    lspan = open_project({"a.py": "def work(): ...\nwork()\n"})
+    await uses(lspan, "work")
+    session = lspan.engine.lifecycle.running()[0]
+    where = {"textDocument": {"uri": session.uri("a.py")}, "position": {"line": 0, "character": 4}}
+    os.kill(session.server.group.process.pid, signal.SIGSTOP)
+    asking = session.server.request("textDocument/references", {**where, "context": {"includeDeclaration": True}})
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(asking, 0.05)
+    os.kill(session.server.group.process.pid, signal.SIGCONT)
+    assert await uses(lspan, "work") == await uses(lspan, "work") == ["a.py:2"]
+
+
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, "end of input"])
 def test_no_server_outlives_lspan(tmp_path, how):
     write(tmp_path, {"a.py": "x = 1\n", "go.mod": GO_MOD, "a.go": "package m\n", "A.java": "class A {}\n"})

@@ -117,6 +117,8 @@ class Driver(base.Driver):
 
     def __init__(self, session: "Session") -> None:
         super().__init__(session)
+        # Once one is cancelled before it has begun, pyright fails every later request for references.
+        session.server.never_cancelled.add("textDocument/references")
         self._enumerations = 0
         self._excluded: list[str] = []
         self._narrowed = False
