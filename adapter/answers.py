@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from adapter.gaps import Gap
 from adapter.query import Answer, Arguments, Query
 from lsp_clients.errors import Failure
 from lsp_clients.files import digest_of
@@ -38,10 +39,10 @@ def in_order(items: list[Item]) -> list[Item]:
 
 def finish(answer: Answer, arguments: Arguments, query: Query) -> Answer:
     """An operation with many results gives `describe` too, which makes an item of each one on the page."""
-    gaps = [{"what": what, "why": why} for what, why in query.gaps.items()]
+    gaps = [gap.data() for gap in query.gaps]
     shown = arguments.get("limit", DEFAULT_LIMIT) if arguments.get("detailed") else LISTED_GAPS
     if len(gaps) > shown:
-        gaps[shown:] = [{"what": f"{len(gaps) - shown} more", "why": "detailed lists them, up to limit"}]
+        gaps[shown:] = [Gap("limit", f"{len(gaps) - shown} more", "detailed lists them, up to limit").data()]
     result: Answer = {"complete": not gaps, **({"gaps": gaps} if gaps else {})}
     if "items" not in answer:
         return {**result, **answer}

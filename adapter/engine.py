@@ -113,7 +113,7 @@ class Engine:
                 await query.confirm()
             query.note_troubles()
             if failure.code == "not_found":
-                failure.message += "".join(f" Mind {what}: {why}." for what, why in list(query.gaps.items())[:3])
+                failure.message += "".join(f" Mind {gap.what}: {gap.why}." for gap in list(query.gaps)[:3])
             raise
         finally:
             for session in query.sessions:

@@ -3,6 +3,7 @@
 import os
 import re
 
+from adapter.gaps import Gaps
 from adapter.query import Arguments, Query
 from adapter.syntax.grammars import grammar_of
 from adapter.targets.paths import relative_name, unknown_path
@@ -85,7 +86,7 @@ class Filter:
         """For a search of every file."""
         self.note_unsearched_libraries()
         for folder in self._query.snapshot.unreadable:
-            self._query.gap(folder, "the folder cannot be read")
+            self._query.gap("skipped", folder, "the folder cannot be read")
         return self.select(self._query.snapshot.project)
 
     def sources(self) -> list[str]:
@@ -108,11 +109,11 @@ class Filter:
 
     def note_unsearched_libraries(self) -> None:
         if self.scope == "all" and not self._include:
-            self._query.gap("the libraries", "this question does not look inside them; find_symbol and read do")
+            self._query.gap(
+                "libraries", "the libraries", "this question does not look inside them; find_symbol and read do"
+            )
 
     def drop_other_gaps(self) -> None:
         """A file outside the scope cannot change the answer."""
         query = self._query
-        query.gaps = {
-            what: why for what, why in query.gaps.items() if not query.snapshot.in_project(what) or self(what)
-        }
+        query.gaps = Gaps(gap for gap in query.gaps if not query.snapshot.in_project(gap.what) or self(gap.what))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from adapter import answers
+from adapter.gaps import Gap, GapKind
 from adapter.query import Answer, Arguments, Call, Query
 from lsp_clients.errors import Failure, FilesMoved, Progress
 from lsp_clients.files import digest_of
@@ -90,11 +91,13 @@ class Job:
         if not self.task.done():
             summary = self.summary()
             message = f"It goes on ({summary['progress']}). Call job with id {self.id} to wait for it, or to cancel it."
-            return _with_gap({**so_far, **summary, "message": message}, self.tool, "it is still running")
+            return _with_gap({**so_far, **summary, "message": message}, "limit", self.tool, "it is still running")
         if self.task.cancelled():
-            return _with_gap(self.summary(), self.tool, "it was cancelled")
+            return _with_gap(self.summary(), "limit", self.tool, "it was cancelled")
         if outdated and not self.repeatable:
-            return _with_gap(self.task.result(), "the present files", f"they changed after {self.tool}; call it again")
+            return _with_gap(
+                self.task.result(), "changed", "the present files", f"they changed after {self.tool}; call it again"
+            )
         return self.task.result()
 
     async def _interim(self) -> Answer:
@@ -114,9 +117,9 @@ class Job:
         await asyncio.wait([self.task])
 
 
-def _with_gap(answer: Answer, what: str, why: str) -> Answer:
+def _with_gap(answer: Answer, kind: GapKind, what: str, why: str) -> Answer:
     rest = {key: value for key, value in answer.items() if key not in ("complete", "gaps")}
-    return {"complete": False, "gaps": [{"what": what, "why": why}, *answer.get("gaps", ())], **rest}
+    return {"complete": False, "gaps": [Gap(kind, what, why).data(), *answer.get("gaps", ())], **rest}
 
 
 def deadlines(seconds: float) -> tuple[float, float]:

@@ -2,11 +2,13 @@
 
 import asyncio
 import contextlib
+import os
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from adapter.files.view import View
+from adapter.gaps import Gap, GapKind, Gaps
 from adapter.semanticdb.project import EXTENSION, HOW_TO_INDEX, Compiled
 from adapter.syntax.grammars import grammar_of
 from adapter.workspaces.workspace import Language, Workspace, untrusted
@@ -33,6 +35,7 @@ class Caller:
     settings: Settings
     lasting: bool = True  # false for one command, after which nothing needs to be warm
     on_move: Callable[[str], None] = lambda root: None
+    id: str = field(default_factory=lambda: os.urandom(8).hex())
 
     def move_to(self, root: str) -> None:
         self.root = root
@@ -64,7 +67,7 @@ class Query:
         self.call, self.workspace, self.view = call, workspace, view
         self.engine, self.settings = call.engine, call.caller.settings
         self.index, self.snapshot, self.catalog = call.engine.index, view.snapshot, view.catalog
-        self.gaps: dict[str, str] = {}
+        self.gaps = Gaps()
         self.sessions: dict[Session, Client] = {}
         self.wrote = False
         self.troubled = False
@@ -74,8 +77,8 @@ class Query:
         self._to_store: dict[str, Any] = {}
         self._using = contextlib.ExitStack()
 
-    def gap(self, what: str, why: str) -> None:
-        self.gaps.setdefault(what, why)
+    def gap(self, kind: GapKind, what: str, why: str) -> None:
+        self.gaps.add(Gap(kind, what, why))
 
     def noted(self, key: Any, compute: Callable[[], T], memo: dict[Any, Any] | None = None) -> T:
         memo = self._memo if memo is None else memo
@@ -159,19 +162,19 @@ class Query:
                     raise
                 self.note_unfresh(index)
                 if index.unfresh:
-                    self.gap("the Scala server", failure.message)
+                    self.gap("server", "the Scala server", failure.message)
             return index
 
         chosen = await self.once("compiled", choose)
         if chosen and file not in chosen.documents and file not in chosen.unfresh:
-            self.gap(file, "it is part of sbt's own definition, which has no SemanticDB")
+            self.gap("unrecorded", file, "it is part of sbt's own definition, which has no SemanticDB")
         return chosen
 
     def note_unfresh(self, index: Compiled) -> None:
         if not index.stamps:
-            self.gap("SemanticDB", f"none was found; {HOW_TO_INDEX}")
+            self.gap("no_index", "SemanticDB", f"none was found; {HOW_TO_INDEX}")
         for file, why in index.unfresh.items():
-            self.gap(file, why)
+            self.gap("stale_index", file, why)
 
     async def cache_key(self, file: str, *question: Any) -> str:
         return digest_of((await self.language(self.spec(file))).digest, *question)
@@ -221,17 +224,17 @@ class Query:
                 raise FilesMoved
 
     def note_troubles(self) -> None:
-        troubles = [trouble for session in self.sessions if session.ready for trouble in session.driver.troubles()]
-        troubles += [(path, "a server led into another worktree") for path in sorted(self.view.strays)]
+        drivers = (session.driver for session in self.sessions if session.ready)
+        troubles = [Gap("build", what, why) for driver in drivers for what, why in driver.troubles()]
+        troubles += [Gap("server", path, "a server led into another worktree") for path in sorted(self.view.strays)]
         self.troubled = bool(troubles)
-        for what, why in troubles:
-            self.gap(what, why)
+        self.gaps.add(*troubles)
 
     def unsaved_fields(self) -> Answer:
         """Which unsaved files the answer rests on. What is doubtful about one becomes a gap."""
         files = sorted(self.view.unsaved_read)
         for file in (each for each in files if self.snapshot.unsaved[each].doubt):
-            self.gap(file, self.snapshot.unsaved[file].doubt)
+            self.gap("unsaved", file, self.snapshot.unsaved[file].doubt)
         return {"unsaved": files} if files else {}
 
     def store(self) -> None:

@@ -54,12 +54,12 @@ async def declarations_in(query: Query, files: list[str]) -> tuple[list[Declarat
     for file in files:
         what = f"the symbols of {query.spec(file).language}"
         try:
-            if what not in query.gaps:
+            if not query.gaps.about(what):
                 found += [Declaration(file, symbol) for symbol in (await outline_of(query, file)).symbols]
         except Failure as failure:
             if isinstance(failure, ServerLost) and not query.retried:
                 raise
-            query.gap(what, failure.message)
+            query.gap("server", what, failure.message)
             trouble = failure
     return found, trouble
 
@@ -90,11 +90,11 @@ def files_spelling(query: Query, name: str, files: Iterable[str], note_gaps: boo
         data = view.utf8(file)
         if data is None:
             if note_gaps and _skipped_holds(view.path(file), spelt):
-                query.gap(file, f"skipped: {view.entry(file).skipped}")
+                query.gap("skipped", file, f"skipped: {view.entry(file).skipped}")
         elif spelt in data and (not name or word.search(view.text(file).content)):
             found.append(file)
     for folder in query.snapshot.unreadable if note_gaps else ():
-        query.gap(folder, "the folder cannot be read")
+        query.gap("skipped", folder, "the folder cannot be read")
     return found
 
 

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from adapter.files.encoding import decode
+from adapter.gaps import Gap
 from adapter.review import shards
 from lsp_clients.errors import Failure
 from lspan import output, words
@@ -38,12 +39,12 @@ def _read(files: list[str]) -> tuple[list[tuple[str, Any]], list[dict[str, str]]
             with open(name, "rb") as file:
                 answer = json.loads(decode(file.read()).content)
         except OSError as error:
-            gaps.append({"what": name, "why": f"it cannot be read: {error.strerror}"})
+            gaps.append(Gap("shard", name, f"it cannot be read: {error.strerror}").data())
         except (ValueError, RecursionError):
-            gaps.append({"what": name, "why": "it is empty, cut short or no JSON; write it with --format json"})
+            gaps.append(Gap("shard", name, "it is empty, cut short or no JSON; write it with --format json").data())
         else:
             if isinstance(answer, dict) and "error" in answer:
-                gaps.append({"what": name, "why": f"its shard failed: {answer.get('message')}"})
+                gaps.append(Gap("shard", name, f"its shard failed: {answer.get('message')}").data())
             else:
                 answers.append((name, answer))
     return answers, gaps

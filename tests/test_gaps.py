@@ -224,8 +224,8 @@ async def test_a_skipped_file_is_a_gap_only_where_it_could_matter(open_project):
         "binary.py": b"\0work",
     })  # fmt: skip
     expected = [
-        {"what": "binary.py", "why": "skipped: it is binary"},
-        {"what": "huge.py", "why": "skipped: it is larger than 16 MiB"},
+        {"what": "binary.py", "why": "skipped: it is binary", "kind": "skipped"},
+        {"what": "huge.py", "why": "skipped: it is larger than 16 MiB", "kind": "skipped"},
     ]
     assert (await lspan.call("references", target="work"))["gaps"] == expected
     assert (await lspan.call("diagnostics"))["gaps"] == expected

@@ -114,7 +114,7 @@ async def test_odd_file_names_a_mark_before_the_name_and_syntax_errors(open_proj
     assert (await lspan.whole("references", target="work"))["possible"] == 1
     write(lspan.root, {"open.py": "from lib import work\ndef unclosed(a,\nwork\n"})
     answer = await lspan.call("references", target="work")
-    assert answer["gaps"] == [{"what": "open.py", "why": "a syntax error on line 2 may hide a use"}]
+    assert answer["gaps"] == [{"what": "open.py", "why": "a syntax error on line 2 may hide a use", "kind": "syntax"}]
     assert (await lspan.whole("references", target="K.go"))["total"] == 0
 
 

@@ -37,10 +37,10 @@ def servers_of(query: Query, file: str) -> list[ServerSpec]:
 async def _offered_by(query: Query, source: Actions, region: Span, kinds: list[str]) -> list[Offer]:
     file, spec = region.file, source.client.session.spec
     if reason := source.client.driver.cannot_analyse(file):
-        query.gap(file, reason)
+        query.gap("skipped", file, reason)
     problems, final = await source.problems()
     if not final:
-        query.gap(file, f"{spec.name} gave no sign that its diagnostics are final")
+        query.gap("server", file, f"{spec.name} gave no sign that its diagnostics are final")
     line = source.text.position(region.start)[0]
     if region.start < region.end:
         near = [each for each in problems if region.start <= each[0].start <= region.end]
@@ -48,7 +48,9 @@ async def _offered_by(query: Query, source: Actions, region: Span, kinds: list[s
         near = [each for each in problems if each[0].start <= region.start <= each[0].end]
         near = near or [each for each in problems if source.text.position(each[0].start)[0] == line]
     if len(near) > PROBLEM_LIMIT:
-        query.gap(f"{len(near) - PROBLEM_LIMIT} problems of {spec.name}", "not asked about; give a smaller range")
+        query.gap(
+            "limit", f"{len(near) - PROBLEM_LIMIT} problems of {spec.name}", "not asked about; give a smaller range"
+        )
     found = []
     for span, problem in near[:PROBLEM_LIMIT]:
         if problem.get("code", 0) == source.client.driver.missing_import:
@@ -74,7 +76,7 @@ async def _offers(query: Query, region: Span, kinds: list[str], held: ExitStack)
         except Failure as failure:
             if not spec.beside or (isinstance(failure, ServerLost) and not query.retried):
                 raise
-            query.gap(f"the fixes of {spec.name}", failure.message)
+            query.gap("linter", f"the fixes of {spec.name}", failure.message)
             return []
 
     unique: dict[tuple[int, str], Offer] = {}
@@ -127,7 +129,7 @@ async def apply_fix(query: Query, arguments: Arguments) -> Answer:
     if not edits[0]:
         raise Failure("refused", f"{source.client.session.spec.name} gave no edit for {title!r}. Edit by hand.")
     # Servers that were not needed after all cannot make this answer incomplete.
-    query.gaps = {what: why for what, why in query.gaps.items() if not what.startswith("the fixes of ")}
+    query.gaps.take("linter")
     draft = Draft(query)
     draft.take(edits[0])
     # A fix often lets the checker see further errors. A refactoring must bring none.

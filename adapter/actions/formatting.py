@@ -66,7 +66,7 @@ async def _formatted(query: Query, file: str, lines: Lines, arguments: Arguments
         content = await layout()
     # A formatter passes over a broken file in silence.
     if content == text.content and (error := query.index.first_error(query.view, file)) is not None:
-        query.gap(file, f"left alone, perhaps for a syntax error on line {text.position(error)[0]}")
+        query.gap("syntax", file, f"left alone, perhaps for a syntax error on line {text.position(error)[0]}")
     return content
 
 
@@ -78,16 +78,16 @@ async def format_files(query: Query, arguments: Arguments) -> Answer:
     for count, (file, lines) in enumerate(chosen.items(), 1):
         language = f"the {query.spec(file).language} files"
         try:
-            if language not in query.gaps:
+            if not query.gaps.about(language):
                 content = await _formatted(query, file, lines, arguments)
                 draft.rewrite(file, 0, len(query.view.text(file).content), content)
         except ServerRefused as refusal:
-            query.gap(file, f"not formatted: {refusal.reason[:200]}")
+            query.gap("server", file, f"not formatted: {refusal.reason[:200]}")
         except Failure as failure:
             # One broken language must not keep the others from being formatted.
             if len(languages) == 1 or (isinstance(failure, ServerLost) and not query.retried):
                 raise
-            query.gap(language, failure.message)
+            query.gap("server", language, failure.message)
         if count % 100 == 0:
             query.call.progress(f"formatted {count} files")
     done = await carry_out(query, draft.plan("format", keep_on_errors=not arguments["imports"]), arguments)

@@ -7,6 +7,7 @@ import sys
 import tempfile
 
 from adapter.actions import python_flow
+from adapter.gaps import Gaps
 from adapter.query import Query
 from adapter.symbols import Declaration, qualified_name
 from adapter.syntax import parser
@@ -97,7 +98,7 @@ async def imports_for(query: Query, span: Span) -> dict[str, ServerEdit]:
         nearest = sorted(found, key=lambda module: (module.count("."), module))[:LISTED_IMPORTS]
         return whole + [f"from {module} import {word}" for module in nearest]
 
-    gaps = dict(query.gaps)
+    gaps = Gaps(query.gaps)
     lines = await query.once(("imports for", word), statements)
     query.gaps = gaps  # these are suggestions, and promise no whole search
     return {f"Add `{line}`": _with_import(query, file, line) for line in lines}

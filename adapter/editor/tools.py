@@ -56,7 +56,7 @@ async def active_file(query: Query, arguments: Arguments) -> Answer:
     documents = {path[len(root) :].lstrip("/"): document for path, document in reversed(recent)}
     files = list(dict.fromkeys(path[len(root) :].lstrip("/") for path, _ in recent))
     for editor in (each for each in editors if each.silent):
-        query.gap(editor.name, "its link does not answer, so this is what it reported last")
+        query.gap("unsaved", editor.name, "its link does not answer, so this is what it reported last")
     query.view.unsaved_read.update(query.snapshot.unsaved)
     cursor = _cursor(query, files[0], documents[files[0]]) if files else {}
     selection: Item = {key: cursor.pop(key) for key in ("selection", "selected") if key in cursor}

@@ -14,6 +14,7 @@ from adapter.edits.guard import refuse_unsafe
 from adapter.edits.journal import Journal
 from adapter.edits.plan import Plan
 from adapter.edits.reach import basis_of, watched
+from adapter.gaps import Gap
 from adapter.query import Answer, Arguments, Query
 from lsp_clients.errors import Failure, FilesMoved
 
@@ -51,7 +52,9 @@ async def _took_back(query: Query, journal: Journal, undo: str, harm: str) -> bo
         assert written
         await delivered(await _afresh(query), written.inverse(undo), journal.write)
     except Failure:
-        query.gap("the edit", f"{harm}, but it stays, because its files changed again or could not be written")
+        query.gap(
+            "changed", "the edit", f"{harm}, but it stays, because its files changed again or could not be written"
+        )
         return False
     return True
 
@@ -119,9 +122,9 @@ async def _examined(
     try:
         answer = await query.engine.run(operation, {}, call)
     except (Failure, OSError) as failure:
-        answer = {"gaps": [{"what": "the edited files", "why": str(failure)}]}
+        answer = {"gaps": [Gap("server", "the edited files", str(failure)).data()]}
     for gap in answer.get("gaps", ()):
-        query.gap(f"{sought} in {gap['what']}", gap["why"])
+        query.gap(gap["kind"], f"{sought} in {gap['what']}", gap["why"])
     return answer.get("found")
 
 

@@ -31,7 +31,7 @@ async def own_declaration(query: Query, target: str) -> Declaration:
 def refuse_gaps(query: Query, name: str) -> None:
     query.note_troubles()
     if query.gaps:
-        gaps = "; ".join(f"{what}: {why}" for what, why in list(query.gaps.items())[:3])
+        gaps = "; ".join(f"{gap.what}: {gap.why}" for gap in list(query.gaps)[:3])
         raise Failure("refused", f"The uses of {name} may be incomplete ({gaps}). Fix that, or pass force.")
 
 

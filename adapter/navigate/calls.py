@@ -140,7 +140,11 @@ async def call_hierarchy(query: Query, arguments: Arguments) -> Answer:
         + tree.get("unplaced", 0),
     }
     if tree.get("unplaced") and admits.scope == "all":
-        query.gap("the callees in libraries", "SemanticDB holds only their names; read with types shows the calls")
+        query.gap(
+            "libraries",
+            "the callees in libraries",
+            "SemanticDB holds only their names; read with types shows the calls",
+        )
     possible = [item for item in tree["possible"] if admits(item["file"]) or not upward]
     return {
         **possible_fields(possible, arguments),
@@ -159,7 +163,9 @@ async def _grow(query: Query, target: Declaration, upward: bool, depth: int) -> 
         each, parent, way = pending.popleft()
         if parent is not top and (len(expanded) - len(pending) > NODE_BUDGET or _out_of_time(query)):
             query.gap(
-                f"the calls of {len(pending) + 1} functions", "not followed: out of time or budget; ask with less depth"
+                "limit",
+                f"the calls of {len(pending) + 1} functions",
+                "not followed: out of time or budget; ask with less depth",
             )
             break
         level = await (_callers if upward else _callees)(query, each)
@@ -231,5 +237,5 @@ async def _shortest(query: Query, source: Declaration, goal: str, budget: int) -
                     return {"outcome": "found", "possible": [], "items": step}
                 if query.snapshot.in_project(runs.file) and runs.symbol.kind not in TYPE_KINDS:
                     pending.append((runs, step))
-    query.gap(f"the calls of {len(pending)} functions", "the search gave up; raise budget or timeout")
+    query.gap("limit", f"the calls of {len(pending)} functions", "the search gave up; raise budget or timeout")
     return {"outcome": "gave_up", "possible": in_order(possible), "items": []}

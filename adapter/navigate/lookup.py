@@ -68,7 +68,7 @@ async def client_for(query: Query, file: str) -> Client:
     """A file that its server cannot analyse properly is a gap, whatever is then asked about it."""
     client = await query.client(file)
     if reason := query.snapshot.in_project(file) and client.driver.cannot_analyse(file):
-        query.gap(file, reason)
+        query.gap("skipped", file, reason)
     return client
 
 
@@ -99,7 +99,7 @@ async def all_definitions(query: Query, places: Iterable[Place]) -> dict[Place, 
             if client.driver.means_no_symbol(refusal.reason):
                 known[place] = []
             else:
-                query.gap(place.file, refusal.gap)
+                query.gap("server", place.file, refusal.gap)
 
     batches: dict[Client, list[Place]] = defaultdict(list)
     for file, pending in by_file.items():

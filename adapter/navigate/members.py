@@ -65,7 +65,7 @@ async def declared_supertypes(query: Query, declaration: Declaration, note_gaps:
     for base in declaration.symbol.bases:
         types = await types_named(query, declaration.file, base)
         if types is None and note_gaps:
-            query.gap(f"{declaration.symbol.path}'s supertype {base.name}", "it cannot be resolved")
+            query.gap("unresolved", f"{declaration.symbol.path}'s supertype {base.name}", "it cannot be resolved")
         found += types or []
     for block in await _extensions(query, declaration):
         found += [each for each in await declared_supertypes(query, block, note_gaps) if each != declaration]

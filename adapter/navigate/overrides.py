@@ -56,7 +56,7 @@ async def _by_method_sets(query: Query, member: Declaration) -> list[Declaration
         try:
             return await declarations_at(query, places_of(query, await ask(query, "implementation", method.place)))
         except ServerRefused as refusal:
-            query.gap(method.file, refusal.gap)
+            query.gap("server", method.file, refusal.gap)
             return []
 
     async def compute() -> list[Declaration]:

@@ -77,7 +77,7 @@ class _Search:
         except ServerRefused as refusal:
             if not client.driver.means_no_symbol(refusal.reason) or not subject.declaration:
                 raise
-            query.gap(subject.origin.file, refusal.gap)
+            query.gap("server", subject.origin.file, refusal.gap)
             return
         for key in map(self.spellings.name_in, spans):
             self.uses.found[key] = Use(*key, "")

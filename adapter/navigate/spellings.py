@@ -31,7 +31,7 @@ def note_broken_body(query: Query, declaration: Declaration) -> None:
     for error in parser.find_kinds(query.index.tree(query.view, file), ["ERROR"]):
         if parser.start(error) < symbol.end and symbol.start < parser.end(error):
             line, _ = query.view.text(file).position(max(parser.start(error), symbol.start))
-            return query.gap(file, f"a syntax error on line {line} may hide a call")
+            return query.gap("syntax", file, f"a syntax error on line {line} may hide a call")
 
 
 class Spellings:
@@ -92,4 +92,4 @@ class Spellings:
             outline, inert = query.index.outline(query.view, file), query.index.stretches(query.view, file)
             code = (at for at in rest if not any(each.start <= at < each.end for each in inert))
             if any(at >= error and not outline.symbol_at(at) for at in code):
-                query.gap(file, f"a syntax error on line {text.position(error)[0]} may hide a use")
+                query.gap("syntax", file, f"a syntax error on line {text.position(error)[0]} may hide a use")

@@ -100,8 +100,9 @@ async def is_local(query: Query, subject: Subject) -> bool:
 def _unresolved(query: Query, place: Place, word: str) -> Failure:
     if f"{place.file}:{place.line}:{word}" not in words_on(query, place.file, place.line, limit=None):
         return no_symbol(query, place)
-    why = query.gaps.get("SemanticDB") or query.gaps.get(place.file)
-    if not why and "the Scala server" in query.gaps:
+    gap = query.gaps.first("no_index") or query.gaps.about(place.file)
+    why = gap.why if gap else ""
+    if not why and query.gaps.first("stale_index"):
         why = "it is a library's, or in a file that must be compiled again"
     code: Code = "server_failed" if why else "not_found"
     reason = why or "its receiver has no known type, or an import is missing"
@@ -111,7 +112,7 @@ def _unresolved(query: Query, place: Place, word: str) -> Failure:
 def note_implicit_use(query: Query, subject: Subject) -> None:
     declaration = subject.declaration
     if reason := declaration and declaration.grammar.implicit_use(declaration.symbol):
-        query.gap(f"implicit calls of {subject.name}", reason)
+        query.gap("implicit", f"implicit calls of {subject.name}", reason)
 
 
 async def mind_libraries(query: Query, admits: Filter, place: Place) -> None:

@@ -32,7 +32,7 @@ async def _from_server(query: Query, declaration: Declaration, direction: str) -
         with client.opened([declaration.file]):
             spans = await client.related_types(declaration.place, direction)
     except ServerRefused as refusal:
-        query.gap(declaration.file, refusal.gap)
+        query.gap("server", declaration.file, refusal.gap)
         return []
     return await declarations_at(query, places_of(query, spans))
 
@@ -90,7 +90,7 @@ async def _naming_as_base(query: Query, declaration: Declaration) -> list[Declar
     for each, base in candidates:
         types = await types_named(query, each.file, base)
         if types is None:
-            query.gap(each.file, f"the supertype {base.name} of {each.symbol.path} cannot be resolved")
+            query.gap("unresolved", each.file, f"the supertype {base.name} of {each.symbol.path} cannot be resolved")
         elif any(identity(query, one) == wanted for one in types) and identity(query, each) != wanted:
             found += [one for one in await extended(query, each) if one != declaration]
     return found
@@ -186,7 +186,7 @@ async def constructed_by(query: Query, constructor: Declaration) -> list[Declara
     if query.spec(constructor.file).typed:
         if owner.symbol.kind == "enum" or (not constructor.symbol.parameters and await subtypes(query, owner)):
             why = "an enum's constants and a subclass's constructors call it without its name"
-            query.gap(f"implicit calls of {constructor.symbol.label}", why)
+            query.gap("implicit", f"implicit calls of {constructor.symbol.label}", why)
         return []
     wanted = identity(query, constructor)
     heirs = [(each, await constructors(query, each)) for each in await descendants(query, owner)]

@@ -26,7 +26,9 @@ async def outline(query: Query, arguments: Arguments) -> Answer:
     file = existing_file(query, path) or names.module_file(query, path) or file_name(query, path)
     found = await outline_of(query, file)
     if (error := query.index.first_error(query.view, file)) is not None:
-        query.gap(file, f"a syntax error on line {query.view.text(file).position(error)[0]} may hide declarations")
+        query.gap(
+            "syntax", file, f"a syntax error on line {query.view.text(file).position(error)[0]} may hide declarations"
+        )
     shown = [symbol for symbol in found.symbols if "local" not in symbol.flags]
     items = [_item(query, Declaration(file, symbol)) for symbol in shown]
     # A method may come before its type, so the first pass names every owner; a repeated name takes over from there.

@@ -162,7 +162,7 @@ class Impact:
         files = {node if isinstance(node, str) else node.file for node in steps}
         for file in sorted(files.difference(*(project.files for project in projects))):
             if grammar_of(file).is_test(file):
-                query.gap(file, "its tests are reached, but no build file says how to run them")
+                query.gap("build", file, "its tests are reached, but no build file says how to run them")
         for project in projects:
             own, hidden = [test for test in self.tests if test.project is project], hides_tests(query, project)
             unsure = (

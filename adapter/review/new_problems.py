@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from adapter.files.view import View
+from adapter.gaps import Gap
 from adapter.query import Answer, Arguments, Query
 from adapter.review.base import Base
 from adapter.review.survey import Survey
@@ -95,10 +96,10 @@ async def _at_base(query: Query, base: Base, files: list[str], troubled: list[st
     try:
         answer = await base.run(analyse)
     except Failure as failure:
-        answer = {"found": {}, "gaps": [{"what": "the project", "why": failure.message}]}
+        answer = {"found": {}, "gaps": [Gap("server", "the project", failure.message).data()]}
     for gap in answer.get("gaps", ()):
         if gap["what"] in troubled or gap["what"] not in files:
-            query.gap(f"{gap['what']} at {base.commit[:12]}", gap["why"])
+            query.gap(gap["kind"], f"{gap['what']} at {base.commit[:12]}", gap["why"])
     return dict(answer["found"])
 
 

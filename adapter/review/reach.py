@@ -60,7 +60,9 @@ class Reach:
         query = self._query
         while self._pending:
             if asyncio.get_running_loop().time() > query.call.soft_deadline:
-                return query.gap(f"the users of {len(self._pending)} symbols", "not followed in time; raise timeout")
+                return query.gap(
+                    "limit", f"the users of {len(self._pending)} symbols", "not followed in time; raise timeout"
+                )
             query.call.progress(f"followed {len(self.steps) - len(self._pending)} of {len(self.steps)} symbols")
             node = self._pending.popleft()
             if isinstance(node, str):
@@ -121,8 +123,7 @@ class Reach:
             return []
         uses = await uses_at(query, node.place)
         # Its holder stands in for the calls that spell no name.
-        for what in [what for what in query.gaps if what.startswith("implicit calls of ")]:
-            del query.gaps[what]
+        if query.gaps.take("implicit"):
             await self.add_holder(via, via)
         found = [use for use in uses["found"] if use["kind"] not in ("declaration", "doc", "import")]
         for sure, use in [*((True, use) for use in found), *((False, use) for use in uses["possible"])]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from adapter.answers import in_order
 from adapter.files import git
+from adapter.gaps import Gap
 from adapter.query import Answer, Arguments, Query
 from lsp_clients.errors import Failure
 from lsp_clients.files import digest_of
@@ -75,12 +76,12 @@ def merged(answers: list[tuple[str, Answer]], gaps: list[dict[str, str]]) -> Ans
     for index in range(1, first["count"] + 1):
         what = f"shard {index}/{first['count']}"
         if index not in by_index:
-            gaps.append({"what": what, "why": "it is missing; run it and merge again"})
+            gaps.append(Gap("shard", what, "it is missing; run it and merge again").data())
             continue
         answer = by_index[index][1]
         gaps += [gap for gap in answer.get("gaps", ()) if gap not in gaps]
         if len(answer["items"]) != answer["total"] or not (answer["complete"] or answer.get("gaps")):
-            gaps.append({"what": what, "why": "it holds only a part; run it without --limit"})
+            gaps.append(Gap("shard", what, "it holds only a part; run it without --limit").data())
         for key, value in answer.items():
             if key not in ("complete", "gaps", "shard", "next", "warning"):
                 summed = type(value) in (int, list) and type(joined.get(key)) is type(value)

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter, defaultdict
 
+from adapter.gaps import GapKind
 from adapter.query import Answer, Query, together
 from adapter.symbols import readable
 from lsp_clients.client import Problem
@@ -10,6 +11,7 @@ from lsp_clients.errors import Failure, ServerLost, ServerRefused
 from lsp_clients.session import Session
 
 STATES = ("analysed", "timed_out", "failed", "skipped", "not_reached")
+_GAP_KINDS: dict[str, GapKind] = {"timed_out": "limit", "failed": "server", "skipped": "skipped"}
 _LATE = "not reached in time; ask again to go on, or raise timeout"
 
 
@@ -35,7 +37,7 @@ class Survey:
 
     def _leave_out(self, file: str, state: str, why: str) -> None:
         self._left_out[file] = (state, why)
-        self._query.gap(file, why)
+        self._query.gap(_GAP_KINDS[state], file, why)
 
     async def run(self) -> None:
         query = self._query
@@ -68,12 +70,12 @@ class Survey:
             for file in sorted(self._begun.intersection(left())):
                 self._leave_out(file, "timed_out", f"{name} did not finish it in time; raise timeout")
             if late := left():
-                query.gap(late[0] if len(late) == 1 else f"{len(late)} files of {name}", _LATE)
+                query.gap("limit", late[0] if len(late) == 1 else f"{len(late)} files of {name}", _LATE)
         except Failure as failure:
             # One broken language must not hide the others' problems.
             if (alone and not self.found) or (isinstance(failure, ServerLost) and not query.retried):
                 raise
-            query.gap(f"{len(left())} files of {name}", failure.message)
+            query.gap("server", f"{len(left())} files of {name}", failure.message)
             self._left_out.update(dict.fromkeys(left(), ("failed", failure.message)))
 
     async def _analyse(self, keys: dict[str, str]) -> None:

@@ -121,7 +121,7 @@ class Search:
         if any(outside(*key) for key in await self._listed_uses(declaration)):
             return False
         uses = await uses_at(query, declaration.place)
-        implicit = [query.gaps.pop(what) for what in list(query.gaps) if what.startswith("implicit calls of ")]
+        implicit = query.gaps.take("implicit")
         if any(map(counts, uses["found"])):
             return False
         possible = (
@@ -179,11 +179,12 @@ async def unused(query: Query, arguments: Arguments) -> Answer:
     for done, file in enumerate(pending):
         rules = conventions_of(file)
         if asyncio.get_running_loop().time() > query.call.soft_deadline:
-            query.gap(f"{len(pending) - done} files", "not reached in time; raise timeout, or use shard")
+            query.gap("limit", f"{len(pending) - done} files", "not reached in time; raise timeout, or use shard")
             break
         query.call.progress(f"examined {done} of {len(pending)} files")
         if not rules:
             query.gap(
+                "no_server",
                 f"the {query.spec(file).language} files",
                 "lspan does not know their entry points; exclude them by paths",
             )

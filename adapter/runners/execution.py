@@ -74,9 +74,9 @@ async def execute(query: Query, project: Project, words: Sequence[str], selected
         )
         for path in fresh:
             if fault := outcome.report.read_junit(path):
-                query.gap(f"the report {os.path.basename(path)}", f"it cannot be read: {fault}")
+                query.gap("build", f"the report {os.path.basename(path)}", f"it cannot be read: {fault}")
     if outcome.exit_code is None:
-        query.gap(project.label, "it timed out and was ended; raise timeout, or run less")
+        query.gap("limit", project.label, "it timed out and was ended; raise timeout, or run less")
     return outcome
 
 

@@ -33,11 +33,11 @@ def _paged(run: Run) -> Run:
         kept = query.engine.index.by_snapshot
         if "cursor" not in arguments:
             answer = await run(query, arguments)
-            kept.put((query.view.root, key), (answer, dict(query.gaps)), 100 * len(answer["items"]) + 1000)
+            kept.put((query.view.root, key), (answer, list(query.gaps)), 100 * len(answer["items"]) + 1000)
             return answer
         if not (earlier := kept.get((query.view.root, key))):
             raise Failure("conflict", "The cursor's run is forgotten. Ask again without it, with a higher limit.")
-        query.gaps.update(earlier[1])
+        query.gaps.add(*earlier[1])
         return dict(earlier[0])
 
     return operation
@@ -55,7 +55,7 @@ async def _execute(query: Query, project: Project, words: str, selected: list[st
     except Failure as failure:
         if alone:
             raise
-        query.gap(project.label, failure.message)
+        query.gap("build", project.label, failure.message)
         return []
 
 
@@ -138,9 +138,9 @@ async def list_tests(query: Query, arguments: Arguments) -> Answer:
             )
             faults = [*_complaints(query, outcome), *(locator.item(case) for case in cases if case.status == "failed")]
             for fault in faults:
-                query.gap(fault["file"], fault["message"])
+                query.gap("build", fault["file"], fault["message"])
             if outcome.exit_code and not outcome.succeeded and not faults:
-                query.gap(project.label, f"it failed: {_last_words(outcome)}")
+                query.gap("build", project.label, f"it failed: {_last_words(outcome)}")
     admits.drop_other_gaps()
     return {"items": in_order(items)}
 
@@ -157,7 +157,7 @@ def _read(query: Query, outcome: Outcome, batch: Batch, known: list[Test]) -> tu
         said = {key: value for key in ("message", "trace", "output") if (value := getattr(case, key))}
         results.append({"id": item["id"], "status": case.status, **said})
     if outcome.exit_code is not None and not faults and not outcome.succeeded:
-        query.gap(outcome.project.label, f"it ended with code {outcome.exit_code}: {_last_words(outcome)}")
+        query.gap("build", outcome.project.label, f"it ended with code {outcome.exit_code}: {_last_words(outcome)}")
     return (
         faults,
         results,
@@ -186,7 +186,7 @@ async def run_tests(query: Query, arguments: Arguments) -> Answer:
         if len(results) == before and all(each.succeeded for each in own) and (chosen or len(choice) == 1):
             unexplained = {project.label: "it reported no test; list_tests shows what it knows"}
             for what, why in (reasons(left_out) or unexplained).items():
-                query.gap(what, why)
+                query.gap("build", what, why)
         outcomes += own
         unrun.update(reasons(left_out))
         results += [{"id": test.id, "status": "skipped", "message": unrun[test.file]} for test in left_out]
@@ -194,6 +194,6 @@ async def run_tests(query: Query, arguments: Arguments) -> Answer:
     results.sort(key=lambda result: result["status"] != "failed")
     listed = {"results": results[:limit]} if arguments.get("detailed") else {}
     tally = {status: counts[status] for status in ("passed", "failed", "skipped")}
-    explained = [{"file": file, "state": "skipped", "why": unrun[file]} for file in unrun if file not in query.gaps]
+    explained = [{"file": file, "state": "skipped", "why": unrun[file]} for file in unrun if not query.gaps.about(file)]
     notes = {"left_out": explained[:limit]} if explained else {}
     return {**tally, **notes, **listed, **_summary(query, outcomes, items, arguments)}

@@ -39,7 +39,11 @@ def library_item(query: Query, compiled: Compiled, place: Place) -> Item | None:
     symbol = None if compiled.unfresh else foreign_symbol(query, compiled, place)
     if not symbol:
         return None
-    query.gap(names.dotted(symbol), "it is a library's, and SemanticDB holds neither its signature nor its source")
+    query.gap(
+        "libraries",
+        names.dotted(symbol),
+        "it is a library's, and SemanticDB holds neither its signature nor its source",
+    )
     return {
         **place._asdict(),
         "name": names.name(symbol),

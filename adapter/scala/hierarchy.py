@@ -18,7 +18,11 @@ def _related(
 
 def _note_libraries(query: Query, compiled: Compiled, symbols: list[str], what: str) -> None:
     for each in filter(relations_of(compiled).is_opaque, symbols):
-        query.gap(f"{what} {names.dotted(each)}", "no compiled source declares it, so SemanticDB holds only its name")
+        query.gap(
+            "libraries",
+            f"{what} {names.dotted(each)}",
+            "no compiled source declares it, so SemanticDB holds only its name",
+        )
 
 
 def supertypes(query: Query, compiled: Compiled, declaration: Declaration, note_gaps: bool) -> list[Declaration]:
@@ -50,7 +54,7 @@ def note_library_implementations(query: Query, compiled: Compiled, symbols: list
     for symbol in symbols:
         for each in relations_of(compiled).left_to_libraries(symbol):
             owner = names.dotted(each) or "an anonymous class"
-            query.gap(f"{names.name(symbol)} in {owner}", "a library's supertype implements it there")
+            query.gap("libraries", f"{names.name(symbol)} in {owner}", "a library's supertype implements it there")
 
 
 def overriding(query: Query, compiled: Compiled, member: Declaration) -> list[Declaration]:

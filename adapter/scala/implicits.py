@@ -110,7 +110,9 @@ class _Givens:
         for name, term in given.needs:
             wanted, place = term.given(bound), places_of(self.compiled, [given.symbol])[0]
             if len(self._expanded) > NODE_BUDGET:
-                self.query.gap("further needs", f"not followed beyond {NODE_BUDGET}; give the type's arguments")
+                self.query.gap(
+                    "limit", "further needs", f"not followed beyond {NODE_BUDGET}; give the type's arguments"
+                )
                 break
             children = self.candidates(wanted.opened(), way)
             text = f"{name}: {wanted}" + " (no given of the project fits)" * (not children)
@@ -148,7 +150,9 @@ class _Givens:
         unrecorded.note_conversions(query, document, added)
         for mark in (each for each in document.within(start, end) if not each.defines):
             if unrecorded.is_unfilled(query, compiled, document, mark.start, mark.symbol):
-                query.gap(str(place_of(document, mark.start)), "the compiler did not record this call's givens")
+                query.gap(
+                    "unrecorded", str(place_of(document, mark.start)), "the compiler did not record this call's givens"
+                )
         sites = [(each, place_of(document, document.anchor(each))) for each in added]
         return [{**item, "at": str(site)} for each, site in sites for item in self.chosen(document, each.tree, site)]
 

@@ -30,7 +30,7 @@ def note_gaps(query: Query, compiled: Compiled, family: list[str]) -> None:
     if not givens and words.isdisjoint(("apply", *FOR_METHODS)):
         return
     for output in lacking_synthetics(compiled):
-        query.gap(output.removeprefix(f"{query.view.root}/"), NO_SYNTHETICS)
+        query.gap("unrecorded", output.removeprefix(f"{query.view.root}/"), NO_SYNTHETICS)
     for given in givens:
         _note_unfilled_calls(query, compiled, given)
         if CONVERSION in _provides(compiled, given):
@@ -39,22 +39,26 @@ def note_gaps(query: Query, compiled: Compiled, family: list[str]) -> None:
     if not words.isdisjoint(FOR_METHODS) or any(_may_serve_for(compiled, each) for each in givens):
         for document in _reach(compiled, family):
             if any(unrecorded_fors(query, document)):
-                query.gap(document.file, IN_FOR)
+                query.gap("unrecorded", document.file, IN_FOR)
 
 
 def note_conversions(query: Query, document: Document, added: list[Synthetic]) -> None:
     lines = [document.text.position(each.start)[0] for each in added if applied_object(each.tree) == CONVERSION]
     if lines:
         where = ", ".join(map(str, sorted(set(lines))[:10]))
-        query.gap(document.file, f"the compiler recorded that a Conversion applies on line {where}, but not which one")
+        query.gap(
+            "unrecorded",
+            document.file,
+            f"the compiler recorded that a Conversion applies on line {where}, but not which one",
+        )
 
 
 def note_hidden_calls(query: Query, compiled: Compiled, document: Document, start: int, end: int, all_of: bool) -> None:
     """For a stretch of one file. Unless `all_of`, only calls of the project's own code count."""
     if document.output in lacking_synthetics(compiled):
-        query.gap(document.file, NO_SYNTHETICS)
+        query.gap("unrecorded", document.file, NO_SYNTHETICS)
     if any(start <= at < end for at, _ in unrecorded_fors(query, document)) and (all_of or _has_own_for(compiled)):
-        query.gap(document.file, IN_FOR)
+        query.gap("unrecorded", document.file, IN_FOR)
 
 
 @lru_cache(maxsize=4)
@@ -131,7 +135,9 @@ def _note_unfilled_calls(query: Query, compiled: Compiled, given: str) -> None:
         for mark in (each for each in document.marks_of(methods) if each.end > each.start and not each.defines):
             if is_unfilled(query, compiled, document, mark.start, mark.symbol):
                 line = document.text.position(mark.start)[0]
-                query.gap(document.file, f"the compiler did not record the givens of the call on line {line}")
+                query.gap(
+                    "unrecorded", document.file, f"the compiler did not record the givens of the call on line {line}"
+                )
                 break
 
 

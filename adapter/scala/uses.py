@@ -65,7 +65,7 @@ def recorded_uses(query: Query, compiled: Compiled, place: Place, whole: bool) -
         if any(document.mentions(names.recorded(each)) for each in own):
             _add_recorded(query, compiled, document, own, uses)
     if not uses.family:
-        query.gap(place.file, f"the compiler recorded no symbol on line {place.line}")
+        query.gap("unrecorded", place.file, f"the compiler recorded no symbol on line {place.line}")
         at = query.view.text(place.file).offset(place.line, place.col)
         words = {each.name for each in query.index.occurrences_within(query.view, place.file, at, at + 1)}
     files = [place.file] if local else [*compiled.documents, *compiled.unfresh]
@@ -73,7 +73,7 @@ def recorded_uses(query: Query, compiled: Compiled, place: Place, whole: bool) -
         _add_unrecorded(query, compiled, word, files, uses)
     if whole and uses.family and uses.family[0] in compiled.homes:
         for each in (each for each in uses.family if each not in compiled.homes):
-            query.gap(f"the calls of {names.dotted(each)}", "this overrides it, and a library owns it")
+            query.gap("libraries", f"the calls of {names.dotted(each)}", "this overrides it, and a library owns it")
     unrecorded.note_gaps(query, compiled, uses.family)
     return uses
 

@@ -23,7 +23,7 @@ async def library_declarations(query: Query, parts: tuple[str, ...]) -> list[Dec
     # A slip in a Python name must not install a server for the C files beside it.
     for spec in [spec for spec in present if not spec.guest] or present:
         if await query.compiled(max(query.sources(spec), key=len)):
-            query.gap(f"the {spec.language} libraries", "not searched: SemanticDB does not hold them")
+            query.gap("libraries", f"the {spec.language} libraries", "not searched: SemanticDB does not hold them")
             continue
         try:
             # A server may know only types, so a member is looked for in the file of its owner.
@@ -38,7 +38,7 @@ async def library_declarations(query: Query, parts: tuple[str, ...]) -> list[Dec
         except Failure as failure:
             if failure.code not in ("server_missing", "unsupported"):
                 raise
-            query.gap(f"the {spec.language} libraries", f"not searched: {failure.message.rstrip('.')}")
+            query.gap("libraries", f"the {spec.language} libraries", f"not searched: {failure.message.rstrip('.')}")
     return list(dict.fromkeys(found))
 
 
@@ -79,7 +79,7 @@ async def _files(query: Query, spec: ServerSpec, word: str, qualifiers: tuple[st
         symbols, cut = await client.library_symbols(word, qualifiers, exact, FILE_LIMIT)
         files = list(dict.fromkeys(span.file for span in symbols))
     if cut and not exact:
-        query.gap(f"the {spec.language} libraries", "too many of their symbols match; give more of the name")
+        query.gap("limit", f"the {spec.language} libraries", "too many of their symbols match; give more of the name")
     return files
 
 

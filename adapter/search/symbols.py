@@ -29,7 +29,7 @@ async def find_symbol(query: Query, arguments: Arguments) -> Answer:
         raise Failure("bad_argument", "The query must end in part of a name, such as Cart.tot. members lists a type's.")
     tables = [await symbol_table(query)]
     for file in filter(admits, tables[0].skipped):
-        query.gap(file, f"skipped: {query.view.entry(file).skipped}")
+        query.gap("skipped", file, f"skipped: {query.view.entry(file).skipped}")
     if admits.scope == "all":
         longest = max(word.split("*"), key=len)
         tables.append(SymbolTable(await search_libraries(query, longest, tuple(qualifiers)) if longest else [], []))

@@ -68,12 +68,14 @@ def _scan(query: Query, arguments: Arguments, files: list[str], time_left: Calla
     for done, file in enumerate(files):
         if count >= MAX_HITS or stalled >= STALLED_FILES or time_left() <= 0:
             query.gap(
-                f"{len(files) - done} files", "not reached: too many hits or too slow a regex; narrow query or paths"
+                "limit",
+                f"{len(files) - done} files",
+                "not reached: too many hits or too slow a regex; narrow query or paths",
             )
             break
         skipped = query.view.entry(file).skipped
         if skipped and (skipped != BINARY or query.catalog.for_file(file)):
-            query.gap(file, f"skipped: {skipped}")
+            query.gap("skipped", file, f"skipped: {skipped}")
         if skipped:
             continue
         content = decode(query.view.data(file)).content
@@ -88,10 +90,10 @@ def _scan(query: Query, arguments: Arguments, files: list[str], time_left: Calla
             starts = [each.start() for each in itertools.islice(found, MAX_HITS)]
         except TimeoutError:
             stalled += 1
-            query.gap(file, f"the regex took more than {SECONDS_PER_FILE:.0f} s here; simplify it")
+            query.gap("limit", file, f"the regex took more than {SECONDS_PER_FILE:.0f} s here; simplify it")
             continue
         if len(starts) == MAX_HITS:
-            query.gap(file, f"only its first {MAX_HITS:,} hits count")
+            query.gap("limit", file, f"only its first {MAX_HITS:,} hits count")
         if starts:
             hits[file] = [(file, start + bisect_left(removed, start)) for start in starts]
             count += len(starts)
@@ -101,7 +103,9 @@ def _scan(query: Query, arguments: Arguments, files: list[str], time_left: Calla
 def _within(query: Query, file: str, hits: list[Hit], within: str) -> list[Hit]:
     if not grammar_of(file).comments:
         if query.catalog.for_file(file):
-            query.gap(file, "lspan cannot tell its code from its comments and strings; search without `within`")
+            query.gap(
+                "no_server", file, "lspan cannot tell its code from its comments and strings; search without `within`"
+            )
         return []
     stretches = query.index.stretches(query.view, file)
     starts = [each.start for each in stretches]

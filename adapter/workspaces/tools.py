@@ -89,7 +89,7 @@ async def status(query: Query, arguments: Arguments) -> Answer:
         try:
             await query.client(_topmost(query, spec))
         except Failure as failure:
-            query.gap(spec.name, failure.message)
+            query.gap("server", spec.name, failure.message)
     skipped = [
         {"what": file, "why": entry.skipped}
         for file, entry in query.snapshot.inputs.items()

@@ -62,7 +62,7 @@ class ProfileTools:
         asking = Asking(self._connection, arguments.pop(profile.root_argument, None), progress)
         answer = await row.answer(asking, arguments)
         # Neither server has a word for what it could not see, so every result can gain lspan's.
-        gaps = [{"what": what, "why": profile.reworded(why)} for what, why in asking.gaps.items()]
+        gaps = [gap._replace(why=profile.reworded(gap.why)).data() for gap in asking.gaps]
         if isinstance(answer, str):
             return "\n".join([answer, *(f"Incomplete: {gap['what']}: {gap['why']}" for gap in gaps)])
         unsaved = {"unsaved": sorted(asking.unsaved)} if asking.unsaved else {}

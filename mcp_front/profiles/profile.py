@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from adapter.answers import Item
+from adapter.gaps import Gap, Gaps
 from adapter.query import Answer, Arguments
 from lsp_clients.errors import Failure, Progress
 from mcp_front.arguments import Argument
@@ -80,7 +81,7 @@ class Asking:
 
     def __init__(self, connection: Connection, root: str | None, progress: Progress) -> None:
         self.caller, self.memory = connection.dispatcher.caller, connection.memory
-        self.gaps: dict[str, str] = {}
+        self.gaps = Gaps()
         self.unsaved: set[str] = set()
         self.project = root  # none for the connection's
         self._connection, self._progress = connection, progress
@@ -105,7 +106,7 @@ class Asking:
         return answer
 
     def note(self, answer: Answer) -> Answer:
-        self.gaps.update({gap["what"]: gap["why"] for gap in answer.get("gaps", ())})
+        self.gaps.add(*map(Gap.of, answer.get("gaps", ())))
         return answer
 
     async def ask(self, tool: str, /, **arguments: Any) -> Answer:
@@ -115,7 +116,9 @@ class Asking:
         """With as many items as one question can give."""
         answer = await self.ask(tool, limit=MOST, **arguments)
         if "next" in answer:
-            self.gaps[f"{answer['total'] - MOST} results"] = f"only the first {MOST:,} count; narrow the question"
+            self.gaps.add(
+                Gap("limit", f"{answer['total'] - MOST} results", f"only the first {MOST:,} count; narrow the question")
+            )
         return answer
 
     async def items(self, tool: str, /, **arguments: Any) -> list[Item]:

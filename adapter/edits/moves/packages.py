@@ -29,7 +29,7 @@ class PackageMover(Mover):
         """Other languages on the JVM can use the name too, and no check would show it."""
         others = (each for each in self.query.snapshot.ending_in(_JVM) if not each.endswith(f".{self.language}"))
         for file in files_spelling(self.query, name, others):
-            self.query.gap(file, f"it is in another language and spells {name}")
+            self.query.gap("no_server", file, f"it is in another language and spells {name}")
 
     def source_root(self, file: str) -> str | None:
         """None where the folder does not end in the package."""

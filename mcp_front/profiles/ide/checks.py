@@ -1,6 +1,7 @@
 """Diagnostics."""
 
 from adapter.answers import Item
+from adapter.gaps import Gap
 from adapter.query import Answer, Arguments
 from lsp_clients.errors import Failure
 from mcp_front.arguments import Argument
@@ -43,7 +44,7 @@ async def diagnostics(asking: Asking, arguments: Arguments) -> Answer:
 async def _last(asking: Asking, tool: str, name: str) -> Answer:
     last: Answer = asking.memory.get((tool, await asking.root()), {})
     if not last:
-        asking.gaps[f"the last {name}"] = "there has been none on this connection"
+        asking.gaps.add(Gap("build", f"the last {name}", "there has been none on this connection"))
     return last
 
 
@@ -52,7 +53,7 @@ async def _file_diagnostics(asking: Asking, arguments: Arguments) -> Answer:
     answer = await asking.collect("diagnostics", paths=[file], severity="hint", detailed=True)
     lines = range(arguments.get("startLine", 1), arguments.get("endLine", 10**9) + 1)
     problems = [problem(item) for item in _of_severity(answer.get("items", []), arguments) if item["line"] in lines]
-    late, fixes, notes = "job" in answer or bool(answer.get("timed_out")), [], list(asking.gaps.values())
+    late, fixes, notes = "job" in answer or bool(answer.get("timed_out")), [], [gap.why for gap in asking.gaps]
     try:
         if not late:
             target = f"{file}:{arguments['line']}:{arguments['column']}"
@@ -95,9 +96,9 @@ async def project_diagnostics(asking: Asking, arguments: Arguments) -> Answer:
         if work.seconds < limit:
             return work.running(answer, filesProcessed=answer.get("analysed", 0), filesConsidered=considered)
         await asking.aside("job", id=answer["job"], cancel=True)
-        asking.gaps["the analysis"] = f"it was stopped after timeoutSeconds, {limit}"
+        asking.gaps.add(Gap("limit", "the analysis", f"it was stopped after timeoutSeconds, {limit}"))
     if cut:
-        asking.gaps[f"{len(cut)} files"] = "beyond maxFiles"
+        asking.gaps.add(Gap("limit", f"{len(cut)} files", "beyond maxFiles"))
     left = [*answer.get("unanalysed", ()), *({"file": file, "state": "", "why": "beyond maxFiles"} for file in cut)]
     problems = list(map(problem, _of_severity(answer.get("items", []), arguments)))[: arguments["maxProblems"]]
     counts = {"errors": answer.get("errors", 0), "warnings": answer.get("warnings", 0), "all": answer.get("total", 0)}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Awaitable, Callable
 
 from adapter.answers import Item
+from adapter.gaps import Gap
 from adapter.query import Answer, Arguments
 from lsp_clients.errors import Failure
 from mcp_front.profiles.profile import Asking
@@ -96,4 +97,4 @@ async def refuse_other_text(asking: Asking, arguments: Arguments) -> None:
 
 def refuse_metrics(asking: Asking, arguments: Arguments) -> None:
     if arguments["metrics"]:
-        asking.gaps["metrics"] = "lspan computes no layers or centrality"
+        asking.gaps.add(Gap("unrecorded", "metrics", "lspan computes no layers or centrality"))

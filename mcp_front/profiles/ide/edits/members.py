@@ -3,6 +3,7 @@
 import os
 
 from adapter.answers import Item
+from adapter.gaps import Gap
 from adapter.query import Answer, Arguments
 from adapter.syntax.model import TYPE_KINDS
 from lsp_clients.errors import Failure
@@ -52,7 +53,7 @@ async def _written(asking: Asking, arguments: Arguments, answer: Answer, file: s
         try:
             steps.append(await asking.ask("format", paths=[f"{file}:{first}-{answer['end_line']}"]))
         except Failure as failure:
-            asking.gaps["reformat"] = failure.message
+            asking.gaps.add(Gap("server", "reformat", failure.message))
         last += len(await asking.text(file))
     return {"success": True, "file": file, "message": message, "startLine": first, "endLine": last, **aftermath(*steps)}
 
