@@ -10,6 +10,7 @@ from adapter.targets.paths import relative_name, unknown_path
 from lsp_clients.errors import Failure
 from lsp_clients.files import inside
 
+IS_RULE = "is_rule"  # among an operation's arguments: an edit or an exit code rests on its paths
 _WILDCARD = re.compile(r"\*\*/|\*\*|\*|\?|\{[^{}]*\}|\[[^\]/]+\]")
 
 
@@ -39,28 +40,70 @@ def _letter_range(part: re.Match[str]) -> str:
     return part[0] if part[1] and part[1] <= part[2] else re.escape(part[0])
 
 
+def warnings_of(query: Query) -> dict[str, None]:
+    """What an answer must say about its arguments, in order."""
+    return query.noted("warnings about arguments", dict)
+
+
+def _either(patterns: dict[str, str]) -> re.Pattern[str] | None:
+    return re.compile("|".join(patterns.values()), re.DOTALL) if patterns else None
+
+
 class Filter:
     def __init__(self, query: Query, arguments: Arguments) -> None:
         self._query = query
         self.scope = arguments.get("scope", "project")
         self.named: list[str] = []  # the paths that are no globs
         given = arguments.get("paths", ())
-        self._include = self._compile([path for path in given if not path.startswith("!")], must_exist=True)
-        self._exclude = self._compile([path[1:] for path in given if path.startswith("!")], must_exist=False)
+        included = self._patterns([path for path in given if not path.startswith("!")], must_exist=True)
+        excluded = self._patterns([path[1:] for path in given if path.startswith("!")], must_exist=False)
+        self._include, self._exclude = _either(included), _either(excluded)
         self._verdicts: dict[str, bool] = {}
+        is_rule = bool(arguments.get(IS_RULE) or arguments.get("expect_none"))
+        self._mind_empty_globs(included, is_rule)
+        if (given or arguments.get("expect_none")) and "since" not in arguments:  # a deleted file may be in scope
+            self._mind_empty_selection()
+        for path in excluded if is_rule else ():
+            if not os.path.lexists(query.view.path(path)) and not self._matches_a_file(excluded[path]):
+                warnings_of(query)[f"!{path} in paths excludes no file."] = None
 
-    def _compile(self, paths: list[str], must_exist: bool) -> re.Pattern[str] | None:
-        patterns = []
+    def _matches_a_file(self, pattern: str) -> bool:
+        return any(map(re.compile(pattern, re.DOTALL).fullmatch, self._query.snapshot.project))
+
+    def _mind_empty_globs(self, included: dict[str, str], is_rule: bool) -> None:
+        """A question goes on with the other paths, if there are any. A rule must not pass for want of files."""
+        globs = (path for path in included if is_glob(path) and path not in self.named)
+        empty = [path for path in globs if not self._matches_a_file(included[path])]
+        if not empty:
+            return
+        said = f"No sources or other files match {', '.join(empty[:5])} in paths."
+        if is_rule or len(empty) == len(included):
+            advice = "Globs start at the root, and only ** crosses folders; find_file tries one."
+            raise Failure("not_found", f"{said} {advice}", self._wider(empty[0]))
+        warnings_of(self._query)[said] = None
+
+    def _wider(self, glob: str) -> list[str]:
+        folder, _, base = glob.rpartition("/")
+        wider = (f"{folder}/**/{base}", f"**/{glob}") if folder else ()
+        return [each for each in wider if self._matches_a_file(glob_pattern(each))]
+
+    def _mind_empty_selection(self) -> None:
+        in_libraries = self.scope == "all" and not self._include
+        if self.narrows and not in_libraries and not any(map(self.by_name, self._query.snapshot.project)):
+            raise Failure("not_found", "No sources or other files match paths and scope together. Widen one of them.")
+
+    def _patterns(self, paths: list[str], must_exist: bool) -> dict[str, str]:
+        patterns = {}
         for path in paths:
-            name = relative_name(self._query, path.replace("\\", "/"))
+            name = relative_name(self._query, path)
             literal = not is_glob(name) or os.path.lexists(self._query.view.path(name))
             wildcard = None if literal else _WILDCARD.search(name)
             prefix = name[: wildcard.start()].rpartition("/")[0] if wildcard else name
             if must_exist and prefix and not any(inside(file, prefix) for file in self._query.snapshot.project):
                 raise unknown_path(self._query, prefix)
             self.named += [name] if must_exist and literal else []
-            patterns.append((re.escape(name) if literal else glob_pattern(name)) + "(?:/.*)?" if name else ".*")
-        return re.compile("|".join(patterns), re.DOTALL) if patterns else None
+            patterns[path] = (re.escape(name) if literal else glob_pattern(name)) + "(?:/.*)?" if name else ".*"
+        return patterns
 
     @property
     def narrows(self) -> bool:

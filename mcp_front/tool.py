@@ -6,6 +6,7 @@ from typing import Any
 
 from adapter.engine import Operation
 from adapter.query import Answer, Arguments, Call
+from adapter.targets.reading import as_meant
 from mcp_front.arguments import Argument
 
 
@@ -51,6 +52,11 @@ class Tool:
     formats: tuple[str, ...] = ()  # of the command line, beyond text, toon and json
     long: bool = False  # over MCP it goes on as a job when its call's time is up
     executes: bool = False  # runs the project's code
+
+    def __post_init__(self) -> None:
+        if self.operation:
+            is_rule = self.writes or self.executes or self.long
+            object.__setattr__(self, "operation", as_meant(self.operation, is_rule))
 
     @property
     def arguments(self) -> tuple[Argument, ...]:

@@ -17,6 +17,7 @@ Answer = dict[str, Any]
 _SARIF_LEVELS = {"error": "error", "warning": "warning"}
 _GITLAB_LEVELS = {"error": "major", "warning": "minor"}
 _IN_PROPERTY = "%\r\n:,"
+_PLAIN_ENTRY = re.compile(r'[^\s#"\\][^\n\\#]*\.\w+#[^\s#\\]+')
 _POSITION = re.compile(r"(?<=\w:)\d+(?::\d+)?|(?<=line )\d+")
 
 
@@ -126,7 +127,8 @@ def gitlab(answer: Answer, folder: str) -> str:
 
 def baseline(answer: Answer, folder: str) -> str:
     entries = sorted({item["id"] for item in answer.get("items", ())})
-    return printable("\n".join(["# lspan baseline 1", *(each for each in entries if "\n" not in each)]))
+    lines = [each if _PLAIN_ENTRY.fullmatch(each) and each == printable(each) else json.dumps(each) for each in entries]
+    return "\n".join([f"# lspan baseline {1 if lines == entries else 2}", *lines])
 
 
 WRITERS: dict[str, Callable[[Answer, str], str]] = {

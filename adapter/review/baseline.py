@@ -1,4 +1,7 @@
-"""A baseline file: the findings of `unused` that a project accepts, one `file#Symbol` on each line."""
+"""A baseline file: the findings of `unused` that a project accepts, one `file#Symbol` on each line.
+
+Format 2 adds entries as JSON strings, for names that a plain line cannot hold.
+"""
 
 import json
 import os
@@ -10,8 +13,9 @@ from adapter.query import Query
 from adapter.targets.paths import relative_name
 from lsp_clients.errors import Failure
 
-FORMAT = 1
+FORMAT = 2
 _REPORT = re.compile(rb'# lspan baseline|\A\{\s*"complete":|"name": "lspan",\s*"rules"|"check_name":|\A\[\]\s*\Z')
+_QUOTED = re.compile(r'("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")(?:\s+#.*)?')
 _REMEDY = "Write one with `lspan unused --format baseline`."
 
 
@@ -49,6 +53,9 @@ def _from_lines(given: str, text: str) -> set[str]:
             raise Failure("bad_argument", f"{given} is from a newer lspan. Upgrade lspan.")
         entry = re.fullmatch(r"(?:\./)?(.+?\.\w+)#([^\s#]+)(?:\s+#.*)?", line.replace("\\", "/"))
         if line.startswith("#") or not line:
+            continue
+        if quoted := _QUOTED.fullmatch(line):
+            entries.add(json.loads(quoted[1], strict=False))
             continue
         if not entry:
             raise Failure("bad_argument", f"{given}:{number} is not file#Symbol: {line[:80]!r}. {_REMEDY}")

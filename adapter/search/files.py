@@ -7,12 +7,16 @@ from adapter.filters import Filter, glob_pattern, is_glob
 from adapter.query import Answer, Arguments, Query
 from adapter.search.table import Names
 from adapter.syntax.grammars import grammar_of
+from adapter.targets.paths import relative_name
+from adapter.targets.reading import heads, paths_meant
+from adapter.targets.typed import listed
+from lsp_clients.files import inside
 
 
 def _ranks(word: str, files: list[str]) -> dict[str, int]:
     if is_glob(word):
         pattern = re.compile(glob_pattern(word), re.DOTALL)
-        return {file: 0 for file in files if pattern.fullmatch(file)}
+        return {file: 0 for file in files if pattern.fullmatch(file) or inside(file, word)}
     folders, _, base = word.rpartition("/")
     within = re.compile("".join(f"(?>.*?{re.escape(part)})" for part in folders.split("/")), re.IGNORECASE)
     files = [file for file in files if within.match(os.path.dirname(file))]
@@ -27,8 +31,22 @@ def _ranks(word: str, files: list[str]) -> dict[str, int]:
     return found or {file: 9 for file in files if loose.match(file)}
 
 
+def _words(query: Query, given: str) -> list[str]:
+    """A path from anywhere, or a place in a file, finds that file."""
+    words = []
+    for path in (each for entry in listed(given) or [given] for each in paths_meant(query, entry)):
+        if not query.snapshot.in_project(path):
+            path = next(filter(query.view.exists, heads(path)), path)
+        if path.startswith(f"{query.view.root}/") or (os.path.isabs(path) and os.path.isfile(path)):
+            path = relative_name(query, path)
+        words.append(path.removeprefix("./"))
+    return words
+
+
 async def find_file(query: Query, arguments: Arguments) -> Answer:
     files = Filter(query, arguments).project_files()
-    ranks = _ranks(arguments["query"].replace("\\", "/").removeprefix("./"), files)
+    ranks: dict[str, int] = {}
+    for word in _words(query, arguments["query"]):
+        ranks = _ranks(word, files) | ranks
     ordered = sorted(ranks, key=lambda file: (ranks[file], grammar_of(file).is_test(file), file))
     return {"items": [{"file": file} for file in ordered]}

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from adapter.syntax.grammars import GRAMMARS, grammar_of
 from adapter.syntax.java import erased
 from adapter.syntax.model import TYPE_KINDS, Symbol
 from adapter.targets.similar import nearest_words
+from adapter.targets.typed import declared_name
 from lsp_clients.errors import Failure
 
 _SEPARATOR = re.compile(r"::|[./#]")
@@ -39,9 +41,24 @@ class Name(NamedTuple):
     given: str
     parts: tuple[str, ...]
     parameters: tuple[str, ...] | None
+    loose: bool = False  # the parameters only choose among overloads
 
     @classmethod
     def parse(cls, given: str) -> "Name | None":
+        """A declaration or a call stands for its name. Its parameters count where they read as a list of types."""
+        name = cls._parse(given)
+        if name and not re.search(r"\s", re.sub(r"`.*`|\(.*", "", given)):
+            return name
+        bare = declared_name(given)
+        if not bare:
+            return name
+        listed = re.search(rf"{re.escape(bare)}\s*(\([^()]*\))", given)
+        if listed and (name := cls._parse(bare + listed[1])):
+            return name._replace(given=given, loose=True)
+        return cls._parse(bare)
+
+    @classmethod
+    def _parse(cls, given: str) -> "Name | None":
         # Go writes a method as (*Cart).Total.
         found = _NAME.fullmatch(re.sub(r"\(\*?(\w+)\)\.", r"\1.", given))
         if not found:
@@ -161,6 +178,10 @@ async def declarations_named(query: Query, name: Name, file: str | None = None) 
         alike = await (matching_in(query, file, plain) if file else in_project(query, plain))
         if companions := [each for each in alike if "companion" in each.symbol.flags]:
             return companions
+    if name.loose or name.parameters == ():  # people write `add()` for any function called add
+        look = partial(matching_in, query, file) if file else partial(in_project, query)
+        if not await look(name) and await look(bare := name._replace(parameters=None)):
+            name = bare
     if file:
         found = await matching_in(query, file, name)
         found = [each for each in found if each.symbol.path == ".".join(name.parts)] or found

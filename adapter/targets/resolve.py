@@ -60,9 +60,18 @@ async def declarations(query: Query, target: str) -> list[Declaration]:
     return await (_of_semanticdb_symbol if by_symbol else _by_name)(query, target)
 
 
+def in_file_readings(query: Query, target: str) -> list[tuple[str, str]]:
+    """Each way to read a target as `path#name`, `path::name` or `path:name`. A path may itself hold these signs."""
+    readings = []
+    for found in re.finditer("#|::?", target):
+        before, inner = target[: found.start()], target[found.end() :]
+        if found[0] == "#" or (inner and before and looks_like_path(query, before)):
+            readings.append((before, inner))
+    return readings
+
+
 async def _by_name(query: Query, target: str) -> list[Declaration]:
-    # A path may itself hold a #.
-    splits = [(target[: found.start()], target[found.end() :]) for found in re.finditer("#", target)]
+    splits = in_file_readings(query, target)
     for before, inner in splits:
         if file := existing_file(query, before):
             return await _in_file(query, file, inner)

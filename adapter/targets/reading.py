@@ -1,0 +1,123 @@
+"""Puts a call's paths and targets into lspan's own spelling before its operation sees them.
+
+Whatever names something as it is typed keeps that meaning.
+"""
+
+import os
+import re
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from adapter.filters import IS_RULE, glob_pattern, is_glob, warnings_of
+from adapter.query import Answer, Arguments, Query
+from adapter.targets import names
+from adapter.targets.typed import PLACES, unwrapped
+from lsp_clients.errors import Failure
+
+if TYPE_CHECKING:
+    from adapter.engine import Operation
+
+_TARGETS = ("target", "targets", "to", "focus", "at")
+_MARKS_IN_A_PATH = 16
+_ELSEWHERE = re.compile(r"[A-Za-z]:[\\/]|\\\\\w|[A-Za-z][\w+.-]+://")
+_COMMA = re.compile(r"[,\n](?![^{}]*\})")
+# Scala's operators hold backslashes too: `Either.\/`.
+_OPERATOR = re.compile(r"(?:.*[.#_])?[^\w\s*.]*\\[^\w\s*.]*(?:\(.*\)\.?)?")
+
+
+def as_meant(operation: "Operation", is_rule: bool) -> "Operation":
+    async def run(query: Query, given: Arguments) -> Answer:
+        arguments = {**given, IS_RULE: is_rule}
+        for name in PLACES.intersection(given) - {"root"}:
+            value = given[name]
+            if name == "paths":
+                arguments[name] = [path for entry in value for path in paths_meant(query, entry)]
+            elif isinstance(value, list):
+                arguments[name] = [await _meant(query, name, each) for each in value]
+            elif isinstance(value, str):
+                arguments[name] = await _meant(query, name, value)
+        answer = await operation(query, arguments)
+        if said := warnings_of(query):
+            return {**answer, "warning": " ".join([*said, answer.get("warning", "")]).strip()}
+        return answer
+
+    return run
+
+
+def heads(text: str) -> list[str]:
+    """The text, and each start of it that could be the path in a target; the longest first."""
+    marks = islice(re.finditer("(?<=.)[#:]", text), _MARKS_IN_A_PATH)
+    return [text, *reversed([text[: mark.start()] for mark in marks])]
+
+
+def _exists(query: Query, path: str) -> bool:
+    known = path in query.snapshot.entries or query.view.libraries.knows(path)
+    return known or os.path.lexists(os.path.join(query.view.root, path))
+
+
+async def _meant(query: Query, argument: str, text: str) -> str:
+    if argument in _TARGETS:
+        return await target_meant(query, text)
+    return text if _exists(query, text) else _path(query, unwrapped(text))
+
+
+async def target_meant(query: Query, text: str) -> str:
+    if any(_exists(query, head) for head in heads(text)) or await _is_quoted_name(query, text):
+        return text
+    text = unwrapped(text)
+    path = next((head for head in heads(text) if _exists(query, _slashed(query, head))), None)
+    if path is not None:
+        return _path(query, path) + text[len(path) :]
+    return text if _OPERATOR.fullmatch(text) else _path(query, text)
+
+
+async def _is_quoted_name(query: Query, text: str) -> bool:
+    """Whether backticks are part of a name, as in Scala, rather than Markdown's."""
+    if not re.fullmatch(r"`[^`]+`", text) or re.fullmatch(r"`[\w$]+`", text):
+        return False
+    if not re.search(r"\w", text) or (re.fullmatch(r"`[\w-]+`", text) and not _exists(query, text[1:-1])):
+        return True  # it can only be such a name, perhaps a library's
+    return bool(await names.in_project(query, names.Name(text, (text[1:-1],), None)))
+
+
+def _path(query: Query, text: str) -> str:
+    if _exists(query, text):
+        return text
+    if _ELSEWHERE.match(text):
+        raise Failure("bad_argument", f"{text} is no path on this machine. Give one from the root {query.view.root}.")
+    path = _slashed(query, text)
+    return query.settings.home + path[1:] if path.startswith("~/") and not _exists(query, "~") else path
+
+
+def _slashed(query: Query, path: str) -> str:
+    """A backslash separates folders, except in the name of a file or folder that exists."""
+    if "\\" not in path:
+        return path
+    ends = [len(path), *reversed([found.start() for found in re.finditer("/", path)])]
+    kept = next((end for end in ends if _exists(query, path[:end])), 0)
+    return path[:kept] + re.sub(r"\\+", "/", path[kept:])
+
+
+def paths_meant(query: Query, entry: str) -> list[str]:
+    """An entry of `paths`, which may be several with commas between them."""
+    if not _exists(query, entry.removeprefix("!")):
+        inner = entry[1:-1] if entry.startswith("[") and entry.endswith("]") else entry
+        parts = [part.strip() for part in _COMMA.split(inner) if part.strip()]
+        if parts and parts != [entry]:
+            paths = [_signed_path(query, part) for part in parts]
+            if all(path.startswith("!") or _names_files(query, path) for path in paths):
+                return paths
+    return [_signed_path(query, entry)]
+
+
+def _signed_path(query: Query, entry: str) -> str:
+    if not _exists(query, entry.removeprefix("!")):
+        entry = unwrapped(entry)
+    sign, path = ("!", entry[1:]) if entry.startswith("!") else ("", entry)
+    return sign + _path(query, path if _exists(query, path) else unwrapped(path))
+
+
+def _names_files(query: Query, path: str) -> bool:
+    if not is_glob(path):
+        return any(_exists(query, head) for head in heads(path))
+    return any(map(re.compile(glob_pattern(path.removeprefix("./")), re.DOTALL).fullmatch, query.snapshot.project))
