@@ -9,7 +9,10 @@ import sys
 from lspan import link
 
 _PACKAGES = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-_DAEMON = f"import sys; sys.path.append({_PACKAGES!r}); from lspan.daemon import main; main(sys.argv[1])"
+# It leaves the client's session itself: posix_spawn cannot on a Python built for an old C library, as conda's and uv's.
+_DAEMON = (
+    f"import os, sys; os.setsid(); sys.path.append({_PACKAGES!r}); from lspan.daemon import main; main(sys.argv[1])"
+)
 
 
 def daemon(folder: str, hello: dict[str, object]) -> link.Link:
@@ -37,13 +40,8 @@ def _spawn(folder: str) -> bool:
     ]
     with open(ready, "rb") as waiting:
         try:
-            child = os.posix_spawn(
-                sys.executable,
-                [sys.executable, "-P", "-c", _DAEMON, folder],
-                os.environ,
-                file_actions=actions,
-                setsid=True,
-            )
+            command = [sys.executable, "-P", "-c", _DAEMON, folder]
+            child = os.posix_spawn(sys.executable, command, os.environ, file_actions=actions)
         finally:
             os.close(signal)
         os.waitpid(child, 0)  # it forks at once, so that no client is its parent
