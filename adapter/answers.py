@@ -26,11 +26,14 @@ def clipped(text: str, limit: int = MESSAGE_LIMIT) -> str:
 
 def excerpt(line: str, col: int = 1) -> str:
     """A source line without its indentation; of a long one, the part around the column."""
-    stripped = line.strip()
-    if len(stripped) <= LINE_LIMIT:
-        return stripped
-    start = max(0, min(col - (len(line) - len(line.lstrip())) - LINE_LIMIT // 2, len(stripped) - LINE_LIMIT))
-    return "…" * (start > 0) + stripped[start : start + LINE_LIMIT] + "…" * (start + LINE_LIMIT < len(stripped))
+    if len(line) <= LINE_LIMIT:
+        return line.strip()
+    # Not `strip`, which would copy a very long line for each place in it.
+    first = next((at for at, letter in enumerate(line) if not letter.isspace()), len(line))
+    last = next((at for at in range(len(line), first, -1) if not line[at - 1].isspace()), first)
+    start = max(first, min(col - LINE_LIMIT // 2, last - LINE_LIMIT))
+    end = min(start + LINE_LIMIT, last)
+    return "…" * (start > first) + line[start:end] + "…" * (end < last)
 
 
 def in_order(items: list[Item]) -> list[Item]:

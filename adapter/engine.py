@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import sys
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from adapter import answers, shared_cache
@@ -11,6 +13,7 @@ from adapter.cache import DEFAULT_MEGABYTES, Cache
 from adapter.edits.journal import Journal
 from adapter.files.contents import Contents
 from adapter.jobs import Jobs
+from adapter.overdue import Attempts
 from adapter.query import Answer, Arguments, Call, Query
 from adapter.scala.describe import with_symbols
 from adapter.syntax.index import Index
@@ -18,8 +21,14 @@ from adapter.workspaces.lifecycle import Lifecycle
 from adapter.workspaces.workspace import Workspace
 from lsp_clients.config.settings import Settings
 from lsp_clients.errors import Failure, FilesMoved, ServerLost
+from lsp_clients.turns import Turns, Work
 
 Operation = Callable[[Query, Arguments], Awaitable[Answer]]
+
+# A thread that computes costs the loop this much at each system call. Python's default is ten times as long.
+_SWITCH_SECONDS = 0.0005
+_FINISHING_SECONDS = 0.5  # past the deadline, to make a page of an answer that is there
+_THREADS = 256  # the default pool has so few that six searches would make every other root wait
 
 
 class Engine:
@@ -33,6 +42,9 @@ class Engine:
         self.background: set[asyncio.Task[Any]] = set()
         self.jobs = Jobs()
         self._remotes: dict[str, shared_cache.Remote] = {}
+        self._turns = Turns()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
 
     def in_background(self, work: Coroutine[Any, Any, Any]) -> None:
         """For work whose failure the next request will meet and report by itself."""
@@ -67,36 +79,51 @@ class Engine:
 
     async def run(self, operation: Operation, arguments: Arguments, call: Call) -> Answer:
         workspace = self.lifecycle.workspace(call.root)
-        attempts: list[Query] = []
+        attempts = Attempts(Work(self._turns))
         workspace.requests += 1
         try:
-            async with asyncio.timeout_at(call.deadline) as deadline:
-                await Journal(call.root, call.caller.settings.state_dir).recover()
-                return await self._until_steady(operation, arguments, call, workspace, attempts)
-        except TimeoutError:
-            if not deadline.expired():
-                raise
-            raise _out_of_time(attempts) from None
+            with self.index.workers.in_use():
+                return await attempts.work.run(self._in_time(operation, arguments, call, workspace, attempts))
         finally:
             workspace.requests -= 1
             workspace.used = time.monotonic()  # or a root would count as unused right after a long job
 
+    async def _in_time(
+        self, operation: Operation, arguments: Arguments, call: Call, workspace: Workspace, attempts: Attempts
+    ) -> Answer:
+        deadline = asyncio.timeout_at(call.deadline)
+
+        async def then_finish(query: Query, arguments: Arguments) -> Answer:
+            answer = await operation(query, arguments)
+            if not deadline.expired():
+                deadline.reschedule(call.deadline + _FINISHING_SECONDS)
+            return answer
+
+        try:
+            async with deadline:
+                return await self._until_steady(then_finish, arguments, call, workspace, attempts)
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            raise attempts.failure() from None
+
     async def _until_steady(
-        self, operation: Operation, arguments: Arguments, call: Call, workspace: Workspace, attempts: list[Query]
+        self, operation: Operation, arguments: Arguments, call: Call, workspace: Workspace, attempts: Attempts
     ) -> Answer:
         losses = 0
         while True:
+            await Journal(call.root, call.caller.settings.state_dir).recover()
             view = await workspace.view(call.caller.settings)
-            if attempts and attempts[-1].snapshot is view.snapshot and not losses:
+            if attempts.last and attempts.last.snapshot is view.snapshot and not losses:
                 # The files moved, yet the watcher saw nothing.
                 workspace.distrust()
                 view = await workspace.view(call.caller.settings)
-            query = Query(call, workspace, view)
+            query = attempts.last = Query(call, workspace, view)
             query.retried = losses > 0
-            attempts[:] = [*attempts[-2:], query]
             try:
                 return await self._attempt(operation, arguments, query)
             except FilesMoved:
+                attempts.start_again()
                 await asyncio.sleep(0)  # lets the deadline strike
             except ServerLost:
                 losses += 1
@@ -133,20 +160,4 @@ class Engine:
             task.cancel()
         await self.jobs.close()
         await self.lifecycle.close()
-
-
-def _out_of_time(attempts: list[Query]) -> Failure:
-    sessions = [session for session in attempts[-1].sessions if not session.server.lost] if attempts else []
-    for session in sessions:
-        if session.activity:
-            return Failure(
-                "not_ready",
-                f"{session.spec.name} is not ready: {session.activity}. It keeps working; ask again, or raise timeout.",
-            )
-    if not attempts:
-        return Failure("not_ready", "lspan is still listing the root's files. Ask again, or raise timeout.")
-    if len(attempts) > 2:
-        return Failure("timeout", "The files kept changing while the answer was made. Ask again once they rest.")
-    who = " and ".join(sorted({session.spec.name for session in sessions})) or "lspan"
-    log = "".join(f" Its log ends: {session.server.log_tail}" for session in sessions if session.server.log_tail)
-    return Failure("timeout", f"{who} gave no answer in time. Ask again, raise timeout, or call restart.{log}")
+        self.index.workers.close()

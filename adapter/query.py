@@ -12,6 +12,7 @@ from adapter.gaps import Gap, GapKind, Gaps
 from adapter.semanticdb.project import EXTENSION, HOW_TO_INDEX, Compiled
 from adapter.syntax.grammars import grammar_of
 from adapter.workspaces.workspace import Language, Workspace, untrusted
+from lsp_clients import turns
 from lsp_clients.client import Client
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.config.settings import Settings
@@ -54,7 +55,7 @@ class Call:
 
 async def together(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     """Like gather, but the first failure ends the other jobs."""
-    tasks = [asyncio.create_task(job) for job in jobs]
+    tasks = [turns.task(job) for job in jobs]
     try:
         return await asyncio.gather(*tasks)
     finally:

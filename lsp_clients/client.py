@@ -11,6 +11,7 @@ from lsp_clients.errors import Failure
 from lsp_clients.files import Files
 from lsp_clients.positions import Place, Span, Text
 from lsp_clients.session import Session
+from lsp_clients.turns import checkpoint
 
 __all__ = ["Client", "Problem", "ServerEdit", "ServerSymbol", "Span"]
 
@@ -155,6 +156,7 @@ class Client:
         return found
 
     def _problem(self, found: dict[str, Any], text: Text) -> Problem:
+        checkpoint()
         message = found["message"].replace(self.session.tree + "/", "").replace("\xa0", " ")
         severity = SEVERITIES[(found.get("severity") or 1) - 1]
         start, end = (text.from_wire(found["range"][each]) for each in ("start", "end"))
@@ -204,6 +206,7 @@ class Client:
         return (self.session.path(uri) or "").removeprefix(self._files.root + "/") in self._files.sources
 
     async def _span(self, uri: str, where: dict[str, Any]) -> Span | None:
+        checkpoint()
         if uri not in self._names:
             self._names[uri] = await self._name(uri)
         name = self._names[uri]
@@ -230,6 +233,7 @@ def _label(hint: dict[str, Any]) -> str:
 
 
 def _symbol(found: dict[str, Any], text: Text) -> ServerSymbol:
+    checkpoint()
     whole = found.get("range") or found["location"]["range"]
     start, end = text.wire_offset(whole["start"]), text.wire_offset(whole["end"])
     at = text.wire_offset((found.get("selectionRange") or whole)["start"])

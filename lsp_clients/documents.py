@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lsp_clients.errors import Failure, FilesMoved
 from lsp_clients.files import Entry, Files
+from lsp_clients.turns import unbroken
 
 if TYPE_CHECKING:
     from lsp_clients.session import Session
@@ -73,7 +74,8 @@ class Documents:
         pins = {name for name in changes.changed if _looks_unchanged(self._known[name], files.sources[name])}
         pins.update(name for name in (files.sources if self._first else reread) if files.sources[name].misread)
         # All reads come first: one that finds a newer file must leave nothing half told.
-        texts = {name: self._text(files, name) for name in (*reread, *pins)}
+        with unbroken():
+            texts = {name: self._text(files, name) for name in (*reread, *pins)}
         if files.revision > self._revision:
             self._known, self._revision = files.sources, files.revision
         self._first = False

@@ -13,6 +13,7 @@ from lsp_clients.drivers.base import Unit
 from lsp_clients.errors import Failure
 from lsp_clients.files import Files
 from lsp_clients.session import Session
+from lsp_clients.turns import unbroken
 
 FREE_RESTARTS = 2
 LONGEST_BACKOFF = 60.0
@@ -40,6 +41,7 @@ class Pool:
         self._slots: dict[Key, _Slot] = {}
         self._stopping: set[asyncio.Task[None]] = set()
 
+    @unbroken()
     def session(self, spec: ServerSpec, unit: Unit, settings: Settings, files: Files, signature: str) -> Session:
         """The server for a unit. A change of signature means that it has to start anew."""
         key = Key(files.root, spec.name, unit.name, (unit.identity, settings.config_dir, settings.servers_dir))

@@ -5,7 +5,7 @@ lspan counts lines and columns from 1, in code points. LSP counts from 0, in UTF
 
 import os
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -17,6 +17,7 @@ LINE_END = re.compile(r"\r\n|\n|\r")
 _LONE_CR = re.compile(r"\r(?!\n)")
 # Not the lines of a block comment, which stand one space further in.
 _INDENT = re.compile(r"^([ \t]*)[^\s*]", re.MULTILINE)
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _DRIVE = re.compile(r"/?([A-Za-z]):(?=/|$)")
 
 
@@ -42,12 +43,21 @@ class Text:
 
     def __init__(self, content: str) -> None:
         self.content = content
+        self._last_line = (0, "")  # a very long line is asked for again and again
+
+    def __reduce__(self) -> tuple[type["Text"], tuple[str]]:
+        return Text, (self.content,)
 
     @cached_property
     def _starts(self) -> list[int]:
         if "\r" not in self.content:  # several times faster
             return [*accumulate((len(line) + 1 for line in self.content.split("\n")[:-1]), initial=0)]
         return [0, *(end.end() for end in LINE_END.finditer(self.content))]
+
+    @cached_property
+    def _astral(self) -> list[int]:
+        """The offsets of the characters that are two UTF-16 units."""
+        return [] if self.content.isascii() else [each.start() for each in _ASTRAL.finditer(self.content)]
 
     @cached_property
     def portable(self) -> str:
@@ -72,39 +82,51 @@ class Text:
         step = max(("    ", "\t", "  ", "   "), key=steps.__getitem__)
         return {"tabSize": 4 if step == "\t" else len(step), "insertSpaces": step != "\t"}
 
-    def line(self, number: int, keep_end: bool = False) -> str:
-        starts = self._starts
+    def _bounds(self, number: int) -> tuple[int, int]:
+        """Of a line without its end. One that does not exist is empty, after all the text."""
+        starts, content = self._starts, self.content
         if not 1 <= number <= len(starts):
-            return ""
-        line = self.content[starts[number - 1] : starts[number] if number < len(starts) else None]
-        return line if keep_end else line.rstrip("\r\n")
+            return len(content), len(content)
+        if number == len(starts):
+            return starts[-1], len(content)
+        start, following = starts[number - 1], starts[number]
+        return start, following - (2 if content.endswith("\r\n", start, following) else 1)
+
+    def line(self, number: int, keep_end: bool = False) -> str:
+        if keep_end and 1 <= number < len(self._starts):
+            return self.content[self._starts[number - 1] : self._starts[number]]
+        last = self._last_line
+        if last[0] != number:
+            start, end = self._bounds(number)
+            last = self._last_line = (number, self.content[start:end])
+        return last[1]
 
     def lines(self, first: int, last: int) -> list[str]:
         return [self.line(number) for number in range(max(first, 1), min(last, self.line_count) + 1)]
 
     def offset(self, line: int, col: int) -> int:
-        if line > len(self._starts):
-            return len(self.content)
-        return self._starts[line - 1] + min(col - 1, len(self.line(line)))
+        start, end = self._bounds(line)
+        return min(start + col - 1, end)
 
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset)
         return line, offset - self._starts[line - 1] + 1
 
+    def _units(self, offset: int) -> int:
+        return offset + bisect_left(self._astral, offset)
+
     def to_wire(self, line: int, col: int) -> dict[str, int]:
-        before = self.line(line)[: col - 1]
-        units = len(before) if before.isascii() else len(before.encode("utf-16-le", "surrogatepass")) // 2
-        return {"line": line - 1, "character": units}
+        start, end = self._bounds(line)
+        return {"line": line - 1, "character": self._units(min(start + col - 1, end)) - self._units(start)}
 
     def from_wire(self, position: dict[str, int]) -> tuple[int, int]:
         number, units = position["line"] + 1, position["character"]
         if number < 1 or units < 0:
             raise ValueError(f"negative position {position}")
-        line = self.line(number)
-        if line.isascii():
-            return number, min(units, len(line)) + 1
-        before = line.encode("utf-16-le", "surrogatepass")[: units * 2]
-        return number, len(before.decode("utf-16-le", "surrogatepass")) + 1
+        start, end = self._bounds(number)
+        if not self._astral:
+            return number, min(units, end - start) + 1
+        return number, bisect_left(range(start, end), self._units(start) + units, key=self._units) + 1
 
     def wire_range(self, start: int, end: int) -> dict[str, dict[str, int]]:
         return {"start": self.to_wire(*self.position(start)), "end": self.to_wire(*self.position(end))}

@@ -59,6 +59,14 @@ class Group:
         await ended.wait()
         return self.process.returncode
 
+    def own_cpu_seconds(self) -> float:
+        """Without its descendants, which take a pass over all processes to find."""
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            return float(sum(psutil.Process(self.process.pid).cpu_times()[:2]))
+        return 0.0
+
     def usage(self) -> Usage:
         import psutil
 

@@ -35,6 +35,7 @@ class ServerProcess:
         self.group: Group | None = None
         self.log_lines: deque[str] = deque(maxlen=200)
         self.activities: dict[Any, str] = {}
+        self.replied = 0.0  # when it last answered a request
         self._never_cancelled = never_cancelled
         self._handler = handler
         self._on_lost = on_lost
@@ -112,7 +113,9 @@ class ServerProcess:
 
     async def request(self, method: str, params: Any) -> Any:
         assert self._connection
-        return await self._connection.request(method, params)
+        reply = await self._connection.request(method, params)
+        self.replied = time.monotonic()
+        return reply
 
     def notify(self, method: str, params: Any) -> None:
         assert self._connection

@@ -10,7 +10,7 @@ from adapter.files.contents import Contents
 from adapter.workspaces.workspace import Workspace
 from bench.inprocess import InProcess
 from lspan.settings import settings_of
-from tests import support
+from tests import lag, support
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -28,6 +28,15 @@ def own_folders(tmp_path_factory):
         patch.setenv("LSPAN_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
         yield
         support.command("daemon", "stop", cwd="/")
+
+
+@pytest.fixture(autouse=True)
+def loop_lag(monkeypatch):
+    """Every test fails in which a request keeps the event loop from the others."""
+    watch = lag.Watch(monkeypatch.setattr)
+    with watch:
+        yield watch
+    assert watch.longest < lag.LIMIT, watch.report()
 
 
 @pytest.fixture

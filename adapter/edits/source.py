@@ -1,6 +1,7 @@
 """A parsed text, and its layout: lines, indentation, comments and lists."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from functools import cached_property
 from itertools import pairwise
@@ -8,7 +9,7 @@ from itertools import pairwise
 from adapter.edits.plan import Replacement
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, first_error
-from adapter.syntax.model import Occurrence, Outline, Stretch
+from adapter.syntax.model import Extents, Occurrence, Outline, Stretch
 from adapter.syntax.parser import Node, span
 from lsp_clients.positions import LINE_END, Text
 
@@ -32,6 +33,7 @@ def indent_steps(lines: list[str]) -> list[str]:
 class Source:
     def __init__(self, grammar: Grammar, text: Text) -> None:
         self.grammar, self.text, self.content = grammar, text, text.content
+        self._children: dict[tuple[int, int], list[Node]] = {}  # by a node's depth and start
 
     @cached_property
     def root(self) -> Node:
@@ -39,15 +41,19 @@ class Source:
 
     @cached_property
     def outline(self) -> Outline:
-        return self.grammar.outline(self.root, self.text)
+        return parser.apply(self.grammar.outline, self.root, self.text)
 
     @cached_property
     def stretches(self) -> list[Stretch]:
-        return self.grammar.stretches(self.root)
+        return parser.apply(self.grammar.stretches, self.root)
+
+    @cached_property
+    def _extents(self) -> Extents[Stretch]:
+        return Extents(self.stretches)
 
     @cached_property
     def occurrences(self) -> list[Occurrence]:
-        return self.grammar.occurrences(self.root, None)
+        return parser.apply(self.grammar.occurrences, self.root, None)
 
     @cached_property
     def step(self) -> str:
@@ -57,7 +63,7 @@ class Source:
 
     @cached_property
     def first_error(self) -> int | None:
-        return first_error(self.root)
+        return parser.apply(first_error, self.root)
 
     @property
     def is_broken(self) -> bool:
@@ -65,13 +71,20 @@ class Source:
 
     def within(self, offset: int, kind: str) -> bool:
         """kind is comments or strings."""
-        return any(each.start <= offset < each.end and each.kind == kind for each in self.stretches)
+        return any(each.kind == kind for each in self._extents.holding(offset))
 
     def nodes_around(self, start: int, end: int) -> list[Node]:
         """The innermost first."""
         found = [self.root]
-        while inner := [each for each in found[-1].children() if parser.start(each) <= start < end <= parser.end(each)]:
-            found.append(inner[0])
+        while start < end:
+            key = (len(found), parser.start(found[-1]))
+            if key not in self._children:
+                self._children[key] = found[-1].children()
+            children = self._children[key]
+            index = bisect_left(children, end, key=parser.end)
+            if index == len(children) or parser.start(children[index]) > start:
+                break
+            found.append(children[index])
         return found[::-1]
 
     def items(self, node: Node) -> list[Node]:

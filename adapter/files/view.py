@@ -12,6 +12,7 @@ from lsp_clients.config.rows import ServerSpec
 from lsp_clients.errors import Failure, FilesMoved
 from lsp_clients.files import Entry, inside, nearest
 from lsp_clients.positions import Text
+from lsp_clients.turns import checkpoint
 
 
 class View:
@@ -28,6 +29,7 @@ class View:
 
     def entry(self, name: str) -> Entry:
         """With its digest, which the snapshot has only for sources and build files."""
+        checkpoint()
         if name in self.snapshot.unsaved:
             self.unsaved_read.add(name)
             return self.snapshot.unsaved[name].entry
@@ -59,6 +61,7 @@ class View:
         self.unsaved_read.update(name for name in self.snapshot.unsaved if name.endswith(endings))
 
     def text(self, name: str) -> Text:
+        checkpoint()
         if name not in self._texts:
             unsaved = self.data(name) if name in self.snapshot.unsaved else None
             self._texts[name] = self._contents.text(self.path(name), self._readable(name).digest, unsaved)
@@ -66,6 +69,7 @@ class View:
 
     def utf8(self, name: str) -> bytes | None:
         """To scan for a name, which one request may do hundreds of times. None for a file that is skipped."""
+        checkpoint()
         if name not in self._utf8:
             entry = self.entry(name)
             if entry.skipped:

@@ -9,6 +9,7 @@ from adapter.files.view import View
 from adapter.query import Query
 from adapter.review.languages.base import Conventions
 from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS, Symbol
+from lsp_clients.turns import checkpoint
 
 Key = tuple[str, tuple[str, ...] | None]
 
@@ -38,12 +39,14 @@ def _version(query: Query, view: View, file: str, rules: Conventions) -> Version
     stretches = query.index.stretches(view, file)
     read = set(rules.code_comments(file, content, [each[:2] for each in stretches if each.kind == "comments"]))
     for start, end, kind in stretches:
+        checkpoint()
         if kind == "strings" or (start, end) in read:  # every character counts there, so it must not pass for layout
             letters[start:end] = [repr(each)[1:-1] if each != " " else "\\s" for each in content[start:end]]
         else:
             letters[start:end] = [""] * (end - start)
 
     def lines(start: int, end: int, holes: list[Symbol]) -> list[str]:
+        checkpoint()
         own = letters[start:end]
         for hole in holes:
             own[hole.start - start : hole.end - start] = [""] * (hole.end - hole.start)
@@ -53,7 +56,7 @@ def _version(query: Query, view: View, file: str, rules: Conventions) -> Version
     members: dict[str, list[Symbol]] = defaultdict(list)
     for each in symbols:
         members[each.container] += [each] if each.kind in CALLABLE_KINDS | TYPE_KINDS else []
-    running = [lines(*span, []) for span in rules.running(query.index.tree(view, file))]
+    running = [lines(*span, []) for span in query.index.derived(view, file, rules.running)]
     version, before = Version({}, defaultdict(list), lines(0, len(letters), symbols), running), list[str]()
     for each in symbols:
         code = lines(each.start, each.end, [one for one in members[each.path] if each.start <= one.start < each.end])

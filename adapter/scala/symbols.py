@@ -9,7 +9,7 @@ from adapter.semanticdb.project import EXTENSION, Compiled
 from adapter.semanticdb.relations import relations_of
 from adapter.semanticdb.render import is_method, result_of
 from adapter.symbols import Declaration
-from adapter.syntax import scala_names
+from adapter.syntax import parser, scala_names
 from adapter.syntax.model import Symbol
 from lsp_clients.errors import Failure
 from lsp_clients.positions import Place
@@ -43,7 +43,7 @@ def _unrecorded(query: Query, compiled: Compiled, document: Document, offset: in
         return []
     selection = next((each for each in node.ancestors()[:3] if each.kind() == "export_declaration"), None)
     if selection:
-        before = document.within(selection.range().start.index, offset)
+        before = document.within(parser.start(selection), offset)
         owner = before[-1].symbol if before else ""
         holders = relations_of(compiled).linearization(_holder(compiled, owner))
         return [each for each in compiled.named(word) if names.owner(each) in holders and compiled.is_written(each)]
@@ -106,7 +106,7 @@ def _find_anonymous(query: Query, document: Document) -> dict[str, int]:
     for mark in (each for each in document.marks_of(anonymous) if each.defines) if anonymous else ():
         node = scala_names.node_at(query.index.tree(query.view, document.file), mark.start)
         made = next((each for each in (node, *node.ancestors()) if each.kind() == "instance_expression"), None)
-        if made and (at := made.named_children()[-1].range().start.index) in bodies:
+        if made and (at := parser.start(made.named_children()[-1])) in bodies:
             found[mark.symbol] = at
     return found
 

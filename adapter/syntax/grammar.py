@@ -2,6 +2,7 @@
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 
 from adapter.syntax import parser
@@ -149,14 +150,13 @@ class Grammar:
         return None
 
     def symbol(self, text: Text, name: Node, kind: str, container: str, whole: Node, signature: str) -> Symbol:
-        at, extent = parser.start(name), whole.range()
+        at = parser.start(name)
         return Symbol(
             name.text(),
             kind,
             container,
             at,
-            extent.start.index,
-            extent.end.index,
+            *parser.span(whole),
             *text.position(at),
             one_line(signature),
         )
@@ -183,7 +183,9 @@ def stem(file: str) -> str:
 
 
 def _smallest_around(node: Node, start: int, end: int) -> Node:
-    for child in node.named_children():
-        if parser.start(child) <= start and end <= parser.end(child):
-            return _smallest_around(child, start, end)
-    return node
+    while True:
+        children = node.named_children()
+        index = bisect_left(children, end, key=parser.end)
+        if index == len(children) or parser.start(children[index]) > start:
+            return node
+        node = children[index]

@@ -1,86 +1,124 @@
 """Syntax facts by content hash, shared by all roots."""
 
 import asyncio
-import gc
-import os
-import pickle
+import contextlib
 import re
-import sys
-from typing import Any
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
 
+from adapter.files.encoding import decode
 from adapter.files.view import View
 from adapter.lru import Lru
 from adapter.semanticdb.project import Store
+from adapter.syntax import parser
 from adapter.syntax.grammar import WORD, first_error, whole_word
-from adapter.syntax.grammars import grammar_of
-from adapter.syntax.model import Occurrence, Outline, Stretch
+from adapter.syntax.grammars import GRAMMARS, grammar_of
+from adapter.syntax.model import Extents, Occurrence, Outline, Stretch
 from adapter.syntax.parser import Node
-from lsp_clients.process import Group
+from adapter.syntax.workers import CORES, WorkerLost, Workers
+from lsp_clients import turns
+from lsp_clients.positions import Text
 
 # Below this many bytes, starting workers costs more than it saves.
 _WORTH_WORKERS = 1 << 20
-_PACKAGES = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-_WORKER = f"import sys; sys.path.append({_PACKAGES!r}); from adapter.syntax.worker import main; main()"
+_BATCH = 1 << 18
+_LARGE_TREES = 4
+_LARGE_TREE_SECONDS = 20
+_QUOTED = re.compile(r"[\"'`](?:[\w./]+[.:#])?\Z")
 
+T = TypeVar("T")
 Key = tuple[str, str]
 
 
 class Index:
     def __init__(self) -> None:
         self._outlines: Lru[Key, Outline] = Lru(1_500_000)
-        self._occurrences: Lru[tuple[Key, str], list[Occurrence]] = Lru(200_000)
-        self._errors: Lru[Key, tuple[int | None]] = Lru(100_000)
+        self._occurrences: Lru[tuple[Key, str], list[Occurrence]] = Lru(1_000_000)
+        self._derived: Lru[tuple[Key, Hashable], tuple[Any]] = Lru(400_000)
         self._trees: Lru[Key, Node] = Lru(2 << 20)  # a tree takes thirty times the memory of its text
+        self._large_trees: dict[Key, Node] = {}  # in workers, which end once they hold none
         self.by_snapshot: Lru[tuple[str, Any], Any] = Lru(2_000_000)  # derived from all sources, under their digest
         self.compiled = Store()
-        self._bulk: asyncio.Task[None] | None = None
+        self.workers = Workers()
+        self._preparing: dict[Key, asyncio.Task[None]] = {}
 
     def _key(self, view: View, file: str) -> Key:
+        turns.checkpoint()
         return view.entry(file).digest, grammar_of(file).language
 
     def tree(self, view: View, file: str) -> Node:
+        """To visit all of it, use `derived` or `parser.apply`: a large file's nodes are slow to reach one by one."""
         key, text = self._key(view, file), view.text(file)
-        return self._trees.get(key) or self._trees.put(key, grammar_of(file).parse(text), len(text.content) + 200)
+        root = self._trees.get(key) or self._large_trees.get(key)
+        if root and parser.is_usable(root):
+            return root
+        root = grammar_of(file).parse(text)
+        if not parser.is_remote(root):
+            return self._trees.put(key, root, len(text.content) + 200)
+        self._large_trees[key] = root
+        if len(self._large_trees) > _LARGE_TREES:
+            del self._large_trees[next(iter(self._large_trees))]
+        asyncio.get_running_loop().call_later(_LARGE_TREE_SECONDS, self._drop_tree, key)
+        return root
+
+    def _drop_tree(self, key: Key) -> None:
+        self._large_trees.pop(key, None)
+
+    def derived(self, view: View, file: str, function: Callable[..., T], *arguments: Hashable) -> T:
+        """What a function makes of the file's tree and the arguments alone. The value is shared, and holds no node."""
+        return self._kept(
+            view, file, (function, arguments), lambda: parser.apply(function, self.tree(view, file), *arguments)
+        )
+
+    def _kept(self, view: View, file: str, what: Hashable, compute: Callable[[], T]) -> T:
+        key = (self._key(view, file), what)
+        kept: tuple[T] | None = self._derived.get(key)
+        if kept is None:
+            value = compute()
+            size = len(value) if isinstance(value, (list, set, dict, Extents)) else 0
+            kept = self._derived.put(key, (value,), min(size + 4, 150_000))
+        return kept[0]
 
     def outline(self, view: View, file: str) -> Outline:
         key = self._key(view, file)
-        return self._outlines.get(key) or self._keep(
-            key, grammar_of(file).outline(self.tree(view, file), view.text(file))
-        )
+        if known := self._outlines.get(key):
+            return known
+        return self._keep(key, parser.apply(grammar_of(file).outline, self.tree(view, file), view.text(file)))
 
     def _keep(self, key: Key, outline: Outline) -> Outline:
         return self._outlines.put(key, outline, len(outline.symbols) + 2)
 
     async def prepare(self, view: View, files: list[str]) -> None:
         """Outlines the files on all cores. The work goes on when a waiter gives up."""
-        while self._bulk and not self._bulk.done():
-            await asyncio.wait([self._bulk])
         missing = {key: file for file in files if self._outlines.get(key := self._key(view, file)) is None}
-        if sum(view.entry(file).stamp.size for file in missing.values()) > _WORTH_WORKERS:
-            jobs = sorted(((key, view.data(file)) for key, file in missing.items()), key=lambda job: len(job[1]))
-            self._bulk = asyncio.create_task(self._in_workers(jobs))
-            await asyncio.wait([self._bulk])
+        own = {key: file for key, file in missing.items() if key not in self._preparing}
+        if sum(view.entry(file).stamp.size for file in own.values()) > _WORTH_WORKERS:
+            jobs = [(key, view.data(file)) for key, file in own.items()]
+            self._preparing.update(dict.fromkeys(own, turns.task(self._in_workers(jobs))))
+        if under_way := {self._preparing[key] for key in missing if key in self._preparing}:
+            with turns.working():
+                await asyncio.wait(under_way)
 
     async def _in_workers(self, jobs: list[tuple[Key, bytes]]) -> None:
-        """What a worker fails to do is done later in this process, so a failure costs only time."""
+        """What a worker fails to do is done when it is asked for, so a failure costs only time."""
+        pending = sorted(jobs, key=lambda job: len(job[1]))
 
-        async def work(share: list[tuple[Key, bytes]]) -> None:
-            group = Group([sys.executable, "-P", "-c", _WORKER], "/", os.environ)
-            try:
-                given = pickle.dumps([(language, data) for (_, language), data in share])
-                output, _ = await asyncio.to_thread(group.process.communicate, given)
-            finally:
-                group.kill()
-            gc.disable()  # it would scan the new tuples again and again as they pile up
-            try:
-                outlines = pickle.loads(output)
-            finally:
-                gc.enable()
-            for (key, _), outline in zip(share, outlines, strict=True):
-                self._keep(key, outline)
+        async def work() -> None:
+            while pending and not self.workers.closed:
+                batch, size = [], 0
+                while pending and size < _BATCH:
+                    batch.append(pending.pop())
+                    size += len(batch[-1][1])
+                with contextlib.suppress(WorkerLost):
+                    outlines = await self.workers.free().call(_outlines, [(key[1], data) for key, data in batch])
+                    for (key, _), outline in zip(batch, outlines, strict=True):
+                        self._keep(key, outline)
 
-        workers = min(os.cpu_count() or 1, 8)
-        await asyncio.gather(*(work(jobs[index::workers]) for index in range(workers)), return_exceptions=True)
+        try:
+            await asyncio.gather(*(turns.task(work()) for _ in range(CORES)), return_exceptions=True)
+        finally:
+            for key, _ in jobs:
+                self._preparing.pop(key, None)
 
     def occurrences(self, view: View, file: str, name: str) -> list[Occurrence]:
         """The identifiers that spell a name, and the strings that could name it to getattr or reflection."""
@@ -89,35 +127,46 @@ class Index:
         if found is None:
             grammar, content = grammar_of(file), view.text(file).content
             if grammar.language:
-                found = grammar.occurrences(self.tree(view, file), name)
+                found = parser.apply(grammar.occurrences, self.tree(view, file), name)
             else:
                 found = _words(content, whole_word(name), 0, len(content))
-            quoted = [match.start() for match in re.finditer(rf"{re.escape(name)}(?=[\"'`])", content)]
-            quoted = [at for at in quoted if re.search(r"[\"'`](?:[\w./]+[.:#])?\Z", content[max(at - 200, 0) : at])]
-            strings = [each for each in self.stretches(view, file) if each.kind == "strings"] if quoted else []
-            found += [Occurrence(name, at, "string") for at in quoted if any(s.start <= at < s.end for s in strings)]
-            self._occurrences.put(key, found, len(found) + 2)
+            for match in re.finditer(rf"{re.escape(name)}(?=[\"'`])", content):
+                at = match.start()
+                if _QUOTED.search(content, max(at - 200, 0), at) and self.stretch_at(view, file, at) == "strings":
+                    found.append(Occurrence(name, at, "string"))
+            self._occurrences.put(key, found, len(found) + 10)
         return found
 
     def occurrences_within(self, view: View, file: str, start: int, end: int) -> list[Occurrence]:
         grammar = grammar_of(file)
         if not grammar.language:
             return _words(view.text(file).content, WORD, start, end)
-        return grammar.occurrences(self.tree(view, file), None, (start, end))
+        return parser.apply(grammar.occurrences, self.tree(view, file), None, (start, end))
 
     def first_error(self, view: View, file: str) -> int | None:
-        if not grammar_of(file).identifiers:
-            return None
-        key = self._key(view, file)
-        return (self._errors.get(key) or self._errors.put(key, (first_error(self.tree(view, file)),)))[0]
+        return self.derived(view, file, first_error) if grammar_of(file).identifiers else None
 
     def stretches(self, view: View, file: str) -> list[Stretch]:
+        """The list is shared."""
         grammar = grammar_of(file)
-        return grammar.stretches(self.tree(view, file)) if grammar.comments else []
+        return self.derived(view, file, grammar.stretches) if grammar.comments else []
+
+    def stretch_at(self, view: View, file: str, offset: int) -> str:
+        """`comments` or `strings`; nothing in code."""
+        extents = self._kept(view, file, "extents", lambda: Extents(self.stretches(view, file)))
+        return next((each.kind for each in extents.holding(offset)), "")
+
+
+def _outlines(files: list[tuple[str, bytes]]) -> list[Outline]:
+    """In a worker."""
+    texts = ((GRAMMARS[language], Text(decode(data).content)) for language, data in files)
+    return [grammar.outline(grammar.parse(text), text) for grammar, text in texts]
 
 
 def _words(content: str, pattern: re.Pattern[str], start: int, end: int) -> list[Occurrence]:
-    return [
-        Occurrence(match[0], match.start(), "call" if content.startswith("(", match.end()) else "read", True)
-        for match in pattern.finditer(content, start, end)
-    ]
+    found = []
+    for match in pattern.finditer(content, start, end):
+        turns.checkpoint()
+        kind = "call" if content.startswith("(", match.end()) else "read"
+        found.append(Occurrence(match[0], match.start(), kind, True))
+    return found

@@ -1,6 +1,12 @@
 """Plain data about one file's syntax. Offsets count code points."""
 
-from typing import NamedTuple
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import Generic, NamedTuple, TypeVar
+
+from lsp_clients.turns import checkpoint
 
 TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "record", "annotation", "type", "trait", "object"})
 CALLABLE_KINDS = frozenset({"function", "method", "constructor", "property"})
@@ -58,23 +64,70 @@ class Alias(NamedTuple):
     alias: Mention
 
 
-class Outline(NamedTuple):
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+Extent = TypeVar("Extent", Symbol, Stretch)
+
+
+class Extents(Generic[Extent]):
+    """Things in source order that may nest, searched without a pass over them."""
+
+    def __init__(self, things: Sequence[Extent]) -> None:
+        self._things: Sequence[Extent] = things
+        self._starts = list(accumulate((each.start for each in things), max))
+        self._outer: list[int] = []  # for each, the last one before it that ends later
+        for index, each in enumerate(things):
+            before = index - 1
+            while before >= 0 and things[before].end <= each.end:
+                before = self._outer[before]
+            self._outer.append(before)
+
+    def __len__(self) -> int:
+        return len(self._things)
+
+    def holding(self, offset: int) -> Iterator[Extent]:
+        """The innermost first."""
+        checkpoint()
+        index = bisect_right(self._starts, offset) - 1
+        while index >= 0:
+            if offset < self._things[index].end:
+                yield self._things[index]
+                index -= 1
+            else:
+                index = self._outer[index]
+
+
+class _Outline(NamedTuple):
     symbols: tuple[Symbol, ...] = ()  # in source order
     package: str = ""
     aliases: tuple[Alias, ...] = ()
 
+
+class Outline(_Outline):
+    @cached_property
+    def _by_name_offset(self) -> dict[int, Symbol]:
+        return {symbol.at: symbol for symbol in reversed(self.symbols)}
+
+    @cached_property
+    def _extents(self) -> Extents[Symbol]:
+        return Extents(self.symbols)
+
     def symbol_at(self, offset: int) -> Symbol | None:
-        return next((symbol for symbol in self.symbols if symbol.at == offset), None)
+        checkpoint()
+        return self._by_name_offset.get(offset)
+
+    def around(self, offset: int) -> list[Symbol]:
+        """Every declaration that holds an offset, the outermost first."""
+        return list(self._extents.holding(offset))[::-1]
 
     def enclosing(self, offset: int) -> Symbol | None:
         """The innermost declaration around an offset, other than the one named there."""
-        found = None
-        for symbol in self.symbols:
-            if symbol.start > offset:
-                break
-            if offset < symbol.end and symbol.at != offset and "detached" not in symbol.flags:
-                found = symbol
-        return found
+        holding = self._extents.holding(offset)
+        return next((each for each in holding if each.at != offset and "detached" not in each.flags), None)
 
 
 class Occurrence(NamedTuple):
@@ -85,9 +138,3 @@ class Occurrence(NamedTuple):
     kind: str
     qualified: bool = False  # it follows a dot, or labels an argument
     callee: int = -1  # for a label, the offset of the name that is called
-
-
-class Stretch(NamedTuple):
-    start: int
-    end: int
-    kind: str

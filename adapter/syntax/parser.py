@@ -1,32 +1,63 @@
 """ast-grep enters here."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, cast
 
 from ast_grep_py import SgNode as Node
 from ast_grep_py import SgRoot
 
-__all__ = ["Node", "end", "find", "find_kinds", "matches", "parse", "span", "start"]
+from adapter.syntax import workers
+from adapter.syntax.remote import RemoteNode, RemoteTree
+from adapter.syntax.worker import span_of
+from lsp_clients.turns import can_wait, checkpoint
+
+__all__ = ["Node", "apply", "end", "find", "find_kinds", "is_remote", "is_usable", "matches", "parse", "span", "start"]
+
+T = TypeVar("T")
+
+# A parse cannot be interrupted, and one of this many characters takes up to a tenth of a second.
+LARGE = 200_000
 
 
 def parse(content: str, language: str) -> Node:
+    """A request's large text is parsed in a worker, where its tree stays."""
+    checkpoint()
+    if len(content) > LARGE and can_wait() and (pool := workers.current.get()):
+        return RemoteTree(pool.free(), content).call(parse, content, language)
     return SgRoot(content, language).root()
 
 
-def start(node: Node) -> int:
-    return node.range().start.index
+def is_remote(node: Node) -> bool:
+    return type(cast(object, node)) is RemoteNode
 
 
-def end(node: Node) -> int:
-    return node.range().end.index
+def is_usable(node: Node) -> bool:
+    """For a tree that was kept."""
+    return not is_remote(node) or (can_wait() and not cast(RemoteNode, node).tree.worker.lost)
+
+
+def apply(function: Callable[..., T], node: Node, *arguments: Any) -> T:
+    """Calls a function where the node's tree is: for one that visits many nodes. All of it must pickle."""
+    if is_remote(node):
+        return cast(RemoteNode, node).tree.call(function, node, *arguments)
+    return function(node, *arguments)
 
 
 def span(node: Node) -> tuple[int, int]:
-    extent = node.range()
-    return extent.start.index, extent.end.index
+    checkpoint()
+    return span_of(node) if type(node) is Node else cast(RemoteNode, node).span
+
+
+def start(node: Node) -> int:
+    return span(node)[0]
+
+
+def end(node: Node) -> int:
+    return span(node)[1]
 
 
 def find(node: Node, rule: dict[str, Any]) -> list[Node]:
+    checkpoint()
     config: Any = {"rule": rule}
     return node.find_all(config)
 

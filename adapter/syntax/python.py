@@ -60,7 +60,7 @@ class Python(Grammar):
         around: list[Symbol] = []
         declared: set[tuple[str, str]] = set()
         for node in parser.find_kinds(root, _DECLARING):
-            kind, start = node.kind(), node.range().start.index
+            kind, start = node.kind(), parser.start(node)
             while around and around[-1].end <= start:
                 around.pop()
             if kind == "decorated_definition":
