@@ -1,11 +1,11 @@
 """The part of an edit that goes to open buffers, and never to the disk."""
 
-import asyncio
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from adapter.edits.journal import uninterrupted
 from adapter.edits.plan import Change, Plan
 from adapter.files.encoding import decode
 from adapter.files.unsaved import disk_text
@@ -62,20 +62,14 @@ async def routed(query: Query, plan: Plan) -> Plan:
     return replace(plan, changes=changes, buffered=buffered)
 
 
-async def delivered(query: Query, plan: Plan, write: Callable[[Plan], str]) -> str:
+async def delivered(query: Query, plan: Plan, write: Callable[[Plan], Awaitable[str]]) -> str:
     """Changes the buffers, then calls `write` for the other files. If any step fails, those before are taken back."""
     if not plan.buffered:
-        return write(plan)
-    # A request that is cancelled must not stop it halfway.
-    work = asyncio.ensure_future(_deliver(query, plan, write))
-    try:
-        return await asyncio.shield(work)
-    except asyncio.CancelledError:
-        await asyncio.wait([work])
-        raise
+        return await write(plan)
+    return await uninterrupted(_deliver(query, plan, write))
 
 
-async def _deliver(query: Query, plan: Plan, write: Callable[[Plan], str]) -> str:
+async def _deliver(query: Query, plan: Plan, write: Callable[[Plan], Awaitable[str]]) -> str:
     editors = await query.engine.contents.editors.attached(query.view.root)
     shares: dict[Editor, list[Change]] = defaultdict(list)
     for change in (each for each in plan.changes if each.file in plan.buffered):
@@ -96,7 +90,7 @@ async def _deliver(query: Query, plan: Plan, write: Callable[[Plan], str]) -> st
         for editor, changes in shares.items():
             await send(editor, plan.title, changes)
             done.append(editor)
-        return write(plan)
+        return await write(plan)
     except Failure as failure:
         if isinstance(failure, Mingled):
             query.wrote = True  # or the engine would try anew, on a text that holds half of the edit
@@ -109,4 +103,5 @@ async def _deliver(query: Query, plan: Plan, write: Callable[[Plan], str]) -> st
                 )
                 continue
             failure.message += f" {editor.name} still holds its part of the edit: undo that there."
+            query.wrote = True
         raise

@@ -1,11 +1,13 @@
 """Collects a tool's replacements and file operations, and makes a plan of them."""
 
-import difflib
 import os
+import re
 import stat
+from bisect import bisect_right
 from collections import defaultdict
 from typing import Any
 
+from adapter.edits.differences import hunks
 from adapter.edits.guard import refuse_foreign
 from adapter.edits.plan import NEW_FILE_MODE, Change, Plan, Replacement, edited, spliced
 from adapter.files.contents import read_bytes
@@ -27,6 +29,8 @@ class Draft:
         self.deleted: set[str] = set()
         self._created: dict[str, Decoded] = {}
         self._settled: dict[str, Text] = {}
+        self._claimed: set[str] = set()
+        self._line_ends: dict[Text, list[re.Match[str]]] = {}
 
     @property
     def touched(self) -> list[str]:
@@ -51,10 +55,15 @@ class Draft:
         if file not in self._created:
             self.admit(file)
         if "\n" in text or "\r" in text:
-            old = self.text(file)
-            own = LINE_END.search(old.content, start - (old.content[start - 1 : start + 1] == "\r\n"))
-            text = LINE_END.sub(own[0] if own else old.newline, text)
+            text = LINE_END.sub(self._line_end(self.text(file), start), text)
         self.edits[file].append(Replacement(start, end, text))
+
+    def _line_end(self, text: Text, offset: int) -> str:
+        """An unfinished last line takes the first one's."""
+        if text not in self._line_ends:
+            self._line_ends[text] = list(LINE_END.finditer(text.content)) if "\r" in text.content else []
+        ends = self._line_ends[text]
+        return ends[bisect_right(ends, offset, key=re.Match.end) % len(ends)][0] if ends else "\n"
 
     def rewrite(self, file: str, start: int, end: int, text: str) -> None:
         """Like replace, for text that repeats most of the old: the lines that stay keep their bytes."""
@@ -62,10 +71,8 @@ class Draft:
         old, new = LINE_END.split(content[start:end]), LINE_END.split(text)
         starts = [start, *(each.end() for each in LINE_END.finditer(content, start, end))]
         ends = [at + len(line) for at, line in zip(starts, old, strict=True)]
-        for what, first, stop, new_first, new_stop in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        for first, stop, new_first, new_stop in hunks(old, new):
             lines = new[new_first:new_stop]
-            if what == "equal":
-                continue
             if stop - first == len(lines):
                 for number, line in enumerate(lines, first):
                     self.replace(file, starts[number], ends[number], line)
@@ -105,7 +112,7 @@ class Draft:
 
     def move(self, file: str, to: str) -> None:
         self.admit(file)
-        self._claim(to)
+        self._claim(to, origin=file)
         self.moves[file] = to
 
     def delete(self, file: str) -> None:
@@ -117,16 +124,29 @@ class Draft:
             refuse_foreign(self.query, file)
             raise Failure("refused", f"{file} is ignored, linked or missing: no part of the project. Edit it by hand.")
 
-    def _claim(self, file: str) -> None:
+    def _claim(self, file: str, origin: str = "") -> None:
         refuse_foreign(self.query, file)
         folder = os.path.dirname(self.query.view.path(file))
         while not os.path.lexists(folder):
             folder = os.path.dirname(folder)
         if not os.path.isdir(folder):
             raise Failure("conflict", f"{file} would lie below a file, so nothing was written. Choose another path.")
-        exists = file in self.query.snapshot.entries or os.path.lexists(self.query.view.path(file))
-        if exists or file in self._created or file in self.moves.values():
+        taken = os.path.lexists(self.query.view.path(file)) and not self._is_respelling(origin, file)
+        if taken or file in self.query.snapshot.entries or file in self._claimed:
             raise Failure("conflict", f"{file} already exists, so nothing was written. Choose another path.")
+        self._claimed.add(file)
+
+    def _is_respelling(self, origin: str, file: str) -> bool:
+        """Whether a name that exists is only the old one in another case, on a disk that ignores case."""
+        if origin.casefold() != file.casefold():
+            return False
+        folder, name = os.path.split(file)
+        if folder != os.path.dirname(origin):
+            raise Failure(
+                "conflict",
+                f"{file} already exists. If this disk ignores case, move the folder to a third name first.",
+            )
+        return name not in os.listdir(os.path.dirname(self.query.view.path(file)))
 
     def plan(self, title: str, **fields: Any) -> Plan:
         """`fields` are the plan's own, such as keep_on_errors. It has no changes if every byte would stay."""
@@ -140,7 +160,8 @@ class Draft:
                 changes += [Change(file, before, None, mode), Change(self.moves[file], None, after, mode)]
             elif after != before:
                 changes.append(Change(file, before, after, mode))
-        return Plan(title, changes, dict(self.moves), **fields)
+        moves = {old: new for old, new in self.moves.items() if old not in self.deleted}
+        return Plan(title, changes, moves, **fields)
 
     def _encoded(self, file: str, form: Decoded) -> bytes:
         return edited(file, form._replace(content=self.text(file).content), self.edits.get(file, []))

@@ -1,18 +1,19 @@
 """A plan: whole files before and after, so that applying, refusing and undoing are comparisons of bytes."""
 
 import base64
-import difflib
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from adapter.edits.differences import hunks
 from adapter.files.encoding import Decoded, decode, is_binary
 from lsp_clients.errors import Failure
 from lsp_clients.files import digest
-from lsp_clients.positions import Text
+from lsp_clients.positions import LINE_END
 
-FORMAT = 2  # 2 added `words`, `reworded`, `made`, `emptied`, `buffered` and `bindings`
+FORMAT = 3  # 2 added `words`, `reworded`, `made`, `emptied`, `buffered` and `bindings`; 3 added `author`
 NEW_FILE_MODE = 0o644
 DIFF_LINES = 120
 DIFF_WIDTH = 200
@@ -49,6 +50,7 @@ class Plan:
     emptied: dict[str, int] = field(default_factory=dict)
     # The files that were changed in an editor and not on disk, each with a hash of its text on disk.
     buffered: dict[str, str] = field(default_factory=dict)
+    author: str = ""  # the connection that applied it
 
     def inverse(self, undoes: str = "") -> "Plan":
         return replace(
@@ -103,8 +105,7 @@ class Plan:
                     f"a/{old}" if before[old] is not None else os.devnull,
                     f"b/{each.file}" if each.after is not None else os.devnull,
                 )
-                body = list(difflib.unified_diff(_lines(before[old]), _lines(each.after), n=0, lineterm=""))[2:]
-                lines += [f"--- {names[0]}", f"+++ {names[1]}", *body]
+                lines += [f"--- {names[0]}", f"+++ {names[1]}", *_unified(_lines(before[old]), _lines(each.after))]
         if whole:
             return "\n".join(lines)
         rest = [f"… {len(lines) - DIFF_LINES} more lines; detailed shows all"] if len(lines) > DIFF_LINES else []
@@ -124,8 +125,22 @@ def _unpack(text: str | None) -> bytes | None:
 def _lines(data: bytes | None) -> list[str]:
     if data and is_binary(data):
         return [f"({len(data)} bytes)"]
-    text = Text(decode(data or b"").content)
-    return text.lines(1, text.line_count) if data else []
+    lines = LINE_END.split(decode(data or b"").content)
+    return lines if lines[-1] else lines[:-1]
+
+
+def _unified(old: list[str], new: list[str]) -> Iterator[str]:
+    """With no lines of context."""
+
+    def extent(first: int, stop: int) -> str:
+        if stop == first:
+            return f"{first},0"
+        return f"{first + 1}" if stop == first + 1 else f"{first + 1},{stop - first}"
+
+    for first, stop, new_first, new_stop in hunks(old, new):
+        yield f"@@ -{extent(first, stop)} +{extent(new_first, new_stop)} @@"
+        yield from (f"-{line}" for line in old[first:stop])
+        yield from (f"+{line}" for line in new[new_first:new_stop])
 
 
 def spliced(file: str, content: str, replacements: list[Replacement]) -> str:

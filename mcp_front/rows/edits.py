@@ -4,6 +4,7 @@ from adapter.edits import apply
 from adapter.edits.renaming.tool import rename
 from adapter.edits.signature.tool import change_signature
 from adapter.edits.tools import delete, members, move, structure, text
+from adapter.edits.undo import undo
 from adapter.search.structure import LANGUAGES
 from mcp_front.arguments import Argument
 from mcp_front.tool import DETAILED, FILTERED, FORCE, PREVIEW, TARGET, Tool, flag, shared
@@ -55,8 +56,9 @@ ROWS = (
     Tool("apply_plan", "plans", "Write an edit that was previewed, unless its files have changed.",
          (Argument("plan", "The preview's `plan`.", required=True), PREVIEW, FORCE),
          apply.apply_plan, positional=("plan",), writes=True, read_only=False),
-    Tool("undo", "plans", "Take an edit back, unless later work would be lost.",
-         (Argument("id", "The edit's `undo`. Default: the root's last edit."), PREVIEW),
-         apply.undo, positional=("id",), writes=True, read_only=False),
+    Tool("undo", "plans", "Take an edit back, unless later work would be lost. Pass id or own. An undo can be undone.",
+         (Argument("id", "The edit's `undo`. Default: the root's last edit, which may be another agent's."),
+          flag("own", "This connection's last edit."), PREVIEW),
+         undo, positional=("id",), writes=True, read_only=False),
 )
 # fmt: on

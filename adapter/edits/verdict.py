@@ -1,0 +1,154 @@
+"""What a written edit has brought, and whether that is reason to take it back."""
+
+import asyncio
+import contextlib
+import os
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from adapter.answers import Item
+from adapter.diagnose import problem_item, problems_in
+from adapter.edits.bindings import rebound
+from adapter.edits.plan import Plan
+from adapter.files.encoding import decode
+from adapter.files.view import View
+from adapter.gaps import Gap
+from adapter.query import Answer, Arguments, Query
+from lsp_clients.errors import Failure, FilesMoved
+from lsp_clients.files import digest
+from lsp_clients.positions import LINE_END
+
+Sameness = tuple[str, str, str]
+
+
+class Examined(NamedTuple):
+    problems: dict[str, list[Item] | None]  # None for a file that could not be analysed
+    view: View | None
+
+
+class Harm(NamedTuple):
+    """Why a refactoring cannot stay."""
+
+    reason: str
+    marks: frozenset[object]  # the same for the same harm, when the edit is made again
+    in_doubt: bool  # others changed sources meanwhile, and may have done it
+
+
+async def examine(query: Query, files: list[str], share: float) -> Examined:
+    """A file that does not exist has no problems."""
+
+    async def operation(inner: Query, _: Arguments) -> Answer:
+        sources = [file for file in files if inner.snapshot.in_project(file) and inner.catalog.serves(file)]
+        found = await problems_in(inner, sources)
+        shown = {
+            file: [problem_item(inner, file, each) for each in own if each.severity in ("error", "warning")]
+            for file, own in found.items()
+        }
+        return {"found": ({**{file: [] for file in set(files).difference(sources)}, **shown}, inner.view)}
+
+    result = await _within(query, operation, share, "new problems")
+    if not result:
+        return Examined(dict.fromkeys(files), None)
+    found, view = result
+    return Examined({file: found.get(file) for file in files}, view)
+
+
+async def _within(
+    query: Query, operation: Callable[[Query, Arguments], Awaitable[Answer]], share: float, sought: str
+) -> Any:
+    """What an operation found on a new snapshot, within a share of the time left. Its failure is a gap."""
+    now = asyncio.get_running_loop().time()
+    left = max(query.call.soft_deadline - now, 0) * share
+    call = replace(query.call, deadline=now + left, soft_deadline=now + left * 0.9)
+    try:
+        answer = await query.engine.run(operation, {}, call)
+    except (Failure, OSError) as failure:
+        answer = {"gaps": [Gap("server", "the edited files", str(failure)).data()]}
+    for gap in answer.get("gaps", ()):
+        query.gap(gap["kind"], f"{sought} in {gap['what']}", gap["why"])
+    return answer.get("found")
+
+
+def _sameness(plan: Plan, problem: Item) -> Sameness:
+    """Problems are compared without their positions, and as if the old names still stood."""
+    message = problem["message"]
+    for old, new in (plan.renamed | plan.reworded).items():
+        message = message.replace(max(old, new, key=len), "\0").replace(min(old, new, key=len), "\0")
+    return problem["severity"], problem["code"], message[:200]
+
+
+def brought(plan: Plan, before: Examined, after: Examined) -> list[Item]:
+    def unmatched(problems: list[Item], known: Counter[Sameness]) -> list[Item]:
+        found = []
+        for problem in problems:
+            known[_sameness(plan, problem)] -= 1
+            found += [problem] if known[_sameness(plan, problem)] < 0 else []
+        return found
+
+    origins = {new: old for old, new in plan.moves.items()}
+    fresh: list[Item] = []
+    vanished: Counter[Sameness] = Counter()
+    for file, problems in after.problems.items():
+        earlier = before.problems[origins.get(file, file)]
+        if file not in plan.moves and earlier is not None and problems is not None:
+            known = Counter(_sameness(plan, each) for each in earlier)
+            fresh += unmatched(problems, known)
+            vanished += +known
+    fresh = unmatched(fresh, vanished)  # code that moves takes its problems along
+    return _without_others(plan, fresh, before.view, after.view) if fresh and before.view and after.view else fresh
+
+
+def _changed_by_others(plan: Plan, before: View, after: View) -> set[str]:
+    expected = {name: entry.digest for name, entry in before.snapshot.inputs.items()}
+    found = {name: entry.digest for name, entry in after.snapshot.inputs.items()}
+    for change in plan.changes:
+        if change.after is None:
+            expected.pop(change.file, None)
+        elif change.file in found:
+            expected[change.file] = digest(change.after)
+    return {name for name, _ in expected.items() ^ found.items()}
+
+
+def _without_others(plan: Plan, problems: list[Item], before: View, after: View) -> list[Item]:
+    """A problem is another writer's if that one wrote its line, and neither names anything that the edit changed."""
+    written = {each.file: each.after for each in plan.changes}
+    stems = (os.path.splitext(part)[0] for path in (*plan.moves, *plan.moves.values()) for part in path.split("/"))
+    words = {*plan.renamed, *plan.renamed.values(), *plan.words, *stems}
+    lines = {}
+    for file in _changed_by_others(plan, before, after) & {each["file"] for each in problems}:
+        with contextlib.suppress(FilesMoved, Failure):  # a version is no longer at hand
+            left = decode(written[file] or b"").content if file in written else before.text(file).content
+            lines[file] = (set(LINE_END.split(left)), after.text(file))
+
+    def is_theirs(problem: Item) -> bool:
+        if problem["file"] not in lines:
+            return False
+        known, text = lines[problem["file"]]
+        line = text.line(problem["line"])
+        return line not in known and not any(word in line or word in problem["message"] for word in words)
+
+    return [each for each in problems if not is_theirs(each)]
+
+
+async def harm_of(query: Query, plan: Plan, problems: list[Item], before: Examined, after: Examined) -> Harm | None:
+    def in_doubt(view: View | None) -> bool:
+        return bool(before.view and view and _changed_by_others(plan, before.view, view))
+
+    if errors := [each for each in problems if each["severity"] == "error"]:
+        listed = "; ".join(f"{each['file']}:{each['line']}:{each['col']} {each['message']}" for each in errors[:3])
+        marks = frozenset((each["file"], _sameness(plan, each)) for each in errors)
+        return Harm(f"it brought new errors ({len(errors)}): {listed}", marks, in_doubt(after.view))
+    if not plan.bindings:
+        return None
+
+    async def operation(inner: Query, _: Arguments) -> Answer:
+        return {"found": (await rebound(inner, plan), inner.view)}
+
+    places, view = await _within(query, operation, 0.95, "changes of meaning") or ([], None)
+    if not places:
+        return None
+    names = " or ".join(plan.renamed.values() or plan.words)
+    reason = f"{names} came to mean another declaration or overload in {', '.join(places[:3])}"
+    return Harm(reason, frozenset(places), in_doubt(view))
