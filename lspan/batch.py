@@ -20,10 +20,12 @@ _FORM = 'Each line is one object: {"tool": "references", "arguments": {"target":
 def run(given: list[str]) -> int:
     """The exit code is the highest of the lines'."""
     try:
-        files, options = words.split(given, {"no_daemon"})
+        files, options = words.split(given, {"no_daemon", "read_only"})
         use_daemon = not words.switch(options, "no_daemon")
         words.choice(options, "format", ("json",))
         shared = [f"--{name}={options.pop(name)[-1]}" for name in ("root",) if name in options]
+        if words.switch(options, "read_only"):
+            shared.append("--read-only=true")
         words.nothing_left("batch", files[1:], options)
         with _lines(files[0] if files else "-") as lines, _asker(use_daemon) as ask:
             codes = [_answer(number, line, ask, shared) for number, line in enumerate(lines, 1) if line.strip()]
@@ -72,7 +74,7 @@ def _asker(use_daemon: bool) -> Iterator[Ask]:
     """The daemon's servers, or else one set in this process for all lines."""
     if use_daemon and os.environ.get("LSPAN_DAEMON") != "never":
         with contextlib.closing(link.connect({}, use_daemon)) as probe:
-            has_daemon = bool(probe.socket.getpeername())
+            has_daemon = probe.folder is not None
         if has_daemon:
             yield _ask_daemon
             return
@@ -101,4 +103,4 @@ def _ask_daemon(given: list[str]) -> int:
             answer += data if channel == link.OUTPUT else b""
             wrote |= channel == link.WRITING
     advice = link.WRITE_IN_FLIGHT if wrote else "Ask again, or add --no-daemon."
-    return _fail(Failure("server_failed", f"The lspan daemon died during this line. {advice}"))
+    return _fail(Failure("server_failed", f"The lspan daemon died or froze during this line. {advice}"))

@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import time
 from typing import Any
 
 from lspan import link
@@ -12,19 +13,22 @@ _REPLAY_ID = "lspan-replay"
 
 class Bridge:
     def __init__(self, options: dict[str, Any], use_daemon: bool) -> None:
-        self._options, self._use_daemon = options, use_daemon
+        # The connection's id outlives a daemon, as its root does.
+        self._options, self._use_daemon = {**options, "caller": os.urandom(8).hex()}, use_daemon
         self._link: link.Link | None = None
         self._writers: list[str] = []
         self._handshake: list[dict[str, Any]] = []
         self._pending: dict[str | int, tuple[dict[str, Any], bytes, int]] = {}
         self._from_client = bytearray()
         self._from_daemon = bytearray()
+        self._heard = time.monotonic()
 
     def run(self) -> None:
         self._connect()
         while True:
             sources = [0, self._link.socket.fileno()] if self._link else [0]
-            ready = select.select(sources, [], [])[0]
+            if not (ready := self._wait_for(sources)):
+                continue
             # The daemon first: a request must not be sent to one that is known to be dead.
             if self._link and ready != [0]:
                 self._read_daemon(self._link)
@@ -36,6 +40,17 @@ class Bridge:
         if self._link:
             self._link.close()
 
+    def _wait_for(self, sources: list[int]) -> list[int]:
+        """A daemon that owes an answer and says nothing is looked at, however much the client says meanwhile."""
+        if not (self._link and self._pending):
+            ready = select.select(sources, [], [])[0]
+            self._heard = time.monotonic()
+            return ready
+        if time.monotonic() - self._heard >= link.QUIET_SECONDS:
+            self._link.check_daemon()
+            self._heard = time.monotonic()
+        return select.select(sources, [], [], link.QUIET_SECONDS)[0]
+
     def _connect(self) -> link.Link:
         """A new daemon learns of the client's handshake and its root."""
         self._link = link.connect({"serve": self._options}, self._use_daemon)
@@ -44,7 +59,7 @@ class Bridge:
         self._writers = writers if isinstance(writers, list) else []
         for message in self._handshake:
             replay = {**message, "id": _REPLAY_ID} if "id" in message else message
-            self._link.socket.sendall(json.dumps(replay).encode() + b"\n")
+            self._link.send(json.dumps(replay).encode() + b"\n")
         return self._link
 
     def _send(self, line: bytes, attempt: int) -> None:
@@ -59,7 +74,7 @@ class Bridge:
                 self._pending.pop(cancelled, None) if isinstance(cancelled, (str, int)) else None
             elif method == "notifications/initialized":
                 self._handshake[1:] = [message]
-            current.socket.sendall(line)
+            current.send(line)
         except ConnectionError:
             pass  # the read that follows finds the end
 
@@ -70,6 +85,7 @@ class Bridge:
             data = b""
         if not data:
             return self._recover(current)
+        self._heard = time.monotonic()
         for line in _whole_lines(self._from_daemon, data):
             if line.startswith(b"\0"):
                 self._learn(json.loads(line[1:]))
@@ -95,12 +111,14 @@ class Bridge:
         in_flight, self._pending = self._pending, {}
         for identity, (request, line, attempt) in in_flight.items():
             if self._writes(request):
-                self._fail(identity, request, f"The lspan daemon died during this call. {link.WRITE_IN_FLIGHT}")
+                self._fail(
+                    identity, request, f"The lspan daemon died or froze during this call. {link.WRITE_IN_FLIGHT}"
+                )
             elif attempt > 2:
                 self._fail(
                     identity,
                     request,
-                    "The lspan daemon died three times during this call. Try `lspan serve --no-daemon`.",
+                    "The lspan daemon was lost three times during this call. Try `lspan serve --no-daemon`.",
                 )
             else:
                 self._send(line, attempt + 1)

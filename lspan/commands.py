@@ -1,15 +1,13 @@
 """The commands that are not tools. Each imports what it needs, so that `serve` starts at once."""
 
 import importlib
-import json
 import os
-import signal
 import sys
 from typing import Any
 
 from lsp_clients.errors import Failure
 from lsp_clients.version import VERSION
-from lspan import folders, link, words
+from lspan import link, words
 
 _SWITCHES = {"no_daemon", "read_only", "user", "print", "guidance", "hook"}
 _SETUP = {"setup": "command", "hook": "hook", "completion": "completion"}
@@ -35,7 +33,9 @@ def run(given: list[str]) -> int:
         if command == "serve":
             return serve(positionals, options)
         if command == "daemon":
-            return daemon(positionals, options)
+            from lspan import control
+
+            return control.run(positionals, options)
         if command in _SETUP:
             return int(importlib.import_module(f"lspan.setup.{_SETUP[command]}").run(positionals, options))
         from lspan import upkeep
@@ -52,7 +52,10 @@ def run(given: list[str]) -> int:
     except BrokenPipeError:
         raise
     except OSError as error:
-        print(f"server_failed: The system refused lspan something: {error}. Fix that and try again.", file=sys.stderr)
+        from lspan.settings import settings_of
+
+        refusal = settings_of(dict(os.environ), link.working_folder()).refused(error)
+        print(f"{refusal.code}: {refusal.message}", file=sys.stderr)
         return 3
 
 
@@ -82,33 +85,4 @@ def serve(positionals: list[str], options: words.Options) -> int:
         from lspan.bridge import Bridge
 
         Bridge(chosen, use_daemon).run()
-    return 0
-
-
-def daemon(positionals: list[str], options: words.Options) -> int:
-    form = words.choice(options, "format", ("text", "json"))
-    if positionals[:1] not in (["status"], ["stop"]):
-        raise Failure("bad_argument", "Say `lspan daemon status` or `lspan daemon stop`.")
-    words.nothing_left("daemon", positionals[1:], options)
-    env, cwd = dict(os.environ), link.working_folder()
-    folder = folders.daemon_dir(folders.state_dir(env, cwd))
-    facts: dict[str, object]
-    try:
-        connection = link.to_running_daemon(folder, {"control": positionals[0], "env": env, "cwd": cwd})
-        facts = connection.welcome if connection else {"running": False}
-    except link.Frozen:
-        with open(f"{folder}/alive.lock") as alive:
-            pid = int(alive.read())
-        connection, facts = None, {"running": True, "pid": pid, "answering": False}
-        if positionals[0] == "stop":
-            os.kill(pid, signal.SIGKILL)
-            facts = {"running": False, "stopped": pid}
-    if connection and positionals[0] == "stop":
-        connection.frame()  # ends when the daemon has
-        facts = {"running": False, "stopped": facts["pid"]}
-    print(
-        json.dumps(facts)
-        if form == "json"
-        else "\n".join(f"{key}: {json.dumps(value)}" for key, value in facts.items())
-    )
     return 0

@@ -12,6 +12,7 @@ import sys
 import time
 
 from lsp_clients.files import stamp
+from lsp_clients.sockets import Address
 from lspan import link
 from lspan.host import STREAM_LIMIT, Host
 
@@ -99,7 +100,8 @@ def main(folder: str) -> None:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(f"{folder}/socket")
         listener = socket.socket(socket.AF_UNIX)
-        listener.bind(link.address(folder, link.private_folder(folder)))
+        with Address(folder, "socket") as address:
+            listener.bind(address)
         listener.listen(512)
 
         async def serve() -> None:

@@ -35,3 +35,23 @@ def daemon_dir(state: str) -> str:
     return (
         f"{state}/daemon/{os.getuid()}-{version.VERSION}-{(installed.st_ino ^ installed.st_mtime_ns) & 0xFFFFFFFF:08x}"
     )
+
+
+def daemon_dirs(state: str) -> list[str]:
+    """This user's, of every installation that has used the state folder."""
+    try:
+        names = sorted(os.listdir(f"{state}/daemon"))
+    except OSError:
+        return []
+    return [f"{state}/daemon/{name}" for name in names if name.startswith(f"{os.getuid()}-")]
+
+
+def can_write(folder: str) -> bool:
+    import tempfile
+
+    try:
+        os.makedirs(folder, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True

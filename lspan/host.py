@@ -96,6 +96,7 @@ class Host:
         finally:
             work.cancel()
             hung_up.cancel()
+            await asyncio.wait([work])  # a cancelled edit is still checked, and taken back if need be
 
     async def close(self) -> None:
         if self._engine:

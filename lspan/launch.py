@@ -5,9 +5,12 @@ import fcntl
 import os
 import select
 import sys
+import time
 
+from lsp_clients.sockets import private_folder
 from lspan import link
 
+_LOCK_POLL_SECONDS = 0.02
 _PACKAGES = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 # It leaves the client's session itself: posix_spawn cannot on a Python built for an old C library, as conda's and uv's.
 _DAEMON = (
@@ -19,16 +22,32 @@ def daemon(folder: str, hello: dict[str, object]) -> link.Link:
     """Of clients that race, one starts it and the others wait on the lock and then find it."""
     os.makedirs(os.path.dirname(folder), exist_ok=True)
     os.makedirs(folder, 0o700, exist_ok=True)
-    os.close(link.private_folder(folder))
+    os.close(private_folder(folder))
     with open(f"{folder}/start.lock", "ab") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        deadline = time.monotonic() + 2 * link.WELCOME_SECONDS
+        # The client that holds the lock may be suspended, so the daemon is looked for meanwhile.
+        while not _took(lock.fileno()):
+            if found := link.to_running_daemon(folder, hello):
+                return found
+            if time.monotonic() > deadline:
+                raise link.Silent("another lspan is starting it, and does not finish")
+            time.sleep(_LOCK_POLL_SECONDS)
         # The second try meets a token that was rotated, or a daemon that was just leaving.
         for _ in range(2):
-            if found := link.to_running_daemon(folder, hello) or (
-                _spawn(folder) and link.to_running_daemon(folder, hello)
-            ):
+            found = link.to_running_daemon(folder, hello)
+            if not found and _spawn(folder):
+                found = link.to_running_daemon(folder, hello)
+            if found:
                 return found
     raise OSError(f"it did not start; see {folder}/log")
+
+
+def _took(lock: int) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def _spawn(folder: str) -> bool:
@@ -45,7 +64,12 @@ def _spawn(folder: str) -> bool:
         finally:
             os.close(signal)
         os.waitpid(child, 0)  # it forks at once, so that no client is its parent
-        return bool(select.select([waiting], [], [], link.WELCOME_SECONDS)[0] and waiting.read(1))
+        deadline = time.monotonic() + link.WELCOME_SECONDS
+        while not select.select([waiting], [], [], link.QUIET_SECONDS)[0]:
+            if time.monotonic() > deadline:
+                return False
+            link.end_if_frozen(folder)  # it waits for the one before, which may have frozen as it was leaving
+        return bool(waiting.read(1))
 
 
 def in_process(hello: dict[str, object]) -> link.Link:

@@ -7,7 +7,9 @@ import _socket
 import marshal
 import os
 import sys
+import time
 
+from lsp_clients.sockets import Address
 from lspan import folders
 
 TOKEN_SIZE = 32
@@ -15,11 +17,12 @@ HELLO, OUTPUT, ERRORS, WRITING, EXIT = b"h", b"o", b"e", b"w", b"x"
 WRITE_IN_FLIGHT = (
     "The edit was made in all files or in none, and was not repeated: check the files before you ask again."
 )
-_LONGEST_ADDRESS = 100
 WELCOME_SECONDS = 15
+# After this much silence a client looks whether the daemon is frozen.
+QUIET_SECONDS = 1.0
 
 
-class Frozen(OSError):
+class Silent(OSError):
     """A daemon that holds its socket and does not answer."""
 
 
@@ -38,16 +41,45 @@ def write_all(descriptor: int, data: bytes) -> None:
             select.select([], [descriptor], [])
 
 
+def end_if_frozen(folder: str) -> None:
+    """Its clients then go on as after any death of the daemon."""
+    from lspan import frozen
+
+    if process := frozen.frozen_in(folder):
+        frozen.kill(process)
+        print(f"lspan: the daemon (process {process.pid}) was frozen, and is replaced.", file=sys.stderr, flush=True)
+
+
 class Link:
-    def __init__(self, socket: _socket.socket) -> None:
-        self.socket = socket
+    def __init__(self, socket: _socket.socket, folder: str | None = None) -> None:
+        """`folder` is the daemon's; there is none in process."""
+        self.socket, self.folder = socket, folder
         self.welcome: dict[str, object] = {}
+        self._welcome_due: float | None = None
+        socket.settimeout(QUIET_SECONDS if folder else None)
+
+    def check_daemon(self) -> None:
+        if self._welcome_due and time.monotonic() > self._welcome_due:
+            raise Silent("the one that runs does not answer; `lspan daemon stop` ends it")
+        if self.folder:
+            end_if_frozen(self.folder)
+
+    def send(self, data: bytes) -> None:
+        rest = memoryview(data)
+        while rest:
+            try:
+                rest = rest[self.socket.send(rest) :]
+            except TimeoutError:
+                self.check_daemon()
 
     def _exactly(self, size: int) -> bytes | None:
         parts = []
         while size:
             try:
                 parts.append(self.socket.recv(min(size, 1 << 20)))
+            except TimeoutError:
+                self.check_daemon()
+                continue
             except ConnectionError:
                 return None
             if not parts[-1]:
@@ -62,11 +94,12 @@ class Link:
 
     def greet(self, token: bytes, hello: dict[str, object]) -> bool:
         """Nothing has been done for a client that got no welcome, so it can safely try again."""
+        self._welcome_due = time.monotonic() + WELCOME_SECONDS
         try:
-            self.socket.sendall(token + framed(HELLO, marshal.dumps(hello)))
-        except OSError:
+            self.send(token + framed(HELLO, marshal.dumps(hello)))
+        except ConnectionError:
             return False
-        reply = self.frame()
+        reply, self._welcome_due = self.frame(), None
         self.welcome = marshal.loads(reply[1]) if reply else {}
         return reply is not None
 
@@ -81,49 +114,36 @@ def working_folder() -> str:
         return os.environ.get("PWD", "/deleted")
 
 
-def private_folder(folder: str) -> int:
-    """A descriptor of the daemon's folder, if it is this user's alone."""
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-    status = os.fstat(descriptor)
-    if status.st_uid != os.getuid() or status.st_mode & 0o077:
-        os.close(descriptor)
-        raise PermissionError(f"{folder} is open to other users")
-    return descriptor
-
-
-def address(folder: str, descriptor: int) -> str:
-    """A socket's path is limited to about a hundred bytes."""
-    short = len(os.fsencode(folder)) + len("/socket") <= _LONGEST_ADDRESS
-    return f"{folder}/socket" if short else f"/proc/self/fd/{descriptor}/socket"
-
-
 def to_running_daemon(folder: str, hello: dict[str, object]) -> Link | None:
-    link = Link(_socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM))
+    socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     try:
-        descriptor = private_folder(folder)
-        try:
-            link.socket.connect(address(folder, descriptor))
-        finally:
-            os.close(descriptor)
+        with Address(folder, "socket") as address:
+            socket.connect(address)
         with open(f"{folder}/token", "rb", buffering=0) as file:
-            link.socket.settimeout(WELCOME_SECONDS)
-            if link.greet(file.read(), hello):
-                link.socket.settimeout(None)
+            if (link := Link(socket, folder)).greet(file.read(), hello):
                 return link
-    except TimeoutError:
-        link.close()
-        raise Frozen("the one that runs does not answer; `lspan daemon stop` ends it") from None
+    except Silent:
+        socket.close()
+        raise
     except OSError:
         pass
-    link.close()
+    socket.close()
     return None
+
+
+def advice(state: str) -> str:
+    """For when no daemon can run."""
+    if not folders.can_write(state):
+        return f"Set LSPAN_STATE_DIR to a folder that you can write, instead of {state}."
+    return "LSPAN_DAEMON=never does without one."
 
 
 def connect(request: dict[str, object], use_daemon: bool) -> Link:
     env, cwd = dict(os.environ), working_folder()
     hello = {**request, "env": env, "cwd": cwd, "terminal": os.isatty(2)}
     if use_daemon and env.get("LSPAN_DAEMON") != "never":
-        folder = folders.daemon_dir(folders.state_dir(env, cwd))
+        state = folders.state_dir(env, cwd)
+        folder = folders.daemon_dir(state)
         try:
             if link := to_running_daemon(folder, hello):
                 return link
@@ -131,7 +151,8 @@ def connect(request: dict[str, object], use_daemon: bool) -> Link:
 
             return daemon(folder, hello)
         except OSError as error:
-            print(f"lspan: no daemon can run here ({error}), so this runs in process.", file=sys.stderr, flush=True)
+            notice = f"lspan: no daemon can run here ({error}), so this runs in process. {advice(state)}"
+            print(notice, file=sys.stderr, flush=True)
     from lspan.launch import in_process
 
     return in_process(hello)

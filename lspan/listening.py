@@ -12,6 +12,7 @@ from typing import Any
 from adapter.query import Caller
 from lsp_clients.config.settings import Settings
 from lsp_clients.errors import Failure
+from lsp_clients.sockets import private_folder
 from lspan import link, serving
 from lspan.host import Host
 from lspan.settings import settings_of
@@ -56,7 +57,7 @@ def listen(port: str, options: dict[str, Any]) -> None:
 def _stored(token: str, folder: str, name: str) -> str:
     """In a file, as a container's log and a process's arguments have more readers than its owner."""
     os.makedirs(folder, 0o700, exist_ok=True)
-    os.close(link.private_folder(folder))
+    os.close(private_folder(folder))
     with open(os.open(f"{folder}/{name}.new", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
         file.write(token)
     os.replace(f"{folder}/{name}.new", f"{folder}/{name}")

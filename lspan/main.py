@@ -12,6 +12,9 @@ _OWN_MODULES = ("batch", "merge", "editor")
 
 def main() -> None:
     words = sys.argv[1:]
+    if os.name == "nt":
+        print("unsupported: lspan does not run on Windows itself. Install and run it in WSL.", file=sys.stderr)
+        sys.exit(2)
     try:
         if not words or words[0] in _LOCAL_COMMANDS or words[0].startswith("-") or "--help" in words or "-h" in words:
             from lspan import commands
@@ -50,5 +53,5 @@ def ask(words: list[str]) -> int:
         if not repeatable:
             break
     advice = "Ask again, or add --no-daemon." if repeatable else link.WRITE_IN_FLIGHT
-    link.write_all(2, f"server_failed: The lspan daemon died during this command. {advice}\n".encode())
+    link.write_all(2, f"server_failed: The lspan daemon died or froze during this command. {advice}\n".encode())
     return 3

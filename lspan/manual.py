@@ -26,7 +26,7 @@ def _values(argument: Argument) -> str:
 
 
 def _common(formats: tuple[str, ...]) -> str:
-    return f"[--root DIR] [--format {'|'.join((*FORMATS, *formats))}] [--no-daemon]"
+    return f"[--root DIR] [--format {'|'.join((*FORMATS, *formats))}] [--read-only] [--no-daemon]"
 
 
 def _usage(tool: Tool) -> str:

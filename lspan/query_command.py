@@ -19,6 +19,7 @@ from mcp_front.tool import Tool
 from toon.views import FORMATS
 
 COMMAND_TIMEOUT = 600
+_SWITCHES = ("no_daemon", "read_only")
 
 
 async def run(
@@ -36,7 +37,8 @@ async def run(
             arguments = _from_working_folder(arguments, cwd, root)
         if tool.writes or tool.name == "run":
             console.send(link.WRITING, "")
-        dispatcher = Dispatcher(engine(settings), Caller(root, settings, lasting=False), COMMAND_TIMEOUT)
+        caller, read_only = Caller(root, settings, lasting=False), words.switch(options, "read_only")
+        dispatcher = Dispatcher(engine(settings), caller, COMMAND_TIMEOUT, read_only)
         answer = await dispatcher.call(tool.name, arguments, console.progress, whole=form not in FORMATS)
         console.show(answer, form, tool.name, arguments, "" if form in FORMATS else folder_in_repository(root))
     except Failure as failure:
@@ -48,7 +50,7 @@ async def run(
 def _parse(given: list[str]) -> tuple[Tool, dict[str, Any], words.Options]:
     name, *rest = given
     if name == "call":
-        positionals, options = words.split(rest, {"no_daemon"})
+        positionals, options = words.split(rest, _SWITCHES)
         if len(positionals) not in (1, 2):
             raise Failure(
                 "bad_argument", """call takes a tool and its arguments: lspan call references '{"target": "main"}'."""
@@ -56,10 +58,10 @@ def _parse(given: list[str]) -> tuple[Tool, dict[str, Any], words.Options]:
         tool, arguments = tool_named(positionals[0]), _json_object(positionals[1] if positionals[1:] else "{}")
     else:
         tool = tool_named(name)
-        switches = {"no_daemon", *(each.name for each in tool.arguments if each.type == "boolean")}
+        switches = {*_SWITCHES, *(each.name for each in tool.arguments if each.type == "boolean")}
         positionals, options = words.split(rest, switches, {"paths"})
         arguments = _positional(tool, positionals)
-    own: words.Options = {key: options.pop(key) for key in ("root", "format", "no_daemon") if key in options}
+    own: words.Options = {key: options.pop(key) for key in ("root", "format", *_SWITCHES) if key in options}
     for key, values in options.items():
         arguments[key] = [*arguments.get(key, ()), *values] if key == "paths" else values[-1]
     return tool, arguments, own

@@ -14,6 +14,7 @@ class Command(NamedTuple):
 
 _ROOT = ("--root DIR", "The project. Default: the enclosing git worktree.")
 _NO_DAEMON = ("--no-daemon", "Run in this process, and stop the servers at the end.")
+_READ_ONLY = ("--read-only", "Refuse every tool that writes or runs the project's code.")
 _SERVING = (
     ("--tools core|all|lazy", "The tools to list; `run` reaches the others. Default core."),
     ("--profile ide-index|scala-semantic", "Offer another server's tools instead of lspan's own."),
@@ -47,10 +48,10 @@ COMMANDS = {
     "call": Command(
         "TOOL 'JSON'",
         "Call a tool with its arguments as JSON.",
-        (_ROOT, ("--format text|toon|json", "Default text."), _NO_DAEMON),
+        (_ROOT, ("--format text|toon|json", "Default text."), _READ_ONLY, _NO_DAEMON),
     ),
     "batch": Command(
-        "[FILE]", 'Answer JSON Lines of {"tool", "arguments"}, one JSON answer a line.', (_ROOT, _NO_DAEMON)
+        "[FILE]", 'Answer JSON Lines of {"tool", "arguments"}, one JSON answer a line.', (_ROOT, _READ_ONLY, _NO_DAEMON)
     ),
     "merge": Command(
         "FILE ...",
@@ -61,7 +62,11 @@ COMMANDS = {
     "install": Command("[SERVER ...]", "Install servers; with no name, those that this workspace needs.", (_ROOT,)),
     "doctor": Command("", "Show what was found, what is missing and the command that fixes it.", (_ROOT,)),
     "trust": Command("[DIR]", "Let this workspace's .lspan/servers.toml name programs."),
-    "daemon": Command("status|stop", "Show or stop the shared daemon.", (("--format text|json", "Default text."),)),
+    "daemon": Command(
+        "status|stop",
+        "Show the shared daemon, or stop it and those of other installations.",
+        (("--format text|json", "Default text."),),
+    ),
     "completion": Command("bash|zsh|fish", "Print the script that completes lspan's commands in a shell."),
     "hook": Command(
         "|".join(name for name, client in CLIENTS.items() if client.hook),

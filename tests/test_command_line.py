@@ -93,3 +93,19 @@ def test_a_query_imports_no_heavy_package(tmp_path):
     script = "import sys; old = set(sys.modules); import lspan.main; print(*set(sys.modules) - old)"
     imported = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert not imported & {"json", "re", "asyncio", "typing", "socket", "adapter", "mcp_front"}
+
+
+@pytest.mark.parametrize("daemon", [[], ["--no-daemon"]])
+def test_read_only_holds_for_commands_and_batches(tmp_path, daemon):
+    root, edit = write(tmp_path, {"a.txt": ""}), {"path": "b.txt", "text": ""}
+    questions = [
+        {"tool": "create_file", "arguments": edit},
+        {"tool": "run", "arguments": {"tool": "create_file", "arguments": edit}},
+        {"tool": "run_tests"},
+        {"tool": "find_file", "arguments": {"query": "a.txt"}},
+    ]
+    done = command("batch", "--read-only", *daemon, cwd=root, input="\n".join(map(json.dumps, questions)))
+    assert [json.loads(line).get("error") for line in done.stdout.splitlines()] == ["refused"] * 3 + [None]
+    assert answer_of("create-file", "--read-only", "b.txt", "", *daemon, cwd=root)["error"] == "refused"
+    assert answer_of("find-file", "--read-only", "a.txt", *daemon, cwd=root)["total"] == 1
+    assert contents(root) == {"a.txt": b""}

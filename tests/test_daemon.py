@@ -8,11 +8,11 @@ import signal
 import socket
 import stat
 import subprocess
-import sys
 from pathlib import Path
 
 import psutil
 
+from lsp_clients.sockets import Address
 from lspan import daemon as daemon_module
 from lspan import folders, link
 from tests.mcp_clients import RawClient, call, python_client
@@ -59,7 +59,8 @@ def test_the_socket_is_private_and_demands_a_token_that_is_kept_secret(tmp_path,
     assert token not in Path(folder, "log").read_bytes()
     for given, welcome in ((b"0" * len(token), False), (token, True)):
         with socket.socket(socket.AF_UNIX) as connection:
-            connection.connect(link.address(folder, link.private_folder(folder)))
+            with Address(folder, "socket") as address:
+                connection.connect(address)
             assert link.Link(connection).greet(given, {"control": "status", "env": env, "cwd": "/"}) is welcome
     command("daemon", "stop", cwd="/", env=env)
 
@@ -89,17 +90,6 @@ async def test_a_rotated_token_and_another_user_are_turned_away(tmp_path, monkey
 def test_an_idle_daemon_leaves(tmp_path, own_daemon):
     with RawClient("--root", tmp_path, env={**own_daemon, "LSPAN_IDLE_SECONDS": "0.3"}):
         daemon = daemon_of(own_daemon)
-    assert_ended([daemon])
-
-
-def test_a_frozen_daemon_stalls_no_command_and_can_be_stopped(tmp_path, own_daemon):
-    root = write(tmp_path / "root", FILES)
-    command("status", cwd=root, env=own_daemon)
-    daemon = daemon_of(own_daemon)
-    daemon.suspend()
-    impatient = [sys.executable, "-c", "from lspan import link, main; link.WELCOME_SECONDS = 0.5; main.main()"]
-    for words in (["outline", "a.py"], ["daemon", "stop"]):
-        subprocess.run([*impatient, *words], cwd=root, env={**os.environ, **own_daemon}, check=True)
     assert_ended([daemon])
 
 

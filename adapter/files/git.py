@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -68,9 +69,14 @@ def ignored(folder: str, state_dir: str) -> set[str]:
             return listed
     # No repository, one that git distrusts, or one that ignores this very folder: its own .gitignore files decide.
     try:
-        return _list_ignored(folder, f"--git-dir={_empty_repository(state_dir)}", f"--work-tree={folder}") or set()
-    except OSError:
-        return set()
+        return _ignored_by_own_files(folder, state_dir)
+    except OSError:  # the state folder cannot be written
+        with tempfile.TemporaryDirectory(prefix="lspan-") as temporary:
+            return _ignored_by_own_files(folder, temporary)
+
+
+def _ignored_by_own_files(folder: str, scratch: str) -> set[str]:
+    return _list_ignored(folder, f"--git-dir={_empty_repository(scratch)}", f"--work-tree={folder}") or set()
 
 
 def _list_ignored(folder: str, *options: str) -> set[str] | None:
@@ -83,8 +89,8 @@ def _list_ignored(folder: str, *options: str) -> set[str] | None:
     return {os.fsdecode(path).rstrip("/") for path in listed - parents}
 
 
-def _empty_repository(state_dir: str) -> str:
-    folder = f"{state_dir}/empty.git"
+def _empty_repository(scratch: str) -> str:
+    folder = f"{scratch}/empty.git"
     if not os.path.exists(f"{folder}/HEAD"):
         for part in ("objects", "refs"):
             os.makedirs(f"{folder}/{part}", exist_ok=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lsp_clients.errors import Failure
-from lsp_clients.files import digest_of
+from lsp_clients.files import digest_of, inside
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,22 @@ class Settings:
     @property
     def home(self) -> str:
         return self.env.get("HOME") or os.path.expanduser("~")
+
+    def refused(self, error: OSError) -> Failure:
+        """In or above one of lspan's own folders, the next step is to move that folder."""
+        path = os.fsdecode(error.filename) if isinstance(error.filename, (str, bytes)) else ""
+        own = {
+            "LSPAN_STATE_DIR": self.state_dir,
+            "LSPAN_SERVERS_DIR": self.servers_dir,
+            "LSPAN_CONFIG_DIR": self.config_dir,
+        }
+        variables = [name for name, folder in own.items() if path and (inside(path, folder) or inside(folder, path))]
+        step = (
+            f"Fix that, or set {' and '.join(variables)} to a folder that you can write."
+            if variables
+            else "Fix that and ask again."
+        )
+        return Failure("server_failed", f"The system refused lspan something: {error}. {step}")
 
     def number(self, variable: str, default: float) -> float:
         try:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, cast
 from lsp_clients.editor import wire
 from lsp_clients.errors import Code, Failure
 from lsp_clients.files import inside
+from lsp_clients.sockets import Address
 
 STATE_SECONDS = 1.0
 REQUEST_SECONDS = 8.0
@@ -116,7 +117,7 @@ class Editors:
         )
 
     async def _link(self, name: str) -> None:
-        with contextlib.suppress(OSError), wire.address(self.folder, name) as address:
+        with contextlib.suppress(OSError), Address(self.folder, name) as address:
             try:
                 self._linked[name] = Editor(*await asyncio.open_unix_connection(address, limit=wire.LINE_LIMIT))
             except ConnectionRefusedError:  # its process was killed

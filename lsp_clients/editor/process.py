@@ -14,6 +14,7 @@ from lsp_clients.editor import requests, wire
 from lsp_clients.editor.buffers import ReadDisk
 from lsp_clients.editor.server import EditorServer
 from lsp_clients.process import reader_of
+from lsp_clients.sockets import Address
 
 
 async def _caught_up() -> None:
@@ -50,7 +51,7 @@ async def serve(state_dir: str, read_disk: ReadDisk) -> None:
     os.makedirs(os.path.dirname(folder), exist_ok=True)
     os.makedirs(folder, 0o700, exist_ok=True)
     # Under its final name it must already listen, or a daemon would take it for a dead editor's.
-    with wire.address(folder, f".{name}") as address:
+    with Address(folder, f".{name}") as address:
         listener = await asyncio.start_unix_server(daemon, address, limit=wire.LINE_LIMIT)
     os.rename(f"{folder}/.{name}", f"{folder}/{name}")
     try:

@@ -33,7 +33,7 @@ def _commands() -> dict[str, _Words]:
             if each.name not in tool.positional
         }
         found[tool.name.replace("_", "-")] = _Words(
-            tool.about, [], {**own, "--format": [*FORMATS, *tool.formats], "--no-daemon": None}
+            tool.about, [], {**own, "--format": [*FORMATS, *tool.formats], "--read-only": None, "--no-daemon": None}
         )
     return {name: each._replace(options={**each.options, "--help": None}) for name, each in found.items()}
 
