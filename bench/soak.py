@@ -2,6 +2,8 @@
 
 Random edits, kills, cancellations, worktree switches and concurrent queries go to `lspan serve`. Every answer that is
 marked complete must equal what a fresh server, with no cache, says about the same state of the files.
+
+With --shared, four agents and an outside writer edit one checkout instead, and nothing may be lost.
 """
 
 import argparse
@@ -21,6 +23,7 @@ from bench.clients import LSPAN, Mcp, family, kill, lspan_command, mcp
 from bench.inprocess import InProcess
 from bench.projects import commit_all, git
 from bench.soak_project import QUESTIONS, Checkout, State
+from bench.soak_shared import SharedSoak
 
 HANG_SECONDS = 180
 Answer = dict[str, Any]
@@ -187,17 +190,24 @@ class Soak:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("languages", nargs="*", default=["python", "go", "java", "scala"])
+    parser.add_argument("languages", nargs="*", help="default: all four; with --shared, python and go")
     parser.add_argument("--steps", type=int, default=1000)
     parser.add_argument("--requests", type=int, default=10_000, help="for the memory check; 0 leaves it out")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--no-daemon", action="store_true")
+    parser.add_argument("--shared", action="store_true", help="several writers in one checkout")
+    parser.add_argument("--any-wait", action="store_true", help="with --shared: only report the longest wait")
+    parser.add_argument("--lspan", default=LSPAN, help="with --shared: the program to try")
     options = parser.parse_args()
     passed = []
-    for language in options.languages:
+    for language in options.languages or (["python", "go"] if options.shared else ["python", "go", "java", "scala"]):
         with tempfile.TemporaryDirectory(prefix="lspan-soak-") as folder:
-            soak = Soak(language, options.seed, Path(folder).resolve(), not options.no_daemon)
-            passed.append(asyncio.run(soak.run(options.steps, options.requests)))
+            if options.shared:
+                shared = SharedSoak(language, options.seed, Path(folder).resolve(), options.lspan)
+                passed.append(asyncio.run(shared.run(options.steps, not options.any_wait)))
+            else:
+                soak = Soak(language, options.seed, Path(folder).resolve(), not options.no_daemon)
+                passed.append(asyncio.run(soak.run(options.steps, options.requests)))
     sys.exit(0 if all(passed) else 1)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 from rapidfuzz.distance import Indel
 
 from adapter.files.encoding import is_binary
+from lsp_clients.turns import checkpoint
 
 Line = TypeVar("Line", str, bytes)
 # The longest common subsequence is quadratic, so it is sought in this many lines at a time.
@@ -42,6 +43,7 @@ def hunks(old: Sequence[Line], new: Sequence[Line]) -> list[Hunk]:
 def _matches(old: list[int], new: list[int]) -> Iterator[tuple[int, int]]:
     at, new_at = 0, 0
     while at < len(old) and new_at < len(new):
+        checkpoint()
         is_last = at + WINDOW >= len(old) and new_at + WINDOW >= len(new)
         # What a window matches near its end may be wrong for want of what follows, so that part is looked at again.
         trusted = WINDOW if is_last else WINDOW // 2

@@ -17,6 +17,7 @@ from lsp_clients.edits import ServerEdit
 from lsp_clients.errors import Failure, FilesMoved
 from lsp_clients.files import inside
 from lsp_clients.positions import LINE_END, Text
+from lsp_clients.turns import checkpoint
 
 
 class Draft:
@@ -52,6 +53,7 @@ class Draft:
 
     def replace(self, file: str, start: int, end: int, text: str) -> None:
         """The text takes the line end of the line that it starts on. Insertions at one offset keep their order."""
+        checkpoint()
         if file not in self._created:
             self.admit(file)
         if "\n" in text or "\r" in text:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from lsp_clients.turns import checkpoint
+
 Copy = Callable[[int, int], str]
 
 
@@ -18,6 +20,7 @@ def flattened(content: str, rewrites: list[Rewrite]) -> list[tuple[int, int, str
     def built(pending: list[Rewrite]) -> Iterator[tuple[int, int, str]]:
         index = 0
         while index < len(pending):
+            checkpoint()
             outer, stop = pending[index], index + 1
             while stop < len(pending) and pending[stop].start < outer.end:
                 stop += 1
