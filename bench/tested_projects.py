@@ -115,15 +115,27 @@ class Sqlparse(Toolz):
 
 
 class Chi(Project):
+    """From the checkout that LSPAN_BENCH_CHI names, or else from Debian's package of its sources."""
+
     name, sources = "chi", "**/*.go"
     paths = ["!path_value_fallback.go"]  # for older versions of Go: `go vet` passes over it, and for lspan it is a gap
 
+    def copy(self, destination: Path) -> Path:
+        if checkout := os.environ.get("LSPAN_BENCH_CHI"):
+            self._copy_sources(Path(checkout), destination)
+            commit_all(destination)
+            return destination
+        return super().copy(destination)
+
     def fetch(self, folder: Path) -> None:
-        module = json.loads(run("go", "mod", "download", "-json", "github.com/go-chi/chi/v5@v5.2.1", cwd=HOME))["Dir"]
-        for file in Path(module).rglob("*"):
-            if file.is_file() and "_examples" not in file.parts:
-                (folder / file.relative_to(module)).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, folder / file.relative_to(module))
+        with tempfile.TemporaryDirectory() as name:
+            scratch = Path(name)
+            run("apt-get", "download", "golang-github-go-chi-chi-dev", cwd=scratch)
+            run("dpkg-deb", "--extract", *scratch.glob("*.deb"), scratch)
+            self._copy_sources(scratch / "usr/share/gocode/src/github.com/go-chi/chi", folder)
+
+    def _copy_sources(self, source: Path, folder: Path) -> None:
+        shutil.copytree(source, folder, ignore=shutil.ignore_patterns(".git", "_examples"), dirs_exist_ok=True)
 
     def errors(self, root: Path) -> set[Problem]:
         return self.located(output("go", "test", "-gcflags=-e", "-vet=off", "-exec=true", "./...", cwd=root))
