@@ -7,7 +7,7 @@ INSTRUCTIONS = (
     "Code navigation from real language servers, always current with the disk. Prefer it to grep for symbols. "
     "target: a name (Cart.total), file#name, file:line:name or file:line:col, from 1. Any location or symbol in an "
     "answer is one. Hits read line:col kind enclosing-symbol: source. complete:false means that gaps went unexamined. "
-    "possible counts same-name uses that nothing could tie to a symbol (detailed lists them): check before deleting. "
+    "possible counts same-name places that nothing could tie to a symbol; treat the likely ones as uses. "
     "paths: globs, ! excludes. root: another worktree, for one call. undo: pass own or id, as others may edit too."
 )
 

@@ -19,7 +19,9 @@ def _text(name: str, about: str, may_be_empty: bool = False) -> Argument:
 # fmt: off
 ROWS = (
     Tool("rename", "refactor", "Rename a symbol everywhere, in all files or none. Reports new errors; can be undone.",
-         (TARGET, shared("new_name", "The new name.", required=True), PREVIEW, FORCE, DETAILED),
+         (TARGET, shared("new_name", "The new name.", required=True), PREVIEW, FORCE,
+          Argument("also", "Possible places or mentions to change too, or `likely`.", "array"),
+          Argument("keep", "Possible places that are not the symbol, or `rest`.", "array", advertised=False), DETAILED),
          rename, positional=("target", "new_name"), core=True, writes=True, read_only=False),
     Tool("move", "refactor", "Move a file, folder, module or top-level symbol, and update imports.",
          (shared("target", "A top-level symbol, a module, a package or a path."), shared("path", "A file or folder, in place of target."),

@@ -104,7 +104,8 @@ def aftermath(*answers: Answer) -> Answer:
     """Of the edits that one call made: what `lspan undo` takes, the last first, and the problems that they brought."""
     undo = [answer["undo"] for answer in reversed(answers) if "undo" in answer]
     problems = [problem(item) for answer in answers for item in answer.get("diagnostics", ())]
-    return {key: value for key, value in (("undoIds", undo), ("newProblems", problems)) if value}
+    warning = " ".join(answer["warning"] for answer in answers if "warning" in answer)
+    return {key: value for key, value in (("undoIds", undo), ("newProblems", problems), ("warning", warning)) if value}
 
 
 def done(message: str, *answers: Answer) -> Answer:
