@@ -1,11 +1,28 @@
-"""Why a request ran out of time: lspan's own work, files that keep changing, or a server."""
+"""When time runs out: stopping halfway, and naming the cause where there is no answer."""
 
+import asyncio
+import contextlib
 import time
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from adapter.query import Query
 from lsp_clients.errors import Failure
 from lsp_clients.turns import Work
+
+
+@contextlib.asynccontextmanager
+async def in_time(query: Query, rest: str, share: float = 1.0) -> AsyncIterator[asyncio.Timeout]:
+    """Ends the block at the soft deadline, or after a share of the time until then. What is left becomes a gap."""
+    now = asyncio.get_running_loop().time()
+    limit = asyncio.timeout_at(now + (query.call.soft_deadline - now) * share)
+    try:
+        async with limit:
+            yield limit
+    except TimeoutError:
+        if not limit.expired():
+            raise
+        query.gap("limit", rest, "not reached in time; ask again, or raise timeout")
 
 
 @dataclass

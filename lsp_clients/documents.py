@@ -16,6 +16,12 @@ from lsp_clients.turns import unbroken
 if TYPE_CHECKING:
     from lsp_clients.session import Session
 
+SIZE_LIMIT = 16 << 20
+
+
+def is_oversize(entry: Entry) -> bool:
+    return bool(entry.skipped) and entry.stamp.size > SIZE_LIMIT
+
 
 @dataclass(frozen=True)
 class Changes:
@@ -59,6 +65,15 @@ class Documents:
         self._asking = 0
         self._quiet = asyncio.Event()
 
+    def hide_oversize(self) -> None:
+        """Opens them with no text, before the server reads them from disk."""
+        self._pin({name: "" for name, entry in self._known.items() if is_oversize(entry)})
+
+    def _pin(self, texts: dict[str, str]) -> None:
+        for name in texts.keys() - self._pinned:
+            self._pinned.add(name)
+            self._hold(name, texts[name])
+
     def changes(self, files: Files) -> Changes:
         if files.revision <= self._revision or files.sources is self._known:
             return Changes([], [], [])
@@ -73,6 +88,7 @@ class Documents:
         reread = [*changes.created, *changes.changed]
         pins = {name for name in changes.changed if _looks_unchanged(self._known[name], files.sources[name])}
         pins.update(name for name in (files.sources if self._first else reread) if files.sources[name].misread)
+        pins.update(name for name in reread if is_oversize(files.sources[name]))
         # All reads come first: one that finds a newer file must leave nothing half told.
         with unbroken():
             texts = {name: self._text(files, name) for name in (*reread, *pins)}
@@ -91,8 +107,10 @@ class Documents:
                 raise
 
     async def _send(self, changes: Changes, texts: dict[str, str], pins: set[str]) -> None:
+        # One that is to stay empty is never closed, or the server would read it at once.
+        self._pin({name: "" for name in pins if not texts[name]})
         for name in changes.names:
-            if name in self._pinned:
+            if name in self._pinned and (name not in pins or texts[name]):
                 self._pinned.remove(name)
                 self._release(name)
             if self._open[name]:
@@ -102,9 +120,7 @@ class Documents:
                 await self._session.driver.apply(changes, texts)
         except (Failure, OSError) as error:
             self._session.server.end(f"could not be told of changed files ({error})")
-        for name in pins - self._pinned:
-            self._pinned.add(name)
-            self._hold(name, texts[name])
+        self._pin({name: texts[name] for name in pins})
 
     def announce(self, changes: Changes) -> None:
         kinds = ((3, changes.deleted), (1, changes.created), (2, changes.changed))

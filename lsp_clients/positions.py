@@ -12,6 +12,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
+from lsp_clients.turns import checkpoint
+
 # Not str.splitlines: a form feed or U+2028 ends no line in any server.
 LINE_END = re.compile(r"\r\n|\n|\r")
 _LONE_CR = re.compile(r"\r(?!\n)")
@@ -84,6 +86,7 @@ class Text:
 
     def _bounds(self, number: int) -> tuple[int, int]:
         """Of a line without its end. One that does not exist is empty, after all the text."""
+        checkpoint()
         starts, content = self._starts, self.content
         if not 1 <= number <= len(starts):
             return len(content), len(content)
@@ -109,6 +112,7 @@ class Text:
         return min(start + col - 1, end)
 
     def position(self, offset: int) -> tuple[int, int]:
+        checkpoint()
         line = bisect_right(self._starts, offset)
         return line, offset - self._starts[line - 1] + 1
 

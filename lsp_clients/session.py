@@ -120,6 +120,7 @@ class Session:
         self.capabilities = reply["capabilities"]
         self.report("loading the project")
         self.server.notify("initialized", {})
+        self.documents.hide_oversize()
         await self.driver.until_ready()
 
     def _started(self, start: asyncio.Task[None]) -> None:
@@ -200,12 +201,19 @@ class Session:
             case "client/registerCapability":
                 self.registered.update(registration["method"] for registration in params["registrations"])
             case "textDocument/publishDiagnostics":
-                self.pushed[self.path(params["uri"]) or ""] = params["diagnostics"]
+                self._note_diagnostics(params)
             case "window/logMessage" | "window/showMessage" | "window/showMessageRequest":
                 self.server.log(str(params["message"]))
             case "$/progress":
                 self._note_progress(params["token"], params["value"])
         return self.driver.receive(method, params)
+
+    def _note_diagnostics(self, params: dict[str, Any]) -> None:
+        """Those of a text that an open file no longer has are dropped."""
+        path = self.path(params["uri"]) or ""
+        shown = self.documents.shown.get(path.removeprefix(self.root + "/"))
+        if not shown or params.get("version") in (None, shown.version):
+            self.pushed[path] = params["diagnostics"]
 
     def _note_progress(self, token: Any, value: dict[str, Any]) -> None:
         activities = self.server.activities

@@ -47,9 +47,7 @@ class Dispatcher:
         except Failure as failure:
             return failure.data()
         except OSError as error:
-            return Failure(
-                "server_failed", f"The system refused lspan something: {error}. Fix that and ask again."
-            ).data()
+            return self.caller.settings.refused(error).data()
         except Exception as error:  # noqa: BLE001 - a fault of ours must not reach users as a traceback
             _log.exception("%s failed", name)
             return Failure(

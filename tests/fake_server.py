@@ -91,4 +91,15 @@ async def references(params):
     return [types.Location(params.text_document.uri, where) for _, where in words(params.text_document.uri)]
 
 
+@server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+def opened(params):
+    """The problems of the text before arrive after those of this one."""
+    document = params.text_document
+    if fault == "late_diagnostics":
+        problem = types.Diagnostic(next(words(document.uri))[1], f"of version {document.version}")
+        old = types.Diagnostic(problem.range, "of the text before")
+        for each, version in ((problem, document.version), (old, document.version - 1)):
+            server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, [each], version))
+
+
 server.start_io()

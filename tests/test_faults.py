@@ -80,6 +80,16 @@ async def test_a_deadline_cancels_the_request_at_the_server(open_project, tmp_pa
     assert await uses(lspan, "work") == ["a.fake:2"]
 
 
+async def test_problems_of_an_earlier_text_are_dropped(open_project):
+    lspan = open_project(FILES, fake_row("late_diagnostics"))
+    await lspan.whole("outline", path="a.fake")
+    session = lspan.engine.lifecycle.running()[0]
+    with session.documents.showing({"a.fake": "other\n"}):
+        await session.server.request("textDocument/documentSymbol", {"textDocument": {"uri": session.uri("a.fake")}})
+        found, _ = await session.driver.diagnostics("a.fake")
+        assert [each["message"] for each in found] == [f"of version {session.documents.shown['a.fake'].version}"]
+
+
 async def test_requests_run_side_by_side_until_the_queue_is_full(open_project, monkeypatch):
     monkeypatch.setattr(dispatcher, "WAITING", 3 - dispatcher.RUNNING)
     lspan = open_project({**FILES, "a.py": "x = 1\nx\n"}, fake_row("hang"))

@@ -106,6 +106,37 @@ async def test_a_timeout_names_its_cause(open_project, cause):
     assert ("restart" in raised.value.message) == cause.startswith("fake")
 
 
+HIERARCHY = {"a.py": "class A: ...\n", "b.py": "from a import A\nclass B(A): ...\n", "c.py": "from b import B\nclass C(B): ...\n"}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("type_hierarchy", {"target": "a.py#A", "direction": "subtypes"}),
+        ("implementations", {"target": "a.py#A"}),
+        ("structural_search", {"pattern": "B"}),
+        ("search_text", {"query": "B", "within": "code"}),
+        ("find_symbol", {"query": "B"}),
+    ],
+)
+async def test_work_that_can_stop_halfway_answers_with_what_it_has(open_project, monkeypatch, tool, arguments):
+    lspan = open_project(HIERARCHY)
+    await lspan.whole("diagnostics", paths=["a.py"])
+    parse = parser.parse
+
+    def endless_for_one(content, language):
+        while "class C" in content:
+            turns.checkpoint()
+        return parse(content, language)
+
+    monkeypatch.setattr(parser, "parse", endless_for_one)
+    answer = await lspan.call(tool, timeout=2, **arguments)
+    assert [gap["kind"] for gap in answer["gaps"]] == ["limit"]
+    assert {item["file"] for item in answer["items"]} == {"b.py"}
+    monkeypatch.setattr(parser, "parse", parse)
+    await lspan.whole(tool, **arguments)
+
+
 QUESTIONS = [
     ("outline", {"path": "big.py"}),
     ("search_text", {"query": "work", "within": "comments"}),

@@ -4,7 +4,8 @@ import codecs
 import re
 from typing import NamedTuple
 
-SIZE_LIMIT = 16 << 20
+from lsp_clients.documents import SIZE_LIMIT as SIZE_LIMIT
+
 BINARY = "it is binary"
 TOO_LARGE = f"it is larger than {SIZE_LIMIT >> 20} MiB"
 _MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))

@@ -7,6 +7,7 @@ from adapter.filters import Filter
 from adapter.navigate import overrides, types
 from adapter.navigate.members import ancestry
 from adapter.navigate.subject import declaration_at, mind_libraries
+from adapter.overdue import in_time
 from adapter.query import Answer, Arguments, Query
 from adapter.read.source import prefer_source
 from adapter.scala import hierarchy as recorded
@@ -37,7 +38,10 @@ async def implementations(query: Query, arguments: Arguments) -> Answer:
     async def compute() -> list[Item]:
         target = await declaration_at(query, place, TYPE_KINDS | MEMBER_KINDS, "a type or a method")
         if target.symbol.kind in TYPE_KINDS:
-            found = [each for each in await types.descendants(query, target) if each.symbol.kind != "interface"]
+            found = await types.subtypes(query, target)
+            async with in_time(query, "the farther subtypes"):
+                found = await types.descendants(query, target)
+            found = [each for each in found if each.symbol.kind != "interface"]
         else:
             found = await overrides.overriding(query, target)
         return in_order([symbol_item(query, each) for each in found])
@@ -63,9 +67,10 @@ async def super_methods(query: Query, arguments: Arguments) -> Answer:
 async def _tree(query: Query, target: Declaration, step: Step, relation: str) -> list[Item]:
     """Breadth first, so that a type reached in two ways stands once, at its least depth."""
     top: Item = {}
-    pending, seen = [(target, top)], {identity(query, target)}
-    for each, item in pending:
-        found = await step(query, each)
+    pending: list[tuple[Declaration, Item]] = []
+    seen = {identity(query, target)}
+
+    def add(item: Item, found: list[Declaration]) -> None:
         for other in sorted(found, key=lambda one: one.place) if relation == "subtype" else found:
             if (key := identity(query, other)) not in seen:
                 seen.add(key)
@@ -74,6 +79,11 @@ async def _tree(query: Query, target: Declaration, step: Step, relation: str) ->
                 # A library's implicit relatives are without number.
                 if query.snapshot.in_project(other.file) or not other.grammar.structural:
                     pending.append((other, child))
+
+    add(top, await step(query, target))
+    async with in_time(query, f"the farther {relation}s"):
+        for each, item in pending:
+            add(item, await step(query, each))
     return list(top.get("children", []))
 
 

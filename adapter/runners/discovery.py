@@ -90,10 +90,19 @@ def selectors(chosen: Sequence[Test], known: Sequence[Test], from_root: bool = F
     )
 
 
+def _folder_standing_for(test: Test) -> str:
+    """Nothing for a test that its runner can be given."""
+    path = test.project.relative(test.file)
+    odd = re.search(test.project.runner.unselectable, path)
+    return f"./{os.path.dirname(path[: odd.start()])}" if odd else ""
+
+
 def selection(project: Project, chosen: Sequence[Test] | None, known: Sequence[Test]) -> list[str]:
     """The arguments that run the chosen tests; None chooses all."""
     runner = project.runner
-    own = selectors(chosen, known) if chosen else []
+    above = {test: _folder_standing_for(test) for test in chosen or ()}
+    direct = [test for test, folder in above.items() if not folder]
+    own = [*(selectors(direct, known) if direct else ()), *dict.fromkeys(filter(None, above.values()))]
     if not chosen or sum(map(len, own)) > _ARGUMENT_LIMIT:
         return list(runner.everything)
     folders = dict.fromkeys(f"./{os.path.dirname(project.relative(test.file))}" for test in chosen)

@@ -57,6 +57,7 @@ class Runner:
     unconventional: Mapping[str, str] = field(default_factory=dict)
     reports: Sequence[str] = ()  # globs of JUnit XML files
     events: bool = False  # it prints the JSON lines of `go test -json`
+    unselectable: str = "(?!)"  # in a path that the tool cannot be given; a folder above stands for it
     joiner: str = ","  # of {selectors}
     separator: str = "."  # of nested suites
     columns: str = "characters"  # or bytes; or tabs, which stop at every eighth

@@ -1,11 +1,11 @@
 """The structural_search tool."""
 
-import asyncio
 import re
 from collections.abc import AsyncIterator
 
-from adapter.answers import Item, excerpt
+from adapter.answers import DEFAULT_LIMIT, Item, excerpt
 from adapter.filters import Filter
+from adapter.overdue import in_time
 from adapter.query import Answer, Arguments, Query
 from adapter.symbols import files_spelling, place_item
 from adapter.syntax import parser
@@ -44,6 +44,10 @@ def _captures(node: Node, pattern: str, content: str) -> dict[str, str]:
     return captures
 
 
+def _all_captures(_: Node, nodes: list[Node], pattern: str, content: str) -> list[dict[str, str]]:
+    return [_captures(node, pattern, content) for node in nodes]
+
+
 async def matching(query: Query, arguments: Arguments) -> AsyncIterator[tuple[str, list[Node]]]:
     """Each file that may match the pattern, with its matches."""
     pattern, admits = arguments["pattern"], Filter(query, arguments)
@@ -65,7 +69,6 @@ async def matching(query: Query, arguments: Arguments) -> AsyncIterator[tuple[st
     word = max(re.findall(r"(?<![$\w\\])[^\W\d]\w*(?![\w$])", pattern), key=len, default="")
     for grammar, patterns in usable.items():
         for file in files_spelling(query, word, by_grammar[grammar]):
-            await asyncio.sleep(0)  # lets other requests through
             root = query.index.tree(query.view, file)
             try:
                 nodes = [node for each in patterns for node in parser.matches(root, each)]
@@ -75,10 +78,16 @@ async def matching(query: Query, arguments: Arguments) -> AsyncIterator[tuple[st
 
 
 async def structural_search(query: Query, arguments: Arguments) -> Answer:
-    hits, pattern = [], arguments["pattern"]
-    async for file, nodes in matching(query, arguments):
-        content = query.view.text(file).content
-        hits += [(file, parser.start(node), parser.end(node), _captures(node, pattern, content)) for node in nodes]
+    hits: list[tuple[str, int, int, dict[str, str]]] = []
+    async with in_time(query, "the remaining files"):
+        async for file, nodes in matching(query, arguments):
+            captures: list[dict[str, str]] = [{}] * len(nodes)
+            if nodes and arguments.get("detailed"):
+                content = query.view.text(file).content
+                captures = parser.apply(_all_captures, nodes[0], nodes, arguments["pattern"], content)
+            if nodes and len(hits) < arguments.get("limit", DEFAULT_LIMIT):
+                query.index.outline(query.view, file)  # for the page, while its tree is at hand
+            hits += [(file, *parser.span(node), own) for node, own in zip(nodes, captures, strict=True)]
 
     def describe(hit: tuple[str, int, int, dict[str, str]]) -> Item:
         file, start, end, captures = hit

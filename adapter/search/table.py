@@ -6,10 +6,12 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import accumulate
 
+from adapter.overdue import in_time
 from adapter.query import Query
 from adapter.symbols import Declaration, declarations_in, parsed_strays
 from adapter.syntax.grammars import grammar_of
 from adapter.targets.similar import typos
+from lsp_clients.turns import checkpoint
 
 MATCHES = ("exact", "exact", "prefix", "camel", "substring", "typo")
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -52,6 +54,7 @@ class Names:
         )
         ranks = {}
         for index in holding:
+            checkpoint()
             name, lowered = self.names[index], self._lowered[index]
             ranks[name] = 0 if name == query else 1 if lowered == low else 2 if lowered.startswith(low) else 4
         ranks = dict.fromkeys(self._by_humps(query), 3) | ranks
@@ -84,12 +87,26 @@ class SymbolTable(Names):
         self.by_name: dict[str, list[Declaration]] = defaultdict(list)
         self.skipped = skipped
         for each in declarations:
+            checkpoint()
             self.by_name[each.symbol.name].append(each)
         super().__init__(list(self.by_name))
 
 
+def _declarations(query: Query, files: list[str]) -> list[Declaration]:
+    return [Declaration(file, symbol) for file in files for symbol in query.index.outline(query.view, file).symbols]
+
+
+async def _outlined_in_time(query: Query, files: list[str]) -> bool:
+    """Leaves time to make a table of those that are."""
+    async with in_time(query, "the symbols of the files that are not parsed yet", share=0.8) as limit:
+        await query.index.prepare(query.view, files)
+        for file in files:
+            query.index.outline(query.view, file)
+    return not limit.expired()
+
+
 async def symbol_table(query: Query, with_servers: bool = True) -> SymbolTable:
-    """Servers are asked only for the languages that have no grammar here."""
+    """Servers are asked only for the languages that have no grammar here. With them, it may have gaps."""
     view, index = query.view, query.index
     view.read_all(tuple(query.catalog.by_extension))
     key = (query.snapshot.digest, ("table", query.catalog.input_pattern))
@@ -98,9 +115,11 @@ async def symbol_table(query: Query, with_servers: bool = True) -> SymbolTable:
         sources = [file for spec in query.catalog.active for file in query.sources(spec)] + parsed_strays(query)
         skipped = [file for file in sources if view.entry(file).skipped]
         files = [file for file in sources if grammar_of(file).language and not view.entry(file).skipped]
+        others = [file for file in sources if not grammar_of(file).language and not view.entry(file).skipped]
+        if with_servers and not await _outlined_in_time(query, files):
+            return SymbolTable(_declarations(query, [file for file in files if index.has_outline(view, file)]), skipped)
         await index.prepare(view, files)
-        found = [Declaration(file, symbol) for file in files for symbol in index.outline(view, file).symbols]
-        others = [file for file in sources if not grammar_of(file).language and file not in skipped]
+        found = _declarations(query, files)
         # Heavier than its symbols, so that the tables of past snapshots soon leave.
         known = index.by_snapshot.put(key, (SymbolTable(found, skipped), others), max(len(found), 500_000))
     table, others = known

@@ -4,18 +4,20 @@ import asyncio
 import itertools
 import math
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from adapter.answers import Item
 from adapter.files.encoding import BINARY, decode
 from adapter.filters import Filter
+from adapter.overdue import in_time
 from adapter.query import Answer, Arguments, Query
 from adapter.symbols import place_item
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import Outline
 from lsp_clients.errors import Failure
+from lsp_clients.turns import working
 
 if TYPE_CHECKING:
     import regex
@@ -36,12 +38,16 @@ def _describe(query: Query, hit: Hit) -> Item:
 async def search_text(query: Query, arguments: Arguments) -> Answer:
     files, within = Filter(query, arguments).project_files(), arguments.get("within")
     loop = asyncio.get_running_loop()
-    hits = await asyncio.to_thread(_scan, query, arguments, files, lambda: query.call.soft_deadline - loop.time())
+    until = query.call.soft_deadline
+    if within:  # which has the files parsed afterwards
+        until = (loop.time() + until) / 2
+    with working():
+        hits = await asyncio.to_thread(_scan, query, arguments, files, lambda: until - loop.time())
     if within:
         kept = []
-        for file, own in hits.items():
-            await asyncio.sleep(0)  # lets other requests through
-            kept += _within(query, file, own, within)
+        async with in_time(query, "the remaining files"):
+            for file, own in hits.items():
+                kept += _within(query, file, own, within)
     else:
         kept = [hit for own in hits.values() for hit in own]
     return {"items": kept, "describe": lambda hit: _describe(query, hit)}
@@ -70,7 +76,7 @@ def _scan(query: Query, arguments: Arguments, files: list[str], time_left: Calla
             query.gap(
                 "limit",
                 f"{len(files) - done} files",
-                "not reached: too many hits or too slow a regex; narrow query or paths",
+                "not reached: too many hits or too little time; narrow query or paths",
             )
             break
         skipped = query.view.entry(file).skipped
@@ -83,14 +89,17 @@ def _scan(query: Query, arguments: Arguments, files: list[str], time_left: Calla
         removed = (
             [each.start() - index for index, each in enumerate(re.finditer("\r\n", content))] if "\r" in content else []
         )
+        seconds = min(SECONDS_PER_FILE, max(time_left(), 0.01))
         try:
             found = pattern.finditer(
-                content.replace("\r\n", "\n").replace("\r", "\n"), timeout=SECONDS_PER_FILE, concurrent=True
+                content.replace("\r\n", "\n").replace("\r", "\n"), timeout=seconds, concurrent=True
             )
             starts = [each.start() for each in itertools.islice(found, MAX_HITS)]
         except TimeoutError:
             stalled += 1
-            query.gap("limit", file, f"the regex took more than {SECONDS_PER_FILE:.0f} s here; simplify it")
+            why = f"the regex took more than {SECONDS_PER_FILE:.0f} s here; simplify it"
+            why = why if seconds == SECONDS_PER_FILE else "not finished in time; raise timeout, or simplify the regex"
+            query.gap("limit", file, why)
             continue
         if len(starts) == MAX_HITS:
             query.gap("limit", file, f"only its first {MAX_HITS:,} hits count")
@@ -107,11 +116,4 @@ def _within(query: Query, file: str, hits: list[Hit], within: str) -> list[Hit]:
                 "no_server", file, "lspan cannot tell its code from its comments and strings; search without `within`"
             )
         return []
-    stretches = query.index.stretches(query.view, file)
-    starts = [each.start for each in stretches]
-
-    def kind(at: int) -> str:
-        index = bisect_right(starts, at) - 1
-        return stretches[index].kind if index >= 0 and at < stretches[index].end else "code"
-
-    return [hit for hit in hits if kind(hit[1]) == within]
+    return [hit for hit in hits if (query.index.stretch_at(query.view, file, hit[1]) or "code") == within]

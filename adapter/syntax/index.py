@@ -85,6 +85,9 @@ class Index:
             return known
         return self._keep(key, parser.apply(grammar_of(file).outline, self.tree(view, file), view.text(file)))
 
+    def has_outline(self, view: View, file: str) -> bool:
+        return self._outlines.get(self._key(view, file)) is not None
+
     def _keep(self, key: Key, outline: Outline) -> Outline:
         return self._outlines.put(key, outline, len(outline.symbols) + 2)
 

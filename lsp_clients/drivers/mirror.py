@@ -6,7 +6,7 @@ import shutil
 import time
 from collections.abc import Iterable, Mapping
 
-from lsp_clients.documents import Changes
+from lsp_clients.documents import Changes, is_oversize
 from lsp_clients.files import Files
 
 _COPY_LIMIT = 4 << 20
@@ -20,7 +20,8 @@ class Mirror:
         self._clock = 0
 
     def fill(self, names: Iterable[str], files: Files) -> None:
-        self._copy(names, {name: files.text(name).portable for name, entry in files.sources.items() if entry.misread})
+        texts = {name: files.text(name).portable for name, entry in files.sources.items() if entry.misread}
+        self._copy(names, texts | {name: "" for name, entry in files.sources.items() if is_oversize(entry)})
 
     def link(self, folders: Iterable[str]) -> None:
         """Puts folders outside the root where relative paths lead."""
@@ -48,7 +49,7 @@ class Mirror:
                 os.unlink(copy)
             # A file that has gone, or cannot be read, is so in the next snapshot too.
             with contextlib.suppress(FileNotFoundError, PermissionError, NotADirectoryError, IsADirectoryError):
-                if texts.get(name):
+                if name in texts:
                     with open(copy, "wb") as file:
                         file.write(texts[name].encode(errors="replace"))
                 elif os.path.getsize(source) > _COPY_LIMIT and not os.path.exists(copy):

@@ -1,5 +1,8 @@
 """Tests that no plain declaration shows are listed and selected, as the real tools collect them."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.pipeline.support import POM, path_with, repository
@@ -67,6 +70,15 @@ async def test_all_that_pytest_collects_is_selected(open_project, tmp_path):
 async def test_what_collects_more_selects_all(open_project, hiding):
     lspan = open_project({"a.py": "def f(): return 1\n", **hiding}, **PYTHON)
     assert (await lspan.whole("impact", target="f"))["commands"] == ["pytest"]
+
+
+@pytest.mark.parametrize("file", ["test_[x].py", "tests/[id]/test_a.py"])
+async def test_a_file_that_pytest_cannot_be_given_runs_with_its_folder(open_project, file):
+    lspan = open_project({**SHARED, file: f"{USE}def test_odd(): {CHECK} + 1\n"}, **PYTHON)
+    (command,) = (await lspan.whole("impact", target="app/core.py#f"))["commands"]
+    done = subprocess.run(["sh", "-c", f'"$0" -m {command}', sys.executable], cwd=lspan.root, capture_output=True)
+    assert (done.returncode, b"test_odd" in done.stdout) == (1, True)
+    assert (await lspan.whole("run_tests", target="test_odd"))["failed"] == 1
 
 
 def java(**classes):
