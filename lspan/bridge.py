@@ -102,7 +102,7 @@ class Bridge:
     def _learn(self, facts: dict[str, Any]) -> None:
         self._writers += facts.get("writers", [])
         if "root" in facts:
-            self._options.update(root=facts["root"], ask_for_root=False)
+            self._options.update(root=facts["root"], origin="move")
 
     def _recover(self, dead: link.Link) -> None:
         """With nothing in flight, the next daemon starts only when the client asks something."""

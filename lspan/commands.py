@@ -70,11 +70,14 @@ def serving_choices(options: words.Options) -> dict[str, Any]:
 
 
 def serve(positionals: list[str], options: words.Options) -> int:
-    named = options.pop("root", [""])[-1]
-    root = os.path.realpath(os.path.join(link.working_folder(), os.path.expanduser(named)))
+    named, default = options.pop("root", [""])[-1], options.pop("default_root", [""])[-1]
+    if "${" in default:  # some of Cursor's agents pass a variable on without its value
+        default = ""
+    root = os.path.realpath(os.path.join(link.working_folder(), os.path.expanduser(named or default)))
     if not os.path.isdir(root):
-        raise Failure("not_found", f"The root {root} is not a folder. Give a project's folder as --root.")
-    chosen = {"root": root, "ask_for_root": not named, **serving_choices(options)}
+        flag = "--default-root" if default and not named else "--root"
+        raise Failure("not_found", f"The root {root} is not a folder. Give a project's folder as {flag}.")
+    chosen = {"root": root, "origin": "flag" if named else "start", **serving_choices(options)}
     use_daemon, port = not words.switch(options, "no_daemon"), options.pop("http", None)
     words.nothing_left("serve", positionals, options)
     if port:

@@ -9,7 +9,6 @@ import socket
 import sys
 from typing import Any
 
-from adapter.query import Caller
 from lsp_clients.config.settings import Settings
 from lsp_clients.errors import Failure
 from lsp_clients.sockets import private_folder
@@ -17,12 +16,13 @@ from lspan import link, serving
 from lspan.host import Host
 from lspan.settings import settings_of
 from mcp_front.http import PATH, Http
+from mcp_front.roots import McpCaller
 from mcp_front.server import Front
 
 ADDRESS = "127.0.0.1"
 
 
-class _Sessionless(Caller):
+class _Sessionless(McpCaller):
     """Stands for all the clients that have no session, so none of them may move it."""
 
     def move_to(self, root: str) -> None:
@@ -70,8 +70,8 @@ async def _serve(
     host = Host()
 
     def new_front(has_session: bool) -> Front:
-        caller = (Caller if has_session else _Sessionless)(options["root"], settings)
-        return Front(serving.offer_for(host.engine(settings), caller, options), options["ask_for_root"] and has_session)
+        caller = (McpCaller if has_session else _Sessionless)(options["root"], settings, options["origin"])
+        return Front(serving.offer_for(host.engine(settings), caller, options), caller)
 
     http = Http(token, new_front)
     for number in (signal.SIGTERM, signal.SIGINT):

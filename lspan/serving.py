@@ -13,17 +13,18 @@ from mcp_front.dispatcher import Dispatcher
 from mcp_front.offer import Offer, OwnTools
 from mcp_front.profiles.offer import ProfileTools
 from mcp_front.profiles.profile import Connection, Profile
+from mcp_front.roots import McpCaller, RootedDispatcher
 
 MCP_TIMEOUT = 50
 _PROFILES = {"ide-index": "mcp_front.profiles.ide.table", "scala-semantic": "mcp_front.profiles.scala.table"}
 
 
 def offer_for(engine: Engine, caller: Caller, options: dict[str, Any], timeout: float = MCP_TIMEOUT) -> Offer:
-    read_only = options["read_only"]
+    read_only, kind = options["read_only"], RootedDispatcher if isinstance(caller, McpCaller) else Dispatcher
     if not options["profile"]:
-        return OwnTools(Dispatcher(engine, caller, timeout, read_only), options["tools"], options["format"], read_only)
+        return OwnTools(kind(engine, caller, timeout, read_only), options["tools"], options["format"], read_only)
     profile: Profile = importlib.import_module(_PROFILES[options["profile"]]).PROFILE
-    dispatcher = Dispatcher(engine, caller, timeout, read_only and not profile.previews_only)
+    dispatcher = kind(engine, caller, timeout, read_only and not profile.previews_only)
     return ProfileTools(Connection(profile, dispatcher, timeout), options["format"], read_only)
 
 
@@ -37,13 +38,14 @@ async def serve(
     def tell_bridge(**facts: Any) -> None:
         writer.write(b"\0" + json.dumps(facts).encode() + b"\n")
 
-    root = options["root"]
+    caller = McpCaller(options["root"], settings, options["origin"])
+    caller.id, caller.on_move = options["caller"], lambda moved: tell_bridge(root=moved)
     # A root that is surely a project is listed while the handshake goes on.
-    if not options["ask_for_root"] or (os.path.exists(f"{root}/.git") and root != settings.home):
-        engine.in_background(engine.lifecycle.workspace(root).view(settings))
+    if caller.origin != "start" or (os.path.exists(f"{caller.root}/.git") and caller.root != settings.home):
+        engine.in_background(engine.lifecycle.workspace(caller.root).view(settings))
     # The SDK takes a second to import, and commands never need it.
     module = await asyncio.to_thread(importlib.import_module, "mcp_front.server")
-    offer = offer_for(engine, Caller(root, settings, on_move=lambda moved: tell_bridge(root=moved)), options)
+    offer = offer_for(engine, caller, options)
     if options["profile"]:
         tell_bridge(writers=[tool.name for tool in offer.listing() if tool.destructive])
-    await module.Front(offer, options["ask_for_root"]).serve(reader, writer)
+    await module.Front(offer, caller).serve(reader, writer)

@@ -40,6 +40,7 @@ COMMANDS = {
         "Speak MCP on standard input and output, or over HTTP.",
         (
             ("--root DIR", "The project. Default: the client's root, else the working folder."),
+            ("--default-root DIR", "Stands for the working folder, where a client starts lspan elsewhere."),
             *_SERVING,
             ("--http PORT", "Listen on 127.0.0.1 with a new bearer token; 0 takes a free port."),
             _NO_DAEMON,

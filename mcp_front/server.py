@@ -1,4 +1,4 @@
-"""MCP over a pair of streams, in both protocol eras. The mcp package and anyio enter here."""
+"""MCP over a pair of streams, in both protocol eras. The mcp package enters here."""
 
 import asyncio
 import contextlib
@@ -8,21 +8,23 @@ import re
 from collections.abc import AsyncIterator, Callable
 from typing import Any, cast
 
-import anyio
 import mcp_types as types
 from mcp import MCPError
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from lsp_clients.positions import uri_to_path
 from lsp_clients.version import VERSION
-from mcp_front.offer import Listed, Offer, Reply
+from mcp_front import client_roots
+from mcp_front.client_roots import CallParams
+from mcp_front.offer import Listed, Offer, OwnTools, Reply
+from mcp_front.roots import McpCaller
 
 MESSAGE_LIMIT = 16 << 20
-ROOTS_WAIT = 5.0
 
 Context = ServerRequestContext[Any, Any]
+Outcome = types.CallToolResult | types.InputRequiredResult
 
 
 def _listed(tool: Listed) -> types.Tool:
@@ -34,15 +36,14 @@ def server_for(front_of: Callable[[Context], "Front"], instructions: str) -> Ser
     async def list_tools(context: Context, params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(map(_listed, front_of(context).offer.listing())))
 
-    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(context: Context, params: CallParams) -> Outcome:
         return await front_of(context).call(context, params)
 
     async def roots_changed(context: Context, params: Any) -> None:
-        front_of(context).roots_stale = True
+        front_of(context).roots.forget()
 
-    server: Server[Any] = Server(
-        "lspan", version=VERSION, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
-    )
+    server: Server[Any] = Server("lspan", version=VERSION, instructions=instructions, on_list_tools=list_tools)
+    server.add_request_handler("tools/call", CallParams, call_tool)
     server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, roots_changed)
     return server
 
@@ -50,39 +51,46 @@ def server_for(front_of: Callable[[Context], "Front"], instructions: str) -> Ser
 class Front:
     """One for each client."""
 
-    def __init__(self, offer: Offer, ask_for_root: bool) -> None:
-        self.offer, self.roots_stale = offer, True
-        self._ask_for_root = ask_for_root
-        self._client_root: str | None = None
-        self._asking = anyio.Lock()
+    def __init__(self, offer: Offer, caller: McpCaller) -> None:
+        self.offer, self.roots = offer, client_roots.SessionRoots()
+        self._caller = caller
+        self._working: set[asyncio.Task[Reply]] = set()
 
-    async def _follow_client_root(self, context: Context) -> None:
-        """Until the connection chooses a root of its own. Only the older era can ask."""
-        caller, abilities = self.offer.dispatcher.caller, context.session.client_capabilities
-        if not (self._ask_for_root and abilities and abilities.roots is not None and context.session.can_send_request):
-            return
-        async with self._asking:
-            if self.roots_stale and self._client_root in (None, caller.root):
-                self.roots_stale, self._client_root = False, caller.root
-                with anyio.move_on_after(ROOTS_WAIT), contextlib.suppress(MCPError, ValueError):
-                    reply = await context.session.send_request(types.ListRootsRequest(), types.ListRootsResult)
-                    paths = (uri_to_path(str(root.uri)) for root in reply.roots)
-                    if folder := next((path for path in paths if path and os.path.isdir(path)), None):
-                        caller.move_to(os.path.realpath(folder))
-                        self._client_root = caller.root
+    async def _settle_root(self, context: Context, params: CallParams) -> bool:
+        """False when the client must first be asked, and call again."""
+        abilities = context.session.client_capabilities
+        if not abilities or abilities.roots is None or _names_root(params):
+            self._caller.settle([])
+        elif context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+            await self.roots.refresh(context.session)
+            self._caller.settle(self.roots.listed, unanswered=not self.roots.current)
+        elif client_roots.was_asked(params):
+            listed = client_roots.given_in(params)
+            self._caller.settle(listed or [], unanswered=listed is None)
+        else:
+            return False
+        return True
 
-    async def call(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call(self, context: Context, params: CallParams) -> Outcome:
         if not self.offer.answers(params.name):
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool {params.name[:60]!r}. `domains` lists them all.")
-        await self._follow_client_root(context)
+        if self._caller.origin == "start" and not await self._settle_root(context, params):
+            return client_roots.question()
         text, failed, data = await self._reply(context, params)
+        texts, place = [text], self._caller.place
+        # A profile's answer has another server's fields, and none of them is for this.
+        if place.warning and not (isinstance(self.offer, OwnTools) or failed or place.refused):
+            texts.append(f"The default root is {place.root}. {place.warning}")
         structured: dict[str, Any] = {"structured_content": data} if data else {}
-        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed, **structured)
+        content: list[types.ContentBlock] = [types.TextContent(type="text", text=each) for each in texts]
+        return types.CallToolResult(content=content, is_error=failed, **structured)
 
     async def _reply(self, context: Context, params: types.CallToolRequestParams) -> Reply:
         messages: asyncio.Queue[str | None] = asyncio.Queue()
         # A task of its own is cancelled once, and can then clean up; anyio would cancel it at every await.
         work = asyncio.create_task(self.offer.call(params.name, params.arguments or {}, messages.put_nowait))
+        self._working.add(work)
+        work.add_done_callback(self._working.discard)
         work.add_done_callback(lambda _: messages.put_nowait(None))
         try:
             step, last = 0, None
@@ -98,6 +106,14 @@ class Front:
         lines, server = cast(Any, _Lines(reader, writer)), server_for(lambda _: self, self.offer.instructions)
         async with stdio_server(lines, lines) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
+        self.roots.forget()
+        if self._working:
+            await asyncio.wait(self._working)  # a cancelled edit is still checked, and taken back if need be
+
+
+def _names_root(params: CallParams) -> bool:
+    root = (params.arguments or {}).get("root")
+    return isinstance(root, str) and os.path.isabs(root)
 
 
 class _Lines:

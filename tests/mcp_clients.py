@@ -22,10 +22,18 @@ async def call(client, tool, /, **arguments):
 
 
 class RawClient(subprocess.Popen):
-    def __init__(self, *flags, env=None):
+    def __init__(self, *flags, env=None, cwd=None, capabilities=None, handshake=True):
         command = [*LSPAN, "serve", "--format", "json", *map(str, flags)]
-        super().__init__(command, env={**os.environ, **(env or {})}, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        about = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+        super().__init__(
+            command, env={**os.environ, **(env or {})}, cwd=cwd, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        if not handshake:
+            return
+        about = {
+            "protocolVersion": "2025-06-18",
+            "capabilities": capabilities or {},
+            "clientInfo": {"name": "test", "version": "1"},
+        }
         self.send(id=0, method="initialize", params=about)
         assert "result" in self.receive()
         self.send(method="notifications/initialized")

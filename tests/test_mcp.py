@@ -2,7 +2,6 @@
 
 import json
 
-import mcp_types
 import pytest
 import toon_format
 from mcp import MCPError
@@ -99,21 +98,6 @@ async def test_meta_tools_errors_and_the_read_only_guard(tmp_path):
             assert (refused.is_error, refused.structured_content["error"]) == (True, "refused")
         with pytest.raises(MCPError, match="Unknown tool"):
             await client.call_tool("nope", {})
-
-
-async def test_the_root_is_the_flag_else_the_clients_else_the_working_folder(tmp_path):
-    flag, clients, working, chosen = (write(tmp_path / name, {"a.py": ""}) for name in ("flag", "a b", "cwd", "set"))
-
-    async def roots(context):
-        return mcp_types.ListRootsResult(roots=[mcp_types.Root(uri=clients.as_uri())])
-
-    for flags, callback, expected in ((["--root", flag], roots, flag), ([], roots, clients), ([], None, working)):
-        async with python_client(
-            "--format", "json", *flags, cwd=working, mode="legacy", list_roots_callback=callback
-        ) as client:
-            assert (await call(client, "get_workspace_root"))["root"] == str(expected)
-            await call(client, "set_workspace_root", path=str(chosen))
-            assert (await call(client, "get_workspace_root"))["root"] == str(chosen)
 
 
 def test_progress_cancellation_and_oversized_messages(tmp_path):

@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 
+from adapter.files.case import real_path
+from adapter.workspaces.roots import checked_root
 from lsp_clients import sockets
 from tests.support import command, write
 
@@ -35,3 +37,14 @@ def test_a_state_folder_that_cannot_be_written_is_named_and_gitignore_still_coun
     env = {"LSPAN_STATE_DIR": str(write(tmp_path, {"home": ""}) / "home/state")}
     done = command("find-file", "*.txt", cwd=root, env=env)
     assert done.stdout.split() == ["a.txt", "total:", "1"] and "LSPAN_STATE_DIR" in done.stderr
+
+
+def test_a_root_in_another_case_is_spelt_as_its_folder_lists_it(tmp_path, monkeypatch):
+    write(tmp_path, {"Work/Cafe\u0301/a.txt": "", "both/x/a.txt": "", "both/X/a.txt": ""})
+    assert [real_path(f"{tmp_path}/{name}") for name in ("both/x", "both/X", "wORK")] == [
+        f"{tmp_path}/{name}" for name in ("both/x", "both/X", "wORK")
+    ]
+    # A disk that ignores case finds every spelling of these.
+    monkeypatch.setattr(os.path, "lexists", lambda path: True)
+    monkeypatch.setattr(os.path, "isdir", lambda path: True)
+    assert checked_root("work/CAF\u00c9", str(tmp_path)) == f"{tmp_path}/Work/Cafe\u0301"

@@ -4,11 +4,12 @@ import os
 from typing import Any
 
 from adapter.files import git
+from adapter.files.case import real_path
 from lsp_clients.errors import Failure
 
 
 def checked_root(path: str, base: str) -> str:
-    root = os.path.realpath(os.path.join(base, os.path.expanduser(path)))
+    root = real_path(os.path.join(base, os.path.expanduser(path)))
     if not os.path.isdir(root):
         what = "is a file" if os.path.exists(root) else "does not exist"
         raise Failure("not_found", f"The root {root} {what}. Give a project's folder.")

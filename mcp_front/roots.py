@@ -1,0 +1,122 @@
+"""Which root an MCP client's call is about, and what its answer says of that.
+
+A root that the user or the agent chose comes first, then one of the client's folders, then the folder of lspan's start.
+Wherever that could be another than the one meant, the answer names it.
+"""
+
+import os
+from collections.abc import Sequence
+from contextvars import ContextVar
+from typing import Literal, NamedTuple
+
+from adapter.files.case import real_path
+from adapter.query import Answer, Arguments, Caller
+from adapter.workspaces.roots import root_for
+from lsp_clients.config.settings import Settings
+from lsp_clients.errors import Failure, Progress
+from lsp_clients.files import inside, nearest
+from lsp_clients.positions import uri_to_path
+from mcp_front.dispatcher import Dispatcher
+from mcp_front.tool import Tool
+
+Origin = Literal["start", "flag", "move"]
+NEXT_STEP = "Give the project's folder to set_workspace_root or as `root`, or start lspan with --root."
+
+
+class Place(NamedTuple):
+    root: str
+    named: bool = False  # in answers
+    warning: str = ""
+    refused: bool = False
+
+    @property
+    def note(self) -> str:
+        return f"The root is {self.root}. {self.warning}".strip() if self.named else ""
+
+
+def choose(listed: Sequence[str], start: str, home: str, unanswered: bool = False) -> Place:
+    """`listed` are the client's roots as it gave them."""
+    folders = {folder: None for each in listed if (folder := _folder(each))}
+    warnings = ["The client has not said which folders are open."] if unanswered else []
+    if missing := [each for each in listed if not _folder(each)]:
+        warnings.append(f"Not searched, as they are no folders on this machine: {', '.join(missing)}.")
+    if not folders:
+        if inside(home, start):
+            warnings.append(f"lspan was started there, and it is no project. {NEXT_STEP}")
+        elif warnings:
+            warnings.append("So lspan took the folder of its start; set_workspace_root chooses another.")
+        named = bool(warnings) or not os.path.exists(f"{start}/.git")
+        return Place(start, named, " ".join(warnings), refused=inside(home, start))
+    projects = [folder for folder in folders if not inside(home, folder)] or list(folders)
+    root = nearest(start, projects) or projects[0]
+    if others := [folder for folder in folders if not _covers(root, folder)]:
+        warnings.append(f"The client's other folders were not searched: {', '.join(others)}. Pass one as `root`.")
+    return Place(root, bool(warnings) or inside(home, root), " ".join(warnings))
+
+
+def _folder(listed: str) -> str | None:
+    """Cursor gives a bare path where the protocol has a URI."""
+    try:
+        path = listed if listed.startswith("/") else uri_to_path(listed)
+    except ValueError:
+        return None
+    return real_path(path) if path and os.path.isabs(path) and os.path.isdir(path) else None
+
+
+def _covers(root: str, folder: str) -> bool:
+    return folder == root or (inside(folder, root) and not os.path.exists(f"{folder}/.git"))
+
+
+class McpCaller(Caller):
+    """Until a root is chosen, each call has its own, as the newer protocol era keeps nothing between calls."""
+
+    def __init__(self, root: str, settings: Settings, origin: Origin) -> None:
+        super().__init__(real_path(root), settings)
+        self.origin = origin
+        self._of_call: ContextVar[Place] = ContextVar("place")
+
+    @property
+    def root(self) -> str:
+        return self.place.root
+
+    @root.setter
+    def root(self, root: str) -> None:
+        self._root = root
+
+    @property
+    def place(self) -> Place:
+        if self.origin == "start":
+            return self._of_call.get(Place(self._root))
+        return Place(self._root, named=self.origin == "move")
+
+    def move_to(self, root: str) -> None:
+        self.origin = "move"
+        super().move_to(root)
+
+    def settle(self, listed: Sequence[str], unanswered: bool = False) -> None:
+        """For this call's task, and those that it starts."""
+        self._of_call.set(choose(listed, self._root, real_path(self.settings.home), unanswered))
+
+
+class RootedDispatcher(Dispatcher):
+    """Refuses a root that is surely not meant, and names one that may not be."""
+
+    caller: McpCaller
+
+    async def _run(self, tool: Tool, arguments: Arguments, progress: Progress) -> Answer:
+        place = self.caller.place
+        about_root = tool.operation or tool.name == "get_workspace_root"
+        if not (place.named and about_root) or os.path.isabs(os.path.expanduser(arguments.get("root", ""))):
+            return await super()._run(tool, arguments, progress)
+        if "root" in arguments:
+            place = Place(root_for(arguments, place.root), named=True)
+        elif place.refused and tool.operation:
+            raise Failure("refused", place.note)
+        else:
+            place = place._replace(root=root_for(arguments, place.root))
+        try:
+            answer = await super()._run(tool, arguments, progress)
+        except Failure as failure:
+            raise Failure(failure.code, f"{failure.message} {place.note}", failure.candidates) from None
+        warning = f"{answer.get('warning', '')} {place.warning}".strip()
+        return {**answer, "root": answer.get("root", place.root), **({"warning": warning} if warning else {})}
