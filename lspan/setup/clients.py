@@ -46,6 +46,8 @@ class Client:
     afterwards: str
     hook: Hook | None = None
     entry: Mapping[str, Any] = field(default_factory=dict)  # beside the command
+    workspace: str | None = None  # its variable for the project's folder, where it may start a server elsewhere
+    passes_only: str | None = None  # the key that lists the environment variables for a server, where it drops the rest
     one_list: bool = False  # the command and its arguments
     trailing_commas: bool = False
     guidance_head: str = ""
@@ -82,6 +84,7 @@ CLIENTS = {
             flat_reply="additional_context",
         ),
         entry={"type": "stdio"},
+        workspace="${workspaceFolder}",
         guidance_head="---\nalwaysApply: true\n---\n",
     ),
     "vscode": Client(
@@ -107,6 +110,7 @@ CLIENTS = {
         File("AGENTS.md", "{codex}/AGENTS.md", ("AGENTS.override.md",), user_rather=("{codex}/AGENTS.override.md",)),
         "Codex reads a project's settings once you trust the project, and runs a hook once you accept it in /hooks.",
         Hook(File(".codex/hooks.json", "{codex}/hooks.json"), "PostToolUse", _grouped("apply_patch", HOOK_SECONDS)),
+        passes_only="env_vars",
     ),
     "zed": Client(
         File(".zed/settings.json", "{zed}/settings.json"),

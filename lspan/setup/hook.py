@@ -18,12 +18,17 @@ LISTED_ERRORS = 10
 # The agent waits for the hook, so the search for other files that an edit broke is bounded.
 IMPACT_SECONDS = 10
 CHECKED_USERS = 20
+REACHED = 1000
+# Of HOOK_SECONDS, after which the client ends the hook and tells the agent nothing.
+ASKING_SHARE, WAITING_SHARE = 0.8, 0.9
 # VS Code calls a hook after every tool.
 _EDITS = re.compile("edit|write|replace|patch|create_?file|^create$", re.IGNORECASE)
 _PATH_KEYS = ("file_path", "filePath", "path", "files")
 _PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Move to): (.+?)\r?$", re.MULTILINE)
 # The file is none of lspan's: no source, ignored, or outside the project.
 _NOT_OURS = ("unsupported", "not_found", "refused")
+_CUT_SHORT = ("limit", "server", "changed")
+_TIME_IS_UP = Failure("timeout", "the hook's time ran out").data()
 
 
 def run(positionals: list[str], options: words.Options) -> int:
@@ -66,35 +71,71 @@ def _paths(value: Any, is_path: bool) -> Iterator[str]:
         yield from (path for key, each in value.items() for path in _paths(each, key in _PATH_KEYS))
 
 
+class _Check:
+    """The questions of one run of the hook, which share its time."""
+
+    def __init__(self, cwd: str) -> None:
+        self.findings: list[str] = []
+        self.unchecked: dict[str, list[str]] = {}  # what, by the reason
+        # Without a commit to compare with, every error in the edited files counts.
+        self.since = {"since": "HEAD"} if _has_commit(cwd) else {}
+        self._cwd, self._began = cwd, time.monotonic()
+
+    def _ask(self, what: str, tool: str, seconds: float, **question: Any) -> dict[str, Any] | None:
+        spent = time.monotonic() - self._began
+        seconds = min(seconds, ASKING_SHARE * HOOK_SECONDS - spent)
+        question |= {**self.since, "timeout": max(seconds, 0.01)}
+        answer = _call(tool, question, self._cwd, WAITING_SHARE * HOOK_SECONDS - spent) if seconds > 0 else _TIME_IS_UP
+        if "error" not in answer:
+            return answer
+        if answer["error"] not in _NOT_OURS:
+            self._leave(what, answer["message"])
+        return None
+
+    def _leave(self, what: str, why: str) -> None:
+        self.unchecked.setdefault(why, []).append(what)
+
+    def errors(self, what: str, paths: list[str]) -> bool:
+        """Whether there was an answer."""
+        answer = self._ask(what, "diagnostics", HOOK_SECONDS, paths=paths, severity="error", limit=LISTED_ERRORS)
+        if not answer:
+            return False
+        for gap in answer.get("gaps", ()):
+            self._leave(gap["what"], gap["why"])
+        if answer["items"]:
+            self.findings.append(render({"items": answer["items"]}, "text"))
+        if "next" in answer:
+            self.findings.append(f"and {answer['total'] - LISTED_ERRORS} more")
+        return True
+
+    def users(self, edited: list[str]) -> None:
+        what = "the files that use the change"
+        if not (answer := self._ask(what, "impact", IMPACT_SECONDS, limit=REACHED)):
+            return
+        if why := next((gap["why"] for gap in answer.get("gaps", ()) if gap["kind"] in _CUT_SHORT), None):
+            self._leave(f"some of {what}", why)
+        direct = [item["file"] for item in answer["items"] if item["depth"] == 1]
+        others = [file for file in dict.fromkeys(direct) if not any(each.endswith(f"/{file}") for each in edited)]
+        if len(others) > CHECKED_USERS or ("next" in answer and answer["items"][-1]["depth"] <= 1):
+            self._leave(f"some of {what}", f"the hook looks at {CHECKED_USERS} at most")
+        if others:
+            self.errors(what, others[:CHECKED_USERS])
+
+
 def _report(files: list[str], cwd: str) -> str:
-    deadline = time.monotonic() + HOOK_SECONDS - 10
-    # Without a commit to compare with, every error in the edited files counts.
-    since = {"since": "HEAD"} if files and _has_commit(cwd) else {}
-
-    def ask(tool: str, seconds: float, **question: Any) -> dict[str, Any]:
-        timeout = max(min(deadline - time.monotonic(), seconds), 0.01)
-        return _call(tool, {**question, **since, "timeout": timeout}, cwd)
-
-    def errors(paths: list[str]) -> dict[str, Any]:
-        return ask("diagnostics", HOOK_SECONDS, paths=paths, severity="error", limit=LISTED_ERRORS)
-
-    answers = [answer for file in files if (answer := errors([file])).get("error") not in _NOT_OURS]
-    if since and any("error" not in answer for answer in answers):
-        reached = ask("impact", IMPACT_SECONDS, limit=1000).get("items", ())
-        users = dict.fromkeys(item["file"] for item in reached if item["depth"] == 1)
-        edited = [os.path.realpath(file) for file in files]
-        if others := [file for file in users if not any(each.endswith(f"/{file}") for each in edited)]:
-            answers.append(errors(others[:CHECKED_USERS]))
-    lines = [line for answer in answers for line in _lines(answer)]
-    heading = f"lspan checked the edit for errors{' that the last commit does not have' * bool(since)}:"
-    return "\n".join([heading, *lines]) if lines else ""
-
-
-def _lines(answer: dict[str, Any]) -> list[str]:
-    if "error" in answer:
-        return [f"incomplete: {answer['message']}"]
-    shown = render({"items": answer["items"], "gaps": answer.get("gaps", [])}, "text")
-    return [shown] * bool(shown) + [f"and {answer['total'] - LISTED_ERRORS} more"] * ("next" in answer)
+    if not files:
+        return ""
+    check = _Check(cwd)
+    answered = [check.errors(os.path.relpath(file, cwd), [file]) for file in files]
+    if check.since and any(answered):
+        check.users([os.path.realpath(file) for file in files])
+    errors = "errors that the last commit does not have" if check.since else "errors"
+    lines = [f"lspan checked the edit for {errors}:", *check.findings] if check.findings else []
+    if check.unchecked:
+        whole = "lspan diagnostics --since HEAD" if check.since else "lspan diagnostics"
+        lines.append(f"lspan did not finish checking the edit; `{whole}` checks the whole project.")
+        lines += [f"incomplete: {', '.join(dict.fromkeys(what))}: {why}" for why, what in check.unchecked.items()]
+    return "\n".join(lines)
 
 
 def _has_commit(cwd: str) -> bool:
@@ -104,9 +145,13 @@ def _has_commit(cwd: str) -> bool:
         return False
 
 
-def _call(tool: str, question: dict[str, Any], cwd: str) -> dict[str, Any]:
+def _call(tool: str, question: dict[str, Any], cwd: str, seconds: float) -> dict[str, Any]:
+    """`seconds` holds even when the daemon overruns the question's own timeout."""
     command = [sys.executable, "-P", "-m", "lspan", "call", tool, json.dumps(question), "--format", "json"]
-    done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
+    try:
+        done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        return _TIME_IS_UP
     if not done.stdout:
         return Failure("server_failed", done.stderr.decode(errors="replace").strip()).data()
     return dict(json.loads(done.stdout))

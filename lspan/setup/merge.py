@@ -8,6 +8,7 @@ from typing import Any
 
 from lspan.setup.clients import HOOK_SECONDS, Client, Hook
 from lspan.setup.jsonc import Document
+from lspan.setup.variables import VARIABLES
 
 NAME = "lspan"
 _START, _END = "<!-- lspan:start -->", "<!-- lspan:end -->"
@@ -44,7 +45,9 @@ export const Lspan = async ({{ directory }}) => ({{
     hook.stdin.on("error", () => {{}});
     hook.stdin.end(JSON.stringify({{ cwd: directory, tool_name: input.tool, tool_input: input.args }}));
     await new Promise((done) => hook.on("close", done).on("error", done));
-    const report = JSON.parse(reply || "{{}}").hookSpecificOutput?.additionalContext;
+    const report = reply
+      ? JSON.parse(reply).hookSpecificOutput?.additionalContext
+      : "lspan did not finish checking the edit for errors.";
     if (report) output.output += "\\n\\n" + report;
   }},
 }});
@@ -59,8 +62,17 @@ def _entry(client: Client, old: Any, program: list[str], flags: list[str]) -> di
     words = old.get("command" if client.one_list else "args")
     if not flags and isinstance(words, list) and "serve" in words:
         flags = list(words[words.index("serve") + 1 :])
+    if client.workspace and not any(str(flag).startswith(("--root", "--default-root")) for flag in flags):
+        flags = ["--default-root", client.workspace, *flags]
     words = [*program, "serve", *flags]
-    return {**client.entry, **({"command": words} if client.one_list else {"command": words[0], "args": words[1:]})}
+    entry = {**client.entry, **({"command": words} if client.one_list else {"command": words[0], "args": words[1:]})}
+    if client.passes_only:
+        passed = old.get(client.passes_only, [])
+        if not isinstance(passed, list):
+            raise ValueError(f"{client.key}.{NAME}.{client.passes_only} is not a list")
+        names = [each.get("name") if isinstance(each, Mapping) else each for each in passed]
+        entry[client.passes_only] = [*passed, *(name for name in VARIABLES if name not in names)]
+    return entry
 
 
 def server_in_json(text: str, client: Client, program: list[str], flags: list[str]) -> str:

@@ -1,7 +1,9 @@
 """`lspan setup`, its hook, help and completion, as commands."""
 
+import io
 import json
 import os
+import re
 import shlex
 import subprocess
 import tomllib
@@ -9,14 +11,16 @@ from pathlib import Path
 
 import pytest
 
+from bench.projects import commit_all
 from lspan import commands
 from lspan.manual import help_text
+from lspan.setup import hook
 from lspan.setup.clients import CLIENTS, user_folders
 from lspan.setup.jsonc import Document
 from lspan.usage import COMMANDS, EXAMPLES
 from mcp_front.table import TOOLS
 from tests.node_tools import node
-from tests.support import command, contents, shop, write
+from tests.support import REPOSITORY, command, contents, shop, write
 
 # A client's file in a project and for a user, and the key of its servers, as its documentation gives them.
 PLACES = {
@@ -86,17 +90,19 @@ def test_it_merges_keeps_the_rest_and_changes_nothing_the_second_time(tmp_path, 
     assert (code, contents(tmp_path)) == (0, untouched) and '"serve"' in shown
     assert setup(client, *flags)[0] == 0
     servers = parsed(path)[key]
-    assert servers["other"] == {"command": "x"} and command_in(servers["lspan"])[-1] == "serve"
+    assert servers["other"] == {"command": "x"}
+    after = ["--default-root", "${workspaceFolder}"] if client == "cursor" else []
+    assert command_in(servers["lspan"])[-len(after) - 1 :] == ["serve", *after]
     rest = iter(path.read_bytes().decode())
     assert all(character in rest for character in before) and path.stat().st_mode & 0o777 == 0o640
     assert not contents(tmp_path / ("root" if user else "home"))
     folder = tmp_path / ("home" if user else "root")
     if guidance := GUIDANCE[client][user]:
         assert "lspan:start" in (folder / guidance).read_text()
-    if hook := HOOKS.get(client):
-        assert f'"{hook[2]}"' in (folder / hook[user]).read_text()
+    if places := HOOKS.get(client):
+        assert f'"{places[2]}"' in (folder / places[user]).read_text()
     if client in ("cursor", "vscode"):
-        assert parsed(folder / hook[user])["version"] == 1
+        assert parsed(folder / places[user])["version"] == 1
 
     first, stamp = contents(tmp_path), path.stat().st_ino
     code, said, _ = setup(client, *flags)
@@ -108,8 +114,8 @@ def test_the_entry_starts_lspan_and_keeps_the_users_flags_and_environment(setup,
     path, key = Path(PLACES[client][0]), PLACES[client][2]
     setup(client, "--read-only", "--profile", "ide-index")
     program = command_in(parsed(path)[key]["lspan"])
-    assert program[-4:] == ["serve", "--profile", "ide-index", "--read-only"]
-    assert subprocess.check_output([*program[:-4], "--version"], env={}).startswith(b"lspan ")
+    assert program[-3:] == ["--profile", "ide-index", "--read-only"]
+    assert subprocess.check_output([*program[: program.index("serve")], "--version"], env={}).startswith(b"lspan ")
     text = path.read_text().replace(program[0], "/gone/lspan")
     path.write_text(
         text + "env = {A = 1}\n" if client == "codex" else text.replace('"command"', '"env": {"A": 1}, "command"')
@@ -132,6 +138,7 @@ def test_the_entry_starts_lspan_and_keeps_the_users_flags_and_environment(setup,
         ("claude-code", ".claude/settings.json", '{"hooks": {"PostToolUse": {}}}', "not a list"),
         ("codex", ".codex/config.toml", "[a\n", "line 1"),
         ("codex", ".codex/config.toml", "mcp_servers = 1\n", "not a table"),
+        ("codex", ".codex/config.toml", '[mcp_servers.lspan]\nenv_vars = "A"\n', "not a list"),
         ("opencode", ".opencode/plugins/lspan.js", "// mine\n", "did not write"),
     ],
 )
@@ -146,6 +153,31 @@ def test_other_ways_to_write_a_table(tmp_path, setup, servers):
     write(".", {".codex/config.toml": servers})
     setup("codex")
     assert list(parsed(Path(".codex/config.toml"))["mcp_servers"]) == ["a", "lspan"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(["--read-only"], ["--default-root", "${workspaceFolder}", "--read-only"]), (["--root=/a"], ["--root=/a"])],
+)
+def test_an_older_entry_of_cursor_gains_the_workspace_unless_it_has_a_root(setup, old, new):
+    write(
+        ".", {".cursor/mcp.json": json.dumps({"mcpServers": {"lspan": {"command": "lspan", "args": ["serve", *old]}}})}
+    )
+    setup("cursor")
+    assert parsed(Path(".cursor/mcp.json"))["mcpServers"]["lspan"]["args"][-len(new) - 1 :] == ["serve", *new]
+
+
+def test_codex_passes_on_every_documented_setting_and_the_users_own_names(setup):
+    own = '["MINE", {name = "GOFLAGS", source = "local"}]'
+    write(".", {".codex/config.toml": f'[mcp_servers.lspan]\ncommand = "lspan"\nenv_vars = {own}\n'})
+    setup("codex")
+    passed = parsed(Path(".codex/config.toml"))["mcp_servers"]["lspan"]["env_vars"]
+    assert passed[:2] == ["MINE", {"name": "GOFLAGS", "source": "local"}] and "GOFLAGS" not in passed
+    documented = re.findall(
+        r"^\| `(LSPAN_\w+)`", "".join(map(Path.read_text, REPOSITORY.glob("docs/*.md"))), re.MULTILINE
+    )
+    needed = {*documented, "XDG_STATE_HOME", "HTTPS_PROXY", "SSL_CERT_FILE", "JAVA_HOME", "GOPROXY", "PYTHONPATH"}
+    assert len(documented) > 10 and needed <= set(passed[2:]), "add it to lspan/setup/variables.py"
 
 
 def test_links_are_followed_for_a_user_and_not_out_of_a_project(tmp_path, setup):
@@ -230,6 +262,7 @@ async def test_the_hook_reports_the_errors_that_are_new(tmp_path, setup):
     assert "old_fault" in report("claude-code", "Edit", edit)  # with no commit, every error counts
     git = "git init -q && git add . && git -c user.name=t -c user.email=t@t commit -qm first"
     subprocess.run(git, shell=True, cwd=root, check=True)
+    command("impact", "--since", "HEAD", cwd=root)  # cold, it could outlast the hook's patience on a loaded machine
     assert report("claude-code", "Edit", edit) == ""
     write(root, {"shop/old.py": "\nprint(old_fault)\nprint(new_fault)\n"})
     for client, tool, given in [
@@ -250,6 +283,47 @@ async def test_the_hook_reports_the_errors_that_are_new(tmp_path, setup):
     setup("opencode", "--hook")
     plugin = (root / ".opencode/plugins/lspan.js").rename(tmp_path / "plugin.mjs")
     assert (await node("plugin.js", plugin, root, "shop/old.py")).startswith("Edited.\n\nlspan checked")
+
+
+@pytest.fixture
+def hook_says(monkeypatch, capsys):
+    def run(root, file):
+        event = {"cwd": str(root), "tool_name": "Edit", "tool_input": {"file_path": file}}
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(event).encode())))
+        assert commands.run(["hook", "cursor"]) == 0
+        return json.loads(capsys.readouterr().out).get("additional_context", "")
+
+    return run
+
+
+def test_the_hook_says_when_it_did_not_check_the_users_of_a_change(tmp_path, monkeypatch, hook_says):
+    user = "from a import work\n\n\ndef use():\n    return work()\n"
+    commit_all(write(tmp_path, {"a.py": "def work():\n    return 1\n", "b.py": user, "c.py": user}))
+    write(tmp_path, {"a.py": "def work():\n    return 2\n"})
+    for limit, value in (("IMPACT_SECONDS", 0.001), ("CHECKED_USERS", 1), ("REACHED", 1)):
+        with monkeypatch.context() as patch:
+            patch.setattr(hook, limit, value)
+            said = hook_says(tmp_path, "a.py")
+        assert "did not finish" in said and "files that use the change" in said, limit
+    monkeypatch.setattr(hook, "IMPACT_SECONDS", 600)
+    assert hook_says(tmp_path, "a.py") == ""
+
+
+@pytest.mark.parametrize("share", [0, 0.8, 1000])
+def test_the_hook_says_when_its_time_ran_out(tmp_path, monkeypatch, hook_says, share):
+    """Before it asks, by the question's timeout, and when that timeout is overrun."""
+    write(
+        tmp_path,
+        {
+            "root/a.fake": "work\n",
+            "servers.toml": '[servers.fake]\nlanguage = "fake"\nextensions = [".fake"]\ncommand = ["sleep", "60"]\n',
+        },
+    )
+    monkeypatch.setenv("LSPAN_CONFIG_DIR", str(tmp_path))
+    monkeypatch.setattr(hook, "HOOK_SECONDS", 2)
+    monkeypatch.setattr(hook, "ASKING_SHARE", share)
+    said = hook_says(tmp_path / "root", "a.fake")
+    assert "did not finish" in said and "incomplete: a.fake" in said
 
 
 def test_every_hook_entry_calls_the_hook(setup):
