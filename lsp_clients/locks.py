@@ -1,4 +1,7 @@
-"""Locks between processes, which the system releases when their holder dies."""
+"""Locks between processes, which the system releases when their holder dies.
+
+Whoever holds a lock alone may delete its file: those who were waiting find that out, and lock the new one.
+"""
 
 import asyncio
 import contextlib
@@ -14,22 +17,35 @@ def _open(path: str) -> BinaryIO:
     return open(path, "ab")
 
 
-def try_lock(path: str) -> BinaryIO | None:
-    """Closing the returned file releases the lock. None while another holds it."""
-    file = _open(path)
+def _is_at(path: str, file: BinaryIO) -> bool:
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
+        return os.path.samestat(os.stat(path), os.fstat(file.fileno()))
+    except FileNotFoundError:
+        return False
+
+
+def try_lock(path: str, shared: bool = False) -> BinaryIO | None:
+    """Closing the returned file releases the lock. None while another holds it."""
+    while True:
+        file = _open(path)
+        try:
+            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.close()
+            return None
+        if _is_at(path, file):
+            return file
         file.close()
-        return None
-    return file
 
 
 @contextlib.asynccontextmanager
 async def locked(path: str) -> AsyncIterator[None]:
     """Waits in the kernel rather than by polling, as lock libraries do."""
-    with try_lock(path) or await _wait_for(path):
-        yield
+    while True:
+        with try_lock(path) or await _wait_for(path) as file:
+            if _is_at(path, file):
+                yield
+                return
 
 
 async def _wait_for(path: str) -> BinaryIO:

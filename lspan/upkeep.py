@@ -7,6 +7,7 @@ import sys
 
 from adapter.files.contents import Contents
 from adapter.files.view import View
+from adapter.state.budget import VARIABLE, Budget
 from adapter.workspaces.roots import checked_root, enclosing_worktree
 from adapter.workspaces.workspace import Workspace, untrusted
 from lsp_clients.config import catalog as catalogs
@@ -72,6 +73,10 @@ async def doctor(workspace: Workspace, settings: Settings) -> int:
     print(f"lspan {VERSION} on Python {sys.version.split()[0]}")
     print(f"root: {workspace.root}")
     print(f"state: {settings.state_dir}")
+    account = Budget(settings).account()
+    print(f"  {account['used_mb']:g} MB of {account['budget_mb']:g} ({VARIABLE}) at the last count")
+    for dropped in account.get("dropped", ()):
+        print(f"  dropped {dropped}")
     print(f"log: {folders.daemon_dir(settings.state_dir)}/log")
     print(f"servers: {settings.servers_dir}")
     print(f"settings: {settings.config_dir}/servers.toml")

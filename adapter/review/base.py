@@ -5,7 +5,6 @@ import contextlib
 import filecmp
 import os
 import shutil
-import time
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,16 +13,13 @@ from typing import TYPE_CHECKING
 from adapter.files import git, history
 from adapter.files.view import View
 from adapter.query import Answer, Query
+from adapter.state import bases
 from lsp_clients.config import catalog
-from lsp_clients.files import digest_of, inside, read_or_empty, stamp, write_atomically
+from lsp_clients.files import inside, read_or_empty, stamp, write_atomically
 from lsp_clients.locks import locked
 
 if TYPE_CHECKING:
     from adapter.engine import Operation
-
-FORMAT = 1
-_KEPT = 4
-_IN_USE_SECONDS = 7200
 
 
 @dataclass
@@ -43,7 +39,7 @@ class Base:
 
     @property
     def _stem(self) -> str:
-        return f"{self.query.settings.state_dir}/bases/v{FORMAT}/{digest_of(self.query.view.root)[:12]}-"
+        return bases.stem(self.query.settings.state_dir, self.query.view.root)
 
     @cached_property
     def root(self) -> str:
@@ -58,8 +54,10 @@ class Base:
         async def prepared() -> View:
             query = self.query
             query.call.progress(f"checking out {self.commit[:12]} beside the root")
-            async with locked(f"{self._folder}.lock"):
-                await asyncio.to_thread(self._prepare)
+            # The lock must last as long as the thread that writes, also when this request is cancelled.
+            writing = asyncio.create_task(self._write())
+            writing.add_done_callback(lambda task: task.cancelled() or task.exception())
+            await asyncio.shield(writing)
             lifecycle = query.engine.lifecycle
             for root, workspace in list(lifecycle.workspaces.items()):
                 if root.startswith(self._stem) and root != self.root and not workspace.requests:
@@ -68,10 +66,15 @@ class Base:
 
         return await self.query.once("base", prepared)
 
+    async def _write(self) -> None:
+        for_writing, for_use = bases.locks_of(self._folder)
+        async with locked(for_writing):
+            self.query.engine.lifecycle.hold_base(self.root, self.query.workspace, for_use)
+            await asyncio.to_thread(self._prepare)
+
     def _prepare(self) -> None:
         query, mark = self.query, f"{self._folder}/complete"
         if not os.path.exists(mark):
-            _prune(os.path.dirname(self._folder))
             shutil.rmtree(self._folder, ignore_errors=True)
             history.export(self.repository, self.commit, self._top, f"{self._folder}/git")
             os.makedirs(self.root, exist_ok=True)
@@ -158,12 +161,3 @@ def _same_bytes(old: str, new: str, size: int) -> bool:
         return filecmp.cmp(old, new, shallow=False)
     except OSError:
         return False
-
-
-def _prune(folder: str) -> None:
-    with contextlib.suppress(OSError):
-        used = sorted((each.stat().st_mtime, each.path) for each in os.scandir(folder) if each.is_dir())
-        for when, path in used[:-_KEPT]:
-            if time.time() - when > _IN_USE_SECONDS:
-                os.rename(path, f"{path}.old")
-                shutil.rmtree(f"{path}.old")

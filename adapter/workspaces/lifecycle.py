@@ -7,11 +7,15 @@ import os
 import time
 from collections import deque
 from datetime import UTC, datetime
+from typing import BinaryIO
 
 from adapter.cache import Cache
 from adapter.files.contents import Contents
+from adapter.state import bases
+from adapter.state.budget import Budget
 from adapter.workspaces.workspace import Workspace
 from lsp_clients.config.settings import Settings
+from lsp_clients.locks import try_lock
 from lsp_clients.pool import Pool
 from lsp_clients.session import Session
 
@@ -32,6 +36,9 @@ class Lifecycle:
         self.budget = int(settings.number("LSPAN_MEMORY_MB", min(machine >> 21, 8192))) << 20
         self._dormant_after = settings.number("LSPAN_DORMANT_SECONDS", DORMANT_SECONDS)
         self._state_dir, self._contents, self._cache = settings.state_dir, contents, cache
+        self.state_budget = Budget(settings)
+        self._held: dict[str, tuple[BinaryIO, list[Workspace]]] = {}  # a merge base's lock, and who asked for it
+        self._sweeping: asyncio.Task[None] | None = None
         self._due = asyncio.Event()
         self._tending = asyncio.create_task(self._tend_forever())
 
@@ -60,7 +67,44 @@ class Lifecycle:
         for session in self.pool.sessions(root):
             self.pool.stop(session, why)
 
+    def bases_of(self, root: str) -> list[str]:
+        """The open roots that are its merge bases."""
+        stem = bases.stem(self._state_dir, root)
+        return [each for each in self.workspaces if each.startswith(stem)]
+
+    def hold_base(self, base: str, asking: Workspace, lock_file: str) -> None:
+        """No process drops it until its servers have stopped and the root that asked for it is at rest."""
+        if base not in self._held and (lock := try_lock(lock_file, shared=True)):
+            self._held[base] = (lock, [])
+        if base in self._held and asking not in self._held[base][1]:
+            self._held[base][1].append(asking)
+
+    def _let_go_of_bases(self) -> bool:
+        held = len(self._held)
+        for base, (lock, asking) in list(self._held.items()):
+            if not self.running(base) and not any(each.requests for each in asking):
+                del self._held[base]
+                lock.close()
+        return len(self._held) < held
+
+    def sweep(self, anyway: bool = False) -> asyncio.Task[None]:
+        """Holds the state folder to its budget, in a thread. With `anyway`, it also measures what has not grown."""
+        earlier = self._sweeping
+
+        async def run() -> None:
+            if earlier:
+                await asyncio.wait([earlier])
+            freed = self._let_go_of_bases()
+            for dropped in await asyncio.to_thread(self.state_budget.sweep, anyway or freed):
+                self.record(self._state_dir, f"drops {dropped}")
+
+        if anyway or not self._sweeping or self._sweeping.done():
+            self._sweeping = asyncio.create_task(run())
+        return self._sweeping
+
     def close_root(self, root: str, why: str) -> None:
+        for base in self.bases_of(root):
+            self.close_root(base, why)
         self.stop_servers(root, why)
         if workspace := self.workspaces.pop(root, None):
             workspace.close()
@@ -89,6 +133,7 @@ class Lifecycle:
         for session in self.running():  # started by a request that was under way when its root closed
             if session.root not in self.workspaces and not session.in_use:
                 self.pool.stop(session, "its root is closed")
+        self.sweep()
         await self._keep_to_budget()
         if self._cache.needs_trimming():
             await asyncio.to_thread(self._cache.trim)
@@ -114,5 +159,8 @@ class Lifecycle:
         for root in list(self.workspaces):
             self.close_root(root, "lspan is leaving")
         await self.pool.close()
+        if self._sweeping:
+            await asyncio.wait([self._sweeping])
+        await self.sweep()
         if self._cache.needs_trimming():
             self._cache.trim()

@@ -1,6 +1,7 @@
 """The tools about roots and servers themselves."""
 
 import asyncio
+import contextlib
 import os
 import time
 from dataclasses import replace
@@ -124,6 +125,9 @@ async def sync(query: Query, arguments: Arguments) -> Answer:
 
 async def workspaces(call: Call, arguments: Arguments) -> Answer:
     lifecycle = call.engine.lifecycle
+    with contextlib.suppress(TimeoutError):  # then the last sweep's account will do
+        async with asyncio.timeout_at(call.soft_deadline):
+            await asyncio.shield(lifecycle.sweep(anyway=True))
     await lifecycle.tend()
     items = []
     for root, workspace in sorted(lifecycle.workspaces.items()):
@@ -135,7 +139,7 @@ async def workspaces(call: Call, arguments: Arguments) -> Answer:
             "memory_mb": sum(await lifecycle.memory(sessions)) >> 20,
             "unused_seconds": int(time.monotonic() - workspace.used),
         })  # fmt: skip
-    return {"budget_mb": lifecycle.budget >> 20, "items": items}
+    return {"budget_mb": lifecycle.budget >> 20, "state_folder": lifecycle.state_budget.account(), "items": items}
 
 
 async def restart(query: Query, arguments: Arguments) -> Answer:
@@ -156,7 +160,8 @@ async def release(call: Call, arguments: Arguments) -> Answer:
     root = os.path.realpath(os.path.join(call.root, arguments.get("path", "")))
     if root not in lifecycle.workspaces and not os.path.isdir(root):
         raise Failure("not_found", f"{root} is not open. Give one of the candidates.", sorted(lifecycle.workspaces))
-    stopped = sorted(session.spec.name for session in lifecycle.running(root))
+    roots = [root, *lifecycle.bases_of(root)]
+    stopped = sorted(session.spec.name for each in roots for session in lifecycle.running(each))
     lifecycle.close_root(root, "release was called")
     await lifecycle.pool.settled()
     return {"root": root, "stopped": stopped}
