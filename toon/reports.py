@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
+from lsp_clients.version import VERSION
 from toon import rows
 from toon.rows import Item
 from toon.views import printable, well_formed
@@ -16,6 +17,20 @@ from toon.views import printable, well_formed
 Answer = dict[str, Any]
 _SARIF_LEVELS = {"error": "error", "warning": "warning"}
 _GITLAB_LEVELS = {"error": "major", "warning": "minor"}
+_SARIF_RESULTS = 25_000  # GitHub rejects a run with more
+_ANNOTATIONS = 10  # of each level, that GitHub shows for a step
+_RULES = {
+    "unused": (
+        "Unused declaration",
+        "Nothing in the project uses this declaration.",
+        "Delete it, or accept it in a baseline (lspan unused --format baseline).",
+    ),
+    "reference": (
+        "A place that lspan was asked to find",
+        "This code matches a search, or uses a symbol that a rule forbids here.",
+        "Change the code, or the search or rule in the pipeline.",
+    ),
+}
 _IN_PROPERTY = "%\r\n:,"
 _PLAIN_ENTRY = re.compile(r'[^\s#"\\][^\n\\#]*\.\w+#[^\s#\\]+')
 _POSITION = re.compile(r"(?<=\w:)\d+(?::\d+)?|(?<=line )\d+")
@@ -52,8 +67,31 @@ def shortcomings(answer: Answer) -> list[str]:
     return [*(f"incomplete: {gap['what']}: {gap['why']}" for gap in answer.get("gaps", ())), *cut]
 
 
+def _rule(code: str) -> Item:
+    """GitHub requires all three texts. Servers give a code no description, so theirs can only point to the message."""
+    name = code[:200].replace("{", "{{").replace("}", "}}")
+    short, full, advice = _RULES.get(code) or (
+        name,
+        f"A problem that the project's language server, build or tests report as {name}.",
+        f"The message says what is wrong. The documentation of the tool that reports {name} says more.",
+    )
+    return {
+        "id": code,
+        "shortDescription": {"text": short},
+        "fullDescription": {"text": full},
+        "help": {"text": advice},
+    }
+
+
 def sarif(answer: Answer, folder: str) -> str:
     findings, faults = _findings(answer, folder), shortcomings(answer)
+    if len(findings) > _SARIF_RESULTS:
+        faults.append(
+            f"incomplete: the {_SARIF_RESULTS:,} most severe of {len(findings):,} findings are listed, "
+            "as GitHub takes no more; --format json has all"
+        )
+        findings.sort(key=lambda item: (item["severity"] != "error", item["severity"] != "warning"))
+        del findings[_SARIF_RESULTS:]
     rules = {code: index for index, code in enumerate(sorted({item["code"] for item in findings}))}
 
     def said(text: str) -> dict[str, str]:
@@ -75,12 +113,13 @@ def sarif(answer: Answer, folder: str) -> str:
             "level": _SARIF_LEVELS.get(item["severity"], "note"),
             "message": said(item["message"]),
             "locations": [{"physicalLocation": place}],
-            "partialFingerprints": {"lspan/v1": item["fingerprint"], "primaryLocationLineHash": item["fingerprint"]},
+            # GitHub's upload adds a primaryLocationLineHash of its own, and objects to any other.
+            "partialFingerprints": {"lspan/v1": item["fingerprint"]},
         }
 
     notes = [{"level": "error", "message": said(fault)} for fault in dict.fromkeys(faults)]
     run = {
-        "tool": {"driver": {"name": "lspan", "rules": [{"id": code} for code in rules]}},
+        "tool": {"driver": {"name": "lspan", "rules": list(map(_rule, rules)), "version": VERSION}},
         "columnKind": "unicodeCodePoints",
         "invocations": [{"executionSuccessful": not faults, "toolExecutionNotifications": notes}],
         "results": list(map(result, findings)),
@@ -93,11 +132,25 @@ def github(answer: Answer, folder: str) -> str:
     def escaped(text: str, special: str = "%\r\n") -> str:
         return printable("".join(f"%{ord(each):02X}" if each in special else each for each in text))
 
-    lines = [f"::error title=lspan::{escaped(fault)}" for fault in shortcomings(answer)]
-    for item in _findings(answer, folder):
+    findings, faults = _findings(answer, folder), "\n".join(shortcomings(answer))
+    levels = [_SARIF_LEVELS.get(item["severity"], "notice") for item in findings]
+    # One annotation for all gaps, or they would crowd out the errors.
+    lines = [f"::error title=lspan::{escaped(faults)}"] if faults else []
+    counts, room = (
+        Counter(levels),
+        {"error": _ANNOTATIONS - len(lines), "warning": _ANNOTATIONS, "notice": _ANNOTATIONS},
+    )
+    if any(counts[level] > room[level] for level in room):
+        room["notice"] -= 1
+        hidden = sum(max(counts[level] - room[level], 0) for level in room)
+        lines.append(
+            f"::notice title=lspan::{hidden} of {len(findings)} findings are only in this step's log, "
+            f"as GitHub shows {_ANNOTATIONS} annotations of each level."
+        )
+    for item, level in zip(findings, levels, strict=True):
         properties = {"file": item["file"], "line": item["line"], "col": item["col"], "title": item["code"]}
         listed = ",".join(f"{key}={escaped(str(value), _IN_PROPERTY)}" for key, value in properties.items())
-        lines.append(f"::{_SARIF_LEVELS.get(item['severity'], 'notice')} {listed}::{escaped(item['message'])}")
+        lines.append(f"::{level} {listed}::{escaped(item['message'])}")
     return "\n".join(lines)
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import tarfile
+from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -14,6 +15,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adapter.review.baseline import is_report
+from lsp_clients.version import VERSION
 from lspan import link
 from lspan.output import Console
 from tests.pipeline.support import program, repository
@@ -71,6 +74,36 @@ def test_sarif_is_valid_and_its_fingerprints_outlive_a_shift(root, sarif_schema)
     assert len(run("unused")["results"]) == 1
     assert not run("diagnostics", "--since", "nowhere")["invocations"][0]["executionSuccessful"]
     assert not run("diagnostics", "--limit", "1")["invocations"][0]["executionSuccessful"]
+
+
+def problems(**counts):
+    item = {"file": "a.py", "col": 1, "code": "bad{0}", "message": "m", "text": ""}
+    severities = [severity for severity, count in counts.items() for _ in range(count)]
+    return [{**item, "line": line, "severity": severity} for line, severity in enumerate(severities, 1)]
+
+
+def test_sarif_keeps_to_what_github_takes():
+    text = reports.sarif({"items": problems(hint=2, warning=24_999, error=1)}, "")
+    (run,) = json.loads(text)["runs"]
+    assert Counter(each["level"] for each in run["results"]) == {"error": 1, "warning": 24_999}
+    assert "25,000 most severe of 25,002" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
+    (rule,) = run["tool"]["driver"]["rules"]
+    assert all("bad{{0}}" in rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
+    assert run["tool"]["driver"]["version"] == VERSION and is_report(text.encode())
+    assert list(run["results"][0]["partialFingerprints"]) == ["lspan/v1"]
+
+
+@pytest.mark.parametrize(
+    ("gaps", "counts", "hidden"),
+    [(12, {"error": 9, "warning": 10, "info": 10}, 0), (12, {"error": 10}, 1), (0, {"error": 10}, 0), (0, {"warning": 13, "info": 10}, 4)],
+)  # fmt: skip
+def test_annotations_count_what_github_will_not_show(gaps, counts, hidden):
+    answer = {"gaps": [{"what": f"{n}.py", "why": "skipped"} for n in range(gaps)], "items": problems(**counts)}
+    lines = reports.github(answer, "").split("\n")
+    shown = [line for level in ("error", "warning", "notice") for line in [each for each in lines if each.startswith(f"::{level}")][:10]]  # fmt: skip
+    assert sum("file=" in line for line in lines) - sum("file=" in line for line in shown) == hidden
+    assert re.findall(r"::(\d+) of \d+ findings", "\n".join(shown)) == ([str(hidden)] if hidden else [])
+    assert "".join(shown).count("skipped") == gaps
 
 
 def test_an_architecture_rule(root):
