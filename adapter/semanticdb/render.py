@@ -52,6 +52,9 @@ class Renderer:
                 return self.type(inner.type) + f" {{ {declared} }}" * bool(declared)
             case "universal" | "function":
                 return f"{self._type_parameters(inner)} =>> {self.type(inner.type)}"
+            case "match":
+                cases = "; ".join(f"case {self.type(each.key)} => {self.type(each.body)}" for each in inner.cases)
+                return f"{self.type(inner.scrutinee)} match {{ {cases} }}"
             case "by_name":
                 return f"=> {self.type(inner.type)}"
             case "repeated":

@@ -25,7 +25,8 @@ _MESSAGES = {
     "Bounds": "type_parameters 1 Scope, lower 2 Type, upper 3 Type",
     "Type": "ref 2 Ref, structural 7 Structural, annotated 8 Wrapped, existential 9 Existential, "
     "universal 10 Universal, by_name 13 Wrapped, repeated 14 Wrapped, intersection 17 Types, union 18 Types, "
-    "compound 19 Types, single 20 Ref, this 21 Id, super 22 Ref, constant 23 ConstantType, function 26 Lambda",
+    "compound 19 Types, single 20 Ref, this 21 Id, super 22 Ref, constant 23 ConstantType, match 25 Match, "
+    "function 26 Lambda",
     "Ref": "prefix 1 Type, symbol 2 string, arguments 3 *Type",
     "Wrapped": "type 1 Type",
     "Types": "types 1 *Type",
@@ -33,6 +34,8 @@ _MESSAGES = {
     "Existential": "type 1 Type, declarations 3 Scope",
     "Universal": "type 2 Type, type_parameters 3 Scope",
     "Lambda": "type_parameters 1 Scope, type 2 Type",
+    "Match": "scrutinee 1 Type, cases 2 *Case",
+    "Case": "key 1 Type, body 2 Type",
     "ConstantType": "constant 1 Constant",
     "Constant": "boolean 2 Flag, byte 3 Number, short 4 Number, char 5 Number, int 6 Number, long 7 Number, "
     "float 8 Float, double 9 Double, string 10 Words",
