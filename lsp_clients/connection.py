@@ -22,6 +22,8 @@ from lsp_clients.errors import ServerLost, ServerRefused
 MESSAGE_LIMIT = 256 << 20
 _HEADER = re.compile(rb"content-length: *(\d+) *\r\n(?:[^\r\n]+\r\n)*\r\n\Z", re.IGNORECASE)
 _ASK_AGAIN = (LSPErrorCodes.ContentModified, LSPErrorCodes.ServerCancelled)
+# Between the tries of a request that a busy server turns away: half a minute in all, unless the call's time ends first.
+PAUSES = (0, 0.05, 0.1, 0.2, 0.4, 0.8, *[1.0] * 28)
 
 Handler = Callable[[str, Any], Any]
 
@@ -46,7 +48,8 @@ class _Protocol(JsonRPCProtocol):
             return JsonRPCNotification(data["method"], "2.0", data.get("params"))
         if error := data.get("error"):
             code = error.get("code", ErrorCodes.UnknownErrorCode)
-            return ResponseErrorMessage(id=data["id"], error=ResponseError(code, str(error.get("message"))))
+            fault = ResponseError(code, str(error.get("message")), error.get("data"))
+            return ResponseErrorMessage(id=data["id"], error=fault)
         return JsonRPCResponseMessage(data["id"], "2.0", data.get("result"))
 
 
@@ -110,7 +113,21 @@ class Connection:
         if self._lost is None:
             self._protocol.notify(method, params)
 
-    async def request(self, method: str, params: Any, attempts: int = 3) -> Any:
+    async def request(self, method: str, params: Any) -> Any:
+        pauses = iter(PAUSES)
+        while True:
+            try:
+                return await self._ask(method, params)
+            except JsonRpcException as error:
+                is_final = isinstance(error.data, dict) and error.data.get("retriggerRequest") is False
+                pause = next(pauses, None) if error.code in _ASK_AGAIN and not is_final else None
+                if pause is None:
+                    raise ServerRefused(self._name, method, str(error.message).rstrip(".")) from None
+                if pause == PAUSES[1]:  # once, as a time-out quotes the log
+                    self._log(f"it turned {method} away: {error.message}")
+            await asyncio.sleep(pause)
+
+    async def _ask(self, method: str, params: Any) -> Any:
         if self._lost is not None:
             raise ServerLost(self._lost)
         # pygls keeps both sides' requests in one table, so our ids must differ from the server's.
@@ -129,10 +146,6 @@ class Connection:
                     self.notify(CANCEL_REQUEST, {"id": identity})
                 self._on_abandoned(reply)
             raise
-        except JsonRpcException as error:
-            if error.code in _ASK_AGAIN and attempts > 1:
-                return await self.request(method, params, attempts - 1)
-            raise ServerRefused(self._name, method, str(error.message).rstrip(".")) from None
 
     def close(self, why: str) -> None:
         self._lost = why
