@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from adapter.edits import displaced
 from adapter.edits.journal import Journal
 from adapter.state import bases, budget
 from adapter.state.budget import Budget
@@ -132,6 +133,8 @@ async def test_a_lock_whose_file_is_deleted_still_has_one_holder(tmp_path):
 async def test_edits_keep_to_the_budget_and_no_id_is_given_twice(open_project, tmp_path, monkeypatch):
     threads, pieces_of = set(), budget.pieces_of
     monkeypatch.setattr(budget, "pieces_of", lambda state: threads.add(threading.current_thread()) or pieces_of(state))
+    monkeypatch.setattr(displaced, "_KEPT_BRIEFLY", 0)
+    monkeypatch.setattr(displaced, "_KEPT_LONG", 0)
     text = "0\n" + os.urandom(100_000).hex("\n", 40).replace("0", "f")
     lspan = open_project({"a.txt": text}, LSPAN_STATE_DIR=str(tmp_path / "state"), LSPAN_STATE_MB="1.5")
 
@@ -145,12 +148,12 @@ async def test_edits_keep_to_the_budget_and_no_id_is_given_twice(open_project, t
     assert 0.5 < account["used_mb"] <= account["budget_mb"] == 1.5 and "undo records" in account["dropped"][-1]
     assert any(each["event"].startswith("drops undo records") for each in (await lspan.whole("log"))["events"])
     assert threads and threading.current_thread() not in threads
-    assert (await lspan.call("undo", id=ids[0]))["error"] == "not_found"
+    assert "LSPAN_STATE_MB" in (await lspan.call("undo", id=ids[0]))["message"]
     assert (await lspan.whole("undo"))["applied"]
     for record in Path(Journal(str(lspan.root), lspan.settings.state_dir).folder, "undo").iterdir():
         os.utime(record, (0, 0))
     assert (await lspan.whole("workspaces"))["state_folder"]["used_mb"] < 0.5
-    assert await edit(11)
+    assert await edit(11) not in ids
 
 
 async def test_a_merge_base_stays_while_any_process_uses_it_and_goes_with_release(open_project, tmp_path):

@@ -67,7 +67,8 @@ class Budget:
         """As of the last sweep."""
         last = self._load()
         dropped = {"dropped": last["dropped"]} if last["dropped"] else {}
-        return {"budget_mb": self.megabytes, "used_mb": round(sum(last["used_mb"].values()), 1), **dropped}
+        budget = int(self.megabytes) if self.megabytes % 1 == 0 else self.megabytes
+        return {"budget_mb": budget, "used_mb": round(sum(last["used_mb"].values()), 1), **dropped}
 
     def _is_due(self) -> bool:
         last = self._load()

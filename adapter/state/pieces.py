@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from time import time
 
+from adapter.edits.displaced import Displaced
 from adapter.state import bases
 from lsp_clients.files import read_or_empty, stamp, write_atomically
 from lsp_clients.locks import try_lock
@@ -170,6 +171,9 @@ def _records(folder: str) -> Iterator[Piece]:
         write_atomically(f"{folder}/dropped", str(_number(path)).encode())  # so that no id is given twice
         os.unlink(path)
 
+    if _any(folder, "displaced/*")():  # only their keeper can tell which of them nobody writes to any more
+        keeper = Displaced(folder)
+        Piece(UNDO, f"{folder}/displaced", 0, 0, 0, (f"{folder}/lock",), is_unfinished, lambda _: keeper.sweep()).drop()
     lock, (size, used) = (f"{folder}/lock",), _measure(folder)
     held = sum(_measure(f"{folder}/{name}")[0] for name in _OTHERS_BYTES)
     if time() - used > RECORD_SECONDS and not held:
