@@ -9,6 +9,7 @@ from adapter.syntax.grammars import grammar_of
 from adapter.targets.paths import relative_name, unknown_path
 from lsp_clients.errors import Failure
 from lsp_clients.files import inside
+from lsp_clients.turns import checkpoint
 
 IS_RULE = "is_rule"  # among an operation's arguments: an edit or an exit code rests on its paths
 _WILDCARD = re.compile(r"\*\*/|\*\*|\*|\?|\{[^{}]*\}|\[[^\]/]+\]")
@@ -62,12 +63,13 @@ class Filter:
         is_rule = bool(arguments.get(IS_RULE) or arguments.get("expect_none"))
         self._mind_empty_globs(included, is_rule)
         if (given or arguments.get("expect_none")) and "since" not in arguments:  # a deleted file may be in scope
-            self._mind_empty_selection()
+            self._mind_empty_selection(only_sources=bool(arguments.get("expect_none")))
         for path in excluded if is_rule else ():
             if not os.path.lexists(query.view.path(path)) and not self._matches_a_file(excluded[path]):
                 warnings_of(query)[f"!{path} in paths excludes no file."] = None
 
     def _matches_a_file(self, pattern: str) -> bool:
+        checkpoint()
         return any(map(re.compile(pattern, re.DOTALL).fullmatch, self._query.snapshot.project))
 
     def _mind_empty_globs(self, included: dict[str, str], is_rule: bool) -> None:
@@ -87,10 +89,13 @@ class Filter:
         wider = (f"{folder}/**/{base}", f"**/{glob}") if folder else ()
         return [each for each in wider if self._matches_a_file(glob_pattern(each))]
 
-    def _mind_empty_selection(self) -> None:
-        in_libraries = self.scope == "all" and not self._include
-        if self.narrows and not in_libraries and not any(map(self.by_name, self._query.snapshot.project)):
-            raise Failure("not_found", "No sources or other files match paths and scope together. Widen one of them.")
+    def _mind_empty_selection(self, only_sources: bool) -> None:
+        if not self.narrows or (self.scope == "all" and not self._include):
+            return
+        files = filter(self.by_name, self._query.snapshot.project)
+        if not any(not only_sources or self._query.catalog.for_file(file) for file in files):
+            what = "sources" if only_sources else "sources or other files"
+            raise Failure("not_found", f"No {what} match paths and scope together. Widen one of them.")
 
     def _patterns(self, paths: list[str], must_exist: bool) -> dict[str, str]:
         patterns = {}

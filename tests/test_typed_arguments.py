@@ -74,7 +74,7 @@ async def test_a_query_for_a_symbol(shops, query):
 
 
 @pytest.mark.parametrize(
-    "query", ["total|add", "^total$", "Cart, Book", "['Cart', 'Book']", "shop/cart.py", "shop/cart.py:13", "no/x.py::total", "Cart().total"]
+    "query", ["total|add", "^total$", "Cart, Book", "['Cart', 'Book']", "shop/cart.py", "shop/cart.py:13", "no/x.py::total", "Cart().total", "cart.py", "total price"]
 )  # fmt: skip
 async def test_a_query_that_is_no_name_is_an_error(shops, query):
     answer = await shops["python"].call("find_symbol", query=query)
@@ -133,6 +133,19 @@ async def test_a_question_names_a_glob_that_matches_nothing(shops):
     assert answer["candidates"] == ["src/**/*.java"]
     answer = await ask("structural_replace", pattern="ping($A)", replacement="pong($A)", paths=["!tsets"], preview=True)
     assert "!tsets in paths excludes no file" in answer["warning"]
+
+
+async def test_a_rule_needs_a_source(shops):
+    answer = await shops["python"].call("references", target="Cart", expect_none=True, paths=["*.toml"])
+    assert answer["error"] == "not_found" and "No sources match" in answer["message"]
+
+
+async def test_backticks_around_a_pattern_or_a_text(shops):
+    ask = shops["python"].whole
+    assert lines(await ask("structural_search", pattern="`ping($A)`")) == ["shop/api.py:21"]
+    answer = await ask("structural_replace", pattern="`ping($A)`", replacement="`pong($A)`", preview=True)
+    assert "+    rest = pong(count)" in answer["diff"]
+    assert "backticks" in (await ask("search_text", query="`total`"))["warning"]
 
 
 async def test_edits_write_where_they_were_meant_to(open_project):

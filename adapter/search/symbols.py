@@ -69,9 +69,10 @@ def _matches(query: Query, table: SymbolTable, wanted: Wanted) -> Iterator[tuple
 
 def _explain_nothing(query: Query, given: str, table: SymbolTable, wanted: Wanted) -> None:
     """An empty answer must not be taken for the absence of something that was never looked for."""
-    if query.snapshot.in_project(given):
+    if any(f"/{file}".endswith(f"/{given}") for file in query.snapshot.project if "." in given):
         raise Failure("bad_argument", f"{given} is a file, and query takes a name. outline lists what it declares.")
-    if not _NAME.fullmatch(wanted.word) or re.search(r"[^\w$@-]", "".join(wanted.qualifiers)):
+    has_several_words = " " in given and not declared_name(given)
+    if has_several_words or not _NAME.fullmatch(wanted.word) or re.search(r"[^\w$@-]", "".join(wanted.qualifiers)):
         raise Failure(
             "bad_argument",
             f"{given!r} is no name, nor part of one. Give one name, in which only * is special, or use search_text.",

@@ -13,6 +13,7 @@ from adapter.query import Answer, Arguments, Query
 from adapter.targets import names
 from adapter.targets.typed import PLACES, unwrapped
 from lsp_clients.errors import Failure
+from lsp_clients.turns import checkpoint
 
 if TYPE_CHECKING:
     from adapter.engine import Operation
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 _TARGETS = ("target", "targets", "to", "focus", "at")
 _MARKS_IN_A_PATH = 16
 _ELSEWHERE = re.compile(r"[A-Za-z]:[\\/]|\\\\\w|[A-Za-z][\w+.-]+://")
+_FENCED = re.compile(r"`([^`]+)`")
+_FENCED_PATTERN = re.compile(r"`(?=[^`]*\$[A-Z_$])[^`]+`")  # a string in backticks holds no metavariable
 _COMMA = re.compile(r"[,\n](?![^{}]*\})")
 # Scala's operators hold backslashes too: `Either.\/`.
 _OPERATOR = re.compile(r"(?:.*[.#_])?[^\w\s*.]*\\[^\w\s*.]*(?:\(.*\)\.?)?")
@@ -36,7 +39,14 @@ def as_meant(operation: "Operation", is_rule: bool) -> "Operation":
                 arguments[name] = [await _meant(query, name, each) for each in value]
             elif isinstance(value, str):
                 arguments[name] = await _meant(query, name, value)
+        if _FENCED_PATTERN.fullmatch(given.get("pattern", "")):
+            for name in {"pattern", "replacement"}.intersection(given):
+                arguments[name] = fenced[1] if (fenced := _FENCED.fullmatch(given[name])) else given[name]
         answer = await operation(query, arguments)
+        for name in ("query", "pattern") if answer.get("items") == [] else ():
+            # Of the queries, only a search for text has `regex`.
+            if _FENCED.fullmatch(arguments.get(name, "")) and (name == "pattern" or "regex" in arguments):
+                warnings_of(query)[f"The backticks around {name} were searched for too."] = None
         if said := warnings_of(query):
             return {**answer, "warning": " ".join([*said, answer.get("warning", "")]).strip()}
         return answer
@@ -100,6 +110,7 @@ def _slashed(query: Query, path: str) -> str:
 
 def paths_meant(query: Query, entry: str) -> list[str]:
     """An entry of `paths`, which may be several with commas between them."""
+    checkpoint()
     if not _exists(query, entry.removeprefix("!")):
         inner = entry[1:-1] if entry.startswith("[") and entry.endswith("]") else entry
         parts = [part.strip() for part in _COMMA.split(inner) if part.strip()]
