@@ -16,7 +16,7 @@ from lsp_clients.config.settings import Settings
 from lsp_clients.errors import Failure
 from lsp_clients.install import installer, locate
 from lsp_clients.version import VERSION
-from lspan import folders, link, words
+from lspan import control, folders, link, words
 from lspan.settings import settings_of
 
 
@@ -25,16 +25,16 @@ def run(command: str, positionals: list[str], options: words.Options) -> int:
     settings = settings_of(dict(os.environ), cwd)
     named = options.pop("root", [])[-1:] or ([positionals.pop()] if command == "trust" and positionals else [])
     root = checked_root(named[0], cwd) if named else enclosing_worktree(cwd, settings.home)
-    options.pop("no_daemon", None)
+    use_daemon = not words.switch(options, "no_daemon")
     words.nothing_left(command, positionals if command != "install" else [], options)
     if command == "trust":
         rows = catalogs.trust(root, settings)
         print(f"Trusted {root}/{catalogs.WORKSPACE_FILE} as it reads now ({', '.join(rows) or 'no rows'}).")
         return 0
     workspace = Workspace(root, settings.state_dir, Contents())
-    return asyncio.run(
-        install(workspace, settings, positionals) if command == "install" else doctor(workspace, settings)
-    )
+    if command == "install":
+        return asyncio.run(install(workspace, settings, positionals))
+    return asyncio.run(doctor(workspace, settings, use_daemon))
 
 
 def _needed(view: View) -> list[ServerSpec]:
@@ -68,7 +68,7 @@ def _progress(message: str) -> None:
     print(f"lspan: {message}", file=sys.stderr, flush=True)
 
 
-async def doctor(workspace: Workspace, settings: Settings) -> int:
+async def doctor(workspace: Workspace, settings: Settings, use_daemon: bool) -> int:
     """Fails only for what this workspace needs."""
     print(f"lspan {VERSION} on Python {sys.version.split()[0]}")
     print(f"root: {workspace.root}")
@@ -78,11 +78,13 @@ async def doctor(workspace: Workspace, settings: Settings) -> int:
     for dropped in account.get("dropped", ()):
         print(f"  dropped {dropped}")
     print(f"log: {folders.daemon_dir(settings.state_dir)}/log")
+    serves, said = control.examine(settings.state_dir) if use_daemon else (True, "not used")
+    print(f"daemon: {said}")
     print(f"servers: {settings.servers_dir}")
     print(f"settings: {settings.config_dir}/servers.toml")
     print(f"git: {shutil.which('git') or 'missing, so .gitignore files are not read. Install git.'}")
     view = await workspace.view(settings)
-    needed, healthy = _needed(view), not view.catalog.untrusted
+    needed, healthy = _needed(view), serves and not view.catalog.untrusted
     if view.catalog.untrusted:
         print(untrusted(workspace.root, ", ".join(sorted(view.catalog.untrusted))).message)
     for spec in (*view.catalog.enabled, *view.catalog.helpers):

@@ -178,4 +178,4 @@ def test_a_command_without_a_daemon_sweeps_and_doctor_tells(tmp_path):
     fill(tmp_path / "state", {f"{EDITS}/undo/1.json": 400})
     assert command("find-file", "a", "--no-daemon", cwd=root, env=env).returncode == 0
     assert not (tmp_path / "state" / EDITS).exists()
-    assert "undo records: 1 (1.0 MB), no longer used" in command("doctor", cwd=root, env=env).stdout
+    assert "undo records: 1 (1.0 MB), no longer used" in command("doctor", "--no-daemon", cwd=root, env=env).stdout
