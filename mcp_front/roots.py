@@ -51,7 +51,9 @@ def choose(listed: Sequence[str], start: str, home: str, unanswered: bool = Fals
     root = nearest(start, projects) or projects[0]
     if others := [folder for folder in folders if not _covers(root, folder)]:
         warnings.append(f"The client's other folders were not searched: {', '.join(others)}. Pass one as `root`.")
-    return Place(root, bool(warnings) or inside(home, root), " ".join(warnings))
+    if inside(home, root):
+        warnings.append(f"The client chose it, but it is no project. {NEXT_STEP}")
+    return Place(root, bool(warnings), " ".join(warnings))
 
 
 def _folder(listed: str) -> str | None:

@@ -171,3 +171,12 @@ def test_a_profiles_write_in_flight_is_not_repeated(tmp_path, own_daemon):
         kill_once_asked(daemon, client)
         assert "was not repeated" in client.answer()["message"]
         assert client.answer()["totalCount"] == 1
+
+
+def test_doctor_notices_a_daemon_that_dies_as_it_starts(tmp_path, own_daemon):
+    write(tmp_path, {"site/sitecustomize.py": "import os\ndel os.setsid\n", "root/a.txt": ""})
+    done = command("doctor", cwd=tmp_path / "root", env={**own_daemon, "PYTHONPATH": str(tmp_path / "site")})
+    assert (done.returncode, "daemon: cannot run (it did not start; see " in done.stdout) == (3, True)
+    assert "setsid" in Path(folder_of(own_daemon), "log").read_text()
+    done = command("doctor", cwd=tmp_path / "root", env=own_daemon)
+    assert (done.returncode, f"as process {daemon_of(own_daemon).pid}" in done.stdout) == (0, True)

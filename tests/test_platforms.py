@@ -8,7 +8,7 @@ import sys
 from adapter.files.case import real_path
 from adapter.workspaces.roots import checked_root
 from lsp_clients import sockets
-from tests.support import command, write
+from tests.support import answer_of, command, write
 
 
 def test_a_long_socket_path_works_without_proc_and_leaves_nothing_behind(tmp_path, tmp_path_factory, monkeypatch):
@@ -37,6 +37,7 @@ def test_a_state_folder_that_cannot_be_written_is_named_and_gitignore_still_coun
     env = {"LSPAN_STATE_DIR": str(write(tmp_path, {"home": ""}) / "home/state")}
     done = command("find-file", "*.txt", cwd=root, env=env)
     assert done.stdout.split() == ["a.txt", "total:", "1"] and "LSPAN_STATE_DIR" in done.stderr
+    assert "LSPAN_STATE_DIR" in answer_of("create-file", "c.txt", "", cwd=root, env=env)["message"]
 
 
 def test_a_root_in_another_case_is_spelt_as_its_folder_lists_it(tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from mcp_front import client_roots
 from mcp_front.roots import choose
 from tests.mcp_clients import RawClient, call, python_client
+from tests.node_tools import typescript_client
 from tests.support import write
 from tests.test_daemon import daemon_of
 
@@ -63,6 +64,14 @@ async def test_the_clients_roots_are_followed_and_the_others_named(home, mode):
         assert (await found(client))[1] == {"complete": True, "total": 1, "items": [{"file": "a b.txt"}]}
     async with connected(home, home, "--root", second, roots=roots, mode=mode) as client:
         assert (await found(client))[1] == {"complete": True, "total": 1, "items": [{"file": "a b.txt"}]}
+
+
+@pytest.mark.parametrize("era", ["old", "new"])
+async def test_the_typescript_client_is_asked_for_its_root(home, monkeypatch, era):
+    monkeypatch.setenv("CLIENT_ROOT", (home / "a b").as_uri())
+    done = await typescript_client(era, [["get_workspace_root", {}]], "--format", "json")
+    assert done["results"][0]["structuredContent"]["root"] == str(home / "a b")
+    assert (done.get("version", "2025") >= "2026") == (era == "new")
 
 
 @pytest.mark.parametrize("start", ["", "/"])
@@ -154,5 +163,6 @@ def test_every_listed_root_is_searched_or_named(home, data):
         assert each == place.root or each in place.warning or (place.root, each) == (str(home), folders[3])
     assert place.named or not (place.warning or unanswered)
     assert place.refused == (start in (str(home), "/") and not set(listed) & set(folders[:5]))
+    assert place.warning or place.root != str(home)
     if start in listed and start != str(home):
         assert place.root == start
