@@ -230,7 +230,7 @@ def only_tested(): ...
         2,
         1,
     )
-    write(lspan.root, {"bad": "app/code.py#dead\ndead\n", "newer": "# lspan baseline 2\n"})
+    write(lspan.root, {"bad": "app/code.py#dead\ndead\n", "newer": "# lspan baseline 3\n"})
     for file, message in {
         "bad": "bad:2 is not",
         "newer": "Upgrade",
