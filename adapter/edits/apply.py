@@ -1,6 +1,8 @@
 """The way of every writing tool: preview or write a plan, and report the problems that it brought."""
 
 import asyncio
+import contextlib
+from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
@@ -65,7 +67,8 @@ async def carry_out(query: Query, plan: Plan, arguments: Arguments) -> Answer:
     files = watched(query, plan)
     async with journal.turn():
         try:
-            undo, brought = await _write(query, journal, plan, files)
+            with _ending_with_the_engine(query):
+                undo, brought = await _write(query, journal, plan, files)
         except Failure as failure:
             if journal.displaced.has_news:
                 query.wrote = True  # or the engine might try again, and drop this message
@@ -79,6 +82,18 @@ async def carry_out(query: Query, plan: Plan, arguments: Arguments) -> Answer:
     if len(brought) > LISTED_PROBLEMS:
         answer["more_diagnostics"] = len(brought) - LISTED_PROBLEMS
     return {**answer, "warning": news} if news else answer
+
+
+@contextlib.contextmanager
+def _ending_with_the_engine(query: Query) -> Iterator[None]:
+    """Or a check whose server is being stopped would let the edit stay, with a gap that nobody reads."""
+    task = asyncio.current_task()
+    assert task
+    query.engine.background.add(task)
+    try:
+        yield
+    finally:
+        query.engine.background.discard(task)
 
 
 async def _write(query: Query, journal: Journal, plan: Plan, files: list[str]) -> tuple[str, list[Item]]:

@@ -9,6 +9,7 @@ from adapter.files.walk import NEVER_ENTERED
 from adapter.query import Query
 from lsp_clients.errors import Failure
 from lsp_clients.files import inside, nearest
+from lsp_clients.turns import checkpoint
 
 _LIBRARIES = frozenset({"site-packages", "dist-packages", "node_modules"})
 
@@ -41,9 +42,11 @@ def _why_foreign(query: Query, file: str) -> str | None:
 
 def refuse_unsafe(query: Query, plan: Plan) -> None:
     for change in plan.changes:
+        checkpoint()
         refuse_foreign(query, change.file)
     gone = {query.view.path(each.file) for each in plan.changes if each.after is None}
     for folder in ("", *folders_holding(query.snapshot.entries)) if gone and not plan.undoes else ():
+        checkpoint()
         with contextlib.suppress(OSError), os.scandir(os.path.join(query.view.root, folder)) as listing:
             for link in (each for each in listing if each.is_symlink()):
                 if _leads_into(query, os.path.realpath(link), gone):

@@ -58,7 +58,7 @@ class Writer:
         path = self._path(file)
         found, folded = content(path), file.casefold()
         if found is not None and folded in self._gone and folded in self._made:
-            return found if os.path.basename(path) in os.listdir(os.path.dirname(path)) else None
+            return found if os.path.basename(file) in os.listdir(os.path.dirname(path)) else None
         return found
 
     def prepare(self) -> None:

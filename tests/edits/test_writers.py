@@ -163,6 +163,28 @@ async def test_recovery_says_where_a_later_save_keeps_it_from_a_line(tmp_path, m
     assert "a may keep its part" in journal.displaced.news()
 
 
+async def test_a_name_can_change_in_case_alone_on_a_disk_that_ignores_it(tmp_path, any_system, monkeypatch):
+    def ignoring_case(self, name):
+        return str(next((each for each in root.iterdir() if each.name.lower() == name.lower()), root / name))
+
+    def kill():
+        raise Killed
+
+    monkeypatch.setattr(writer.Writer, "_path", ignoring_case)
+    plan = Plan("test", [Change("URL", None, b"x"), Change("Url", b"x", None)], moves={"Url": "URL"})
+    for step in itertools.count():
+        root = write(tmp_path / f"root{step}", {"Url": "x"})
+        journal = Journal(str(root), str(tmp_path / "state"))
+        with pytest.MonkeyPatch.context() as patch, contextlib.suppress(Killed):
+            left = at_steps(patch, {step: kill})
+            journal.write(plan)
+        await journal.recover()
+        assert contents(root) == {"URL" if journal.applied() else "Url": b"x"}, step
+        if left:
+            break
+    assert journal.applied()
+
+
 async def test_a_journal_of_format_2_is_taken_back(tmp_path):
     staged = {f".lspan-{digest_of('b')[:12]}.tmp": AFTER["b"]}
     root = write(tmp_path / "root", {**AFTER, "b": BEFORE["b"], **staged})
@@ -276,6 +298,21 @@ async def test_a_rename_that_is_cancelled_after_the_write_does_not_stay(python, 
     renaming = asyncio.create_task(work.lspan.call("rename", target="work", new_name="_job"))
     await asyncio.wait([renaming])
     assert renaming.cancelled() and contents(work.root) == {**before, "use.py": before["use.py"] + b"# mine\n"}
+
+
+async def test_nor_one_whose_daemon_is_stopped(open_project, monkeypatch):
+    lspan = open_project(BREAKS)
+    before, closing = contents(lspan.root), []
+
+    async def stop(_):
+        closing.append(asyncio.create_task(lspan.engine.close()))
+        await asyncio.wait(closing)
+
+    after_each_write(monkeypatch, stop)
+    renaming = asyncio.create_task(lspan.call("rename", target="work", new_name="_job"))
+    await asyncio.wait([renaming])
+    await closing[0]
+    assert renaming.cancelled() and contents(lspan.root) == before
 
 
 _KILLED_BEFORE_THE_CHECK = """
