@@ -113,7 +113,9 @@ class Journal(Records):
             raise Failure("refused", f"{outcome}, because writing failed: {error}. Fix that and ask again.") from None
 
     def _write(self, plan: Plan, on_trial: bool, merging: bool, proceed: Callable[[], None]) -> str:
-        if not merging:
+        if merging:
+            plan = Writer(self.root, plan, self.displaced).with_moves_rebased()
+        else:
             self.check(plan)
         Writer(self.root, plan, self.displaced).prepare()
         plan, undo = self._as_found(plan), self.next_id()

@@ -10,6 +10,7 @@ import os
 import stat
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from adapter.edits.differences import merged
 from adapter.edits.displaced import Displaced
@@ -60,6 +61,17 @@ class Writer:
         if found is not None and folded in self._gone and folded in self._made:
             return found if os.path.basename(file) in os.listdir(os.path.dirname(path)) else None
         return found
+
+    def with_moves_rebased(self) -> Plan:
+        """A file that moves takes along what others have written to it."""
+        changes = {each.file: each for each in self._plan.changes}
+        for old, new in self._plan.moves.items():
+            before, found, after = changes[old].before, self.current(old), changes[new].after
+            if before is not None and found is not None and after is not None:
+                if (after := merged(before, found, after)) is None:
+                    raise Overtaken(changes[old])
+                changes[old], changes[new] = changes[old]._replace(before=found), changes[new]._replace(after=after)
+        return replace(self._plan, changes=list(changes.values()))
 
     def prepare(self) -> None:
         """Refuses a file that is open for writing, as what follows would go to the old version."""

@@ -185,6 +185,16 @@ async def test_a_name_can_change_in_case_alone_on_a_disk_that_ignores_it(tmp_pat
     assert journal.applied()
 
 
+async def test_a_move_that_is_taken_back_takes_a_later_save_along(tmp_path):
+    root = write(tmp_path / "root", {"old": "old\n"})
+    journal = Journal(str(root), str(tmp_path / "state"))
+    plan = Plan("test", [Change("old", b"old\n", None), Change("new", None, b"new\n")], moves={"old": "new"})
+    journal.write(plan, on_trial=True)
+    append(root / "new", b"mine\n")
+    await journal.recover()
+    assert contents(root) == {"old": b"old\nmine\n"}
+
+
 async def test_a_journal_of_format_2_is_taken_back(tmp_path):
     staged = {f".lspan-{digest_of('b')[:12]}.tmp": AFTER["b"]}
     root = write(tmp_path / "root", {**AFTER, "b": BEFORE["b"], **staged})
