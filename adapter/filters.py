@@ -115,6 +115,7 @@ class Filter:
         return bool(self._include or self._exclude) or self.scope in ("production", "tests")
 
     def __call__(self, file: str) -> bool:
+        checkpoint()
         if file not in self._verdicts:
             self._verdicts[file] = self._admits(file)
         return self._verdicts[file]

@@ -2,6 +2,7 @@
 
 import os
 
+from adapter.files.case import real_path
 from adapter.files.libraries import VIRTUAL
 from adapter.query import Query
 from adapter.targets.similar import nearest_words
@@ -15,6 +16,8 @@ def relative_name(query: Query, path: str) -> str:
     if query.snapshot.in_project(path):
         return path
     real = os.path.realpath(os.path.join(root, path))
+    if not inside(real, root):
+        real = real_path(real)  # it may spell the root in another case
     if not inside(real, root):
         raise Failure(
             "refused", f"{path} is outside the root {root}. Give a path inside it, or pass its project as `root`."

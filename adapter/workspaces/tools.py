@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 
 from adapter.answers import Item
+from adapter.files.case import real_path
 from adapter.query import Answer, Arguments, Call, Query
 from adapter.workspaces.roots import checked_root
 from lsp_clients.config.rows import ServerSpec
@@ -157,7 +158,7 @@ async def restart(query: Query, arguments: Arguments) -> Answer:
 
 async def release(call: Call, arguments: Arguments) -> Answer:
     lifecycle = call.engine.lifecycle
-    root = os.path.realpath(os.path.join(call.root, arguments.get("path", "")))
+    root = real_path(os.path.join(call.root, arguments.get("path", "")))
     if root not in lifecycle.workspaces and not os.path.isdir(root):
         raise Failure("not_found", f"{root} is not open. Give one of the candidates.", sorted(lifecycle.workspaces))
     roots = [root, *lifecycle.bases_of(root)]
