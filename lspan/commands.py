@@ -73,7 +73,12 @@ def serve(positionals: list[str], options: words.Options) -> int:
     named, default = options.pop("root", [""])[-1], options.pop("default_root", [""])[-1]
     if "${" in default:  # some of Cursor's agents pass a variable on without its value
         default = ""
-    root = os.path.realpath(os.path.join(link.working_folder(), os.path.expanduser(named or default)))
+    path = named or default
+    if path.startswith("file:"):
+        from adapter.targets.typed import without_uri
+
+        path = without_uri(path)
+    root = os.path.realpath(os.path.join(link.working_folder(), os.path.expanduser(path)))
     if not os.path.isdir(root):
         flag = "--default-root" if default and not named else "--root"
         raise Failure("not_found", f"The root {root} is not a folder. Give a project's folder as {flag}.")

@@ -13,7 +13,7 @@ from mcp_front import client_roots
 from mcp_front.roots import choose
 from tests.mcp_clients import RawClient, call, python_client
 from tests.node_tools import typescript_client
-from tests.support import write
+from tests.support import answer_of, write
 from tests.test_daemon import daemon_of
 
 pytestmark = pytest.mark.xdist_group("roots")
@@ -62,7 +62,7 @@ async def test_the_clients_roots_are_followed_and_the_others_named(home, mode):
         assert (files, answer["root"], "warning" in answer) == (["plain.txt"], str(home / "plain"), False)
     async with connected(home, home, roots=[second.as_uri()], mode=mode) as client:
         assert (await found(client))[1] == {"complete": True, "total": 1, "items": [{"file": "a b.txt"}]}
-    async with connected(home, home, "--root", second, roots=roots, mode=mode) as client:
+    async with connected(home, home, "--root", second.as_uri(), roots=roots, mode=mode) as client:
         assert (await found(client))[1] == {"complete": True, "total": 1, "items": [{"file": "a b.txt"}]}
 
 
@@ -90,6 +90,10 @@ async def test_a_default_root_stands_for_the_working_folder_also_in_a_profile(ho
     async with connected(home, home, "--default-root", home / "plain", "--profile=ide-index", roots=roots) as client:
         answer, note = (await client.call_tool("ide_find_file", {"query": "*.txt"})).content
         assert "plain.txt" in answer.text and f"not searched: {home / 'first'}." in note.text
+
+
+def test_a_commands_root_may_be_a_uri(home):
+    assert answer_of("get-workspace-root", "--root", (home / "a b").as_uri(), cwd="/")["root"] == str(home / "a b")
 
 
 def test_a_bare_path_a_change_of_roots_and_a_new_daemon(home, own_daemon):

@@ -5,11 +5,12 @@ from typing import Any
 
 from adapter.files import git
 from adapter.files.case import real_path
+from adapter.targets.typed import without_uri
 from lsp_clients.errors import Failure
 
 
 def checked_root(path: str, base: str) -> str:
-    root = real_path(os.path.join(base, os.path.expanduser(path)))
+    root = real_path(os.path.join(base, os.path.expanduser(without_uri(path))))
     if not os.path.isdir(root):
         what = "is a file" if os.path.exists(root) else "does not exist"
         raise Failure("not_found", f"The root {root} {what}. Give a project's folder.")
