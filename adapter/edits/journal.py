@@ -20,6 +20,7 @@ from typing import TypeVar
 from adapter.edits.displaced import Displaced
 from adapter.edits.plan import Plan
 from adapter.edits.records import Records
+from adapter.edits.reverter import Reverter
 from adapter.edits.writer import Overtaken, Writer
 from lsp_clients.errors import Failure
 from lsp_clients.files import digest_of, read_or_empty, write_atomically
@@ -155,11 +156,11 @@ class Journal(Records):
 
     def _repair(self) -> None:
         if os.path.exists(self._pending):
-            writer = Writer(self.root, Plan.load(read_or_empty(self._pending), self._pending), self.displaced)
+            reverter = Reverter(self.root, Plan.load(read_or_empty(self._pending), self._pending), self.displaced)
             if not os.path.exists(self._writing):
-                writer.restage()
+                reverter.restage()
                 write_atomically(self._writing, b"")
-            writer.revert()
+            reverter.revert()
             os.unlink(self._pending)
         elif plan := self.stored("undo", read_or_empty(self._writing).decode(errors="replace")):
             Writer(self.root, plan, self.displaced).tidy()

@@ -6,7 +6,7 @@ from adapter.edits.apply import carry_out
 from adapter.edits.journal import Journal
 from adapter.edits.plan import Plan
 from adapter.edits.records import KEPT
-from adapter.query import Answer, Arguments, Query
+from adapter.query import Answer, Arguments, Caller, Query
 from lsp_clients.errors import Failure
 
 
@@ -45,9 +45,22 @@ def _nothing_left(query: Query, wanted: str | None, own: bool) -> Failure:
     return Failure("not_found", f"{query.view.root} has no {what} left to undo.{why} Pass an applied edit's `undo` id.")
 
 
+def _foreign_warning(caller: Caller, answer: Answer) -> str:
+    made = "was made" if caller.id else "may have been made"
+    other = "connection" if caller.lasting else "connection or command"
+    sentences = [f"Edit {answer['undone']} ({answer['title']}) {made} by another {other}."]
+    if answer["applied"]:
+        sentences.append(f"If you did not mean it, undo with id {answer['undo']} brings it back.")
+    if caller.lasting and caller.id:
+        sentences.append("Pass own to undo only your own edits.")
+    return " ".join(sentences)
+
+
 async def undo(query: Query, arguments: Arguments) -> Answer:
     journal, caller = Journal(query.view.root, query.settings.state_dir), query.call.caller
     wanted, own = arguments.get("id"), bool(arguments.get("own"))
+    if own and not caller.id:
+        raise Failure("unsupported", "With no session, lspan cannot tell your edits from others'. Pass the edit's id.")
     chosen = await asyncio.to_thread(_chosen, journal, wanted, caller.id if own else None)
     if not chosen and wanted and journal.was_dropped(wanted):
         raise Failure(
@@ -57,7 +70,7 @@ async def undo(query: Query, arguments: Arguments) -> Answer:
     if not chosen:
         raise _nothing_left(query, wanted, own)
     name, plan = chosen
-    is_foreign = plan.author != caller.id
+    is_foreign = plan.author != caller.id or not caller.id
     if own and is_foreign:
         raise Failure("refused", f"Edit {name} ({plan.title}) is another connection's. Leave out own to undo it.")
     try:
@@ -67,12 +80,5 @@ async def undo(query: Query, arguments: Arguments) -> Answer:
         raise
     answer = {**answer, "undone": name, "title": plan.title}
     if is_foreign and not wanted:
-        advice = [
-            f"Edit {name} ({plan.title}) was made by another connection{'' if caller.lasting else ' or command'}."
-        ]
-        if answer["applied"]:
-            advice.append(f"If you did not mean it, undo with id {answer['undo']} brings it back.")
-        if caller.lasting:
-            advice.append("Pass own to undo only your own edits.")
-        answer["warning"] = " ".join([*advice, answer.get("warning", "")]).strip()
+        answer["warning"] = f"{_foreign_warning(caller, answer)} {answer.get('warning', '')}".strip()
     return answer

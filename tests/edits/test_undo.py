@@ -70,3 +70,11 @@ async def test_the_id_of_a_dropped_record_is_not_given_again(open_project):
     assert (await lspan.whole("replace_text", path="a.txt", old="1", new="2"))["undo"] == "5"
     assert "was dropped" in (await lspan.call("undo", id="4"))["message"]
     assert "no edit 6" in (await lspan.call("undo", id="6"))["message"]
+
+
+async def test_clients_that_cannot_be_told_apart_own_no_edit(open_project):
+    lspan = open_project({"a.txt": "1"})
+    lspan.dispatcher.caller.id = ""
+    await lspan.whole("replace_text", path="a.txt", old="1", new="2")
+    assert (await lspan.call("undo", own=True))["error"] == "unsupported"
+    assert "may have been made by another" in (await lspan.whole("undo"))["warning"]
