@@ -18,6 +18,7 @@ import lsp_clients
 from adapter import shared_cache
 from adapter.lru import Lru
 from lsp_clients.files import digest, read_or_empty, stamp, write_atomically
+from lsp_clients.turns import aside, checkpoint
 
 FORMAT = 1
 DEFAULT_MEGABYTES = 256
@@ -51,7 +52,7 @@ class Cache:
             sharing.remote.send(key, zlib.compress(_encoded(key, value), 1))
         elif sharing and value is None and not sharing.remote.trouble:
             if key not in sharing.asked:
-                sharing.remote.fetch([key])
+                aside(sharing.remote.fetch, [key])
             value = _decoded(key, sharing.remote.held(key))[0]
             sharing.tainted |= value is not None
         self.hits += value is not None
@@ -59,6 +60,7 @@ class Cache:
         return value
 
     def _local(self, key: str) -> Any:
+        checkpoint()
         value = self._memory.get(key) if self._capacity else None
         if value is None and self._capacity:
             value, size = _decoded(key, read_or_empty(self._path(key)))
@@ -75,6 +77,7 @@ class Cache:
             await asyncio.to_thread(sharing.remote.fetch, [key for key in keys if self._local(key) is None])
 
     def put(self, key: str, value: Any) -> None:
+        checkpoint()
         sharing = shared_cache.current.get()
         if not self._capacity and not sharing:
             return

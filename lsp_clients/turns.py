@@ -8,7 +8,7 @@ import asyncio
 import contextlib
 import math
 import types
-from collections.abc import Awaitable, Coroutine, Generator, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator
 from contextvars import ContextVar
 from time import monotonic
 from typing import Any, TypeVar, cast
@@ -144,6 +144,11 @@ def wait(awaitable: Awaitable[T]) -> T:
             strand.parent.switch(future)
         except BaseException as thrown:  # noqa: BLE001 - it is passed on
             error = thrown
+
+
+def aside(function: Callable[..., T], *arguments: Any) -> T:
+    """For plain code that would block on the disk or the network: in a thread, where `can_wait` holds."""
+    return wait(asyncio.to_thread(function, *arguments)) if can_wait() else function(*arguments)
 
 
 def task(job: Coroutine[Any, Any, T]) -> asyncio.Task[T]:

@@ -120,7 +120,7 @@ async def _types(query: Query, file: str, first: int, last: int) -> list[Answer]
                 hints = [
                     (place.line, place.col + len(word_at(query, place)), found[1]) for place, found in typed if found
                 ]
-        words = (re.search(r"[\w$]*(?=\s*\Z)", text.line(line)[: col - 1]) for line, col, _ in hints)
+        words = (re.search(r"[\w$]*(?=\s*\Z)", text.line(line)[max(col - 200, 0) : col - 1]) for line, col, _ in hints)
         return [
             {"line": line, "col": name.start() + 1, "name": name[0], "type": label}
             for (line, _, label), name in zip(hints, words, strict=True)

@@ -73,7 +73,7 @@ async def execute(query: Query, project: Project, words: Sequence[str], selected
             else [path for path, now in _reports(query, project, scratch).items() if before.get(path) != now]
         )
         for path in fresh:
-            if fault := outcome.report.read_junit(path):
+            if fault := await asyncio.to_thread(outcome.report.read_junit, path):
                 query.gap("build", f"the report {os.path.basename(path)}", f"it cannot be read: {fault}")
     if outcome.exit_code is None:
         query.gap("limit", project.label, "it timed out and was ended; raise timeout, or run less")

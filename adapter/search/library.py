@@ -11,6 +11,7 @@ from adapter.syntax.grammar import Grammar
 from adapter.syntax.grammars import grammar_of
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.errors import Failure
+from lsp_clients.turns import working
 
 FILE_LIMIT = 60
 _NOT_SEARCHED = frozenset({"__pycache__", "test", "tests", "idlelib", "lib2to3", "_vendor", "site-packages"})
@@ -70,7 +71,8 @@ async def _files(query: Query, spec: ServerSpec, word: str, qualifiers: tuple[st
         key = ("".join(map(language.signature, units)), (tuple(folders), word, qualifiers, exact))
         paths = query.index.by_snapshot.get(key)
         if paths is None:
-            paths = await asyncio.to_thread(_scan, folders, grammar_of(sample), word, qualifiers, exact)
+            with working():
+                paths = await asyncio.to_thread(_scan, folders, grammar_of(sample), word, qualifiers, exact)
             query.index.by_snapshot.put(key, paths, len(paths) + 1)
         files = [name for path in paths[:FILE_LIMIT] if (name := query.view.admit(path))]
         cut = len(paths) > FILE_LIMIT

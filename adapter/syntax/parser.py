@@ -1,6 +1,7 @@
 """ast-grep enters here."""
 
-from collections.abc import Callable, Iterable
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 from ast_grep_py import SgNode as Node
@@ -11,7 +12,20 @@ from adapter.syntax.remote import RemoteNode, RemoteTree
 from adapter.syntax.worker import span_of
 from lsp_clients.turns import can_wait, checkpoint
 
-__all__ = ["Node", "apply", "end", "find", "find_kinds", "is_remote", "is_usable", "matches", "parse", "span", "start"]
+__all__ = [
+    "Node",
+    "apply",
+    "end",
+    "find",
+    "find_kinds",
+    "holding",
+    "is_remote",
+    "is_usable",
+    "matches",
+    "parse",
+    "span",
+    "start",
+]
 
 T = TypeVar("T")
 
@@ -54,6 +68,17 @@ def start(node: Node) -> int:
 
 def end(node: Node) -> int:
     return span(node)[1]
+
+
+def holding(root: Node, offset: int) -> Iterator[Node]:
+    """The named nodes around an offset, outer before inner."""
+    while True:
+        yield root
+        children = root.named_children()
+        index = bisect_right(children, offset, key=end)
+        if index == len(children) or start(children[index]) > offset:
+            return
+        root = children[index]
 
 
 def find(node: Node, rule: dict[str, Any]) -> list[Node]:

@@ -47,7 +47,7 @@ def _laid_out(query: Query, files: list[str]) -> set[str]:
             around = literal.ancestors()
             typed = next((each.field("type") for each in around if each.kind() == "composite_literal"), None)
             literals += [(typed.text(), around[0].kind() != "composite_literal")] if typed else []
-        converted |= structs.intersection(re.findall(r"(\w+)\)?\(", root.text()))
+        converted |= structs.intersection(re.findall(r"\b(\w+)\)?\(", root.text()))
     for written, elided in sorted(set(literals), key=lambda each: not each[1]):
         note(written, elided)
     return names | {f".{each.name}" for each in symbols if each.kind == "field" and each.container in converted}

@@ -123,7 +123,9 @@ class Python(Conventions):
         return any(query.snapshot.in_project(f"{each}__init__.py") for each in folders)
 
     def hands_on(self, root: Node, at: int) -> bool:
-        call = next((each for each in parser.find_kinds(root, ["call"]) if _callee_holds(each, at)), None)
+        call = next(
+            (each for each in parser.holding(root, at) if each.kind() == "call" and _callee_holds(each, at)), None
+        )
         parent = call.parent() if call else None
         target = parent.field("left") if parent and parent.kind() == "assignment" else None
         if not parent or not target:

@@ -1,0 +1,21 @@
+"""Files that are large in one way. `loop_lag` fails these if a request keeps the event loop."""
+
+import pytest
+
+from bench.shapes import QUESTIONS, SHAPES
+
+
+@pytest.mark.parametrize("name", SHAPES)
+async def test_a_large_file_is_answered_in_turns(open_project, name):
+    shape, uses = SHAPES[name]
+    lspan = open_project(shape(uses))
+    assert (await lspan.whole("outline", **QUESTIONS["outline"]))["total"] == (uses if name == "long file" else 1)
+    assert (await lspan.whole("search_text", **QUESTIONS["search_text"]))["total"] == uses + 2
+    assert (await lspan.whole("structural_search", **QUESTIONS["structural_search"]))["total"] >= uses - 1
+    assert (await lspan.whole("replace_text", **QUESTIONS["replace_text"]))["replaced"] > uses
+    if name != "deep nesting":  # which pyright gives up on
+        assert (await lspan.whole("references", **QUESTIONS["references"]))["total"] == uses + 1
+    lspan.dispatcher.caller.lasting = False  # so that impact is no job
+    for tool in ("call_hierarchy", "rename", "impact"):
+        answer = await lspan.call(tool, timeout=1.5, **QUESTIONS[tool])
+        assert answer.get("error", "timeout") in ("timeout", "not_ready"), answer
