@@ -65,4 +65,9 @@ async def _wait_for(path: str) -> BinaryIO:
             loop.call_soon_threadsafe(hand_over)
 
     threading.Thread(target=wait, daemon=True).start()
-    return await granted
+    try:
+        return await granted
+    except BaseException:
+        if not granted.cancel() and not granted.cancelled():  # it was handed over just before
+            file.close()
+        raise

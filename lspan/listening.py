@@ -71,6 +71,8 @@ async def _serve(
 
     def new_front(has_session: bool) -> Front:
         caller = (McpCaller if has_session else _Sessionless)(options["root"], settings, options["origin"])
+        if not has_session:
+            caller.id = ""  # its clients cannot be told apart, so none owns an edit
         return Front(serving.offer_for(host.engine(settings), caller, options), caller)
 
     http = Http(token, new_front)

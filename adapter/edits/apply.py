@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
@@ -65,7 +65,7 @@ async def carry_out(query: Query, plan: Plan, arguments: Arguments) -> Answer:
         plan, author=query.call.caller.id, keep_on_errors=plan.keep_on_errors or bool(arguments.get("force"))
     )
     files = watched(query, plan)
-    async with journal.turn():
+    async with _turn(query, journal):
         try:
             with _ending_with_the_engine(query):
                 undo, brought = await _write(query, journal, plan, files)
@@ -82,6 +82,18 @@ async def carry_out(query: Query, plan: Plan, arguments: Arguments) -> Answer:
     if len(brought) > LISTED_PROBLEMS:
         answer["more_diagnostics"] = len(brought) - LISTED_PROBLEMS
     return {**answer, "warning": news} if news else answer
+
+
+@contextlib.asynccontextmanager
+async def _turn(query: Query, journal: Journal) -> AsyncIterator[None]:
+    async with contextlib.AsyncExitStack() as held:
+        try:
+            async with asyncio.timeout_at(query.call.soft_deadline):
+                await held.enter_async_context(journal.turn())
+        except TimeoutError:
+            why = "Other edits of this root were under way until this one's time ran out"
+            raise Failure("busy", f"{why}, so nothing was written. Ask again, or raise timeout.") from None
+        yield
 
 
 @contextlib.contextmanager

@@ -82,7 +82,7 @@ async def test_both_protocol_eras_ask_and_edit(served, mode):
         assert (await call(client, "references", target="Cart.total", timeout=600))["total"] == 3
         assert (await call(client, "rename", target="Cart.total", new_name="sum", timeout=600))["applied"]
         assert contents(served.root) != before
-        await call(client, "undo", timeout=600)
+        assert ("warning" in await call(client, "undo", timeout=600)) == (mode == "auto")  # which has no session
     assert contents(served.root) == before
 
 

@@ -18,6 +18,7 @@ from adapter.edits.journal import Journal
 from adapter.edits.plan import Change, Plan
 from lsp_clients.errors import Failure
 from lsp_clients.files import digest_of
+from lsp_clients.locks import locked, try_lock
 from tests.support import answer_of, contents, write
 
 BEFORE = {"a": b"a\nold\n", "b": b"b\nold\n", "gone": b"gone\n"}
@@ -376,3 +377,28 @@ async def test_a_wrong_one_goes_however_often_others_save(python, monkeypatch):
     after_each_write(monkeypatch, meddle)
     assert "taken back" in (await work.lspan.call("rename", target="work", new_name="_job"))["message"]
     assert (work.root / "use.py").read_text() == BREAKS["use.py"] + "# 0\n# 1\n"
+
+
+async def test_a_writer_that_is_cancelled_just_as_its_turn_comes_passes_it_on(tmp_path, monkeypatch):
+    path, loop = str(tmp_path / "lock"), asyncio.get_running_loop()
+    real, held = loop.call_soon_threadsafe, try_lock(path)
+
+    async def wait():
+        async with locked(path):
+            pass
+
+    waiting = asyncio.create_task(wait())
+    monkeypatch.setattr(loop, "call_soon_threadsafe", lambda call: real(lambda: (call(), waiting.cancel())))
+    loop.call_soon(held.close)
+    await asyncio.wait([waiting])
+    assert waiting.cancelled()
+    with try_lock(path) as lock:
+        assert lock
+
+
+async def test_an_edit_that_never_gets_its_turn_says_so(open_project):
+    lspan = open_project({"a.txt": "1"})
+    await lspan.whole("find_file", query="a")
+    async with Journal(str(lspan.root), lspan.settings.state_dir).turn():
+        answer = await lspan.call("replace_text", path="a.txt", old="1", new="2", timeout=2)
+    assert (answer["error"], contents(lspan.root)) == ("busy", {"a.txt": b"1"})
