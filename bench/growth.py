@@ -26,6 +26,7 @@ GROWTH_LIMIT = 20  # linear is 10, and quadratic 100
 WAIT_LIMIT = 0.25
 OVERRUN_LIMIT = 1.0
 SHORT_TIMEOUT = 2
+LONG_TIMEOUT = 60
 
 
 def verdict(met: bool) -> str:
@@ -64,8 +65,11 @@ class Run:
             daemon = psutil.Process((await lspan_command(self.env, "daemon", "status"))["pid"])
             for tool, arguments in QUESTIONS.items():
                 before = self.own_seconds(daemon)
-                answer = await client.data(tool, timeout=600, **arguments)
-                assert "error" not in answer and "job" not in answer, answer
+                answer = await client.data(tool, timeout=LONG_TIMEOUT, **arguments)
+                assert "error" not in answer, answer
+                if "job" in answer:
+                    print(f"{tool} did not finish in {LONG_TIMEOUT} s, so it grows more than is shown: MISSED")
+                    await client.data("run", tool="job", arguments={"id": answer["job"], "cancel": True})
                 costs[tool] = max(self.own_seconds(daemon) - before, 0.02)  # the clock's steps are 10 ms
         await lspan_command(self.env, "daemon", "stop")
         return costs
@@ -91,7 +95,9 @@ class Run:
                     began = time.perf_counter()
                     await client.data(tool, timeout=SHORT_TIMEOUT, **arguments)
                     overruns.append(time.perf_counter() - began - SHORT_TIMEOUT)
-                    await client.data(tool, timeout=120, **arguments)
+                    answer = await client.data(tool, timeout=LONG_TIMEOUT, **arguments)
+                    if "job" in answer:
+                        await client.data("run", tool="job", arguments={"id": answer["job"], "cancel": True})
                 await client.data("run", tool="release")
 
         alone = await longest_wait(cheap, asyncio.create_task(asyncio.sleep(3)))

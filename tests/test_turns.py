@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import time
 
@@ -12,14 +13,14 @@ from hypothesis import strategies as st
 
 from adapter.jobs import deadlines
 from adapter.query import Call
-from adapter.syntax import parser
+from adapter.syntax import index, parser
 from adapter.syntax.model import Outline, Symbol
 from bench import shapes
 from bench.inprocess import InProcess
 from lsp_clients import turns
 from lsp_clients.errors import Failure, FilesMoved
 from tests import lag
-from tests.support import assert_ended, fake_row, write
+from tests.support import LANGUAGES, assert_ended, fake_row, shop, write
 
 
 async def run(lspan, operation, seconds=60):
@@ -155,6 +156,21 @@ async def test_a_tree_in_a_worker_gives_the_same_answers(open_project, monkeypat
     monkeypatch.setattr(parser, "LARGE", 0)
     assert await answers(there) == expected
     assert there.engine.index.workers.running() and not here.engine.index.workers.running()
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+async def test_one_pass_for_all_names_finds_what_a_pass_for_each_does(open_project, tmp_path, monkeypatch, language):
+    async def operation(query, _):
+        files = [file for spec in query.catalog.active for file in query.sources(spec)]
+        words = [(file, word) for file in files for word in re.findall(r"\w+", query.view.text(file).content)]
+        return {"found": [query.index.occurrences(query.view, *each) for each in words]}
+
+    root = write(shop(language, tmp_path / "shop"), {"named.py": "a = getattr(b, 'a'), 'm.b', 'not a'\n"})
+    expected = (await run(open_project(root), operation))["found"]
+    assert {"string", "call"} <= {each.kind for found in expected for each in found}
+    monkeypatch.setattr(index, "_LONG", 0)
+    monkeypatch.setattr(index, "_PASSES", 0)
+    assert (await run(open_project(root), operation))["found"] == expected
 
 
 @pytest.mark.parametrize("how", [signal.SIGSTOP, signal.SIGKILL])

@@ -3,8 +3,8 @@
 import asyncio
 import contextlib
 import re
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 from adapter.files.encoding import decode
 from adapter.files.view import View
@@ -24,16 +24,25 @@ _WORTH_WORKERS = 1 << 20
 _BATCH = 1 << 18
 _LARGE_TREES = 4
 _LARGE_TREE_SECONDS = 20
+_LONG = 50_000
+_PASSES = 16
+_WORDS_KEPT = 400_000
 _QUOTED = re.compile(r"[\"'`](?:[\w./]+[.:#])?\Z")
 
 T = TypeVar("T")
 Key = tuple[str, str]
 
 
+class _Words(NamedTuple):
+    identifiers: dict[str, list[Occurrence]]
+    before_quotes: set[str]
+
+
 class Index:
     def __init__(self) -> None:
         self._outlines: Lru[Key, Outline] = Lru(1_500_000)
         self._occurrences: Lru[tuple[Key, str], list[Occurrence]] = Lru(1_000_000)
+        self._words: Lru[Key, _Words | int] = Lru(_WORDS_KEPT)  # or how many names were asked for
         self._derived: Lru[tuple[Key, Hashable], tuple[Any]] = Lru(400_000)
         self._trees: Lru[Key, Node] = Lru(2 << 20)  # a tree takes thirty times the memory of its text
         self._large_trees: dict[Key, Node] = {}  # in workers, which end once they hold none
@@ -128,17 +137,44 @@ class Index:
         key = (self._key(view, file), name)
         found = self._occurrences.get(key)
         if found is None:
-            grammar, content = grammar_of(file), view.text(file).content
-            if grammar.language:
-                found = parser.apply(grammar.occurrences, self.tree(view, file), name)
+            content, words = view.text(file).content, self._all_words(view, file)
+            if words:
+                found = list(words.identifiers.get(name, ()))
+            elif grammar_of(file).language:
+                found = parser.apply(grammar_of(file).occurrences, self.tree(view, file), name)
             else:
                 found = _words(content, whole_word(name), 0, len(content))
-            for match in re.finditer(rf"{re.escape(name)}(?=[\"'`])", content):
-                at = match.start()
-                if _QUOTED.search(content, max(at - 200, 0), at) and self.stretch_at(view, file, at) == "strings":
-                    found.append(Occurrence(name, at, "string"))
+            if not words or name in words.before_quotes or not WORD.fullmatch(name):
+                found += self._in_strings(view, file, name)
             self._occurrences.put(key, found, len(found) + 10)
         return found
+
+    def _in_strings(self, view: View, file: str, name: str) -> Iterator[Occurrence]:
+        content = view.text(file).content
+        for match in re.finditer(rf"{re.escape(name)}(?=[\"'`])", content):
+            at = match.start()
+            turns.checkpoint()
+            if _QUOTED.search(content, max(at - 200, 0), at) and self.stretch_at(view, file, at) == "strings":
+                yield Occurrence(name, at, "string")
+
+    def _all_words(self, view: View, file: str) -> _Words | None:
+        """A pass for each name would be quadratic in a file's size, so after some one pass takes them all."""
+        key, grammar, content = self._key(view, file), grammar_of(file), view.text(file).content
+        if not grammar.language or len(content) < _LONG:
+            return None
+        known = self._words.get(key) or 0
+        if isinstance(known, _Words):
+            return known
+        if known < _PASSES:
+            self._words.put(key, known + 1, 10)
+            return None
+        words = _Words({}, parser.apply(_before_quotes, self.tree(view, file)))
+        found = parser.apply(grammar.occurrences, self.tree(view, file), None)
+        for each in found:
+            turns.checkpoint()
+            words.identifiers.setdefault(each.name, []).append(each)
+        self._words.put(key, words, min(len(found), _WORDS_KEPT // 3))
+        return words
 
     def occurrences_within(self, view: View, file: str, start: int, end: int) -> list[Occurrence]:
         grammar = grammar_of(file)
@@ -158,6 +194,10 @@ class Index:
         """`comments` or `strings`; nothing in code."""
         extents = self._kept(view, file, "extents", lambda: Extents(self.stretches(view, file)))
         return next((each.kind for each in extents.holding(offset)), "")
+
+
+def _before_quotes(root: Node) -> set[str]:
+    return set(re.findall(r"(?<![\w$])([\w$]++)[\"'`]", root.text()))
 
 
 def _outlines(files: list[tuple[str, bytes]]) -> list[Outline]:

@@ -5,6 +5,7 @@ A message is its size and a pickle. Nodes stay here: the other side gets handles
 
 import io
 import itertools
+import os
 import pickle
 import sys
 from typing import Any
@@ -49,7 +50,8 @@ def _answer(message: bytes) -> bytes:
 
 
 def main() -> None:
-    given, output = sys.stdin.buffer, sys.stdout.buffer
+    # Not sys.stdout.buffer, which PYTHONUNBUFFERED makes a file that may write only a part.
+    given, output = sys.stdin.buffer, os.fdopen(1, "wb")
     while size := given.read(SIZE_BYTES):
         reply = _answer(given.read(int.from_bytes(size)))
         output.write(len(reply).to_bytes(SIZE_BYTES) + reply)
