@@ -229,7 +229,7 @@ class SharedSoak:
                 probing = asyncio.create_task(self.probe(await self.connect(other)))
                 while self.step < steps:
                     await self.play_round()
-                    if not self.inspect():
+                    if not self.inspect() or self.counts["UNANSWERED"] > AGENTS:
                         break
                 probing.cancel()
         finally:
