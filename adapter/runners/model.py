@@ -7,6 +7,7 @@ from adapter.query import Query
 from adapter.runners.table import Project
 from adapter.symbols import Declaration
 from adapter.syntax.grammar import stem
+from lsp_clients.turns import checkpoint
 
 
 class Guard(NamedTuple):
@@ -32,6 +33,7 @@ class Test(NamedTuple):
     guard: Guard | None = None
 
     def spelt(self, template: str, from_root: bool = False) -> str:
+        checkpoint()
         runner, file = self.project.runner, self.file if from_root else self.project.relative(self.file)
         suite = (self.within or self.suite.symbol.path).replace(".", runner.separator) if self.suite else ""
         return template.format(

@@ -23,9 +23,9 @@ _BEAT = 0.5
 _FROZEN_BEATS = 4
 _IDLE_BEATS = 6
 _ABANDONED_BEATS = 10
-_PACKAGES = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+# With this process's path, so that it runs the same code.
 _PROGRAM = (
-    f"import gc, sys; gc.set_threshold(100_000, 50, 50); sys.path.append({_PACKAGES!r}); "
+    f"import gc, sys; gc.set_threshold(100_000, 50, 50); sys.path[:] = {list(map(os.path.abspath, sys.path))!r}; "
     "from adapter.syntax.worker import main; main()"
 )
 
