@@ -208,6 +208,7 @@ def test_an_outline_finds_what_a_pass_over_its_symbols_would(extents, offset):
     )
     outline, holding = Outline(symbols), [each for each in symbols if each.start <= offset < each.end]
     inner = [each for each in holding if each.at != offset and not each.flags]
+    assert list(outline.named("s1")) == list(symbols[1:2])
     assert outline.around(offset) == holding
     assert outline.enclosing(offset) == (inner[-1] if inner else None)
     assert outline.symbol_at(offset) == next((each for each in symbols if each.at == offset), None)

@@ -116,6 +116,17 @@ class Outline(_Outline):
     def _extents(self) -> Extents[Symbol]:
         return Extents(self.symbols)
 
+    @cached_property
+    def _by_name(self) -> dict[str, list[Symbol]]:
+        found: dict[str, list[Symbol]] = {}
+        for symbol in self.symbols:
+            found.setdefault(symbol.name, []).append(symbol)
+        return found
+
+    def named(self, name: str) -> Sequence[Symbol]:
+        checkpoint()
+        return self._by_name.get(name, ())
+
     def symbol_at(self, offset: int) -> Symbol | None:
         checkpoint()
         return self._by_name_offset.get(offset)
