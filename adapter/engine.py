@@ -11,7 +11,6 @@ from typing import Any
 from adapter import answers, shared_cache
 from adapter.cache import DEFAULT_MEGABYTES, Cache
 from adapter.edits.journal import Journal
-from adapter.files import oversize
 from adapter.files.contents import Contents
 from adapter.jobs import Jobs
 from adapter.overdue import Attempts
@@ -139,7 +138,7 @@ class Engine:
         except Failure as failure:
             if not query.wrote:
                 await query.confirm()
-            _note_troubles(query)
+            query.note_troubles()
             if failure.code == "not_found":
                 failure.message += "".join(f" Mind {gap.what}: {gap.why}." for gap in list(query.gaps)[:3])
             raise
@@ -150,7 +149,7 @@ class Engine:
                     self.lifecycle.tend_soon()
         if not query.wrote:
             await query.confirm()
-            _note_troubles(query)
+            query.note_troubles()
             query.store()
             answer = {**answer, **query.unsaved_fields()}
         finished = answers.finish(answer, arguments, query)
@@ -162,12 +161,3 @@ class Engine:
         await self.jobs.close()
         await self.lifecycle.close()
         self.index.workers.close()
-
-
-def _note_troubles(query: Query) -> None:
-    query.note_troubles()
-    for spec in {session.spec.name: session.spec for session in query.sessions}.values():
-        for file in oversize.missed(query.view, spec):
-            why = query.view.entry(file).skipped
-            query.gap("skipped", file, f"skipped: {why}; what it declares is unknown to the files that use it")
-            query.troubled = True

@@ -7,10 +7,10 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from adapter.files import oversize
 from adapter.files.view import View
 from adapter.gaps import Gap, GapKind, Gaps
 from adapter.semanticdb.project import EXTENSION, HOW_TO_INDEX, Compiled
-from adapter.syntax.grammars import grammar_of
 from adapter.workspaces.workspace import Language, Workspace, untrusted
 from lsp_clients import turns
 from lsp_clients.client import Client
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Arguments = dict[str, Any]
 Answer = dict[str, Any]
+Search = tuple[str, tuple[str, ...], str]  # a word, the endings left out, and a digest of the files that hold it
 
 
 @dataclass
@@ -75,7 +76,8 @@ class Query:
         self.retried = False  # after the loss of a server
         self._languages: dict[str, Language] = {}
         self._memo: dict[Any, Any] = {}
-        self._to_store: dict[str, Any] = {}
+        self._to_store: dict[str, dict[str, Any]] = {}
+        self._searches: list[Search] = []  # of the other files, by all that was computed or recalled so far
         self._using = contextlib.ExitStack()
 
     def gap(self, kind: GapKind, what: str, why: str) -> None:
@@ -191,24 +193,46 @@ class Query:
                 return None
             libraries.admit(name)
             self.view.libraries_read[name] = entry
+        for word, endings, found in stored["searches"]:
+            holding = self.view.corpus.holding(self.snapshot, tuple(endings), word)
+            if digest_of(holding) != found:
+                return None
+            self.view.unsaved_read.update(holding.keys() & self.snapshot.unsaved.keys())
+        self._searches += [(word, tuple(endings), found) for word, endings, found in stored["searches"]]
         return stored["value"]
 
-    def keep(self, key: str, value: Any) -> None:
+    def keep(self, key: str, value: Any, searches: Iterable[Search] = ()) -> None:
         """Stores a value once the files are known not to have moved under it."""
-        self._to_store[key] = value
+        self._to_store[key] = {"searches": sorted(set(searches)), "value": value}
 
     async def remember(self, file: str, question: Any, compute: Callable[[], Awaitable[T]]) -> T:
-        """For plain data that depends on nothing but the question and the language of `file`."""
+        """For plain data that depends on nothing but the question, the language of `file` and `files_beside`."""
         if file.endswith(EXTENSION) and not (await self.semanticdb()).unfresh:
             return await compute()  # the index is at hand, and is no part of the key
-        near = self.snapshot.ending_in(endings) if (endings := grammar_of(file).neighbours) else []
-        key = await self.cache_key(file, question, *((name, self.view.entry(name).digest) for name in near))
+        key = await self.cache_key(file, question)
         value: T | None = self.recall(key)
         if value is None:
+            earlier = len(self._searches)
             value = await compute()
             if not self.gaps:
-                self.keep(key, value)
+                self.keep(key, value, self._searches[earlier:])
         return value
+
+    async def files_beside(self, spec: ServerSpec, word: str) -> list[str]:
+        """The project's text files that may spell a word, other than a language's sources.
+
+        What is remembered from them holds for as long as the same files, with the same content, may spell it.
+        """
+        await self.load_corpus(spec)
+        endings = self.catalog.endings(spec)
+        files = list(self.view.corpus.holding(self.snapshot, endings, word))
+        self._searches.append((word, endings, digest_of({file: self.view.entry(file).digest for file in files})))
+        return files
+
+    async def load_corpus(self, spec: ServerSpec) -> None:
+        corpus, endings = self.view.corpus, self.catalog.endings(spec)
+        if not corpus.is_loaded(self.snapshot, endings):
+            await asyncio.to_thread(corpus.load, self.snapshot, endings)
 
     async def confirm(self) -> None:
         """Raises FilesMoved unless what the servers read is still what the snapshot says."""
@@ -228,6 +252,10 @@ class Query:
         drivers = (session.driver for session in self.sessions if session.ready)
         troubles = [Gap("build", what, why) for driver in drivers for what, why in driver.troubles()]
         troubles += [Gap("server", path, "a server led into another worktree") for path in sorted(self.view.strays)]
+        for spec in {session.spec.name: session.spec for session in self.sessions}.values():
+            for file in oversize.missed(self.view, spec):
+                why = f"skipped: {self.view.entry(file).skipped}; what it declares is unknown to the files that use it"
+                troubles.append(Gap("skipped", file, why))
         self.troubled = bool(troubles)
         self.gaps.add(*troubles)
 
@@ -240,8 +268,8 @@ class Query:
 
     def store(self) -> None:
         libraries = {name: entry.digest for name, entry in self.view.libraries_read.items()}
-        for key, value in () if self.troubled else self._to_store.items():
-            self.engine.cache.put(key, {"libraries": libraries, "value": value})
+        for key, entry in () if self.troubled else self._to_store.items():
+            self.engine.cache.put(key, {"libraries": libraries, **entry})
 
     def close(self) -> None:
         self._using.close()

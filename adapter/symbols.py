@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from adapter.answers import Item, excerpt
+from adapter.files.encoding import SIZE_LIMIT
 from adapter.query import Query
 from adapter.syntax.grammar import Grammar, one_line, whole_word
 from adapter.syntax.grammars import grammar_of
@@ -13,7 +14,10 @@ from adapter.syntax.model import Outline, Symbol
 from lsp_clients.client import ServerSymbol
 from lsp_clients.errors import Failure, ServerLost
 from lsp_clients.positions import Place, Text
+from lsp_clients.turns import checkpoint
 
+_WINDOW = 4 << 20
+_SEARCHED_LIMIT = 8 * SIZE_LIMIT
 _GENERATED = re.compile(
     r"@generated|DO NOT EDIT|(?:auto-?generated|[Gg]enerated) (?:by|from|file|code)|@(?:\w+\.)*Generated\b"
 )
@@ -101,7 +105,13 @@ def files_spelling(query: Query, name: str, files: Iterable[str], note_gaps: boo
 def _skipped_holds(path: str, spelt: bytes) -> bool:
     try:
         with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            return data.find(spelt) >= 0
+            if len(data) > _SEARCHED_LIMIT:
+                return True
+            for start in range(0, len(data), _WINDOW):
+                checkpoint()
+                if data.find(spelt, start, start + _WINDOW + len(spelt)) >= 0:
+                    return True
+            return False
     except (OSError, ValueError):
         return True
 

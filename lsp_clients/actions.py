@@ -1,7 +1,7 @@
 """A server's code actions and formatting, as edits that nobody has made yet."""
 
 import contextlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Container, Iterator
 from typing import Any, NamedTuple
 
 from lsp_clients.client import Client
@@ -76,11 +76,13 @@ class Actions:
         with self.client.reading("codeAction"):
             return applied(self.text.content, own)
 
-    async def without_an_unused_import(self) -> str:
+    async def without_an_unused_import(self, kept: Container[str]) -> str:
         """For a server that removes them as fixes. Two at once could overlap, or leave a block empty."""
         driver = self.client.driver
         wanted = driver.unused_import and not driver.offers_its_imports(self.name)
         for span, problem in (await self.problems())[0] if wanted else ():
+            if self.text.content[span.start : span.end] in kept:
+                continue
             for fix in (
                 await self.offered(span, ["quickfix"], problem) if problem.get("code") == driver.unused_import else ()
             ):

@@ -7,10 +7,14 @@ server can supply.
 import hashlib
 import json
 import os
+import time
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol
 
 from lsp_clients.positions import Text
+
+_FINE_TICK = 20_000_000
+_COARSE_TICK = 2_000_000_000
 
 
 class Stamp(NamedTuple):
@@ -24,6 +28,10 @@ class Stamp(NamedTuple):
     @classmethod
     def of(cls, status: os.stat_result) -> "Stamp":
         return cls(status.st_mtime_ns, status.st_ctime_ns, status.st_ino, status.st_size)
+
+    def is_settled(self) -> bool:
+        """A file written within this tick of the clock can be written again and keep its stamp."""
+        return time.time_ns() - self.ctime >= (_FINE_TICK if self.ctime % 1_000_000 else _COARSE_TICK)
 
 
 class Entry(NamedTuple):

@@ -111,7 +111,7 @@ async def test_odd_file_names_a_mark_before_the_name_and_syntax_errors(open_proj
     assert places(await lspan.whole("definition", target="a b/c#1 é%41.py:4:work")) == ["lib.py:1:5"]
     assert places(await lspan.whole("definition", target="a b/c#1 é%41.py#broken")) == ["a b/c#1 é%41.py:5:5"]
     write(lspan.root, {"open.py": "from lib import work\ndef unclosed(:\n    pass\nwork()\n"})
-    assert (await lspan.whole("references", target="work"))["possible"] == 1
+    assert lines(await lspan.whole("references", target="work"))[-2:] == ["open.py:1", "open.py:4"]
     write(lspan.root, {"open.py": "from lib import work\ndef unclosed(a,\nwork\n"})
     answer = await lspan.call("references", target="work")
     assert answer["gaps"] == [{"what": "open.py", "why": "a syntax error on line 2 may hide a use", "kind": "syntax"}]
@@ -165,7 +165,7 @@ async def test_parameters_mixins_and_protocols_are_renamed_with_their_kin(open_p
     })  # fmt: skip
 
     async def edits(target):
-        answer = await lspan.whole("rename", target=target, new_name="new", preview=True)
+        answer = await lspan.whole("rename", target=target, new_name="new", preview=True, keep=["rest"])
         return answer["files"], answer["edits"], answer["possible"]
 
     assert await edits("a.py:3:12") == (["a.py"], 3, 0)

@@ -44,6 +44,8 @@ def describe(item: Item) -> str:
     if "severity" in item:
         return f"{item['severity']}{' ' + item['code'] if item['code'] else ''}: {item['message']} | {item['text']}"
     words = [item.get("kind"), item.get("symbol") or item.get("in") or item.get("id")]
+    if "why" in item:
+        words.append(f"(likely, {item['why']})" if item.get("likely") else f"({item['why']})")
     words += [f"({mark})" for mark in _MARKS if item.get(mark)]
     words += [
         f"({item[key]})" if key in ("relation", "change") else f"({key} {plain(item[key])})"

@@ -8,7 +8,9 @@ from toon import rows
 from toon.rows import Item
 
 FORMATS = ("text", "toon", "json")
-_LOCATED = ("items", "possible_items", "leftover_items", "diagnostics", "changed")
+_LOCATED = ("items", "possible_items", "mention_items", "leftover_items", "diagnostics", "changed")
+_BESIDE_ITEMS = ("possible_items", "mention_items")
+_COUNTS = ("possible", "leftovers")
 # A terminal would obey these, and a file name that is not UTF-8 leaves lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -41,7 +43,9 @@ def _escaped(found: re.Match[str]) -> str:
 
 
 def _says_nothing(answer: dict[str, Any], key: str) -> bool:
-    """In an account of files."""
+    """In an account of files or of spellings."""
+    if key in ("likely", "mentions"):
+        return not answer[key]
     if key == "considered":
         return bool(answer[key] == answer["analysed"])
     return "considered" in answer and key in ("timed_out", "failed", "skipped", "not_reached") and not answer[key]
@@ -88,7 +92,8 @@ def _text(answer: dict[str, Any]) -> list[str]:
         return [f"{answer['error']}: {answer['message']}", *(f"  {each}" for each in answer["candidates"])]
     lines: list[str] = []
     facts, after = [], list[str]()
-    for key, value in answer.items():
+    # The items have no heading, so they come before the lists that have one.
+    for key, value in sorted(answer.items(), key=lambda field: field[0] in _BESIDE_ITEMS):
         if key in ("complete", "gaps", "next", "warning"):
             continue
         if isinstance(value, list) and value and isinstance(value[0], dict):
@@ -97,9 +102,7 @@ def _text(answer: dict[str, Any]) -> list[str]:
             lines += value.split("\n")
         elif key in ("tests", "commands", "other_files"):
             after += [f"{key}:", *(f"  {each}" for each in value)] if value else []
-        elif (
-            value not in ([], {}) and (value or key not in ("possible", "leftovers")) and not _says_nothing(answer, key)
-        ):
+        elif value not in ([], {}) and (value or key not in _COUNTS) and not _says_nothing(answer, key):
             facts.append(f"{key}: {len(value) if key == 'files' and isinstance(value, list) else rows.plain(value)}")
     lines += [*after, "; ".join(facts)] if facts else after
     if "next" in answer:

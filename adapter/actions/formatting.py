@@ -1,12 +1,17 @@
 """The format tool."""
 
+import re
+
 from adapter.actions.fixes import servers_of
 from adapter.actions.regions import range_of, refuse_libraries
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
 from adapter.filters import Filter
+from adapter.ledger.naming.base import NOTHING
+from adapter.ledger.naming.registry import naming_of
 from adapter.query import Answer, Arguments, Query
 from adapter.symbols import is_generated, readable
+from adapter.syntax.grammars import grammar_of
 from lsp_clients.actions import tried
 from lsp_clients.client import Client
 from lsp_clients.errors import Failure, ServerLost, ServerRefused
@@ -44,6 +49,15 @@ async def _formatter(query: Query, file: str) -> Client:
     )
 
 
+def _injected_names(query: Query, file: str) -> set[str]:
+    """A test uses an imported fixture by a parameter or a string of its name, which a linter takes for no use."""
+    content = query.view.text(file).content
+    if naming_of(file).injected is NOTHING or not grammar_of(file).is_test(file):
+        return set()
+    spelt = query.index.occurrences_within(query.view, file, 0, len(content))
+    return {each.name for each in spelt if each.kind == "declaration"} | set(re.findall(r"""["'](\w+)["']""", content))
+
+
 async def _formatted(query: Query, file: str, lines: Lines, arguments: Arguments) -> str:
     client, text = await _formatter(query, file), query.view.text(file)
     content = text.content
@@ -56,10 +70,10 @@ async def _formatted(query: Query, file: str, lines: Lines, arguments: Arguments
     if arguments["code"] and lines:
         content = await layout()
     if arguments["imports"]:
-        before = None
+        before, kept = None, _injected_names(query, file)
         while content != before:
             async with tried(client, file, content) as actions:
-                before, content = content, await actions.without_an_unused_import()
+                before, content = content, await actions.without_an_unused_import(kept)
         async with tried(client, file, content) as actions:
             content = await actions.organized()
     if arguments["code"] and not lines:

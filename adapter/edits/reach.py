@@ -5,28 +5,45 @@ from collections.abc import Iterator
 
 from adapter.edits.plan import Change, Plan
 from adapter.files.encoding import decode, is_binary
+from adapter.files.roles import role_of
 from adapter.query import Query
 from adapter.symbols import files_spelling
+from adapter.syntax import parser
 from adapter.syntax.grammar import WORD
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS
+from lsp_clients.config.rows import ServerSpec
 from lsp_clients.files import digest_of
 from lsp_clients.positions import Text
 
 # Up to this many sources of a language, all are checked: a type can reach a file that never spells it.
 FEW_SOURCES = 30
+_ALL_FILES = "all-"
+
+
+def _specs(query: Query, plan: Plan) -> list[ServerSpec]:
+    by_name = {spec.name: spec for change in plan.changes if (spec := query.catalog.for_file(change.file))}
+    return list(by_name.values())
 
 
 def _spelling(query: Query, plan: Plan) -> list[str]:
     """The sources, in the languages that a plan edits, that spell a word whose uses it relies on."""
-    specs = {spec.name: spec for change in plan.changes if (spec := query.catalog.for_file(change.file))}
-    sources = [file for spec in specs.values() for file in query.sources(spec)]
+    sources = [file for spec in _specs(query, plan) for file in query.sources(spec)]
     words = (*plan.renamed, *plan.words)
     return sorted({file for word in words for file in files_spelling(query, word, sources, note_gaps=False)})
 
 
 def basis_of(query: Query, plan: Plan) -> str:
-    return digest_of([(file, query.view.entry(file).digest) for file in _spelling(query, plan)])
+    """A digest of the files that spell its words. That of an older plan covers only the sources."""
+    files, is_older = set(_spelling(query, plan)), bool(plan.basis) and not plan.basis.startswith(_ALL_FILES)
+    specs = [] if is_older else _specs(query, plan)
+    for spec in specs:
+        for word in (*plan.renamed, *plan.reworded, *plan.words):
+            holding = query.view.corpus.holding(query.snapshot, query.catalog.endings(spec), word)
+            texts = (file for file in holding if role_of(file) != "prose")
+            files.update(files_spelling(query, word, texts, note_gaps=False))
+    found = digest_of([(file, query.view.entry(file).digest) for file in sorted(files)])
+    return found if is_older else _ALL_FILES + found
 
 
 def watched(query: Query, plan: Plan) -> list[str]:
@@ -57,7 +74,7 @@ def _offers(file: str, data: bytes | None, typed: bool) -> Iterator[tuple[tuple[
     if not grammar.language:
         yield (module,), text.content
         return
-    outline, rest, at = grammar.outline(grammar.parse(text), text), [], 0
+    outline, rest, at = parser.apply(grammar.outline, grammar.parse(text), text), [], 0
     for symbol in (each for each in outline.symbols if "local" not in each.flags):
         source, owner = text.content[symbol.start : symbol.end], symbol.container.rpartition(".")[2]
         yield (symbol.name, owner), f"{outline.package} {symbol.signature}"

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from adapter.answers import Item, excerpt
 from adapter.edits.draft import Draft
-from adapter.navigate.lookup import place_of
+from adapter.ledger.items import note_absent, place_text
 from adapter.navigate.overrides import overridden
-from adapter.navigate.subject import subject_at
+from adapter.navigate.subject import Subject, is_local, subject_at
 from adapter.query import Answer, Arguments, Query
 from adapter.symbols import Declaration, qualified_name
 from adapter.targets.resolve import resolve
@@ -32,7 +32,14 @@ def refuse_gaps(query: Query, name: str) -> None:
     query.note_troubles()
     if query.gaps:
         gaps = "; ".join(f"{gap.what}: {gap.why}" for gap in list(query.gaps)[:3])
-        raise Failure("refused", f"The uses of {name} may be incomplete ({gaps}). Fix that, or pass force.")
+        files = [gap.what for gap in query.gaps if query.snapshot.in_project(gap.what) or gap.kind == "absent"]
+        message = f"The uses of {name} may be incomplete ({gaps}). Fix that, or pass force."
+        raise Failure("refused", message, files[:LISTED_PLACES])
+
+
+async def note_absent_for(query: Query, subject: Subject) -> None:
+    if subject.declaration or not await is_local(query, subject):
+        await note_absent(query)
 
 
 def library_member(query: Query, members: list[Declaration]) -> Declaration | None:
@@ -66,12 +73,14 @@ def refuse_link(query: Query, path: str) -> None:
 
 def refusal_at(query: Query, message: str, keys: Iterable[tuple[str, int]]) -> Failure:
     """With the places as its candidates."""
-    places = [str(place_of(query, *key)) for key in sorted(set(keys))]
+    places = [place_text(query, *key) for key in sorted(set(keys))]
     more = f" The first {LISTED_PLACES} of {len(places)} are listed." if len(places) > LISTED_PLACES else ""
     return Failure("refused", message + more, places[:LISTED_PLACES])
 
 
 def leftover(query: Query, file: str, offset: int) -> Item:
+    if offset < 0:
+        return {"file": file, "line": 1, "col": 1, "text": excerpt(file)}
     text = query.view.text(file)
     line, col = text.position(offset)
     return {"file": file, "line": line, "col": col, "text": excerpt(text.line(line), col)}

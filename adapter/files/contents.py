@@ -3,12 +3,15 @@
 import os
 import stat
 
+from adapter.files.corpus import Corpus
 from adapter.files.encoding import BINARY, SIZE_LIMIT, TOO_LARGE, decode, is_binary, is_misread
 from adapter.lru import Lru
 from lsp_clients.editor.link import Editors
 from lsp_clients.errors import FilesMoved
 from lsp_clients.files import Entry, Stamp, digest
 from lsp_clients.positions import Text
+
+_CORPORA = 24
 
 
 def read_bytes(path: str) -> bytes:
@@ -29,6 +32,10 @@ class Contents:
         self.editors = Editors()  # they hold the contents that no disk has
         self._bytes: Lru[str, bytes] = Lru(128 << 20)
         self._texts: Lru[str, Text] = Lru(24 << 20)
+        self._corpora: Lru[str, Corpus] = Lru(_CORPORA)
+
+    def corpus(self, root: str) -> Corpus:
+        return self._corpora.get(root) or self._corpora.put(root, Corpus(root, read_bytes))
 
     def examine(self, path: str, stamp: Stamp, in_project: bool) -> Entry:
         try:

@@ -22,6 +22,7 @@ class View:
         self.libraries_read: dict[str, Entry] = {}
         self.strays: set[str] = set()  # what servers named in other worktrees
         self.unsaved_read: set[str] = set()  # the files whose unsaved text an answer may rest on
+        self.corpus = contents.corpus(self.root)
         self._contents = contents
         self._plain: dict[str, Entry] = {}
         self._utf8: dict[str, bytes] = {}

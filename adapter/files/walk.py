@@ -17,6 +17,7 @@ MAX_FILES = 500_000
 IGNORED_FOLDER_LIMIT = 5000
 NEVER_ENTERED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
 _NOT_PROJECT_MARKS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
+_STAGED = re.compile(r"\.lspan-.*\.tmp")  # by an edit that is being written
 _BUILD_OUTPUT = re.compile(r"(?:^|/)(?:target|build|dist|out)/")
 
 
@@ -96,7 +97,7 @@ class Walk:
         prefix = f"{folder}/" if folder else ""
         for base, item in listing.items():
             name = prefix + base
-            if base in NEVER_ENTERED:
+            if base in NEVER_ENTERED or _STAGED.fullmatch(base):
                 continue
             outside = name in self.ignored or item.is_symlink()
             if not _is_folder(item):

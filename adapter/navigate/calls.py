@@ -1,4 +1,4 @@
-"""The call_hierarchy and call_path tools.
+"""The call_hierarchy tool.
 
 Callers come from uses and callees from definitions, not from the servers' own call hierarchy, so they follow aliases
 and overrides and have the same gaps as references.
@@ -6,15 +6,17 @@ and overrides and have the same gaps as references.
 
 import asyncio
 from collections import deque
+from collections.abc import Awaitable
 from typing import Any
 
 from adapter.answers import Item, excerpt, in_order
 from adapter.filters import Filter
-from adapter.navigate import overrides
+from adapter.ledger.items import note_absent, note_unresolved, possible_fields
+from adapter.ledger.model import Odds
 from adapter.navigate.hierarchy import pruned
 from adapter.navigate.lookup import all_definitions, declarations_at, declared_at, item_place, offset_of, place_of
-from adapter.navigate.members import constructors, unique
-from adapter.navigate.references import possible_fields, uses_at
+from adapter.navigate.members import unique
+from adapter.navigate.references import uses_at
 from adapter.navigate.spellings import note_broken_body
 from adapter.navigate.subject import declaration_at, mind_libraries
 from adapter.query import Answer, Arguments, Query
@@ -29,8 +31,7 @@ from adapter.targets.resolve import resolve
 from lsp_clients.positions import Place
 
 NODE_BUDGET = 500
-PATH_BUDGET = 2000
-_CALLED = CALLABLE_KINDS | TYPE_KINDS | {"variable", "field", "constant"}
+CALLED = CALLABLE_KINDS | TYPE_KINDS | {"variable", "field", "constant"}
 
 
 def _site(item: Item) -> Item:
@@ -41,7 +42,7 @@ def _runs_when_read(declaration: Declaration) -> bool:
     return declaration.symbol.kind == "property" or "bare" in declaration.symbol.flags
 
 
-async def _callers(query: Query, target: Declaration) -> dict[str, Any]:
+async def callers_of(query: Query, target: Declaration) -> dict[str, Any]:
     uses = await uses_at(query, target.place)
     kinds = ("call", "implicit", "read", "write") if _runs_when_read(target) else ("call", "implicit")
     callers: dict[Place, Item] = {}
@@ -57,7 +58,7 @@ async def _callers(query: Query, target: Declaration) -> dict[str, Any]:
             callers.setdefault(key, {**item, "calls": []})["calls"].append(_site(use))
     return {
         "items": in_order(list(callers.values())),
-        "possible": [use for use in uses["possible"] if use["kind"] in (*kinds, "string")],
+        "possible": [use for use in uses["possible"] if use["kind"] in (*kinds, "string") or use["why"] == "template"],
         "passed": sum(use["kind"] == "read" and "read" not in kinds for use in uses["found"]),
     }
 
@@ -85,7 +86,7 @@ def _recorded_callees(query: Query, compiled: Compiled, target: Declaration) -> 
     return {"items": in_order(list(callees.values())), "possible": [], "passed": 0, "unplaced": len(foreign)}
 
 
-async def _callees(query: Query, target: Declaration) -> dict[str, Any]:
+async def callees_of(query: Query, target: Declaration) -> dict[str, Any]:
     if compiled := await query.compiled(target.file):
         return _recorded_callees(query, compiled, target)
 
@@ -106,7 +107,10 @@ async def _callees(query: Query, target: Declaration) -> dict[str, Any]:
             is_call = sites[place].kind == "call"
             found = unique(query, sorted(await declarations_at(query, places), key=is_stub))
             if is_call and not any(each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS for each in found):
-                possible.append(place_item(query, file, sites[place].at, outline, kind="call"))
+                why = "unresolved" if not places and query.spec(file).typed else "untyped"
+                possible.append(
+                    {**place_item(query, file, sites[place].at, outline, kind="call", why=why), "odds": Odds.FITTING}
+                )
             for each in found:
                 if _runs_when_read(each) or (is_call and each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS):
                     item = callees.setdefault(identity(query, each), {**symbol_item(query, each), "calls": []})
@@ -116,8 +120,14 @@ async def _callees(query: Query, target: Declaration) -> dict[str, Any]:
     return await query.remember(target.file, ("callees", target.place), compute)
 
 
-def _out_of_time(query: Query) -> bool:
-    return asyncio.get_running_loop().time() > query.call.soft_deadline
+async def in_time(query: Query, step: Awaitable[dict[str, Any]]) -> dict[str, Any] | None:
+    """None once it is time to answer with what there is."""
+    try:
+        async with asyncio.timeout_at(query.call.soft_deadline):
+            level = await step
+    except TimeoutError:
+        return None
+    return level if asyncio.get_running_loop().time() <= query.call.soft_deadline else None
 
 
 async def call_hierarchy(query: Query, arguments: Arguments) -> Answer:
@@ -125,12 +135,14 @@ async def call_hierarchy(query: Query, arguments: Arguments) -> Answer:
     place = await resolve(query, arguments["target"])
 
     async def compute() -> dict[str, Any]:
-        target = await declaration_at(query, place, _CALLED, "a function, method or class")
+        target = await declaration_at(query, place, CALLED, "a function, method or class")
         return await _grow(query, target, upward, arguments["depth"])
 
     tree = await query.remember(place.file, ("calls", place, upward, arguments["depth"]), compute)
     if upward:
         await mind_libraries(query, admits, place)
+        note_unresolved(query, tree["possible"])
+        await note_absent(query, admits.by_name)
     admits.drop_other_gaps()
     items = pruned(tree["items"], lambda item: admits(item["file"]))
     counts = {
@@ -145,7 +157,7 @@ async def call_hierarchy(query: Query, arguments: Arguments) -> Answer:
             "the callees in libraries",
             "SemanticDB holds only their names; read with types shows the calls",
         )
-    possible = [item for item in tree["possible"] if admits(item["file"]) or not upward]
+    possible = [item for item in tree["possible"] if admits.by_name(item["file"]) or not upward]
     return {
         **possible_fields(possible, arguments),
         **{key: count for key, count in counts.items() if count},
@@ -158,17 +170,21 @@ async def _grow(query: Query, target: Declaration, upward: bool, depth: int) -> 
     possible: list[Item] = []
     counts: dict[str, int] = {}
     pending: deque[tuple[Declaration, Item, tuple[Place, ...]]] = deque([(target, top, (target.place,))])
-    expanded = {target.place}
+    expanded, expand = {target.place}, callers_of if upward else callees_of
     while pending:
         each, parent, way = pending.popleft()
-        if parent is not top and (len(expanded) - len(pending) > NODE_BUDGET or _out_of_time(query)):
+        level = None
+        if parent is top:
+            level = await expand(query, each)
+        elif len(expanded) - len(pending) <= NODE_BUDGET:
+            level = await in_time(query, expand(query, each))
+        if level is None:
             query.gap(
                 "limit",
                 f"the calls of {len(pending) + 1} functions",
                 "not followed: out of time or budget; ask with less depth",
             )
             break
-        level = await (_callers if upward else _callees)(query, each)
         possible += level["possible"]
         if parent is top:
             counts = {key: level.get(key, 0) for key in ("passed", "unplaced")}
@@ -188,54 +204,3 @@ async def _grow(query: Query, target: Declaration, upward: bool, depth: int) -> 
         "possible": in_order(list({item_place(item): item for item in possible}.values())),
         **counts,
     }
-
-
-async def _may_run(query: Query, callee: Declaration) -> list[Declaration]:
-    """What a call of this declaration can execute."""
-    if callee.symbol.kind in TYPE_KINDS:
-        return [callee, *await constructors(query, callee)]
-    return [callee] if callee.symbol.kind == "constructor" else [callee, *await overrides.overriding(query, callee)]
-
-
-async def call_path(query: Query, arguments: Arguments) -> Answer:
-    start, end = await resolve(query, arguments["target"]), await resolve(query, arguments["to"])
-    budget = arguments.get("budget", PATH_BUDGET)
-
-    async def compute() -> dict[str, Any]:
-        source, goal = [await declaration_at(query, each, _CALLED, "functions or methods") for each in (start, end)]
-        return await _shortest(query, source, identity(query, goal), budget)
-
-    found = await query.remember(start.file, ("call_path", start, end, budget), compute)
-    possible = possible_fields(found["possible"], arguments) if found["outcome"] != "found" else {}
-    return {"outcome": found["outcome"], **possible, "items": found["items"]}
-
-
-async def _shortest(query: Query, source: Declaration, goal: str, budget: int) -> dict[str, Any]:
-    pending = deque([(source, [symbol_item(query, source)])])
-    seen: set[str] = set()
-    possible: list[Item] = []
-    for examined in range(budget + 1):
-        if not pending:
-            return {"outcome": "none", "possible": in_order(possible), "items": []}
-        if examined == budget or _out_of_time(query):
-            break
-        each, way = pending.popleft()
-        if each.symbol.kind in TYPE_KINDS:
-            level = {"items": [{**symbol_item(query, each), "calls": []}], "possible": []}
-        else:
-            level = await _callees(query, each)
-        possible += level["possible"]
-        for item in level["items"]:
-            callee = await declared_at(query, item_place(item))
-            for runs in await _may_run(query, callee) if callee else ():
-                if (key := identity(query, runs)) in seen:
-                    continue
-                seen.add(key)
-                via = {"via": item["symbol"]} if runs != callee else {}
-                step = [*way, {**symbol_item(query, runs), **via, "calls": item["calls"][:1]}]
-                if key == goal:
-                    return {"outcome": "found", "possible": [], "items": step}
-                if query.snapshot.in_project(runs.file) and runs.symbol.kind not in TYPE_KINDS:
-                    pending.append((runs, step))
-    query.gap("limit", f"the calls of {len(pending)} functions", "the search gave up; raise budget or timeout")
-    return {"outcome": "gave_up", "possible": in_order(possible), "items": []}

@@ -1,11 +1,16 @@
 """The implementations, super_methods and type_hierarchy tools."""
 
+import re
 from collections.abc import Awaitable, Callable
 
 from adapter.answers import Item, in_order
+from adapter.edits.languages.registry import DIALECTS
 from adapter.filters import Filter
+from adapter.ledger.items import note_absent, note_unresolved
 from adapter.navigate import overrides, types
-from adapter.navigate.members import ancestry
+from adapter.navigate.lookup import place_of
+from adapter.navigate.members import ancestry, members_of, owner_of
+from adapter.navigate.references import uses_at
 from adapter.navigate.subject import declaration_at, mind_libraries
 from adapter.overdue import in_time
 from adapter.query import Answer, Arguments, Query
@@ -18,6 +23,7 @@ from adapter.targets.resolve import resolve
 from lsp_clients.positions import Place
 
 MEMBER_KINDS = CALLABLE_KINDS - {"function"} | {"field"}
+_EXTENDS = re.compile(r"\b(?:class|object|extends|implements|impl|override)\b|Impl\b")
 Step = Callable[[Query, Declaration], Awaitable[list[Declaration]]]
 
 
@@ -32,6 +38,23 @@ def pruned(items: list[Item], admits: Callable[[Item], bool]) -> list[Item]:
     return kept
 
 
+async def _mind_unseen_subtypes(query: Query, admits: Filter, place: Place) -> None:
+    """Those in files that the server does not read, and those that a tool would generate."""
+    await note_absent(query, admits.by_name)
+    possible = (await uses_at(query, place, spelt_in_code=False))["possible"]
+    note_unresolved(query, (each for each in possible if _EXTENDS.search(each["text"])))
+
+
+async def _mind_lambdas(query: Query, method: Declaration) -> None:
+    dialect, owner = DIALECTS.get(method.grammar.language), await owner_of(query, method)
+    members = await members_of(query, owner) if dialect and owner and owner.symbol.kind == "interface" else []
+    abstract = [each for each in members if query.view.text(each.file).content[each.symbol.end - 1] == ";"]
+    if dialect and [each for each in abstract if each.symbol.kind == "method"] == [method]:
+        for key in await dialect.lambdas_for(query, [method]):
+            place = place_of(query, *key)
+            query.gap("implicit", place.file, f"a lambda or a method reference on line {place.line} implements it")
+
+
 async def implementations(query: Query, arguments: Arguments) -> Answer:
     admits, place = Filter(query, arguments), await resolve(query, arguments["target"])
 
@@ -44,10 +67,12 @@ async def implementations(query: Query, arguments: Arguments) -> Answer:
             found = [each for each in found if each.symbol.kind != "interface"]
         else:
             found = await overrides.overriding(query, target)
+            await _mind_lambdas(query, target)
         return in_order([symbol_item(query, each) for each in found])
 
     items = await query.remember(place.file, ("implementations", place), compute)
     await mind_libraries(query, admits, place)
+    await _mind_unseen_subtypes(query, admits, place)
     admits.drop_other_gaps()
     return {"items": [item for item in items if admits(item["file"])]}
 
@@ -115,6 +140,7 @@ async def type_hierarchy(query: Query, arguments: Arguments) -> Answer:
         )
     if arguments["direction"] != "supertypes":
         await mind_libraries(query, admits, place)
+        await _mind_unseen_subtypes(query, admits, place)
         items += pruned(await branch(types.subtypes, "subtype"), lambda item: admits(item["file"]))
     admits.drop_other_gaps()
     return {**order, "items": items}

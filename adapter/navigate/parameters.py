@@ -3,11 +3,12 @@
 from collections.abc import Awaitable, Callable
 
 from adapter.navigate import overrides
-from adapter.navigate.lookup import offset_of, place_of
+from adapter.navigate.lookup import all_definitions, offset_of, place_of
 from adapter.navigate.spellings import Key
 from adapter.navigate.subject import Subject
 from adapter.query import Query
 from adapter.symbols import Declaration, files_spelling, outline_of
+from adapter.syntax.grammar import whole_word
 from adapter.syntax.model import CALLABLE_KINDS
 from lsp_clients.positions import Place
 
@@ -54,3 +55,25 @@ async def labels(
         [(file, each.at) for file, each in spelt if (file, each.callee) in sure],
         [(file, each.at) for file, each in spelt if (file, each.callee) in possible],
     )
+
+
+async def passed_on(query: Query, function: Declaration, name: str, known: set[Key]) -> list[Key]:
+    """The labels that name no parameter where they stand, at calls that may hand them on to the function."""
+    own = function.symbol
+    called = whole_word(own.container.rpartition(".")[2] if own.kind == "constructor" else own.name)
+    spelt = {
+        place_of(query, file, each.at): (file, each)
+        for file in files_spelling(query, name, query.sources(query.spec(function.file)))
+        for each in query.index.occurrences(query.view, file, name)
+        if each.callee >= 0 and (file, each.at) not in known
+    }
+    unbound = [spelt[place] for place, targets in (await all_definitions(query, spelt)).items() if not targets]
+    callees = await all_definitions(query, [place_of(query, file, each.callee) for file, each in unbound])
+    found = []
+    for file, each in unbound:
+        targets = callees.get(place_of(query, file, each.callee), [])
+        is_own = not targets or any(query.snapshot.in_project(target.file) for target in targets)
+        # A library's function passes it on only to a function that it is given.
+        if is_own or called.search(query.view.text(file).content, each.callee, each.at):
+            found.append((file, each.at))
+    return found

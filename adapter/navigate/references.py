@@ -1,12 +1,15 @@
 """The references tool."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from adapter.answers import DEFAULT_LIMIT, Item, in_order
 from adapter.filters import Filter
+from adapter.ledger.account import ledger_of, ledger_of_unused
+from adapter.ledger.items import note_absent, note_unresolved, possible_fields, possible_items, spelling_item
 from adapter.navigate.lookup import word_at
 from adapter.navigate.subject import Subject, foreign_symbol, mind_libraries, subject_at
-from adapter.navigate.uses import Use, find_uses
+from adapter.navigate.uses import Use
 from adapter.query import Answer, Arguments, Query
 from adapter.symbols import outline_of, place_item
 from adapter.targets.resolve import resolve
@@ -19,24 +22,26 @@ async def use_items(query: Query, uses: Iterable[Use]) -> list[Item]:
     )
 
 
-async def uses_at(query: Query, place: Place) -> dict[str, list[Item]]:
-    """All uses and possible uses, unfiltered, so that every question about them shares one cache entry."""
+async def uses_at(query: Query, place: Place, spelt_in_code: bool = True) -> dict[str, Any]:
+    """A symbol's ledger, unfiltered, so that every question about it shares one cache entry.
 
-    async def compute() -> dict[str, list[Item]]:
+    `found` and `possible` are items, and `mentions` files with offsets. No server is asked about a name that is not
+    `spelt_in_code`.
+    """
+
+    async def compute() -> dict[str, Any]:
         undeclared = Subject(word_at(query, place), place, [place], None)
-        uses = await find_uses(
-            query, undeclared if await foreign_symbol(query, place) else await subject_at(query, place)
-        )
+        subject = undeclared if await foreign_symbol(query, place) else await subject_at(query, place)
+        ledger = await (ledger_of if spelt_in_code else ledger_of_unused)(query, subject)
         # The new name in `import a as b` stands beside the import, which is listed.
-        found = (use for use in uses.found.values() if use.kind != "alias")
-        return {"found": await use_items(query, found), "possible": await use_items(query, set(uses.possible))}
+        found = (use for use in ledger.uses.found.values() if use.kind != "alias")
+        return {
+            "found": await use_items(query, found),
+            "possible": await possible_items(query, ledger.possible()),
+            "mentions": [each.key for each in ledger.of("mention")],
+        }
 
-    return await query.remember(place.file, ("uses", place), compute)
-
-
-def possible_fields(possible: list[Item], arguments: Arguments) -> Answer:
-    listed = {"possible_items": possible[: arguments.get("limit", DEFAULT_LIMIT)]} if arguments.get("detailed") else {}
-    return {"possible": len(possible), **listed}
+    return await query.remember(place.file, ("uses", place, spelt_in_code), compute)
 
 
 async def references(query: Query, arguments: Arguments) -> Answer:
@@ -44,13 +49,22 @@ async def references(query: Query, arguments: Arguments) -> Answer:
     place = await resolve(query, arguments["target"])
     uses = await uses_at(query, place)
     await mind_libraries(query, admits, place)
-    admits.drop_other_gaps()
     declarations = arguments["include_declaration"] or kind == "declaration"
 
-    def wanted(items: list[Item]) -> list[Item]:
-        shown = (item for item in items if admits(item["file"]) and (declarations or item["kind"] != "declaration"))
-        return [item for item in shown if kind in (None, item["kind"])]
+    def is_wanted(item: Item) -> bool:
+        return (declarations or item["kind"] != "declaration") and kind in (None, item["kind"])
 
-    items = wanted(uses["found"])
-    findings = {"findings": len(items)} if arguments.get("expect_none") else {}
-    return {**possible_fields(wanted(uses["possible"]), arguments), **findings, "items": items}
+    items = [item for item in uses["found"] if admits(item["file"]) and is_wanted(item)]
+    possible = [item for item in uses["possible"] if admits.by_name(item["file"]) and is_wanted(item)]
+    mentions = [each for each in uses["mentions"] if admits.by_name(each[0]) and kind in (None, "doc")]
+    note_unresolved(query, possible)
+    await note_absent(query, admits.by_name)
+    admits.drop_other_gaps()
+    likely = sum("likely" in item for item in possible)
+    answer = {**possible_fields(possible, arguments), "likely": likely, "mentions": len(mentions)}
+    if arguments.get("detailed"):
+        listed = mentions[: arguments.get("limit", DEFAULT_LIMIT)]
+        answer["mention_items"] = [await spelling_item(query, file, at, "doc") for file, at in listed]
+    if arguments.get("expect_none"):
+        answer["findings"] = len(items) + likely
+    return {**answer, "items": items}

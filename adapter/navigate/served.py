@@ -6,15 +6,16 @@ file, what it refers to. That finds what the server left out, and what nothing c
 
 from collections import defaultdict
 
-from adapter.navigate import overrides, parameters
-from adapter.navigate.lookup import all_definitions, ask, client_for, declarations_at, offset_of, place_of
+from adapter.navigate import doubts, overrides, parameters
+from adapter.navigate.lookup import all_definitions, ask, client_for, declarations_at, declared_at, offset_of, place_of
 from adapter.navigate.members import owner_of
 from adapter.navigate.spellings import Key, Spellings
 from adapter.navigate.subject import Subject, Use, Uses, is_local, note_implicit_use
 from adapter.navigate.types import constructed_by
 from adapter.query import Query, together
+from adapter.runners.model import head_of
 from adapter.symbols import Declaration, files_spelling, identity, outline_of
-from adapter.syntax.model import TYPE_KINDS
+from adapter.syntax.model import TYPE_KINDS, Occurrence
 from lsp_clients.client import Client
 from lsp_clients.errors import ServerRefused
 from lsp_clients.positions import Place
@@ -33,6 +34,7 @@ async def served_uses(query: Query, subject: Subject, whole_family: bool = False
             of_class = await served_uses(query, Subject.of(each))
             search.uses.found.update({key: use for key, use in of_class.found.items() if use.kind == "call"})
             search.uses.possible += [use for use in of_class.possible if use.kind == "call"]
+            search.uses.doubts.update(of_class.doubts)
     return search.uses
 
 
@@ -44,7 +46,8 @@ class _Search:
         self.uses = Uses()
         self.others: set[Key] = set()  # uses of other declarations
         self.wanted: set[str] = set()
-        self.listed = False
+        self._searched: dict[str, bool] = {}
+        self.listed = self.has_accessors = False
         self.spellings = Spellings(query, subject.name)
         self.spelt = self.spellings.at
 
@@ -52,7 +55,8 @@ class _Search:
         query, subject, declaration = self.query, self.subject, self.declaration
         # The files are parsed here while the server searches. Any sooner, and the parser would hold up its start.
         await query.client(subject.origin.file)
-        await together([self._from_server(subject), self.spellings.scan(declaration, subject.name)])
+        self.has_accessors = await self._may_have_accessors()
+        await together([self._from_server(subject), self.spellings.scan(declaration, subject.name, self.has_accessors)])
         # A list without even the declaration means that the server did not find the symbol.
         self.listed = bool(self.uses.found)
         if declaration:
@@ -68,6 +72,13 @@ class _Search:
             function = await parameters.function_of(query, subject)
             await (self._follow_parameter(function) if function else self._ask_unsearched_files())
         await self._classify()
+
+    async def _may_have_accessors(self) -> bool:
+        """An annotation can give a field methods of its name, which no source declares."""
+        field = self.declaration
+        if not field or field.symbol.kind != "field" or not self.spec.typed:
+            return False
+        return any("@" in head_of(self.query, each) for each in (field, await owner_of(self.query, field)) if each)
 
     async def _from_server(self, subject: Subject) -> None:
         query = self.query
@@ -100,6 +111,7 @@ class _Search:
             await self._from_server(Subject(name, place, [place], None))
         sure, possible = await parameters.labels(query, function, name, calls)
         found.update({key: Use(*key, "write") for key in sure})
+        possible += await parameters.passed_on(query, function, name, {*found, *possible})
         self.uses.possible += [Use(*key, "write") for key in possible if key not in found]
 
     async def _close_gaps(self) -> None:
@@ -116,22 +128,41 @@ class _Search:
             if not self.spec.typed and len(doubtful) > _MANY and len(self.uses.family) <= _FEW_RELATIVES:
                 doubtful = await self._without_library_uses(doubtful)
             places = {place_of(query, *key): key for key in doubtful}
-            for place, targets in (await all_definitions(query, places)).items():
-                use = Use(*places[place], self.spelt[places[place]].kind)
-                if not targets:
-                    self.uses.possible += [use] if use.kind != "write" or not self._is_label(use) else []
-                elif await self._leads_to(targets):
-                    found[use.file, use.at] = use
-                elif await declarations_at(query, targets):
-                    self.others.add(places[place])
+            leads = await all_definitions(query, places)
+            for place, key in places.items():
+                if place in leads:
+                    await self._settle(key, leads[place])
+                else:  # its server cannot analyse the file, which is a gap
+                    self.uses.possible.append(Use(*key, self.spelt[key].kind))
+                    self.uses.doubts[key] = "inactive"
             aliases = await self._aliases() - names
             if not aliases:
                 break
             names |= aliases
             for alias in sorted(aliases):
                 await self.spellings.scan(self.declaration, alias)
+        if self.declaration and not self.spec.typed:
+            await doubts.explain(query, self.uses, self.spelt, self.declaration)
         strings = (key for key, each in self.spelt.items() if each.kind == "string" and each.name == self.subject.name)
         self.uses.possible += [Use(*key, "string") for key in strings if key not in found]
+
+    async def _settle(self, key: Key, targets: list[Place]) -> None:
+        assert self.declaration
+        query, uses, use = self.query, self.uses, Use(*key, self.spelt[key].kind)
+        if await self._leads_to(targets):
+            uses.found[key] = use
+            return
+        declared = {target: await declared_at(query, target) for target in targets}
+        if any(doubts.stands_in(query, *each, self.declaration) for each in declared.items()):
+            uses.possible.append(use)
+            uses.doubts[key] = "generated"
+        elif any(declared.values()):
+            self.others.add(key)
+            uses.rivals.update(filter(None, declared.values()))
+        elif not targets and self._is_label(use):
+            return
+        elif all(doubts.is_import(query, target) for target in targets):
+            uses.possible.append(use)
 
     async def _ask_unsearched_files(self) -> None:
         """For a module, which has no declaration to look for."""
@@ -156,6 +187,7 @@ class _Search:
 
     async def _without_library_uses(self, doubtful: list[Key]) -> list[Key]:
         """pyright needs 20 ms for each definition in a built-in, but lists all uses of `dict.get` in one request."""
+        assert self.declaration
         query = self.query
         # A receiver of either type is a use of both, so the family's own uses must be known first.
         await self._from_relatives(self.uses.family)
@@ -166,7 +198,9 @@ class _Search:
                 by_target[targets[0]].append(place)
         theirs = set()
         for target, places in by_target.items():
-            if len(places) > 1 and not await self._leads_to([target]):
+            is_copy = doubts.stands_in(query, target, await declared_at(query, target), self.declaration)
+            if len(places) > 1 and not is_copy and not await self._leads_to([target]):
+                self.uses.rivals.update(await declarations_at(query, [target]))
                 theirs |= {(span.file, span.start) for span in await ask(query, "references", places[0])}
         client = await query.client(self.subject.origin.file)
         return [key for key in doubtful if key not in theirs or not client.searches(self.subject.origin.file, key[0])]
@@ -174,7 +208,7 @@ class _Search:
     def _is_label(self, use: Use) -> bool:
         """The name of an argument to an unknown function can mean a field, but nothing else."""
         is_field = self.declaration is not None and self.declaration.symbol.kind == "field"
-        return not is_field and self.query.view.text(use.file).content[use.at - 1] != "."
+        return not is_field and self.spelt[use[:2]].callee >= 0
 
     async def _leads_to(self, targets: list[Place]) -> bool:
         query, wanted = self.query, self.wanted
@@ -191,28 +225,45 @@ class _Search:
         """The places that spell the name and that the server's references neither hold nor rule out."""
         assert self.declaration
         query, found, symbol = self.query, self.uses.found, self.declaration.symbol
-        origin = self.subject.origin.file
         homes = {member.file for member in self.uses.family if member != self.declaration}
         # Only a typed language has members that a bare name reaches from another file.
         needs_receiver = bool(symbol.container) and not self.spec.typed and symbol.kind != "function"
-        trusted: dict[str, bool] = {}
+        shadowing = {key[0] for key, each in self.spelt.items() if each.kind == "declaration" and key not in found}
         doubtful = []
         for (file, at), each in self.spelt.items():
             if (file, at) in found or (file, at) in asked or each.kind in ("string", "declaration"):
                 continue
-            outline = await outline_of(query, file)
-            if file not in trusted and self.spec.typed:
-                searched = self.listed and client.searches(origin, file)
-                trusted[file] = searched and query.index.first_error(query.view, file) is None
             if each.name != symbol.name or (each.kind == "import" and not needs_receiver):
                 doubt = True
-            elif self.spec.typed:
-                doubt = not trusted[file] and (symbol.kind != "constructor" or each.kind == "call")
-            else:
+            elif not self.spec.typed:
                 doubt = each.qualified or file in homes or not needs_receiver
-            if doubt and not outline.symbol_at(at):
+            elif not self._is_parsed_and_searched(client, file):
+                doubt = symbol.kind != "constructor" or each.kind == "call"
+            else:
+                doubt = self._needs_types(each, file in shadowing)
+            if doubt and not (await outline_of(query, file)).symbol_at(at):
                 doubtful.append((file, at))
         return doubtful
+
+    def _is_parsed_and_searched(self, client: Client, file: str) -> bool:
+        def decide() -> bool:
+            searched = self.listed and client.searches(self.subject.origin.file, file)
+            return searched and self.query.index.first_error(self.query.view, file) is None
+
+        return self.query.noted(file, decide, self._searched)
+
+    def _needs_types(self, spelt: Occurrence, shadowed: bool) -> bool:
+        """Whether a type error could hide it from a server that has searched its file. A local name it cannot."""
+        assert self.declaration
+        symbol, grammar = self.declaration.symbol, self.declaration.grammar
+        if symbol.kind == "constructor":
+            return spelt.kind == "call"
+        if spelt.qualified:
+            is_method_call = spelt.kind == "call" and symbol.kind == "field" and not grammar.calls_fields
+            return not is_method_call or self.has_accessors or "accessor" in symbol.flags
+        if symbol.container and grammar.members_need_receiver:
+            return False
+        return spelt.kind == "call" or not shadowed
 
     async def _aliases(self) -> set[str]:
         """The names that imports give to the symbol."""

@@ -1,27 +1,27 @@
 """The places that spell a name, and what syntax alone says about them."""
 
-import asyncio
-
 from adapter.query import Query
 from adapter.symbols import Declaration, files_spelling
 from adapter.syntax import parser
 from adapter.syntax.grammar import whole_word
 from adapter.syntax.grammars import grammar_of
-from adapter.syntax.model import Occurrence
+from adapter.syntax.model import Extents, Occurrence, Stretch
 from lsp_clients.client import Span
 
 Key = tuple[str, int]  # a file and an offset
 
 
-def in_neighbours(query: Query, declaration: Declaration) -> list[tuple[str, Occurrence]]:
-    """Where another language of the same runtime spells the name, in a file that spells its outermost owner too."""
-    (_, symbol), endings = declaration, declaration.grammar.neighbours
-    if not endings or {"local", "private"} & set(symbol.flags):
-        return []
-    files = files_spelling(query, symbol.name, query.snapshot.ending_in(endings))
-    files = files_spelling(query, symbol.path.partition(".")[0], files)
-    spelt = ((file, each) for file in files for each in query.index.occurrences(query.view, file, symbol.name))
-    return [(file, each) for file, each in spelt if each.kind != "declaration"]
+def inert_around(query: Query, file: str, word: str, at: int) -> Stretch | None:
+    """The comment or string in which a word stands."""
+    return next(_inert(query, file, word).holding(at), None)
+
+
+def _inert(query: Query, file: str, word: str) -> Extents[Stretch]:
+    def find() -> Extents[Stretch]:
+        grammar = grammar_of(file)
+        return Extents(query.index.derived(query.view, file, grammar.stretches, word) if grammar.comments else [])
+
+    return query.noted(("inert", file, word), find)
 
 
 def note_broken_body(query: Query, declaration: Declaration) -> None:
@@ -40,20 +40,22 @@ class Spellings:
         self._files: list[str] = []
         self.at: dict[Key, Occurrence] = {}
 
-    async def scan(self, declaration: Declaration | None, name: str) -> None:
+    async def scan(self, declaration: Declaration | None, name: str, everywhere: bool = False) -> None:
         """Adds the symbol's name, or an alias of it, in every file that could see the symbol."""
         if not declaration:
             return
         query, grammar = self._query, declaration.grammar
         files = query.sources(query.spec(declaration.file))
-        if "private" in declaration.symbol.flags and declaration.symbol.kind != "constructor":
+        if "private" in declaration.symbol.flags and declaration.symbol.kind != "constructor" and not everywhere:
             files = [file for file in files if grammar.scope(file) == grammar.scope(declaration.file)]
         for file in files_spelling(query, name, files):
-            await asyncio.sleep(0)  # lets replies and other requests through
             self._files.append(file)
             self._add(file, name)
-            if grammar.language:
-                query.index.outline(query.view, file)  # while its tree is at hand
+            if grammar.language:  # while its tree is at hand
+                query.index.outline(query.view, file)
+                spelt = whole_word(name).finditer(query.view.text(file).content)
+                if any((file, each.start()) not in self.at for each in spelt):
+                    _inert(query, file, name)
 
     def _add(self, file: str, name: str) -> None:
         for each in self._query.index.occurrences(self._query.view, file, name):
@@ -76,8 +78,8 @@ class Spellings:
             return "read" if spelt.kind == "string" else spelt.kind
         if other := index.occurrences_within(view, file, at, at + 1):
             return other[0].kind
-        around = [each.kind for each in index.stretches(view, file) if each.start <= at < each.end]
-        return "doc" if "comments" in around else "read" if around else "call"
+        around = index.stretch_at(view, file, at)
+        return "doc" if around == "comments" else "read" if around else "call"
 
     def note_broken_files(self, explained: set[Key]) -> None:
         """After a syntax error, a parser may take a use for a parameter or for no name at all."""
@@ -86,10 +88,11 @@ class Spellings:
             text = query.view.text(file)
             spelt = (each.start() for each in whole_word(self._name).finditer(text.content))
             rest = [at for at in spelt if (file, at) not in explained]
-            error = query.index.first_error(query.view, file) if rest else None
+            code = [at for at in rest if (file, at) in self.at or not inert_around(query, file, self._name, at)]
+            error = query.index.first_error(query.view, file) if code else None
             if error is None or grammar_of(file).preprocessed:
                 continue
-            outline, inert = query.index.outline(query.view, file), query.index.stretches(query.view, file)
-            code = (at for at in rest if not any(each.start <= at < each.end for each in inert))
-            if any(at >= error and not outline.symbol_at(at) for at in code):
+            outline = query.index.outline(query.view, file)
+            hidden = (at for at in code if at >= error and not query.index.stretch_at(query.view, file, at))
+            if any(not outline.symbol_at(at) for at in hidden):
                 query.gap("syntax", file, f"a syntax error on line {text.position(error)[0]} may hide a use")

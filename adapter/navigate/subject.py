@@ -1,7 +1,9 @@
 """The symbol that a question is about, and its uses as data."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from adapter.filters import Filter
 from adapter.navigate.lookup import ask, declarations_at, declared_at, definitions, offset_of, places_of, word_at
@@ -16,6 +18,8 @@ from adapter.targets.names import Name, distinct, in_project, is_stub
 from adapter.targets.resolve import no_symbol, words_on
 from lsp_clients.errors import Code, Failure
 from lsp_clients.positions import Place
+
+Why = Literal["untyped", "unresolved", "inactive", "other_language", "template", "config", "string", "generated"]
 
 
 class Subject(NamedTuple):
@@ -37,9 +41,28 @@ class Use(NamedTuple):
 
 @dataclass
 class Uses:
+    """What a server or an index knows. The ledger adds what they do not."""
+
     found: dict[Key, Use] = field(default_factory=dict)
     possible: list[Use] = field(default_factory=list)
     family: list[Declaration] = field(default_factory=list)
+    doubts: dict[Key, Why] = field(default_factory=dict)  # why a possible one is tied to nothing, where that is known
+    rivals: set[Declaration] = field(default_factory=set)  # the other declarations that the name was seen to mean
+
+    @cached_property
+    def files(self) -> set[str]:
+        """Once the search has ended, as for `possible_in`."""
+        return {use.file for use in (*self.found.values(), *self.possible)}
+
+    @cached_property
+    def _possible_by_file(self) -> dict[str, list[Use]]:
+        by_file = defaultdict(list)
+        for use in self.possible:
+            by_file[use.file].append(use)
+        return by_file
+
+    def possible_in(self, file: str) -> list[Use]:
+        return self._possible_by_file.get(file, [])
 
 
 async def subject_at(query: Query, place: Place) -> Subject:

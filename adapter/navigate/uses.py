@@ -1,7 +1,6 @@
 """Every use of a symbol, from whichever source answers for its file."""
 
 from adapter.navigate.served import served_uses
-from adapter.navigate.spellings import in_neighbours
 from adapter.navigate.subject import Subject, Use, Uses, note_implicit_use
 from adapter.query import Query
 from adapter.scala.symbols import declarations_of
@@ -13,14 +12,9 @@ __all__ = ["Use", "Uses", "find_uses"]
 
 async def find_uses(query: Query, subject: Subject, whole_family: bool = False) -> Uses:
     compiled = await query.compiled(subject.origin.file)
-    uses = (
-        _recorded(query, compiled, subject, whole_family)
-        if compiled
-        else await served_uses(query, subject, whole_family)
-    )
-    if declaration := subject.declaration:
-        uses.possible += [Use(file, each.at, each.kind) for file, each in in_neighbours(query, declaration)]
-    return uses
+    if compiled:
+        return _recorded(query, compiled, subject, whole_family)
+    return await served_uses(query, subject, whole_family)
 
 
 def _recorded(query: Query, compiled: Compiled, subject: Subject, whole_family: bool) -> Uses:

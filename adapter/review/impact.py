@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from adapter.answers import DEFAULT_LIMIT, Item, in_order
 from adapter.files.view import View
 from adapter.filters import Filter
+from adapter.ledger.items import absent_from, note_absent, note_unresolved
 from adapter.navigate.lookup import offset_of
 from adapter.navigate.subject import subject_at
 from adapter.query import Answer, Arguments, Query
@@ -51,14 +52,18 @@ class Impact:
         impact = cls(query, await all_tests(query))
         if base:
             then = await base.view()
+            absent = await absent_from(query)
             for file in filter(admits.by_name, await base.changed()):
-                await impact._start_from_file(then, file)
+                if not absent.holds(file):
+                    await impact._start_from_file(then, file)
             impact.other_files += await base.changed_beside()
         else:
             await impact._start_from_symbol(arguments["target"])
         await impact.reach.spread()
         if base and not query.gaps:
             await impact._add_compile_errors()
+        note_unresolved(query, impact.reach.unfollowed)
+        await note_absent(query)
         query.note_troubles()
         return impact
 
@@ -66,7 +71,7 @@ class Impact:
         """Where a file does not compile, every test that is built with it fails."""
         query = self.query
         reached = (node if isinstance(node, str) else node.file for node in self.reach.steps)
-        files = {*self._edited, *(reached if self._reshaped else ())}
+        files = set(filter(conventions_of, (*self._edited, *(reached if self._reshaped else ()))))
         indexed = [file for file in files if await query.compiled(file)]  # they compile, or are a gap already
         survey = Survey(query, sorted(file for file in files if query.spec(file).typed and file not in indexed))
         await survey.run()

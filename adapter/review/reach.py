@@ -1,25 +1,28 @@
 """Everything that may run differently once some declarations do. In doubt, it counts as reached."""
 
-import asyncio
 from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from adapter.answers import Item
+from adapter.ledger.model import Odds
 from adapter.navigate import overrides, types
 from adapter.navigate.lookup import item_place, offset_of
 from adapter.navigate.members import owner_of
 from adapter.navigate.references import uses_at
+from adapter.overdue import in_time
 from adapter.query import Query
-from adapter.review.conventions import conventions_of, is_name_made_up
+from adapter.review.conventions import conventions_of
 from adapter.review.languages.base import Conventions
-from adapter.review.unnamed import in_template_file, is_promoted_unseen, template_strings
+from adapter.review.readers import readers_of
+from adapter.review.unnamed import is_promoted_unseen, made_up_name
 from adapter.runners.model import Test, head_of
 from adapter.symbols import Declaration, files_spelling, outline_of
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS, Occurrence
 
 Node = Declaration | str  # a name stands for what runs when that file is loaded
+_NO_RULES = Conventions()
 
 
 class Step(NamedTuple):
@@ -33,6 +36,7 @@ class Reach:
         self._query = query
         self._tests = {test.declaration for test in tests}
         self.steps: dict[Node, Step] = {}
+        self.unfollowed: list[Item] = []  # possible uses in files whose own users cannot be found
         self._pending: deque[Node] = deque()
         # Variables that hold something else, and not just a function that does something else.
         self._new_values: set[Node] = set()
@@ -58,11 +62,13 @@ class Reach:
 
     async def spread(self) -> None:
         query = self._query
+        if self._pending:
+            async with in_time(query, "the farther users of the change"):
+                await self._follow_pending()
+
+    async def _follow_pending(self) -> None:
+        query = self._query
         while self._pending:
-            if asyncio.get_running_loop().time() > query.call.soft_deadline:
-                return query.gap(
-                    "limit", f"the users of {len(self._pending)} symbols", "not followed in time; raise timeout"
-                )
             query.call.progress(f"followed {len(self.steps) - len(self._pending)} of {len(self.steps)} symbols")
             node = self._pending.popleft()
             if isinstance(node, str):
@@ -101,8 +107,6 @@ class Reach:
         for each in await overrides.through_heirs(query, node):
             if query.snapshot.in_project(each.file):
                 await self._add_users(each, node)
-        for file, at in template_strings(query, node, rules):
-            await self.add_user(file, at, "string", "possible", node)
         owner = await owner_of(query, node) if symbol.container and rules.duck_typed.match(symbol.name) else None
         for each in [owner, *await types.heirs(query, owner)] if owner else ():
             for use in (await uses_at(query, each.place))["found"]:
@@ -119,17 +123,18 @@ class Reach:
         """Gives the sure uses."""
         query, rules = self._query, _rules(node.file)
         named = node.symbol.kind != "constructor" and not rules.unspelt.search(node.symbol.signature)
-        if named and all(spelt.kind == "declaration" for _, spelt in self.spellings(node.file, node.symbol.name)):
-            return []
-        uses = await uses_at(query, node.place)
+        in_code = (spelt.kind != "declaration" for _, spelt in self.spellings(node.file, node.symbol.name))
+        uses = await uses_at(query, node.place, not named or any(in_code))
         # Its holder stands in for the calls that spell no name.
         if query.gaps.take("implicit"):
             await self.add_holder(via, via)
         found = [use for use in uses["found"] if use["kind"] not in ("declaration", "doc", "import")]
-        for sure, use in [*((True, use) for use in found), *((False, use) for use in uses["possible"])]:
-            relation = "possible" if not sure else "implementation" if use["kind"] == "inheritance" else "caller"
+        for use in found:
+            relation = "implementation" if use["kind"] == "inheritance" else "caller"
             if query.snapshot.in_project(use["file"]):
                 await self.add_user(use["file"], _offset(query, use), use["kind"], relation, via)
+        for use in uses["possible"]:
+            await self._add_possible(use, node, via)
         if not rules.loads and node.symbol.kind in TYPE_KINDS and self.steps[via].relation == "changed":
             # Who imports a type's members runs its initializers, and names it nowhere else.
             for use in (use for use in uses["found"] if use["kind"] == "import"):
@@ -138,6 +143,20 @@ class Reach:
                         self.add(Declaration(use["file"], each), "importer", via)
         return found
 
+    async def _add_possible(self, use: Item, node: Declaration, via: Declaration) -> None:
+        query, file = self._query, use["file"]
+        if conventions_of(file) and query.snapshot.in_project(file):
+            if use["odds"] > Odds.FAINT or grammar_of(file) is node.grammar:
+                await self.add_user(file, _offset(query, use), use["kind"], "possible", via)
+        elif use["odds"] >= (Odds.FITTING if use["why"] == "template" else Odds.SUSPECT):
+            # Nothing says when such a file runs, so whoever names it or has the symbol's holder may run it.
+            self.unfollowed.append(use)
+            if not grammar_of(file).is_test(file):
+                self.add(file, "possible", via)
+            for source, at in query.noted(("readers", file), lambda: readers_of(query, file)):
+                await self.add_user(source, at, "call", "possible", via)
+            await self.add_holder(via, via)
+
     async def _runs_unnamed(self, node: Declaration, used: bool) -> bool:
         """Whether the runtime, a library or a framework may run it for whoever uses its holder."""
         query, symbol, rules = self._query, node.symbol, _rules(node.file)
@@ -145,11 +164,9 @@ class Reach:
         hooked = in_tests or rules.is_registered(query, node)
         if symbol.kind == "constructor":
             return not typed or in_tests  # `cls()`, or a class that is passed as a value
-        if in_template_file(query, node, rules):
-            return True
         if symbol.kind not in CALLABLE_KINDS:
             return (bool(symbol.container) and not typed) or (not used and hooked)
-        if rules.called_implicitly.match(symbol.name) or is_name_made_up(query, node):
+        if rules.called_implicitly.match(symbol.name) or made_up_name(query, node):
             return True
         if not symbol.container:
             return not used and hooked
@@ -167,11 +184,9 @@ class Reach:
 
     async def add_user(self, file: str, at: int, kind: str, relation: str, via: Node | None) -> None:
         query, rules = self._query, _rules(file)
-        symbols = (await outline_of(query, file)).symbols
+        outline = await outline_of(query, file)
         # A local function or class is part of what declares it.
-        around = [
-            each for each in symbols if each.start <= at < each.end and not {"local", "detached"} & set(each.flags)
-        ]
+        around = [each for each in outline.around(at) if not {"local", "detached"} & set(each.flags)]
         if not around:
             if not self._is_idle(file, at):
                 self.add(file, relation, via)
@@ -186,8 +201,7 @@ class Reach:
             self.add(file, relation, via)
 
     def _runs_on_load(self, file: str, at: int) -> bool:
-        query = self._query
-        spans = query.noted(("running", file), lambda: _rules(file).running(query.index.tree(query.view, file)))
+        spans = self._query.index.derived(self._query.view, file, _rules(file).running)
         return any(start <= at < end for start, end in spans)
 
     def _is_idle(self, file: str, at: int) -> bool:
@@ -202,4 +216,4 @@ def _offset(query: Query, use: Item) -> int:
 
 
 def _rules(file: str) -> Conventions:
-    return conventions_of(file) or Conventions()
+    return conventions_of(file) or _NO_RULES

@@ -2,22 +2,22 @@
 
 import asyncio
 import contextlib
-import os
 import re
 from collections.abc import Iterator
 
 from adapter.answers import Item, excerpt
 from adapter.filters import Filter
+from adapter.ledger.items import note_absent
 from adapter.navigate import overrides
 from adapter.navigate.lookup import all_definitions, ask, item_place, offset_of, place_of
 from adapter.navigate.references import uses_at
 from adapter.navigate.spellings import Key
 from adapter.query import Answer, Arguments, Query
 from adapter.review import baseline
-from adapter.review.conventions import conventions_of, is_name_made_up
+from adapter.review.conventions import conventions_of
 from adapter.review.languages.base import Conventions
 from adapter.review.shards import take_shard
-from adapter.review.unnamed import unnamed_use
+from adapter.review.unnamed import made_up_name, unnamed_use
 from adapter.runners.discovery import all_tests
 from adapter.runners.model import head_of
 from adapter.symbols import Declaration, files_spelling, is_generated, readable, symbol_item
@@ -25,12 +25,6 @@ from adapter.syntax.grammars import grammar_of
 from lsp_clients.errors import ServerRefused
 from lsp_clients.positions import Place
 
-# Entry points, templates, dependency injection and assembly name code from such files.
-_NAMES_CODE = re.compile(
-    r"\.(?:toml|cfg|ini|ya?ml|json|xml|fxml|properties|conf|gradle|kts?|groovy|sbt|scala|java|s|c|h|sh|ipynb|pyx"
-    r"|html?|jsp|xhtml|ftl|vm|mustache|j2|jinja2?|tmpl|tpl|gohtml|MF|factories|imports)$"
-    r"|(?:^|/)(?:META-INF/.*|Procfile|Dockerfile|Makefile)$"
-)
 _SAMPLES = 10
 
 
@@ -104,7 +98,7 @@ class Search:
         return list(mentions)
 
     async def _is_dead(self, declaration: Declaration) -> bool:
-        query, (file, symbol) = self._query, declaration
+        query = self._query
         if re.search(r"@(?:\w+\.)*[oO]verride\b|\boverride\b", head_of(query, declaration)):
             return False
         if await overrides.overridden(query, declaration, note_gaps=False):
@@ -126,9 +120,8 @@ class Search:
             return False
         possible = (
             bool(implicit)
-            or any(map(counts, uses["possible"]))
-            or is_name_made_up(query, declaration)
-            or bool(self._outside_mentions(file, symbol.name))
+            or any(outside(use["file"], offset_of(query, item_place(use))) for use in uses["possible"])
+            or bool(made_up_name(query, declaration))
             or bool(await unnamed_use(query, declaration))
         )
         self.possible += possible
@@ -150,15 +143,6 @@ class Search:
             return [(file, each.at) for file, each in spelt if each.kind != "declaration" and (file, each.at) in found]
         return []
 
-    def _outside_mentions(self, home: str, name: str) -> list[str]:
-        query, ending = self._query, os.path.splitext(home)[1]
-
-        def others() -> list[str]:
-            files = [file for file in query.snapshot.project if _NAMES_CODE.search(file) and not file.endswith(ending)]
-            return [file for file in files if not baseline.is_report(query.view.utf8(file) or b"")]
-
-        return files_spelling(query, name, query.noted(("names code", ending), others), note_gaps=False)
-
 
 def _item(query: Query, declaration: Declaration) -> Item:
     file, symbol = declaration
@@ -169,32 +153,34 @@ def _item(query: Query, declaration: Declaration) -> Item:
     }  # fmt: skip
 
 
+async def _findings_in(query: Query, search: Search, file: str, has_tests: bool) -> list[Item]:
+    rules = conventions_of(file)
+    if not rules:
+        what = f"the {query.spec(file).language} files"
+        query.gap("no_server", what, "lspan does not know their entry points; exclude them by paths")
+        return []
+    if has_tests or grammar_of(file).is_test(file) or is_generated(query, file) or rules.read_by_tools.search(file):
+        return []
+    return [_item(query, each) for each in await search.dead_in(file, rules)]
+
+
 async def unused(query: Query, arguments: Arguments) -> Answer:
     accepted = baseline.read(query, arguments["baseline"]) if "baseline" in arguments else None
     files, shard = take_shard(query, "unused", arguments, Filter(query, arguments).sources(), sorted(accepted or ()))
     search, items = Search(query, arguments["include_exported"]), []
     with_tests = {test.file for test in await all_tests(query)}
     pending = readable(query, files)
-    await query.index.prepare(query.view, list(filter(conventions_of, pending)))
-    for done, file in enumerate(pending):
-        rules = conventions_of(file)
-        if asyncio.get_running_loop().time() > query.call.soft_deadline:
-            query.gap("limit", f"{len(pending) - done} files", "not reached in time; raise timeout, or use shard")
-            break
-        query.call.progress(f"examined {done} of {len(pending)} files")
-        if not rules:
-            query.gap(
-                "no_server",
-                f"the {query.spec(file).language} files",
-                "lspan does not know their entry points; exclude them by paths",
-            )
-        elif not (
-            file in with_tests
-            or grammar_of(file).is_test(file)
-            or is_generated(query, file)
-            or rules.read_by_tools.search(file)
-        ):
-            items += [_item(query, each) for each in await search.dead_in(file, rules)]
+    done = 0
+    try:
+        async with asyncio.timeout_at(query.call.soft_deadline):
+            await query.index.prepare(query.view, list(filter(conventions_of, pending)))
+            for file in pending:
+                query.call.progress(f"examined {done} of {len(pending)} files")
+                items += await _findings_in(query, search, file, file in with_tests)
+                done += 1
+    except TimeoutError:
+        query.gap("limit", f"{len(pending) - done} files", "not reached in time; raise timeout, or use shard")
+    await note_absent(query)
     new = [item for item in items if item["id"] not in (accepted or ())]
     # An entry of a deleted file is stale too, and one shard counts it.
     first, own = shard.get("shard", {}).get("index", 1) == 1, set(files)

@@ -42,6 +42,7 @@ class Go(Grammar):
     strings = ("interpreted_string_literal", "raw_string_literal")
     keywords = frozenset(_KEYWORDS.split())
     dollar = "$"
+    members_need_receiver = True
     # At the top of a file, `f(x)` parses as a conversion to a type.
     pattern_contexts = (("func _() {{ {} }}", "call_expression"),)
 

@@ -64,6 +64,12 @@ class Grammar:
     extensible = False
     # Macros make valid code look broken to a parser, so only the server can tell a syntax error.
     preprocessed = False
+    # No bare name means a member, not even inside its type.
+    members_need_receiver = False
+    # A field that holds a function is called as a method is.
+    calls_fields = True
+    # In a condition that a checker decides by itself, so that it skips one of the branches.
+    static_condition = re.compile("(?!)")
     # The endings of other languages' files that can use this one's symbols, unseen by its server.
     neighbours: tuple[str, ...] = ()
 
@@ -102,11 +108,16 @@ class Grammar:
                 )
         return found
 
-    def stretches(self, root: Node) -> list[Stretch]:
-        """Where the comments and strings are."""
-        nodes = parser.find_kinds(root, (*self.comments, *self.strings)) if self.comments else []
+    def stretches(self, root: Node, holding: str = "") -> list[Stretch]:
+        """Where the comments and strings are, or those that hold a word."""
+        conditions = {"regex": re.sub(r"\W", ".", holding)} if holding else {}
+        nodes = parser.find_kinds(root, (*self.comments, *self.strings), **conditions) if self.comments else []
         kinds = ("comments" if node.kind() in self.comments else "strings" for node in nodes)
         return [Stretch(parser.start(node), parser.end(node), kind) for node, kind in zip(nodes, kinds, strict=True)]
+
+    def conditional(self, root: Node) -> list[tuple[int, int]]:
+        """The code that depends on a static condition."""
+        return []
 
     def module(self, file: str, package: str, exists: Callable[[str], bool]) -> str:
         """What a symbol's qualified name starts with."""

@@ -82,6 +82,7 @@ class Java(Grammar):
     strings = ("string_literal",)
     keywords = frozenset(_KEYWORDS.split())
     structural = False
+    calls_fields = False
     neighbours = (".scala",)
     root_type = ("java.lang.Object", frozenset({"toString", "equals", "hashCode", "clone", "finalize"}))
 

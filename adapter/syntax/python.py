@@ -52,6 +52,7 @@ class Python(Grammar):
     dollar = "$"
     structural = False
     dynamic_members = True
+    static_condition = re.compile(r"sys\.(?:platform|version_info)|os\.name|TYPE_CHECKING|if (?:False|0)\b")
 
     def outline(self, root: Node, text: Text) -> Outline:
         symbols: list[Symbol] = []
@@ -169,6 +170,16 @@ class Python(Grammar):
         while above is not None and above.kind() in _IN_ANNOTATION:
             above = above.parent()
         return "type" if above is not None and above.kind() == "type" else "read"
+
+    def conditional(self, root: Node) -> list[tuple[int, int]]:
+        found = []
+        for node in parser.find_kinds(root, ["if_statement"]):
+            condition, branch, block = node.field("condition"), node.field("consequence"), node.parent()
+            if condition and branch and block and self.static_condition.search(f"if {condition.text()}"):
+                # After a branch that leaves, the rest of the block is the other one.
+                leaves = any(each.kind() in ("return_statement", "raise_statement") for each in branch.children())
+                found.append((parser.start(node), parser.end(block if leaves else node)))
+        return found
 
     def module(self, file: str, package: str, exists: Callable[[str], bool]) -> str:
         if library := _LIBRARY_ROOT.match(file):

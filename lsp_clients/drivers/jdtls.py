@@ -137,6 +137,11 @@ class Driver(base.Driver):
             (self._faults.hear if "ServiceReady" in self._status else self._import_errors.append)(error)
 
     async def request(self, client: "Client", method: str, params: Any) -> Any:
+        if method == "textDocument/definition" and (name := client.source_at(params["textDocument"]["uri"])):
+            # Right after `::`, jdtls gives the interface's method that the reference implements.
+            text, position = client.text(name), params["position"]
+            if text.content.endswith("::", 0, text.wire_offset(position)):
+                params = {**params, "position": {**position, "character": position["character"] + 1}}
         return await self._faults.avoided(method, lambda: self.session.server.request(method, params))
 
     async def until_ready(self) -> None:

@@ -20,4 +20,4 @@ class Driver(base.Driver):
         return {"settings": self.session.config}
 
     def offers_its_imports(self, name: str) -> bool:
-        return os.path.basename(name).startswith("__init__.")
+        return os.path.basename(name).startswith(("__init__.", "conftest."))

@@ -1,6 +1,6 @@
 """The tools that find and read code."""
 
-from adapter.navigate import calls, definition, hierarchy, references
+from adapter.navigate import call_path, calls, definition, hierarchy, references
 from adapter.read import outline, source
 from adapter.search import files, structure, symbols, text
 from adapter.syntax.model import USE_KINDS
@@ -48,7 +48,7 @@ ROWS = (
     Tool("call_path", "hierarchy", "The shortest chain of calls between two functions, through interfaces and overrides.",
          (TARGET, Argument("to", "The function to reach, as a target.", required=True),
           Argument("budget", "Functions to examine before giving up. Default 2000.", "integer", bounds=(1, 1_000_000)), DETAILED),
-         calls.call_path, positional=("target", "to"), formats=GRAPH),
+         call_path.call_path, positional=("target", "to"), formats=GRAPH),
 
     Tool("find_symbol", "search", "Find declarations by name: exact, prefix, camel-case, substring or typo.",
          (shared("query", "A name or part of one; Cart.tot narrows by owner, and * is a wildcard.", required=True),

@@ -45,6 +45,7 @@ class Mover:
         self.words: set[str] = set()  # whose uses it has followed
         self.renamed: dict[str, str] = {}  # words in messages about old problems
         self.old_names: set[str] = set()  # what strings and other files may still spell
+        self.old_modules: dict[str, set[str]] = {}  # names of one word, which count before one of their members
         self.old_texts: set[tuple[str, str]] = set()  # files, each with code that may no longer do its job
 
     def source(self, file: str) -> Source:

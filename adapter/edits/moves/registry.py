@@ -2,18 +2,18 @@
 
 import os
 
-from adapter.answers import Item, excerpt
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
 from adapter.edits.moves.go.mover import GoMover
 from adapter.edits.moves.java import JavaMover
+from adapter.edits.moves.leftovers import leftovers_of, note_likely, settle_renamed
 from adapter.edits.moves.mover import Mover, Pairs, relocated
 from adapter.edits.moves.python.mover import PythonMover
 from adapter.edits.moves.scala.mover import ScalaMover
 from adapter.edits.subject import leftover_fields, refuse_gaps, refuse_link
+from adapter.ledger.items import note_absent
 from adapter.query import Answer, Arguments, Query
-from adapter.symbols import files_spelling
-from adapter.syntax.grammar import whole_word
+from adapter.syntax.grammar import stem
 from adapter.syntax.grammars import grammar_of
 from adapter.targets import names
 from adapter.targets.paths import relative_name
@@ -55,9 +55,7 @@ async def move_paths(query: Query, pairs: Pairs, arguments: Arguments) -> Answer
     for old, new in pairs.items():
         if inside(new, old):
             raise Failure("bad_argument", f"{old} cannot move to {new}, which is or lies in it. Choose another place.")
-        if os.path.lexists(query.view.path(new)) and (
-            os.path.isfile(query.view.path(new)) or draft.files_at(new) != [new]
-        ):
+        if query.snapshot.in_project(new) or draft.files_at(new) != [new]:
             raise Failure("conflict", f"{new} already exists, so nothing was written. Choose another path.")
         for file in draft.files_at(old):
             draft.move(file, relocated(file, pairs))
@@ -84,22 +82,18 @@ def _strangers(query: Query, folder: str) -> list[str]:
 
 async def finish(draft: Draft, title: str, movers: list[Mover], old_paths: list[str], arguments: Arguments) -> Answer:
     query, force = draft.query, arguments["force"]
+    await note_absent(query)
     if not force:
         refuse_gaps(query, "what moves")
-    left: dict[tuple[str, int, int], Item] = {}
-    spelt = {each for mover in movers for each in mover.old_texts}
-    for name in {*old_paths, *(name for mover in movers for name in mover.old_names)}:
-        spelt |= {(file, name) for file in files_spelling(query, name, query.snapshot.project, note_gaps=False)}
-    for file, name in sorted(spelt):
-        text, now = draft.settle(file), draft.moves.get(file, file)
-        for found in whole_word(name).finditer(text.content):
-            line, col = text.position(found.start())
-            if text.content[found.start() - 1 : found.start()] != ".":
-                left[now, line, col] = {"file": now, "line": line, "col": col, "text": excerpt(text.line(line), col)}
+    left = leftovers_of(draft, movers, old_paths)
+    if "new_name" in arguments:
+        left = settle_renamed(draft, left, stem(os.path.basename(arguments["new_name"])), arguments)
+    if not force:
+        note_likely(draft, left)
     words = sorted({word for mover in movers for word in mover.words})
     renamed = {old: new for mover in movers for old, new in mover.renamed.items() if old != new}
     plan = draft.plan(title, words=words, renamed=renamed, keep_on_errors=force)
     return {
         **await carry_out(query, plan, arguments),
-        **leftover_fields([left[key] for key in sorted(left)], arguments),
+        **leftover_fields([each.item for each in left], arguments),
     }

@@ -12,16 +12,19 @@ from adapter.edits.moves.mover import joined
 from adapter.edits.moves.registry import move_paths, mover_of, paths_named
 from adapter.edits.plan import Replacement
 from adapter.edits.renaming import clashes, java, python, shorthands
+from adapter.edits.renaming.rest import Edits, Rest
 from adapter.edits.renaming.words import minimal
-from adapter.edits.subject import leftover, leftover_fields, refuse_gaps, refuse_library_member
+from adapter.edits.subject import note_absent_for, refuse_gaps, refuse_library_member
+from adapter.ledger.account import ledger_of
+from adapter.ledger.model import Ledger, Odds
 from adapter.navigate.lookup import declared_at, offset_of, word_at
 from adapter.navigate.members import owner_of
-from adapter.navigate.references import possible_fields, use_items
 from adapter.navigate.subject import Subject, subject_at
-from adapter.navigate.uses import Use, Uses, find_uses
+from adapter.navigate.uses import Uses
 from adapter.query import Answer, Arguments, Query
+from adapter.review.looked_up import looked_up
 from adapter.scala.rename import replacements
-from adapter.symbols import files_spelling, outline_of
+from adapter.symbols import is_generated, outline_of
 from adapter.syntax.grammar import whole_word
 from adapter.syntax.grammars import grammar_of
 from adapter.targets.resolve import resolve
@@ -30,7 +33,6 @@ from lsp_clients.errors import Failure, ServerRefused
 from lsp_clients.positions import Place
 
 _FURTHER_EDITS = {"python": python.further_edits, "java": java.further_edits}
-Edits = dict[str, set[Replacement]]
 
 
 def _quoted_at(query: Query, place: Place) -> str:
@@ -81,6 +83,18 @@ def _refuse_protocol_name(subject: Subject) -> None:
         raise Failure("refused", f"{subject.name} may be in use: {reason}. Keep the name, or pass force.")
 
 
+async def _refuse_name_of_others(query: Query, subject: Subject, ledger: Ledger) -> None:
+    if not (declaration := subject.declaration):
+        return
+    if is_generated(query, declaration.file):
+        message = f"{subject.name} is declared in a generated file. Rename it in the generator's input, or pass force."
+        raise Failure("refused", message, [str(declaration.place)])
+    used = any(use.kind not in ("declaration", "doc") for use in ledger.uses.found.values())
+    if reason := await looked_up(query, declaration, used or bool(ledger.possible(Odds.SUSPECT))):
+        message = f"{subject.name} may have to keep its name: {reason.why}. Keep it, or pass force."
+        raise Failure("refused", message, [str(reason.place)])
+
+
 async def _rename_paths(query: Query, paths: list[str], arguments: Arguments) -> Answer:
     """A module, a package or any file keeps its place, and a file its extension."""
     pairs = {}
@@ -112,7 +126,9 @@ async def rename(query: Query, arguments: Arguments) -> Answer:
     subject = await _subject(query, place)
     if new_name == subject.name:
         raise Failure("bad_argument", f"The symbol is already called {new_name}. Choose another name.")
-    uses = await find_uses(query, subject, whole_family=True)
+    ledger = await ledger_of(query, subject, whole_family=True)
+    uses = ledger.uses
+    await note_absent_for(query, subject)
     if not force:
         await refuse_library_member(query, subject.name, uses.family, "Keep the name")
         _refuse_protocol_name(subject)
@@ -123,7 +139,11 @@ async def rename(query: Query, arguments: Arguments) -> Answer:
         edits = replacements(query, compiled, place, subject.name, new_name, force)
     else:
         edits, moves = await _edits(query, subject, uses, new_name, force)
-    uses.possible = [use for use in uses.possible if not any(each.start == use.at for each in edits.get(use.file, ()))]
+    rest = Rest(query, ledger, edits, arguments)
+    rest.change(new_name, edits, moves)
+    if not force:
+        await rest.refuse_doubtful(subject.name)
+        await _refuse_name_of_others(query, subject, ledger)
     draft = Draft(query)
     for file in edits:
         for each in sorted(edits[file]):
@@ -133,14 +153,13 @@ async def rename(query: Query, arguments: Arguments) -> Answer:
     plan = draft.plan(
         f"rename {subject.name} to {new_name}",
         renamed={subject.name: new_name},
+        reworded=rest.reworded,
         keep_on_errors=force,
         bindings=await bindings.record(query, subject, uses, new_name),
     )
     if not plan.changes:
         raise Failure("refused", "The server found nothing to rename here. Check the target with definition.")
-    possible = await use_items(query, set(uses.possible))
-    left = _leftovers(query, subject, edits, uses.possible)
-    notes = {**possible_fields(possible, arguments), **leftover_fields(left, arguments)}
+    notes = await rest.fields()
     if arguments["preview"] and arguments.get("detailed"):
         notes["edit_items"] = [_edit_item(query, file, each) for file in sorted(edits) for each in sorted(edits[file])]
     done = await carry_out(query, plan, arguments)
@@ -171,7 +190,8 @@ async def _edits(
     own = await further(query, subject, uses, new_name)
     for file in {file for file, _ in own}:  # these overrule the others
         ours = {edit for each, edit in own if each == file}
-        edits[file] = ours | {each for each in edits[file] if each.start not in {edit.start for edit in ours}}
+        taken = {edit.start for edit in ours}
+        edits[file] = ours | {each for each in edits[file] if each.start not in taken}
     if not all(query.snapshot.in_project(old) for old, _ in served.moves):
         raise Failure("unsupported", "This rename would move a folder. Move it and edit its imports instead.")
     moves, home = dict(served.moves), subject.origin.file
@@ -208,22 +228,3 @@ async def _from_server(query: Query, subject: Subject, uses: Uses, new_name: str
 def _edit_item(query: Query, file: str, edit: Replacement) -> Item:
     line, col = query.view.text(file).position(edit.start)
     return {"file": file, "line": line, "col": col, "end_col": col + edit.end - edit.start, "text": edit.text}
-
-
-def _leftovers(query: Query, subject: Subject, edits: Edits, possible: list[Use]) -> list[Item]:
-    """What will still spell the old name: possible uses first, then comments, strings and files that are not code."""
-    found = [use[:2] for use in sorted(possible)]
-    spec = query.spec(subject.origin.file)
-    files = query.snapshot.project if subject.declaration else list(edits)
-    for file in files_spelling(query, subject.name, files, note_gaps=False):
-        text, changed = query.view.text(file), {edit.start for edit in edits.get(file, ())}
-        in_code = (
-            query.index.occurrences(query.view, file, subject.name) if query.catalog.for_file(file) is spec else []
-        )
-        changed.update(each.at for each in in_code if each.kind != "string")
-        found += [
-            (file, each.start())
-            for each in whole_word(subject.name).finditer(text.content)
-            if each.start() not in changed
-        ]
-    return [leftover(query, *key) for key in dict.fromkeys(found)]

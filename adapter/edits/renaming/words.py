@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 
+from adapter.edits.differences import hunks
 from adapter.edits.plan import Replacement
 from lsp_clients.positions import Text
 
@@ -33,10 +33,10 @@ def _words_changed(old: re.Match[str], line: str) -> Iterator[Replacement]:
         return
     starts, new_starts = [*(each.start() for each in before), old.end()], [*(each.start() for each in after), len(line)]
     words, new_words = ([each[0] for each in tokens] for tokens in (before, after))
-    for what, first, stop, new_first, new_stop in SequenceMatcher(None, words, new_words, autojunk=False).get_opcodes():
-        if what == "replace":
+    for first, stop, new_first, new_stop in hunks(words, new_words):
+        if first < stop and new_first < new_stop:
             yield Replacement(
                 starts[first], before[stop - 1].end(), line[new_starts[new_first] : after[new_stop - 1].end()]
             )
-        elif what != "equal":
+        else:
             yield Replacement(starts[first], starts[stop], line[new_starts[new_first] : new_starts[new_stop]])

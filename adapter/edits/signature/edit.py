@@ -75,7 +75,7 @@ class Edit:
     def drops(self, use: Use) -> bool:
         return any(start <= use.at < end for start, end in self.dropped[use.file])
 
-    async def follow(self, uses: Uses) -> None:
+    async def follow(self, uses: Uses, unsure: list[tuple[str, int]]) -> None:
         query, same_count = self.query, len(self.change.wanted) == len(self.change.old)
         compatible = self.change.keeps_order and (same_count or self.dialect.defaults_go_along)
         keys = [use[:2] for use in uses.found.values() if use.kind not in ("declaration", "import", "alias", "doc")]
@@ -92,7 +92,6 @@ class Edit:
             elif not compatible and not self.dialect.is_export(source, at):
                 self.left[file, at] = "it is no call with parentheses, but takes the function as a value"
         if not (compatible and self.change.keeps_names):
-            unsure = (use[:2] for use in uses.possible if use.kind == "call")
             self.left |= dict.fromkeys(unsure, "it may be a call, but nothing ties it to a declaration")
 
     async def _call(self, file: str, at: int, listed: Node) -> None:

@@ -16,11 +16,12 @@ from adapter.edits.subject import (
     refuse_gaps,
     refuse_library_member,
 )
+from adapter.ledger.account import ledger_of
+from adapter.ledger.items import note_absent, possible_fields, possible_items
+from adapter.ledger.model import Odds
 from adapter.navigate.lookup import place_of
 from adapter.navigate.members import is_type, members_of
-from adapter.navigate.references import possible_fields, use_items
 from adapter.navigate.subject import Subject
-from adapter.navigate.uses import find_uses
 from adapter.query import Answer, Arguments, Query
 from adapter.symbols import Declaration
 from adapter.targets import names
@@ -46,12 +47,15 @@ async def change_signature(query: Query, arguments: Arguments) -> Answer:
     target, symbol = function_of(query, declaration), declaration.symbol
     dialect, receiver = dialect_of(declaration.file), "".join(each.name for each in target.receiver)
     wanted = wanted_list(dialect, arguments["parameters"], target.parameters, receiver)
-    uses = await find_uses(query, Subject.of(declaration), whole_family=symbol.kind != "constructor")
+    ledger = await ledger_of(query, Subject.of(declaration), whole_family=symbol.kind != "constructor")
+    uses, possible = ledger.uses, ledger.possible()
+    await note_absent(query)
     family = [function_of(query, each) for each in uses.family if query.snapshot.in_project(each.file)]
     edit = Edit(query, target, family, wanted, force)
     if not force and not edit.change.keeps_order:
         await refuse_library_member(query, symbol.name, uses.family, "Keep its parameters")
-    await edit.follow(uses)
+    calls = (each for each in ledger.possible(Odds.FITTING) if each.finding.kind == "call")
+    await edit.follow(uses, [each.key for each in calls])
     if not edit.change.keeps_order:
         lambdas = await dialect.lambdas_for(query, [each.declaration for each in family])
         edit.left |= dict.fromkeys(lambdas, "it is a lambda that implements the method")
@@ -74,7 +78,7 @@ async def change_signature(query: Query, arguments: Arguments) -> Answer:
     docs = (use[:2] for use in uses.found.values() if use.kind == "doc" and query.snapshot.in_project(use.file))
     left = [leftover(query, *key) for key in sorted({*edit.left, *docs})]
     notes = {
-        **possible_fields(await use_items(query, set(uses.possible)), arguments),
+        **possible_fields(await possible_items(query, possible), arguments),
         **leftover_fields(left, arguments),
     }
     words = [symbol.container.rpartition(".")[2] if symbol.kind == "constructor" else symbol.name]

@@ -8,14 +8,17 @@ from adapter.edits.languages.registry import DIALECTS, dialect_of, site_of
 from adapter.edits.languages.steps import drop_orphans, remove_declarations
 from adapter.edits.moves.registry import mover_of
 from adapter.edits.subject import library_member, own_declaration, refusal_at, refuse_gaps, refuse_link
+from adapter.ledger.account import ledger_of
+from adapter.ledger.items import note_absent
 from adapter.navigate import overrides
+from adapter.navigate.lookup import place_of
 from adapter.navigate.members import is_type, members_of
 from adapter.navigate.spellings import Key
 from adapter.navigate.subject import Subject
-from adapter.navigate.uses import find_uses
 from adapter.query import Answer, Arguments, Query
-from adapter.review.conventions import conventions_of, is_name_made_up
-from adapter.review.unnamed import unnamed_use
+from adapter.review.conventions import conventions_of
+from adapter.review.looked_up import looked_up
+from adapter.review.unnamed import Reason, made_up_name, unnamed_use
 from adapter.symbols import Declaration, files_spelling, outline_of, qualified_name
 from adapter.syntax.grammar import whole_word
 from adapter.syntax.grammars import grammar_of
@@ -28,35 +31,38 @@ def _covers(declarations: list[Declaration], file: str, at: int) -> bool:
     return any(each.file == file and each.symbol.start <= at < each.symbol.end for each in declarations)
 
 
-def _refuse_uses(query: Query, name: str, sure: set[Key], possible: set[Key]) -> None:
+async def _refuse_uses(query: Query, name: str, sure: set[Key], possible: set[Key]) -> None:
     if sure or possible:
         message = f"{name} is in use (uses and overrides: {len(sure)}; possible uses: {len(possible)})."
         raise refusal_at(query, f"{message} Remove those first, or pass force.", sure | possible)
+    await note_absent(query)
     refuse_gaps(query, name)
 
 
 async def _uses(query: Query, declaration: Declaration) -> tuple[set[Key], set[Key]]:
     """The sure ones, with the overrides, and the possible ones."""
     name = declaration.symbol.label
-    uses = await find_uses(query, Subject.of(declaration))
+    ledger = await ledger_of(query, Subject.of(declaration))
     above = await overrides.overridden(query, declaration) if declaration.symbol.kind != "constructor" else []
     if member := library_member(query, above):
         base = qualified_name(query, member)
-        raise Failure("refused", f"A library may call {name}, as {base}. Pass force to delete it.")
-    return set(uses.found), {use[:2] for use in uses.possible}
+        raise Failure("refused", f"A library may call {name}, as {base}. Pass force to delete it.", [str(member.place)])
+    return set(ledger.uses.found), {each.key for each in ledger.possible()}
 
 
-def _unseen_use(query: Query, declaration: Declaration) -> str | None:
-    if reason := dialect_of(declaration.file).unseen_use(site_of(query, declaration)):
-        return reason
+def _unseen_use(query: Query, declaration: Declaration) -> Reason | None:
+    if why := dialect_of(declaration.file).unseen_use(site_of(query, declaration)):
+        return Reason(why, declaration.place)
     if (rules := conventions_of(declaration.file)) and rules.is_registered(query, declaration):
-        return "a decorator or annotation may register it"
-    return "code puts such names together at run time" if is_name_made_up(query, declaration) else None
+        head = place_of(query, declaration.file, declaration.symbol.start)
+        return Reason("a decorator or annotation may register it", head)
+    return made_up_name(query, declaration)
 
 
-def _refuse_for(declaration: Declaration, reason: str | None) -> None:
+def _refuse_for(declaration: Declaration, reason: Reason | None) -> None:
     if reason:
-        raise Failure("refused", f"{declaration.symbol.name} may be in use: {reason}. Pass force to delete it.")
+        message = f"{declaration.symbol.name} may be in use: {reason.why}. Pass force to delete it."
+        raise Failure("refused", message, [str(reason.place)])
 
 
 async def _delete_symbol(draft: Draft, declaration: Declaration, force: bool) -> list[str]:
@@ -72,12 +78,18 @@ async def _delete_symbol(draft: Draft, declaration: Declaration, force: bool) ->
         sure, possible = (
             {key for key in keys if not _covers(doomed, *key)} for keys in await _uses(query, declaration)
         )
-        _refuse_uses(query, declaration.symbol.label, sure, possible)
-        _refuse_for(declaration, await unnamed_use(query, declaration))
+        await _refuse_uses(query, declaration.symbol.label, sure, possible)
+        _refuse_for(declaration, await unnamed_use(query, declaration) or await looked_up(query, declaration, False))
     remove_declarations(draft, doomed)
     for file in draft.touched:
         drop_orphans(draft, file)
     return [declaration.symbol.name]
+
+
+async def _is_spelt_elsewhere(query: Query, declaration: Declaration) -> bool:
+    (file, symbol), spec = declaration, query.spec(declaration.file)
+    others = [each for each in query.snapshot.share(spec, query.catalog).sources if each != file]
+    return bool(files_spelling(query, symbol.name, others) or await query.files_beside(spec, symbol.name))
 
 
 async def _delete_file(draft: Draft, file: str, force: bool) -> list[str]:
@@ -90,7 +102,6 @@ async def _delete_file(draft: Draft, file: str, force: bool) -> list[str]:
     base, words = os.path.basename(file), []
     if query.catalog.for_file(file):
         symbols = [Declaration(file, each) for each in (await outline_of(query, file)).symbols]
-        others = [each for each in query.sources(query.spec(file)) if each != file]
         known = grammar_of(file).language in DIALECTS
         for each in symbols:
             if (
@@ -103,7 +114,7 @@ async def _delete_file(draft: Draft, file: str, force: bool) -> list[str]:
             if is_type(each):
                 _refuse_for(each, await unnamed_use(query, each))
             nested = any(other.symbol.start < each.symbol.start < other.symbol.end for other in symbols)
-            if not nested and (each.symbol.container or files_spelling(query, each.symbol.name, others)):
+            if not nested and (each.symbol.container or await _is_spelt_elsewhere(query, each)):
                 found, perhaps = await _uses(query, each)
                 sure, possible = sure | found, possible | perhaps
             words += [each.symbol.name] * (not nested)
@@ -111,7 +122,7 @@ async def _delete_file(draft: Draft, file: str, force: bool) -> list[str]:
     else:
         for other in files_spelling(query, base, query.snapshot.project, note_gaps=False):
             possible |= {(other, each.start()) for each in whole_word(base).finditer(query.view.text(other).content)}
-    _refuse_uses(query, file, *({key for key in keys if key[0] != file} for keys in (sure, possible)))
+    await _refuse_uses(query, file, *({key for key in keys if key[0] != file} for keys in (sure, possible)))
     return sorted({*words, base.partition(".")[0]} - {""})
 
 

@@ -33,8 +33,6 @@ class Conventions:
     injected = everywhere = _NOTHING
     # In the signature of a declaration that the compiler uses without its name being spelt.
     unspelt = _NOTHING
-    # An expression of a template, in a string or a file. The words after a dot in it name members.
-    template = _NOTHING
     # The variable that lists what an import of all of a file's names brings.
     export_list = ""
     # Whether a file's code runs as soon as another imports it.
@@ -52,6 +50,18 @@ class Conventions:
         """Whether it is commonly reached through what holds it, as by a serializer."""
         *owners, own = way
         return own.symbol.kind == "field" and any(self.is_registered(query, each) for each in owners[-1:])
+
+    def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, used: bool) -> str | None:
+        """Why a tool may depend on its name. `used` says whether any code of the project spells that."""
+        return None
+
+    def asked_of_heirs(self, member: Symbol, owner: Symbol) -> bool:
+        """Whether a library's base type could find such a member by its name, without declaring it."""
+        return False
+
+    def is_standard(self, file: str) -> bool:
+        """Whether it is part of the language's own library."""
+        return False
 
     def loaders(self, query: Query, file: str) -> list[str]:
         """The files that load this one directly."""
@@ -76,9 +86,6 @@ class Conventions:
     def embeds(self, query: Query, source: str, file: str) -> list[int]:
         """The offsets of the declarations in `source` that the compiler fills with a file."""
         return []
-
-    def template_names(self, symbol: Symbol) -> set[str]:
-        return {symbol.name}
 
     def hands_on(self, root: Node, at: int) -> bool:
         """Whether the object that is made at an offset is given to other code."""

@@ -9,7 +9,6 @@ from adapter.query import Query
 from adapter.review.languages import go_values
 from adapter.review.languages.base import Conventions, Span
 from adapter.symbols import Declaration, files_spelling
-from adapter.syntax.model import Symbol
 from adapter.syntax.parser import Node
 from lsp_clients.files import inside, nearest
 
@@ -24,7 +23,6 @@ class Go(Conventions):
     )
     directive = re.compile(r"//(?:go:|export |line | ?\+build )")
     plain_import = re.compile(r'\s*(?:import\s+)?(?:[a-zA-Z]\w*\s+)?"[^"]+"$|import \($|\)$')
-    template = re.compile(r"\{\{[^{}]*\}\}")
     loads = True
 
     def is_registered(self, query: Query, declaration: Declaration) -> bool:
@@ -81,9 +79,6 @@ class Go(Conventions):
             patterns = ("".join(each).removeprefix("all:") for each in words)
             found += [line.end()] * any(fnmatchcase(path, each) or fnmatchcase(path, f"{each}/*") for each in patterns)
         return found
-
-    def template_names(self, symbol: Symbol) -> set[str]:
-        return set() if "private" in symbol.flags else {symbol.name}
 
     def is_set_by_position(self, query: Query, declaration: Declaration) -> bool:
         return declaration.symbol.kind == "field" and go_values.is_positional(query, declaration)

@@ -14,14 +14,8 @@ _VALUES = ("val_definition", "var_definition")
 
 
 class _Jvm(Conventions):
-    template = re.compile(r"\{\{[^{}]*\}\}|[$#*]\{[^{}]*\}|\$\w+(?:\.\w+)+")
-
     def is_data(self, query: Query, file: str) -> bool:
         return bool(re.search(r"(?:^|/)src/[^/]+/(?:resources|webapp)/", file))
-
-    def template_names(self, symbol: Symbol) -> set[str]:
-        """A getter goes by its property's name too."""
-        return {symbol.name, re.sub(r"^(?:get|is)([A-Z])", lambda found: found[1].lower(), symbol.name)}
 
 
 class Java(_Jvm):
@@ -42,6 +36,19 @@ class Java(_Jvm):
             or (owner in ("interface", "annotation") and "private" not in each.symbol.flags)
             for each, owner in zip(way, owners, strict=False)
         )
+
+    def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, used: bool) -> str | None:
+        is_accessor = own.symbol.kind == "method" and re.match(r"(?:get|set|is)[A-Z]", own.symbol.name)
+        if not used and is_accessor and owner and self.is_registered(query, owner):
+            return "a framework may take it for a property of its annotated class"
+        return None
+
+    def asked_of_heirs(self, member: Symbol, owner: Symbol) -> bool:
+        """A library may make an interface's methods from their names."""
+        return owner.kind == "interface" and member.kind == "method" and bool(re.search("By[A-Z]", member.name))
+
+    def is_standard(self, file: str) -> bool:
+        return file.startswith("jar:java.")
 
     def is_reflected(self, query: Query, way: list[Declaration]) -> bool:
         """`values()` reaches an enum's constants, a record's own methods its components, and beans are introspected."""

@@ -12,6 +12,7 @@ from adapter.runners.model import head_of
 from adapter.symbols import Declaration, files_spelling, readable
 from adapter.syntax import parser
 from adapter.syntax.grammars import grammar_of
+from adapter.syntax.model import Symbol
 from adapter.syntax.parser import Node
 from lsp_clients.files import inside
 
@@ -47,7 +48,6 @@ class Python(Conventions):
     idle_statement = re.compile(r"if __name__\b|__all__\b")
     injected = re.compile(r"@[\w.]*fixture\b")
     everywhere = re.compile(r"\b(?:autouse|name) *=")
-    template = re.compile(r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|\$\{[^{}]*\}|\{[\w\[\]]*\.[\w.\[\]]+[!:}]")
     export_list = "__all__"
     loads = True
 
@@ -83,6 +83,30 @@ class Python(Conventions):
         *owners, own = way
         shaped = any(each.symbol.bases or "@" in head_of(query, each) for each in owners)
         return shaped and own.symbol.kind in ("field", "class")
+
+    def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, used: bool) -> str | None:
+        file, symbol = own
+        if not used and self.is_registered(query, own) and not own.grammar.is_test(file):
+            return "a decorator may register it under its name"
+        is_value = symbol.kind in ("variable", "constant")
+        if owner or file.endswith(own.grammar.stub_extension) or (used and not is_value):
+            return None
+        if self.read_by_tools.search(file) or (symbol.name == "register" and "/templatetags/" in f"/{file}"):
+            return "a framework or a tool reads the names of such a file"
+        if not used and is_value and not symbol.name.startswith("_") and self._is_loaded_by_name(query, file):
+            return "nothing imports its module, so a tool may read it"
+        return None
+
+    def _is_loaded_by_name(self, query: Query, file: str) -> bool:
+        name = os.path.basename(os.path.splitext(file)[0].removesuffix("/__init__"))
+        spelt = (each for user in self.loaders(query, file) for each in query.index.occurrences(query.view, user, name))
+        return not any(each.kind == "import" for each in spelt)
+
+    def asked_of_heirs(self, member: Symbol, owner: Symbol) -> bool:
+        return not member.name.startswith("__")
+
+    def is_standard(self, file: str) -> bool:
+        return bool(_STANDARD_LIBRARY.search(file))
 
     def loaders(self, query: Query, file: str) -> list[str]:
         folder, name = os.path.split(os.path.splitext(file)[0])

@@ -10,6 +10,7 @@ from adapter.edits.moves.python.modules import module_path
 from adapter.edits.moves.python.names import Names, bare_uses
 from adapter.syntax.grammar import stem
 from lsp_clients.errors import Failure
+from lsp_clients.files import inside
 
 _FOLDER = re.compile(r"\b(?:dirname|parents?|with_name)\b")
 
@@ -20,6 +21,12 @@ class PythonMover(DeclarationMover):
         lines = {at: source.text.line(source.text.position(at)[0]) for at in bare_uses(source, "__file__")}
         if places := [(file, at) for at, line in lines.items() if _FOLDER.search(line)]:
             self.refuse(f"{file} finds files from its own folder. Change that first", places)
+
+    def _members_of(self, module: str) -> set[str]:
+        """What it declares, and its modules if it is a package."""
+        own = (file for file in self.sources if module_path(file) == module)
+        declared = {each.name for file in own for each in self.source(file).outline.symbols if not each.container}
+        return declared | {stem(below(file, module)[0]) for file in self.sources if inside(file, module)}
 
     async def follow(self, pairs: Pairs) -> None:
         old, new = self.own_pair(pairs)
@@ -44,7 +51,10 @@ class PythonMover(DeclarationMover):
             self.make_packages(f"{new}.py")
         await Names(self).refuse_hiding(new)
         name = ".".join(below(old, self.modules.root_of(old)))
-        self.old_names |= {name} if "." in name else set()
+        if "." in name:
+            self.old_names.add(name)
+        elif members := self._members_of(old):
+            self.old_modules[name] = members
         self.words.add(os.path.basename(new))
         self.renamed[os.path.basename(old)] = os.path.basename(new)
         for file in sorted({*self.spelling(os.path.basename(old)), *self.draft.moves} & set(self.sources)):

@@ -1,0 +1,97 @@
+"""The words of a root's text files, so that a search for a name reads only the files that may spell it."""
+
+import string
+from collections.abc import Callable
+from typing import NamedTuple
+
+from adapter.files.encoding import SIZE_LIMIT, decode, is_binary, is_misread
+from adapter.files.roles import is_minified, role_of
+from adapter.files.snapshot import Snapshot
+from lsp_clients.files import Stamp, digest
+
+UNREADABLE = "unreadable"
+_PUNCTUATION = bytes(each for each in range(128) if not chr(each).isalnum())
+_FOLDED = bytes.maketrans(
+    string.ascii_uppercase.encode() + _PUNCTUATION, string.ascii_lowercase.encode() + b" " * len(_PUNCTUATION)
+)
+
+
+class _Known(NamedTuple):
+    stamp: Stamp | None  # none where the file must be read again
+    digest: str
+    words: bytes  # each once, in lower case, between spaces; those of its name too
+
+
+def _words(data: bytes) -> set[bytes]:
+    if b"\\" in data:  # in a quoted text, a word may follow an escape
+        data += b" " + data.replace(b"\\n", b" ").replace(b"\\t", b" ")
+    return set(data.translate(_FOLDED).split())
+
+
+def _known(name: str, stamp: Stamp | None, data: bytes) -> _Known:
+    words = _words(name.rpartition("/")[2].encode(errors="replace"))
+    if len(data) > SIZE_LIMIT or is_binary(data) or (is_minified(data) and role_of(name) == "code"):
+        return _Known(stamp, "", b"")
+    words |= _words(decode(data).content.encode(errors="replace") if is_misread(data) else data)
+    return _Known(stamp, digest(data), b" " + b" ".join(words) + b" ")
+
+
+class Corpus:
+    """One for each root. A file is read when a question first needs it, and again once its stamp has changed."""
+
+    def __init__(self, root: str, read: Callable[[str], bytes]) -> None:
+        self._root, self._read_bytes = root, read
+        self._files: dict[str, _Known] = {}
+
+    def is_loaded(self, snapshot: Snapshot, without: tuple[str, ...]) -> bool:
+        return ("corpus", without) in snapshot.memo
+
+    def load(self, snapshot: Snapshot, without: tuple[str, ...]) -> None:
+        """All files but those with the given endings. It may run in a thread."""
+        settled: list[tuple[str, _Known]] = []
+        recent: list[str] = []
+        for name in snapshot.project:
+            if name.endswith(without):
+                continue
+            known = self._files.get(name)
+            if name in snapshot.unsaved:
+                known = _known(name, snapshot.entries[name].stamp, snapshot.unsaved[name].data)
+            elif not known or known.stamp != snapshot.entries[name].stamp:
+                known = self._files[name] = self._read(name, snapshot.entries[name].stamp)
+            if known.stamp is None:
+                recent.append(name)
+            elif known.digest:
+                settled.append((name, known))
+        for name in self._files.keys() - snapshot.entries.keys():
+            self._files.pop(name, None)
+        snapshot.memo["corpus", without] = (settled, recent)
+
+    def _read(self, name: str, stamp: Stamp) -> _Known:
+        if role_of(name) == "unread":
+            return _Known(stamp, "", b"")
+        lasting = stamp if stamp.is_settled() else None
+        try:
+            return _known(name, lasting, self._read_bytes(f"{self._root}/{name}"))
+        except PermissionError:
+            return _Known(stamp, UNREADABLE, b"")
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            return _Known(None, "", b"")
+
+    def holding(self, snapshot: Snapshot, without: tuple[str, ...], word: str) -> dict[str, str]:
+        """The digests of the files that may spell a word, in their text or their name, in any case."""
+        parts = [b" " + part + b" " for part in word.encode(errors="replace").translate(_FOLDED).split()]
+        if not parts:
+            return {}
+        if not self.is_loaded(snapshot, without):
+            self.load(snapshot, without)
+        settled, recent = snapshot.memo["corpus", without]
+        files = [*settled, *((name, self._again(name, snapshot)) for name in recent)]
+        for part in parts:
+            files = [each for each in files if part in each[1].words or each[1].digest == UNREADABLE]
+        return {name: known.digest for name, known in files}
+
+    def _again(self, name: str, snapshot: Snapshot) -> _Known:
+        known = self._files.get(name)
+        if not known or known.stamp != snapshot.entries[name].stamp:
+            known = self._files[name] = self._read(name, snapshot.entries[name].stamp)
+        return known

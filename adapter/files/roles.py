@@ -1,0 +1,64 @@
+"""What kind of text a file is, as far as its name tells. An unknown file counts as code."""
+
+import re
+from typing import Literal
+
+Role = Literal["code", "notebook", "markup", "config", "data", "prose", "unread"]
+
+_ENDINGS: dict[Role, str] = {
+    "notebook": "ipynb",
+    "markup": """html htm xhtml jsp jspx ftl ftlh vm mustache hbs handlebars j2 jinja jinja2 djhtml mako twig liquid njk
+        ejs erb pug tmpl tpl gotmpl gohtml gotxt pt""",
+    "config": """toml cfg ini conf properties env yaml yml json jsonc json5 xml fxml xsd wsdl plist mf factories imports
+        hcl tf service desktop spec""",
+    "data": "csv tsv jsonl ndjson geojson har snap golden sql dat out css scss sass less patch diff sarif",
+    "prose": "md markdown rst adoc asciidoc org tex txt text rtf",
+    # Written by a machine for a machine, translated for people, or no text at all.
+    "unread": """lock lockb sum map log svg po pot mo xlf xliff pem crt png jpg jpeg gif ico webp pdf woff woff2 ttf otf
+        eot zip gz bz2 xz tar jar war class pyc so o a dll exe wasm mp3 mp4 sqlite3 db""",
+}
+BY_ENDING = {ending: role for role, endings in _ENDINGS.items() for ending in endings.split()}
+
+_UNREAD = re.compile(
+    r"(?:[-.]lock\.(?:json|ya?ml)|npm-shrinkwrap\.json|[.-]min\.\w+)$"
+    r"|(?:^|/)(?:locales?|translations|i18n|l10n)/.*\.(?:json|ya?ml|properties)$"
+    r"|(?:^|/)(?:\.lspan/|\.(?:git|docker|npm|prettier)(?:ignore|attributes|modules)$|\.mailmap$)"
+)
+_PROSE = re.compile(
+    r"(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CODEOWNERS|README|CONTRIBUTING|CHANGE(?:S|LOG)|NEWS|HISTORY|TODO)"
+    r"(?:[-_][^/.]*)?$"
+)
+_DATA_FOLDER = re.compile(r"(?:^|/)(?:testdata|fixtures|__fixtures__|__snapshots__|snapshots|cassettes)/")
+_TEMPLATE_FOLDER = re.compile(r"(?:^|/)(?:templates?|jinja2|layouts)/")
+_CONFIG = re.compile(r"(?:^|/)(?:META-INF/.*|entry_points\.txt|Procfile|\.env[^/]*)$")
+
+
+def role_of(file: str) -> Role:
+    if _UNREAD.search(file):
+        return "unread"
+    if _CONFIG.search(file):
+        return "config"
+    if _PROSE.search(file):
+        return "prose"
+    role = BY_ENDING.get(ending_of(file), "code")
+    if role == "config" and _DATA_FOLDER.search(file):
+        return "data"
+    if role == "prose" and _TEMPLATE_FOLDER.search(file) and not is_manual(file):
+        return "markup"
+    return role
+
+
+def is_manual(file: str) -> bool:
+    """Whether what looks like a template in it is only an example."""
+    return file.startswith(("docs/", "doc/")) or bool(_PROSE.search(file.rpartition(".")[0] or file))
+
+
+def ending_of(file: str) -> str:
+    """In lower case and without its dot; empty where there is none."""
+    _, dot, ending = file.rpartition("/")[2].rpartition(".")
+    return ending.lower() if dot else ""
+
+
+def is_minified(data: bytes) -> bool:
+    """Code of some size with hardly a line end."""
+    return len(data) > 5000 and len(data) > 1000 * (data.count(b"\n") + 1)

@@ -1,0 +1,161 @@
+"""The spellings in files that the symbol's server does not read: other languages, templates, configuration, prose."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from adapter.files.roles import ending_of, is_manual, role_of
+from adapter.ledger.model import MENTION, OTHER, Entry, Finding, Odds
+from adapter.ledger.naming.base import Spelling, name_around
+from adapter.ledger.naming.registry import can_use
+from adapter.ledger.regions import Regions
+from adapter.ledger.scales import Scales
+from adapter.ledger.shapes import Shape
+from adapter.ledger.sought import Sought
+from adapter.navigate.subject import Why
+from adapter.syntax.grammars import grammar_of
+
+_QUOTED = re.compile(r"""(?:[^"']|"[^"]*"|'[^']*')*["'][^"']*\Z""")
+_BEFORE_TABLE = re.compile(r"\b(?:into|from|join|table|update)\s+\Z", re.IGNORECASE)
+_STYLE = re.compile(r"""\b(?:class|id|for|type|rel|role|style)=["'][^"']*\Z""")
+
+
+def _kind(shape: Shape) -> str:
+    if shape.is_imported:
+        return "import"
+    return "call" if shape.is_called else "read"
+
+
+def in_file_name(sought: Sought, file: str) -> Iterator[Entry]:
+    """A service file is named after its interface, and a view after its class."""
+    name, spelling = file.rpartition("/")[2], sought.spellings[0]
+    for at in spelling.places(name):
+        shape, role = Shape.at(name, at, at + len(spelling.word)), role_of(file)
+        if role == "prose":
+            finding = MENTION
+        elif Scales(sought, "", "").is_path_to_it(shape):
+            finding = Finding("possible", "string", "config", Odds.LIKELY)
+        elif sought.reach == "top" and not at and name[0].isupper() and role in ("config", "markup"):
+            finding = Finding("possible", "string", "config", Odds.SUSPECT)
+        else:
+            finding = OTHER
+        yield Entry(file, at - len(name), spelling, finding)
+
+
+class Reader:
+    """Of one file."""
+
+    def __init__(self, sought: Sought, file: str, content: str, runs_examples: bool) -> None:
+        self._sought, self._file, self._content, self._runs_examples = sought, file, content, runs_examples
+        self._role, self._regions, self._scales = role_of(file), Regions(content), Scales(sought, file, content)
+
+    def entries(self) -> Iterator[Entry]:
+        for spelling in self._sought.spellings:
+            for at in spelling.places(self._content):
+                yield Entry(self._file, at, spelling, self._judge(at, spelling))
+
+    def _shape(self, at: int, spelling: Spelling) -> Shape:
+        is_part = spelling.before or spelling.after
+        start, end = name_around(self._content, at) if is_part else (at, at + len(spelling.word))
+        return Shape.at(self._content, start, end)
+
+    def _judge(self, at: int, spelling: Spelling) -> Finding:
+        sought, shape, role = self._sought, self._shape(at, spelling), self._role
+        if role in ("prose", "data") and not is_manual(self._file) and self._regions.expressions.around(at):
+            return self._in_template(shape)
+        if role == "prose":
+            is_run = self._runs_examples and sought.naming.example.match(shape.before)
+            return self._in_code(at, shape, spelling, "string") if is_run else MENTION
+        if role == "notebook" and (cells := self._regions.cells):
+            if not cells[0].around(at):
+                return MENTION if cells[1].around(at) else OTHER
+            return self._in_code(at, shape, spelling, "other_language")
+        if role == "data":
+            return self._in_data(shape)
+        if role == "code" and not can_use(self._file, sought.naming):
+            return self._in_unrelated_code(at, shape)
+        if role == "code" and self._is_shadowed:
+            return OTHER
+        if self._regions.expressions.around(at) or (role != "config" and self._regions.bindings.around(at)):
+            return self._in_template(shape)
+        if role in ("code", "notebook"):
+            return self._in_code(at, shape, spelling, "other_language")
+        return self._in_setting(at, shape, "template" if role == "markup" else "config")
+
+    def _in_template(self, shape: Shape) -> Finding:
+        odds = self._scales.expression(shape)
+        if self._sought.reach == "top" and self._imports_it and not shape.is_qualified:
+            odds = Odds.LIKELY
+        if shape.is_part and not self._scales.is_path_to_it(shape) and _QUOTED.match(shape.before):
+            return OTHER
+        return Finding("possible", _kind(shape), "template", odds)
+
+    def _in_code(self, at: int, shape: Shape, spelling: Spelling, why: Why) -> Finding:
+        if self._regions.in_comment(at, shape) or (shape.among_words and shape.in_sentence):
+            return MENTION
+        if shape.is_part and not self._scales.is_path_to_it(shape) and not shape.is_called:
+            return OTHER
+        if shape.is_declared:
+            return OTHER
+        if spelling.in_code == "nothing" and not shape.is_qualified and not shape.before.endswith(("<", "</")):
+            return Finding("possible", "read", why, Odds.FAINT)
+        imported = self._imports_it and (not shape.is_qualified or shape.is_imported)
+        kind = "import" if self._regions.import_lists.around(at) else _kind(shape)
+        return Finding("possible", kind, why, self._scales.other_code(shape, imported))
+
+    def _in_unrelated_code(self, at: int, shape: Shape) -> Finding:
+        """Its names are its own, but a string may be handed to the symbol's language, and C may be linked with it."""
+        if self._regions.in_comment(at, shape):
+            return MENTION
+        if self._scales.is_path_to_it(shape) and _QUOTED.match(shape.before):
+            return Finding("possible", "string", "string", Odds.LIKELY)
+        if shape.is_part or self._declares_it or shape.is_imported:
+            return OTHER
+        if shape.among_words and _QUOTED.match(shape.before):
+            return MENTION
+        linked = grammar_of(self._file).preprocessed and self._sought.is_distinctive
+        return Finding("possible", "read", "other_language", Odds.SUSPECT if linked else Odds.FAINT)
+
+    def _in_setting(self, at: int, shape: Shape, why: Why) -> Finding:
+        if self._regions.in_comment(at, shape):
+            return MENTION
+        if not self._scales.is_path_to_it(shape) and not shape.is_imported:
+            if shape.is_part or _STYLE.search(shape.before):
+                return OTHER
+            if shape.among_words and (why == "template" or shape.in_sentence) and not shape.is_label:
+                return MENTION
+        odds = self._scales.setting(shape)
+        if why == "template" and shape.before.endswith(">") and shape.is_value:
+            return MENTION  # a heading or a label on the page
+        return Finding("possible", "string", why, odds)
+
+    def _in_data(self, shape: Shape) -> Finding:
+        """A fixture or a query names a type and its fields. Any other word in data is data."""
+        sought = self._sought
+        if self._scales.is_path_to_it(shape):
+            return Finding("possible", "string", "config", Odds.SUSPECT)
+        is_query = ending_of(self._file) == "sql" and not _QUOTED.match(shape.before)
+        if sought.reach == "member":
+            is_named = (shape.is_label or is_query) and self._scales.spells_holder
+        else:
+            is_named = is_query and bool(_BEFORE_TABLE.search(shape.before))
+        return Finding("possible", "string", "config", Odds.SUSPECT) if is_named and sought.reflected else OTHER
+
+    @cached_property
+    def _shapes(self) -> list[tuple[int, Shape]]:
+        name = self._sought.spellings[0]
+        return [(at, self._shape(at, name)) for at in name.places(self._content)]
+
+    @cached_property
+    def _imports_it(self) -> bool:
+        return any(shape.is_imported or self._regions.import_lists.around(at) for at, shape in self._shapes)
+
+    @cached_property
+    def _declares_it(self) -> bool:
+        return any(shape.is_declared for _, shape in self._shapes)
+
+    @cached_property
+    def _is_shadowed(self) -> bool:
+        """The file has a name of its own, and no way to the symbol."""
+        reaches = self._imports_it or any(shape.is_qualified for _, shape in self._shapes)
+        return self._declares_it and not reaches

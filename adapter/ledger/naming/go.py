@@ -1,0 +1,30 @@
+"""Go's names."""
+
+import re
+
+from adapter.ledger.naming.base import Declared, Naming, Spelling
+
+_SUFFIX = r"(?:_[a-z]\w*)?"
+
+
+class Go(Naming):
+    kin = frozenset({"s", "templ", "qtpl", "y"})
+    reflection = re.compile(r"ByName\(|\.(?:On|Called|MethodCalled|Assert\w*Call\w*|RecordCall\w*|Call|Lookup)\(")
+    directive = re.compile(r"//(?:go:(?:generate|linkname)|export) ")
+
+    def spellings(self, declared: Declared) -> list[Spelling]:
+        """go vet demands that an example's name says what it is an example of."""
+        symbol = declared.symbol
+        if "private" in symbol.flags:
+            return []
+        if symbol.container:
+            return [Spelling(symbol.name, "tied", before=f"Example{re.escape(symbol.container)}_", after=_SUFFIX)]
+        return [Spelling(symbol.name, "tied", before="Example", after=r"(?:_\w+)?")]
+
+    def is_reflected(self, declared: Declared) -> bool:
+        """A tag gives a field another name for that."""
+        symbol = declared.symbol
+        return symbol.kind == "field" and "private" not in symbol.flags and "`" not in symbol.signature
+
+    def is_confined(self, declared: Declared) -> bool:
+        return "private" in declared.symbol.flags

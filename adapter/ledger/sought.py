@@ -1,0 +1,128 @@
+"""What is known of a symbol that helps to judge the places which nothing ties to it."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from adapter.ledger.naming.base import Declared, Naming, Spelling, humps
+from adapter.ledger.naming.registry import naming_of
+from adapter.navigate import overrides, parameters
+from adapter.navigate.lookup import offset_of
+from adapter.navigate.members import owner_of
+from adapter.navigate.subject import Subject, Uses, is_local
+from adapter.query import Query
+from adapter.runners.model import head_of
+from adapter.symbols import Declaration, module_of, outline_of
+from adapter.syntax.grammars import grammar_of
+from adapter.syntax.model import Symbol
+
+# Who can name it: any code, by its module; any code, through a receiver; the callers of its function; that function.
+Reach = Literal["top", "member", "parameter", "local"]
+
+
+@dataclass
+class Sought:
+    name: str
+    home: str
+    reach: Reach
+    naming: Naming
+    spellings: list[Spelling]
+    symbol: Symbol | None = None
+    function: Symbol | None = None  # around a parameter or a local variable
+    holders: frozenset[str] = frozenset()  # its owners, the modules that offer it, or its function
+    rival_holders: frozenset[str] = frozenset()
+    reflected: bool = False
+    confined: bool = False
+    injected: bool = False
+    has_rivals: bool = False  # other declarations of the name
+    in_library: bool = False  # one of which a library has
+    also_local: bool = False  # some variable or parameter has the name too
+
+    @property
+    def is_distinctive(self) -> bool:
+        """A name of several words is seldom spelt by chance."""
+        return len(humps(self.name)) > 1
+
+    def is_unique(self, qualified: bool) -> bool:
+        return not self.has_rivals and (qualified or not self.also_local)
+
+
+def pattern_of(holders: frozenset[str]) -> re.Pattern[str]:
+    """Matches any of the names in any style, also as a part: `order_item`, `OrderItemForm` and `orderitems`."""
+    styles = ("[-_]?".join(map(re.escape, humps(each))) for each in sorted(holders) if humps(each))
+    return re.compile(f"(?:(?<![a-zA-Z])|(?=[A-Z]))(?i:{'|'.join(styles) or '(?!)'})(?:e?s)?(?![a-z])")
+
+
+async def sought_of(query: Query, subject: Subject, uses: Uses) -> Sought:
+    home = subject.places[0]
+    sought = Sought(subject.name, home.file, "top", naming_of(subject.origin.file), [Spelling(subject.name)])
+    sought.has_rivals = bool(uses.rivals)
+    sought.in_library = any(not query.snapshot.in_project(each.file) for each in uses.rivals)
+    sought.rival_holders = frozenset(each.symbol.container.rpartition(".")[2] for each in uses.rivals)
+    if subject.declaration:
+        await _describe(query, sought, subject.declaration, uses)
+    elif query.snapshot.in_project(home.file) and home.col:
+        await _describe_undeclared(query, sought, subject)
+    else:
+        sought.holders = frozenset(re.findall(r"[\w$]+", home.file)[:-1]) - {subject.name}
+    return sought
+
+
+async def _describe(query: Query, sought: Sought, declaration: Declaration, uses: Uses) -> None:
+    file, symbol = declaration
+    naming, owner = sought.naming, await owner_of(query, declaration) if symbol.container else None
+    declared = Declared(
+        file, query.view.text(file).content, symbol, owner and owner.symbol,
+        head_of(query, declaration), head_of(query, owner) if owner else "",
+    )  # fmt: skip
+    sought.symbol, sought.reflected = symbol, naming.is_reflected(declared)
+    sought.confined, sought.injected = naming.is_confined(declared), bool(naming.injected.search(declared.head))
+    if "local" in symbol.flags and not owner:
+        outline = await outline_of(query, file)
+        sought.reach, sought.function = "local", outline.enclosing(symbol.at)
+        return
+    if query.snapshot.in_project(file):
+        sought.spellings += naming.spellings(declared)
+    else:
+        sought.has_rivals = sought.in_library = True  # the project's files are not where its name is given
+    if symbol.container:
+        sought.reach = "member"
+        sought.holders = frozenset(each.symbol.container.rpartition(".")[2] for each in (declaration, *uses.family))
+    else:
+        importers = {use.file for use in uses.found.values() if use.kind == "import"}
+        files = [file, *(each for each in importers if grammar_of(each).scope(each) != grammar_of(each).scope(file))]
+        sought.holders = frozenset([await _module_name(query, each) for each in files]) - {""}
+    if sought.name in naming.built_in:
+        sought.has_rivals = sought.in_library = True
+
+
+async def _describe_undeclared(query: Query, sought: Sought, subject: Subject) -> None:
+    """A parameter, a variable, or a member that no outline lists."""
+    home = subject.places[0]
+    at = offset_of(query, home)
+    around = (await outline_of(query, home.file)).enclosing(at)
+    spelt = query.index.occurrences_within(query.view, home.file, at, at + 1)
+    if any(each.qualified for each in spelt):
+        sought.reach, sought.holders = "member", frozenset([around.name] if around else [])
+        sought.has_rivals = True  # nothing has looked for them
+        return
+    sought.reach, sought.function = "local", around
+    function = await parameters.function_of(query, subject) if await is_local(query, subject) else None
+    if function and not query.spec(home.file).typed:
+        owner = function.symbol.container.rpartition(".")[2]
+        sought.reach = "parameter"
+        sought.holders = frozenset([owner if function.symbol.kind == "constructor" else function.symbol.name])
+
+
+async def _module_name(query: Query, file: str) -> str:
+    """The last part of it."""
+    module = module_of(query, file, await outline_of(query, file))
+    return "".join(re.findall(r"[\w$]+$", module))
+
+
+async def mind_library_base(query: Query, sought: Sought, subject: Subject) -> None:
+    """A member that overrides a library's has a name that the library declares too."""
+    if subject.declaration and sought.reach == "member" and not sought.in_library:
+        above = await overrides.overridden(query, subject.declaration, note_gaps=False)
+        if any(not query.snapshot.in_project(each.file) for each in above):
+            sought.has_rivals = sought.in_library = True

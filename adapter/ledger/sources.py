@@ -1,0 +1,156 @@
+"""The spellings in the sources of the symbol's own language, where its server or index has had the first word."""
+
+import re
+from collections.abc import Iterator
+
+from adapter.ledger.model import MENTION, OTHER, Entry, Finding, Odds
+from adapter.ledger.naming.base import Spelling, name_around
+from adapter.ledger.regions import EXPRESSION, Regions
+from adapter.ledger.scales import Scales
+from adapter.ledger.shapes import Shape
+from adapter.ledger.sought import Sought
+from adapter.navigate.spellings import inert_around
+from adapter.navigate.subject import Uses, Why
+from adapter.query import Query
+from adapter.syntax.grammars import grammar_of
+from adapter.syntax.model import Occurrence, Outline, Stretch, Symbol
+
+_NAMES = re.compile(r"""["'`]*[-+]?(?:[\w$.:#/|\[\]*@]|(?<=[,|]) | (?=\|)|,-?)*[\w$\]]["'`]*""")
+_NAMES_LIMIT = 300
+
+
+def _may_name(spelt: Occurrence, spelling: Spelling, is_typed: bool) -> bool:
+    """Whether an identifier stands where another spelling of the symbol can."""
+    if spelling.in_code == "nothing" or spelt.kind == "declaration":
+        return False
+    is_label = spelt.callee >= 0
+    return is_label or (spelling.in_code == "made" and (is_typed or spelt.qualified))
+
+
+class SourceReader:
+    """Of one file. What only a server can tell, it leaves in `unasked`."""
+
+    def __init__(self, query: Query, sought: Sought, uses: Uses, file: str, outline: Outline, examples: bool) -> None:
+        self._query, self._sought, self._uses, self._file, self._outline = query, sought, uses, file, outline
+        self._content, self._runs_examples = query.view.text(file).content, examples
+        self._doubted = {use.at for use in uses.possible_in(file) if use.kind != "string"}
+        self._scales: dict[Symbol | None, Scales] = {}
+        self._names: dict[str, dict[int, Occurrence]] = {}
+        self._regions = Regions(self._content)
+        self.unasked: list[Entry] = []
+
+    def entries(self) -> Iterator[Entry]:
+        for spelling in self._sought.spellings:
+            for at in spelling.places(self._content):
+                entry = Entry(self._file, at, spelling, self._judge(at, spelling))
+                if (
+                    spelling.in_code == "made"
+                    and entry.finding.verdict == "possible"
+                    and entry.finding.kind != "string"
+                ):
+                    self.unasked.append(entry)
+                yield entry
+
+    def _scales_at(self, at: int) -> Scales:
+        """What a declaration at the top of the file spells is near to all that it holds."""
+        top = next(iter(self._outline.around(at)), None)
+        if top not in self._scales:
+            surroundings = self._content[top.start : top.end] if top else self._content
+            self._scales[top] = Scales(self._sought, "", surroundings)
+        return self._scales[top]
+
+    def _identifier(self, start: int, end: int) -> Occurrence | None:
+        name = self._content[start:end]
+        if name not in self._names:
+            spelt = self._query.index.occurrences(self._query.view, self._file, name)
+            self._names[name] = {each.at: each for each in spelt if each.kind != "string"}
+        return self._names[name].get(start)
+
+    def _judge(self, at: int, spelling: Spelling) -> Finding:
+        query, file = self._query, self._file
+        is_part = spelling.before or spelling.after
+        start, end = name_around(self._content, at) if is_part else (at, at + len(spelling.word))
+        if spelling.in_code == "itself" and (use := self._uses.found.get((file, at))):
+            return Finding("use", use.kind)
+        if spelt := self._identifier(start, end):
+            return self._in_code(spelt, Shape.at(self._content, start, end), spelling)
+        stretch = inert_around(query, file, spelling.word, at)
+        if stretch:
+            shape = Shape.at(self._content, start, end, stretch[:2])
+            line = Shape.at(self._content, start, end)
+            if stretch.kind == "comments" or self._sought.naming.is_documentation(self._content, stretch.start):
+                return self._in_comment(at, shape, stretch)
+            return self._in_string(at, shape, line, stretch, spelling)
+        if at in self._doubted or (grammar_of(file).preprocessed and spelling.in_code == "itself"):
+            # The parser leaves a macro's body as text.
+            odds = self._scales_at(at).own_code(Shape.at(self._content, start, end), "read", True, broken=False)
+            return Finding("possible", "read", "inactive", odds)
+        return OTHER  # a keyword, part of a longer name, or text in markup
+
+    def _in_code(self, spelt: Occurrence, shape: Shape, spelling: Spelling) -> Finding:
+        sought, scales, key = self._sought, self._scales_at(spelt.at), (self._file, spelt.at)
+        why: Why = "unresolved" if self._query.spec(self._file).typed else "untyped"
+        if spelling.in_code == "itself":
+            if sought.injected and self._is_parameter(spelt):
+                return Finding("possible", "read", "untyped", Odds.SUSPECT if sought.has_rivals else Odds.LIKELY)
+            if spelt.at not in self._doubted:
+                return OTHER
+            if not grammar_of(self._file).language and self._regions.in_comment(spelt.at, shape):
+                return MENTION
+            why = self._uses.doubts.get(key, why)
+            if why == "generated":  # it leads to a copy of the symbol
+                return Finding("possible", spelt.kind, why, Odds.LIKELY)
+        elif spelling.in_code == "tied":
+            is_beside = grammar_of(self._file).scope(self._file) == grammar_of(sought.home).scope(sought.home)
+            return Finding("use", "doc") if is_beside and spelt.kind == "declaration" else OTHER
+        elif spelling.in_code == "derived":
+            if not sought.has_rivals:
+                return Finding("possible", "read", "untyped", Odds.LIKELY)
+            return Finding("possible", "read", "untyped", Odds.SUSPECT if scales.spells_holder else Odds.FITTING)
+        elif not _may_name(spelt, spelling, is_typed=why != "untyped"):
+            return OTHER
+        odds = scales.own_code(shape, spelt.kind, spelt.qualified, broken=why != "untyped")
+        return Finding("possible", spelt.kind, why, odds)
+
+    def _is_parameter(self, spelt: Occurrence) -> bool:
+        """Whether it is, or stands for, a parameter of the function around it."""
+        if spelt.qualified or self._outline.symbol_at(spelt.at):
+            return False
+        declared = [at for at, each in self._names[spelt.name].items() if each.kind == "declaration"]
+        parameters = [at for at in declared if not self._outline.symbol_at(at)]
+        return any(self._outline.enclosing(at) in self._outline.around(spelt.at) for at in parameters)
+
+    def _in_comment(self, at: int, shape: Shape, stretch: Stretch) -> Finding:
+        naming = self._sought.naming
+        if naming.directive.match(self._content, stretch.start) and not shape.is_part:
+            return Finding("possible", "string", "config", Odds.LIKELY if self._is_at_home() else Odds.FITTING)
+        if self._runs_examples and naming.example.match(shape.before):
+            return Finding("possible", "string", "string", self._scales_at(at).other_code(shape, shape.is_imported))
+        return MENTION
+
+    def _is_at_home(self) -> bool:
+        grammar = grammar_of(self._file)
+        return grammar.scope(self._file) == grammar.scope(self._sought.home) or not self._sought.has_rivals
+
+    def _in_string(self, at: int, shape: Shape, line: Shape, stretch: Stretch, spelling: Spelling) -> Finding:
+        scales = self._scales_at(at)
+        if shape.is_part and not scales.is_path_to_it(shape):
+            return OTHER
+        column = len(shape.before)
+        text = f"{shape.before}{spelling.word}{shape.after}"
+        if any(each.start() < column < each.end() for each in EXPRESSION.finditer(text)):
+            return Finding("possible", "string", "template", scales.expression(shape))
+        annotates = any(each.start <= at < each.at for each in self._outline.around(at)[-1:])
+        is_short = stretch.end - stretch.start < _NAMES_LIMIT
+        if is_short and _NAMES.fullmatch(self._content, stretch.start, stretch.end):
+            return Finding("possible", "string", "string", scales.string(shape, line, spelling, annotates))
+        if shape.is_imported and self._sought.reach == "top":
+            return Finding("possible", "string", "string", Odds.LIKELY)
+        if annotates and shape.is_qualified:  # a query or an expression that a framework evaluates
+            return Finding("possible", "string", "string", scales.expression(shape))
+        is_key = shape.before.endswith('"') and bool(re.match(r'\\?"\s*:', shape.after))
+        if is_key and self._sought.reach == "member" and self._sought.reflected:  # as in JSON
+            return Finding("possible", "string", "string", Odds.SUSPECT if scales.spells_holder else Odds.FITTING)
+        if shape.is_qualified or shape.is_called:
+            return Finding("possible", "string", "string", Odds.FAINT)
+        return MENTION

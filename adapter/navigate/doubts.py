@@ -1,0 +1,117 @@
+"""Why a server ties a place to no declaration, or to one that only stands in for the symbol."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from adapter.navigate.lookup import all_definitions, offset_of, place_of
+from adapter.navigate.spellings import Key
+from adapter.navigate.subject import Use, Uses, Why
+from adapter.query import Query
+from adapter.symbols import Declaration, module_of, qualified_name
+from adapter.syntax.grammars import grammar_of
+from adapter.syntax.model import Occurrence
+from lsp_clients.files import inside, nearest
+from lsp_clients.positions import Place
+
+_RECEIVER = re.compile(r"(?<![\w.$])([\w$]+)(?:\??\.[\w$]+|\([^()]*\)|\[[^\[\]]*\])*\??\.\Z")
+_DEPENDENCY = re.compile(r"(?:^|/)(?:node_modules|vendor|[\w.]+-packages)/")
+_USUAL_FOLDERS = frozenset({"src", "lib", "dist", "packages", "internal", "pkg", "types", "utils", "main", "java"})
+
+
+def is_import(query: Query, place: Place) -> bool:
+    """Where an import fails, a server may give the import itself as the declaration."""
+    if not place.col or not query.snapshot.in_project(place.file):
+        return False
+    at = offset_of(query, place)
+    return any(each.kind == "import" for each in query.index.occurrences_within(query.view, place.file, at, at + 1))
+
+
+def stands_in(query: Query, target: Place, found: Declaration | None, own: Declaration) -> bool:
+    """Whether a place outside the project is a copy of a declaration: built from it, vendored or installed."""
+    if query.snapshot.in_project(target.file) or not query.snapshot.in_project(own.file):
+        return False
+    same = found is not None and found.symbol.label == own.symbol.label
+    if found and same and qualified_name(query, found) == qualified_name(query, own):
+        return True
+    if os.path.isabs(target.file) or "-packages/" in target.file:
+        return False
+    if dependency := _DEPENDENCY.search(target.file):
+        *folders, name = target.file[dependency.end() :].split("/")
+        *own_folders, own_name = own.file.split("/")
+        return same and (
+            name == own_name if not own_folders else bool(set(own_folders) & set(folders) - _USUAL_FOLDERS)
+        )
+    output = nearest(target.file, query.snapshot.left_out) or target.file
+    return (same or not found) and inside(own.file, os.path.dirname(output)) and not query.spec(own.file).typed
+
+
+async def explain(query: Query, uses: Uses, spelt: dict[Key, Occurrence], declaration: Declaration) -> None:
+    """For a language whose receivers may have no type. A name that plainly means the symbol becomes a use."""
+    by_file = defaultdict(list)
+    for use in uses.possible:
+        if use.kind != "string" and use[:2] not in uses.doubts:
+            by_file[use.file].append(use)
+    for file, own in by_file.items():
+        # An unknown receiver matters only where nothing else could be meant, and asking about each is dear.
+        receivers = [] if uses.rivals else [_receiver(query, use) for use in own]
+        failed = await _failed_imports(query, file, {*_holders(query, declaration), *filter(None, receivers)})
+        for use in own:
+            each = spelt[use[:2]]
+            why = _why(query, use, each, failed, declaration)
+            if why != "untyped" and each.kind != "import" and _is_bound_to_symbol(query, uses, file, each):
+                uses.found[use[:2]] = use
+            else:
+                uses.doubts[use[:2]] = why
+    uses.possible = [use for use in uses.possible if use[:2] not in uses.found]
+
+
+def _why(query: Query, use: Use, spelt: Occurrence, failed: set[str], declaration: Declaration) -> Why:
+    if any(start <= use.at < end for start, end in _conditional(query, use.file)):
+        return "inactive"
+    if not spelt.qualified or not failed.isdisjoint({*_holders(query, declaration), _receiver(query, use)}):
+        return "unresolved"
+    return "untyped"
+
+
+def _conditional(query: Query, file: str) -> list[tuple[int, int]]:
+    def find() -> list[tuple[int, int]]:
+        grammar = grammar_of(file)
+        has_any = grammar.static_condition.search(query.view.text(file).content)
+        return query.index.derived(query.view, file, grammar.conditional) if has_any else []
+
+    return query.noted(("conditional", file), find)
+
+
+def _is_bound_to_symbol(query: Query, uses: Uses, file: str, spelt: Occurrence) -> bool:
+    """A bare name means what its file binds it to, also where the server holds the code unreachable."""
+    bare = [each for each in query.index.occurrences(query.view, file, spelt.name) if not each.qualified]
+    bindings = [(file, each.at) for each in bare if each.kind in ("import", "declaration", "write")]
+    members = any(each.symbol.container for each in uses.family)
+    return not (spelt.qualified or members) and bool(bindings) and all(key in uses.found for key in bindings)
+
+
+def _holders(query: Query, declaration: Declaration) -> set[str]:
+    """The names by which a file would import what holds the symbol."""
+    file, symbol = declaration
+    if symbol.container:
+        return {symbol.container.partition(".")[0]}
+    module = module_of(query, file, query.index.outline(query.view, file)) if declaration.grammar.language else ""
+    return set(re.findall(r"\w+$", module))
+
+
+def _receiver(query: Query, use: Use) -> str:
+    """`a` of `a.b().name`."""
+    found = _RECEIVER.search(query.view.text(use.file).content[max(use.at - 120, 0) : use.at])
+    return found[1] if found else ""
+
+
+async def _failed_imports(query: Query, file: str, names: Iterable[str]) -> set[str]:
+    content, imports = query.view.text(file).content, {}
+    for name in names:
+        if name in content and name not in ("self", "this"):
+            own = (each for each in query.index.occurrences(query.view, file, name) if each.kind == "import")
+            imports.update({place_of(query, file, each.at): name for each in own})
+    leads = await all_definitions(query, imports)
+    return {imports[place] for place, targets in leads.items() if all(is_import(query, each) for each in targets)}

@@ -1,0 +1,54 @@
+"""Declarations whose name matters to a library or a tool, outside the root, where no ledger can see it."""
+
+from adapter.navigate.lookup import place_of
+from adapter.navigate.members import ancestry, declared_supertypes, owner_of
+from adapter.query import Query
+from adapter.review.conventions import conventions_of
+from adapter.review.languages.base import Conventions
+from adapter.review.unnamed import Reason, made_up_name
+from adapter.symbols import Declaration, files_spelling
+
+
+async def looked_up(query: Query, declaration: Declaration, used: bool) -> Reason | None:
+    """Why it must keep its name. What the project itself has not `used` is there for someone else."""
+    rules = conventions_of(declaration.file)
+    if not rules or "local" in declaration.symbol.flags:
+        return None
+    owner = await owner_of(query, declaration) if declaration.symbol.container else None
+    if why := rules.known_by_name(query, declaration, owner, used):
+        return Reason(why, declaration.place)
+    if owner and (reason := await _by_a_base(query, declaration, owner, rules, used)):
+        return reason
+    return None if used else made_up_name(query, declaration)
+
+
+async def _by_a_base(
+    query: Query, member: Declaration, owner: Declaration, rules: Conventions, used: bool
+) -> Reason | None:
+    outer = await owner_of(query, owner) if owner.symbol.container else None
+    if outer and not owner.symbol.bases and await _by_a_base(query, owner, outer, rules, used=False):
+        return Reason(f"a library may read all of {owner.symbol.name}", owner.place)
+    if not rules.asked_of_heirs(member.symbol, owner.symbol):
+        return None
+    line = await ancestry(query, owner, note_gaps=False)
+    bases = [each for each in line if not query.snapshot.in_project(each.file) and not rules.is_standard(each.file)]
+    for file in files_spelling(query, member.symbol.name, dict.fromkeys(each.file for each in bases), False):
+        for each in query.index.occurrences(query.view, file, member.symbol.name):
+            if each.kind == "string" or (each.qualified and each.callee < 0):
+                return Reason("its base in a library spells the name", place_of(query, file, each.at))
+    if used and member.grammar.dynamic_members:
+        return None
+    if member.grammar.is_test(member.file) and member.symbol.kind != "field":
+        return None
+    if bases or await _has_unknown_base(query, line, rules):
+        return Reason("its base in a library may look it up by name", owner.place)
+    return None
+
+
+async def _has_unknown_base(query: Query, line: list[Declaration], rules: Conventions) -> bool:
+    """As where the project's libraries are not installed."""
+    for each in (each for each in line if query.snapshot.in_project(each.file)):
+        named = {base.name for base in each.symbol.bases} - rules.plain_bases
+        if len(await declared_supertypes(query, each, note_gaps=False)) < len(named):
+            return True
+    return False

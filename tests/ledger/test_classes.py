@@ -1,0 +1,268 @@
+"""Every spelling is in one class, and only evidence takes it out of `possible`."""
+
+import json
+import random
+
+import pytest
+
+from adapter.jobs import deadlines
+from adapter.ledger.account import ledger_of
+from adapter.navigate.subject import subject_at
+from adapter.query import Call
+from adapter.targets.resolve import resolve
+from bench.projects import commit_all, git
+from tests.ledger.support import ask, gaps, possible
+from tests.support import GO_MOD, command, lines, write
+
+LIBRARY = "def ship_order(size=1): ...\nclass Cart:\n    def total(self): ...\n    def run(self): ...\nclass Job:\n    def run(self): ...\n"
+# A line, and the class of each spelling in it.
+LINES = {
+    "py": [
+        ("from lib import ship_order", "use"),
+        ("import lib; lib.ship_order()", "use"),
+        ("def a{n}(x): x.ship_order()", "possible"),
+        ("def b{n}(ship_order): return ship_order", "other"),
+        ("class C{n}:\n    ship_order = 1", "other"),
+        ("# ship_order, then ship_order", "mention"),
+        ("print('we ship_order today')", "mention"),
+        ("print('lib.ship_order')", "possible"),
+        ("print('/ship_order/')", "other"),
+        ("def d{n}():\n    '''ship_order'''", "mention"),
+    ],
+    "yml": [("a{n}: lib:ship_order", "possible"), ("# ship_order", "mention"), ("b{n}: x/ship_order", "other")],
+    "html": [("{{{{ ship_order() }}}}", "possible"), ("<!-- ship_order -->", "mention")],
+    "md": [("Call `ship_order()`.", "mention")],
+    "csv": [("1,ship_order", "other")],
+    "zork": [("lib.ship_order(é)", "possible"), ("// ship_order()", "mention"), ("do ship_order", "possible")],
+    "js": [("x.ship_order()", "possible"), ("/* ship_order */", "mention")],
+}  # fmt: skip
+NEAR_MISSES = ("# ship_orders reship_order ship_order_2", "")
+
+
+async def verdicts(lspan, target):
+    async def operation(query, _):
+        ledger = await ledger_of(query, await subject_at(query, await resolve(query, target)))
+        entries = ledger.entries.values()
+        return {"all": [(e.file, query.view.text(e.file).position(e.at)[0], e.finding.verdict) for e in entries]}
+
+    caller = lspan.dispatcher.caller
+    answer = await lspan.engine.run(operation, {}, Call(lspan.engine, caller, caller.root, print, *deadlines(300)))
+    return sorted(answer["all"])
+
+
+async def test_the_four_classes_add_up_to_the_spellings(open_project):
+    lspan = open_project({"lib.py": LIBRARY})
+    commit_all(lspan.root)
+    for seed in range(12):
+        chance, files, expected = random.Random(seed), {}, [("lib.py", 1, "use")]
+        for ending, choices in LINES.items():
+            name, text = f"file.{ending}", ""
+            for number in range(chance.randrange(8)):
+                line, verdict = chance.choice(choices)
+                text += f"{line.format(n=number)}\n"
+                expected += [(name, text.count("\n"), verdict)] * line.count("ship_order")
+                text += f"{chance.choice(NEAR_MISSES)}\n"
+            files[name] = text.replace("\n", chance.choice(["\n", "\r\n"]))
+        write(lspan.root, files)
+        grepped = git(lspan.root, "grep", "--untracked", "-n", "-o", "-w", "ship_order").split()
+        found = await verdicts(lspan, "lib.ship_order")
+        assert sorted(f"{file}:{line}:ship_order" for file, line, _ in found) == sorted(grepped), seed
+        assert found == sorted(expected), seed
+        answer = await ask(lspan, "lib.ship_order", include_declaration=True)
+        others = sum(verdict == "other" for *_, verdict in found)
+        assert answer["total"] + answer["possible"] + answer["mentions"] + others == len(grepped), seed
+
+
+def notebook(code, prose, output):
+    cells = [
+        {"cell_type": "markdown", "source": [prose]},
+        {"source": code, "outputs": [{"text": [output]}], "cell_type": "code"},
+    ]
+    return json.dumps({"cells": cells}, indent=1)
+
+
+async def test_files_of_any_ending_or_none(open_project):
+    lspan = open_project({
+        "lib.py": LIBRARY,
+        "bin/nightly": "#!/usr/bin/env python3\nfrom lib import (\n    ship_order,\n)\n",
+        "try.ipynb": notebook("x = 1\nship_order()", "ship_order()", "ship_order()"),
+        "Makefile": "go:\n\tpython -c 'from lib import ship_order'\n",
+        "pyproject.toml": '[project.scripts]\nship = "lib:ship_order"\n',
+        "flow.never-heard-of": "step => ship_order()\n".encode("utf-16"),
+        "pages/a.twig": "{{ ship_order() }}\n",
+        "README.md": "`ship_order()`\n",
+    })  # fmt: skip
+    answer = await ask(lspan, "ship_order")
+    assert possible(answer) == [
+        "Makefile:2 other_language!", "bin/nightly:3 other_language!", "flow.never-heard-of:1 other_language!",
+        "pages/a.twig:1 template!", "pyproject.toml:2 config!", "try.ipynb:10 other_language!",
+    ]  # fmt: skip
+    assert gaps(answer) == [
+        (file, "no_server") for file in ("Makefile", "bin/nightly", "flow.never-heard-of", "try.ipynb")
+    ]
+    assert (answer["likely"], lines(answer, "mention_items")) == (6, ["README.md:1", "try.ipynb:6"])
+    assert (await lspan.whole("references", target="ship_order", paths=["pages"], expect_none=True))["findings"] == 1
+    callers = await lspan.call("call_hierarchy", target="ship_order")
+    assert (callers["possible"], gaps(callers)) == (
+        4,
+        [("flow.never-heard-of", "no_server"), ("try.ipynb", "no_server")],
+    )
+    path = await lspan.call("call_path", target="Cart.total", to="ship_order")
+    assert (path["outcome"], path["complete"]) == ("none", False)
+    assert "ship_order" not in [item["name"] for item in (await lspan.whole("unused"))["items"]]
+    refusal = await lspan.call("safe_delete", target="ship_order")
+    assert (refusal["error"], len(refusal["candidates"])) == ("refused", 6)
+
+
+async def test_lock_files_minified_files_and_data_do_not_drown_it(open_project):
+    lspan = open_project({
+        "lib.py": LIBRARY,
+        "poetry.lock": 'name = "total"\n' * 500,
+        "web/package-lock.json": '{"total": 1}\n' * 500,
+        "web/app.min.js": "a.total()",
+        "web/bundle.js": "a.total();" * 2000,
+        "sales.csv": "total\n" * 500,
+        "locale/de.json": '{"total": "Summe"}',
+        "style.css": "div.total { color: red }",
+        "page.html": '<h1>total</h1><p class="total">The total is due.</p>',
+    })  # fmt: skip
+    answer = await lspan.whole("references", target="Cart.total")
+    assert (answer["possible"], answer["mentions"]) == (0, 2)
+    assert (await lspan.whole("safe_delete", target="Cart.total"))["applied"]
+
+
+async def test_likely_takes_an_import_a_path_or_a_name_of_its_own(open_project):
+    lspan = open_project({
+        "lib.py": LIBRARY,
+        "a.py": "def f(x):\n    x.total()\n    x.run()\n    getattr(x, 'total')\n    print({'total': 1}, 'lib.Cart.run')\n",
+    })  # fmt: skip
+    assert possible(await ask(lspan, "Cart.total")) == ["a.py:2 untyped!", "a.py:4 string!", "a.py:5 string"]
+    answer = await lspan.whole("references", target="Cart.run")
+    assert [(item["line"], item.get("likely")) for item in answer["possible_items"]] == [(5, True), (3, None)]
+    assert (await lspan.whole("references", target="Job.run", expect_none=True))["findings"] == 0
+
+
+async def test_failed_imports_and_unreachable_branches(open_project):
+    lspan = open_project({
+        "lib.py": LIBRARY,
+        "lost.py": "from elsewhere import Cart\ndef f():\n    cart = Cart()\n    cart.total()\n",
+        "win.py": "import sys, lib\nfrom lib import ship_order\nif sys.version_info < (3, 0):\n    cart = lib.Cart(ship_order())\n    cart.total()\n",
+    })  # fmt: skip
+    answer = await ask(lspan, "Cart.total")
+    assert possible(answer) == ["lost.py:4 unresolved!", "win.py:5 inactive!"]
+    assert gaps(answer) == [("lost.py", "unresolved")]
+    assert lines(await lspan.whole("references", target="ship_order")) == ["win.py:2", "win.py:4"]
+
+
+async def test_a_change_to_a_template_or_script_shows_in_the_next_answer(open_project):
+    lspan = open_project({"lib.py": LIBRARY, "page.html": "{{ cart.other }}"}, LSPAN_CACHE_MB="16")
+    steps = [
+        ({}, 0), ({"page.html": "{{ cart.total }}"}, 1), ({"page.html": "{{ cart.other }}"}, 0),
+        ({"bin/new": "cart.total()"}, 1), ({"bin/new": None}, 0),
+    ]  # fmt: skip
+    for change, count in steps * 3:
+        write(lspan.root, change)
+        for tool in ("references", "call_hierarchy"):
+            assert (await lspan.call(tool, target="Cart.total"))["possible"] == count, change
+    hits = lspan.engine.cache.hits
+    write(lspan.root, {"notes.html": "nothing of the kind"})
+    await lspan.whole("references", target="Cart.total")
+    assert lspan.engine.cache.hits > hits
+
+
+async def test_go_type_errors_and_ignored_sources(open_project):
+    lspan = open_project({
+        "go.mod": GO_MOD, ".gitignore": "*_gen.go\ngen/\n",
+        "a.go": "package m\n\ntype Conn struct{}\n\nfunc (Conn) Drain() {}\nfunc (Conn) Close() {}\nfunc Encode() {}\n",
+        "a_gen.go": "package m\n\nfunc Wire() { Encode() }\n",
+        "b/b.go": 'package b\n\nimport (\n"os"\n"example.com/m/gen"\n)\n\nfunc Use() {\n\tgen.New().Drain()\n\tgen.New().Close()\n\tos.Stdin.Close()\n}\n',
+    })  # fmt: skip
+    answer = await ask(lspan, "Conn.Drain")
+    assert (possible(answer), ("b/b.go", "unresolved") in gaps(answer)) == (["b/b.go:9 unresolved!"], True)
+    assert possible(await ask(lspan, "Conn.Close")) == ["b/b.go:10 unresolved"]
+    assert (await lspan.call("rename", target="Conn.Close", new_name="Shut"))["error"] == "refused"
+    write(lspan.root, {"b/b.go": None})
+    assert possible(await ask(lspan, "Encode")) == ["a_gen.go:3 generated!"]
+    assert (await lspan.call("rename", target="Encode", new_name="Enc"))["candidates"] == ["a_gen.go:3:15"]
+
+
+TS_CONFIG = (
+    '{"compilerOptions": {"strict": true, "module": "esnext", "moduleResolution": "bundler"}, "include": ["src"]}'
+)
+
+
+async def test_typescript_siblings_build_output_and_components(open_project):
+    lspan = open_project({
+        ".gitignore": "dist\nnode_modules\n",
+        "core/package.json": '{"name": "@acme/core", "types": "dist/index.d.ts"}', "core/tsconfig.json": TS_CONFIG,
+        "core/src/index.ts": "export function greet() {}\nexport class MyButton {}\nconst helper = 1\n",
+        "app/package.json": "{}", "app/tsconfig.json": TS_CONFIG,
+        "app/src/main.ts": "import { greet } from '@acme/core'\ngreet()\n",
+        "app/src/Page.vue": "<template><my-button/>{{ helper }}</template>\n",
+    })  # fmt: skip
+    answer = await ask(lspan, "greet")
+    assert (possible(answer), gaps(answer)) == (
+        ["app/src/main.ts:1 unresolved!", "app/src/main.ts:2 unresolved!"], [("app/src/main.ts", "unresolved")],
+    )  # fmt: skip
+    assert possible(await ask(lspan, "MyButton")) == ["app/src/Page.vue:1 other_language!"]
+    assert possible(await ask(lspan, "helper")) == []
+    write(lspan.root, {"core/dist/index.d.ts": "export declare function greet(): void\n", "node_modules/@acme/x": ""})
+    (lspan.root / "node_modules/@acme/core").symlink_to("../../core")
+    answer = await ask(lspan, "core/src/index.ts#greet")
+    assert (possible(answer), answer["complete"]) == (
+        ["app/src/main.ts:1 generated!", "app/src/main.ts:2 generated!"],
+        False,
+    )
+
+
+async def test_java_type_errors_other_spellings_and_file_names(open_project):
+    lspan = open_project({
+        "crm/Lead.java": "package crm;\n@lombok.Data\npublic class Lead {\n  private String town;\n  public String getBadge() { return \"\"; }\n  public int score() { return 1; }\n}\n",
+        "crm/Leads.java": "package crm;\ninterface Leads { Lead findByTownOrderByName(String value); }\n",
+        "crm/Use.java": "package crm;\nclass Use {\n  int f(Lead lead) { return lead.getTown().lead().score(); }\n  void note() {}\n  Runnable g() { return this::note; }\n}\n",
+        "lead.html": '<p th:text="${lead.badge}"></p>\n',
+        "Gross.kt": "class Gross : Lead()\n",
+        "META-INF/services/crm.Leads": "crm.Other\n",
+    })  # fmt: skip
+    assert possible(await ask(lspan, "Lead.town")) == ["crm/Leads.java:2 untyped!", "crm/Use.java:3 unresolved!"]
+    assert possible(await ask(lspan, "Lead.getBadge")) == ["lead.html:1 template!"]
+    assert gaps(await ask(lspan, "Lead.score")) == [("crm/Use.java", "unresolved")]
+    assert gaps(await lspan.call("implementations", target="crm.Lead")) == [("Gross.kt", "no_server")]
+    assert (await lspan.whole("call_path", target="Use.g", to="Use.note"))["outcome"] == "found"
+    assert (await lspan.call("rename", target="Leads", new_name="Pool"))["candidates"] == [
+        "META-INF/services/crm.Leads"
+    ]
+    await lspan.whole("rename", target="Leads", new_name="Pool", also=["likely"])
+    assert (lspan.root / "META-INF/services/crm.Pool").exists()
+
+
+@pytest.mark.parametrize("absent", ["sparse", "submodule"])
+async def test_tracked_sources_that_are_not_on_disk(open_project, absent):
+    lspan = open_project({"lib/lib.py": LIBRARY, "svc/s.py": "from lib.lib import ship_order\ndef other(): ...\n"})
+    commit_all(lspan.root)
+    assert (await lspan.whole("references", target="ship_order"))["total"] == 1
+    if absent == "sparse":
+        git(lspan.root, "sparse-checkout", "set", "lib")
+    else:
+        git(lspan.root, "rm", "-rq", "svc")
+        (write(lspan.root, {".gitmodules": '[submodule "svc"]\npath = svc\nurl = ../svc\n'}) / "svc").mkdir()
+        git(lspan.root, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},svc")
+        commit_all(lspan.root)
+    expected = [("svc/s.py" if absent == "sparse" else "svc", "absent")]
+    for tool in ("references", "call_hierarchy", "impact"):
+        assert gaps(await lspan.call(tool, target="ship_order")) == expected, tool
+    assert gaps(await lspan.call("unused")) == expected
+    assert (await lspan.call("impact", since="HEAD"))["changed"] == []
+    assert (await lspan.call("safe_delete", target="ship_order"))["candidates"] == [expected[0][0]]
+    assert (await lspan.call("rename", target="ship_order", new_name="ship"))["error"] == "refused"
+
+
+def test_the_default_view_shows_the_possible_places_after_the_uses(tmp_path, own_daemon):
+    write(tmp_path / "p", {"lib.py": f"{LIBRARY}Cart().total()\n", "a.html": "{{ cart.total }}\n" * 7})
+    done = command("references", "Cart.total", "--expect-none", "--paths", "a.html", cwd=tmp_path / "p", env=own_daemon)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "total: 0; possible: 7; likely: 7; findings: 7")
+    shown = command("references", "Cart.total", cwd=tmp_path / "p", env=own_daemon).stdout.splitlines()
+    assert shown[:3] == [
+        "lib.py:7:8 call: Cart().total()", "possible_items:", "a.html:1:9 read (likely, template): {{ cart.total }}",
+    ]  # fmt: skip
+    assert len(shown) == 8
