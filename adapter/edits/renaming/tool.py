@@ -1,6 +1,7 @@
 """The rename tool. It edits the uses that lspan finds, and whatever more the server's own rename brings."""
 
 import os
+import re
 from collections import defaultdict
 
 from adapter.answers import Item
@@ -24,7 +25,7 @@ from adapter.navigate.uses import Uses
 from adapter.query import Answer, Arguments, Query
 from adapter.review.looked_up import looked_up
 from adapter.scala.rename import replacements
-from adapter.symbols import is_generated, outline_of
+from adapter.symbols import outline_of
 from adapter.syntax.grammar import whole_word
 from adapter.syntax.grammars import grammar_of
 from adapter.targets.resolve import resolve
@@ -32,6 +33,8 @@ from lsp_clients.client import ServerEdit
 from lsp_clients.errors import Failure, ServerRefused
 from lsp_clients.positions import Place
 
+# A file that a tool wrote only once, as a start, does not say this.
+_REWRITTEN = re.compile(r"@generated|DO NOT EDIT")
 _FURTHER_EDITS = {"python": python.further_edits, "java": java.further_edits}
 
 
@@ -86,7 +89,7 @@ def _refuse_protocol_name(subject: Subject) -> None:
 async def _refuse_name_of_others(query: Query, subject: Subject, ledger: Ledger) -> None:
     if not (declaration := subject.declaration):
         return
-    if is_generated(query, declaration.file):
+    if _REWRITTEN.search(query.view.text(declaration.file).content, 0, 1000):
         message = f"{subject.name} is declared in a generated file. Rename it in the generator's input, or pass force."
         raise Failure("refused", message, [str(declaration.place)])
     used = any(use.kind not in ("declaration", "doc") for use in ledger.uses.found.values())
