@@ -40,7 +40,8 @@ def _findings(answer: Answer, folder: str) -> list[Item]:
     """A fingerprint holds no line number, so it outlives edits elsewhere in the file."""
     seen: Counter[str] = Counter()
     found = []
-    for item in answer.get("items", ()):
+    likely = [each for each in answer.get("possible_items", ()) if each.get("likely") and "findings" in answer]
+    for item in [*answer.get("items", ()), *likely]:
         if "severity" not in item:  # a place that a search found
             level = "error" if "findings" in answer else "info"
             item = {**item, "severity": level, "code": "reference", "message": rows.describe(item)}

@@ -47,7 +47,8 @@ def possible_fields(possible: list[Item], arguments: Arguments) -> Answer:
     """The count, and the first places, the likeliest first."""
     limit = arguments.get("limit", DEFAULT_LIMIT)
     if not arguments.get("detailed"):
-        limit = min(limit, SHOWN)
+        findings = sum("likely" in item for item in possible) if arguments.get("expect_none") else 0
+        limit = min(limit, max(SHOWN, findings))
     first = sorted(possible, key=lambda item: -item["odds"])[:limit]
     shown = [{key: value for key, value in item.items() if key != "odds"} for item in first]
     return {"possible": len(possible), **({"possible_items": shown} if shown or arguments.get("detailed") else {})}

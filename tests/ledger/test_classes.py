@@ -261,6 +261,8 @@ def test_the_default_view_shows_the_possible_places_after_the_uses(tmp_path, own
     write(tmp_path / "p", {"lib.py": f"{LIBRARY}Cart().total()\n", "a.html": "{{ cart.total }}\n" * 7})
     done = command("references", "Cart.total", "--expect-none", "--paths", "a.html", cwd=tmp_path / "p", env=own_daemon)
     assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "total: 0; possible: 7; likely: 7; findings: 7")
+    rule = ("references", "Cart.total", "--expect-none", "--paths", "a.html", "--format", "github")
+    assert command(*rule, cwd=tmp_path / "p", env=own_daemon).stdout.count("::error file=a.html") == 7
     shown = command("references", "Cart.total", cwd=tmp_path / "p", env=own_daemon).stdout.splitlines()
     assert shown[:3] == [
         "lib.py:7:8 call: Cart().total()", "possible_items:", "a.html:1:9 read (likely, template): {{ cart.total }}",
