@@ -8,8 +8,11 @@ from adapter.files.encoding import SIZE_LIMIT, decode, is_binary, is_misread
 from adapter.files.roles import is_minified, role_of
 from adapter.files.snapshot import Snapshot
 from lsp_clients.files import Stamp, digest
+from lsp_clients.turns import checkpoint
 
 UNREADABLE = "unreadable"
+_PIECE = 1 << 18
+_LONGEST_WORD = 256
 _PUNCTUATION = bytes(each for each in range(128) if not chr(each).isalnum())
 _FOLDED = bytes.maketrans(
     string.ascii_uppercase.encode() + _PUNCTUATION, string.ascii_lowercase.encode() + b" " * len(_PUNCTUATION)
@@ -23,9 +26,15 @@ class _Known(NamedTuple):
 
 
 def _words(data: bytes) -> set[bytes]:
-    if b"\\" in data:  # in a quoted text, a word may follow an escape
-        data += b" " + data.replace(b"\\n", b" ").replace(b"\\t", b" ")
-    return set(data.translate(_FOLDED).split())
+    words: set[bytes] = set()
+    # In pieces, as no other thread runs during one of these calls.
+    for start in range(0, len(data), _PIECE):
+        checkpoint()
+        piece = data[start : start + _PIECE + _LONGEST_WORD]
+        if b"\\" in piece:  # in a quoted text, a word may follow an escape
+            piece += b" " + piece.replace(b"\\n", b" ").replace(b"\\t", b" ")
+        words.update(piece.translate(_FOLDED).split())
+    return words
 
 
 def _known(name: str, stamp: Stamp | None, data: bytes) -> _Known:

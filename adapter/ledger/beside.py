@@ -61,7 +61,8 @@ class Reader:
 
     def _judge(self, at: int, spelling: Spelling) -> Finding:
         sought, shape, role = self._sought, self._shape(at, spelling), self._role
-        if role in ("prose", "data") and not is_manual(self._file) and self._regions.expressions.around(at):
+        may_be_template = role in ("prose", "data") and "{" in shape.before and not is_manual(self._file)
+        if may_be_template and self._regions.expressions.around(at):
             return self._in_template(shape)
         if role == "prose":
             is_run = self._runs_examples and sought.naming.example.match(shape.before)

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from adapter.files.roles import BY_ENDING
+from lsp_clients.turns import checkpoint
 
 _REACH = 160
 _LINE_START = re.compile(r"(?s:.*)(?:[\r\n]|\\n)")
@@ -28,6 +29,7 @@ class Shape(NamedTuple):
 
     @classmethod
     def at(cls, content: str, start: int, end: int, within: tuple[int, int] | None = None) -> "Shape":
+        checkpoint()
         low, high = within or (0, len(content))
         before, after = content[max(start - _REACH, low) : start], content[end : min(end + _REACH, high)]
         if earlier := _LINE_START.match(before):

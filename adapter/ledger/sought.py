@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from adapter.ledger.naming.base import Declared, Naming, Spelling, humps
@@ -47,6 +48,7 @@ class Sought:
         return not self.has_rivals and (qualified or not self.also_local)
 
 
+@lru_cache(maxsize=256)
 def pattern_of(holders: frozenset[str]) -> re.Pattern[str]:
     """Matches any of the names in any style, also as a part: `order_item`, `OrderItemForm` and `orderitems`."""
     styles = ("[-_]?".join(map(re.escape, humps(each))) for each in sorted(holders) if humps(each))
@@ -65,6 +67,7 @@ async def sought_of(query: Query, subject: Subject, uses: Uses) -> Sought:
         await _describe_undeclared(query, sought, subject)
     else:
         sought.holders = frozenset(re.findall(r"[\w$]+", home.file)[:-1]) - {subject.name}
+        sought.has_rivals = True  # a module's name, or a library's
     return sought
 
 

@@ -9,6 +9,7 @@ from adapter.ledger.regions import EXPRESSION, Regions
 from adapter.ledger.scales import Scales
 from adapter.ledger.shapes import Shape
 from adapter.ledger.sought import Sought
+from adapter.navigate.doubts import takes_member
 from adapter.navigate.spellings import inert_around
 from adapter.navigate.subject import Uses, Why
 from adapter.query import Query
@@ -17,6 +18,11 @@ from adapter.syntax.model import Occurrence, Outline, Stretch, Symbol
 
 _NAMES = re.compile(r"""["'`]*[-+]?(?:[\w$.:#/|\[\]*@]|(?<=[,|]) | (?=\|)|,-?)*[\w$\]]["'`]*""")
 _NAMES_LIMIT = 300
+
+
+def _as_pattern(spelling: Spelling) -> Spelling:
+    """Its variable keeps the old name."""
+    return spelling._replace(respelt=lambda name: f"{name}: {spelling.word}")
 
 
 def _may_name(spelt: Occurrence, spelling: Spelling, is_typed: bool) -> bool:
@@ -43,6 +49,8 @@ class SourceReader:
         for spelling in self._sought.spellings:
             for at in spelling.places(self._content):
                 entry = Entry(self._file, at, spelling, self._judge(at, spelling))
+                if at in self._doubted and takes_member(self._query, self._file, at):
+                    entry = entry._replace(spelling=_as_pattern(spelling))
                 if (
                     spelling.in_code == "made"
                     and entry.finding.verdict == "possible"
@@ -109,7 +117,8 @@ class SourceReader:
             return Finding("possible", "read", "untyped", Odds.SUSPECT if scales.spells_holder else Odds.FITTING)
         elif not _may_name(spelt, spelling, is_typed=why != "untyped"):
             return OTHER
-        odds = scales.own_code(shape, spelt.kind, spelt.qualified, broken=why != "untyped")
+        kind = "import" if shape.is_imported and why == "unresolved" else spelt.kind
+        odds = scales.own_code(shape, kind, spelt.qualified, broken=why != "untyped")
         return Finding("possible", spelt.kind, why, odds)
 
     def _is_parameter(self, spelt: Occurrence) -> bool:

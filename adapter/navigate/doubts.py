@@ -17,6 +17,8 @@ from lsp_clients.positions import Place
 
 _RECEIVER = re.compile(r"(?<![\w.$])([\w$]+)(?:\??\.[\w$]+|\([^()]*\)|\[[^\[\]]*\])*\??\.\Z")
 _DEPENDENCY = re.compile(r"(?:^|/)(?:node_modules|vendor|[\w.]+-packages)/")
+_COPIES = re.compile(r"^(.*?)(?:^|/)(dist|build|out|lib|_?vendor|vendored|third_party)(?=/)")
+_LOADED = re.compile(r"[^{}]*\}\s*=\s*(?:require|await import)\(")
 _USUAL_FOLDERS = frozenset({"src", "lib", "dist", "packages", "internal", "pkg", "types", "utils", "main", "java"})
 
 
@@ -28,23 +30,49 @@ def is_import(query: Query, place: Place) -> bool:
     return any(each.kind == "import" for each in query.index.occurrences_within(query.view, place.file, at, at + 1))
 
 
-def stands_in(query: Query, target: Place, found: Declaration | None, own: Declaration) -> bool:
-    """Whether a place outside the project is a copy of a declaration: built from it, vendored or installed."""
-    if query.snapshot.in_project(target.file) or not query.snapshot.in_project(own.file):
+def stands_in(query: Query, user: str, target: Place, found: Declaration | None, own: Declaration) -> bool:
+    """Whether what a file's name leads to is a copy of a declaration: built from it, vendored or installed."""
+    if not query.snapshot.in_project(own.file) or target.file == own.file:
         return False
     same = found is not None and found.symbol.label == own.symbol.label
-    if found and same and qualified_name(query, found) == qualified_name(query, own):
+    twin = found is not None and same and qualified_name(query, found) == qualified_name(query, own)
+    if query.snapshot.in_project(target.file):
+        return same and _is_committed_copy(user, target.file, own.file, twin)
+    if twin:
         return True
     if os.path.isabs(target.file) or "-packages/" in target.file:
         return False
     if dependency := _DEPENDENCY.search(target.file):
-        *folders, name = target.file[dependency.end() :].split("/")
-        *own_folders, own_name = own.file.split("/")
-        return same and (
-            name == own_name if not own_folders else bool(set(own_folders) & set(folders) - _USUAL_FOLDERS)
-        )
+        return same and _is_same_package(target.file[dependency.end() :], own.file)
     output = nearest(target.file, query.snapshot.left_out) or target.file
     return (same or not found) and inside(own.file, os.path.dirname(output)) and not query.spec(own.file).typed
+
+
+def _is_same_package(copy: str, source: str) -> bool:
+    (*folders, name), (*own_folders, own_name) = copy.split("/"), source.split("/")
+    return bool(set(own_folders) & set(folders) - _USUAL_FOLDERS) if own_folders else name == own_name
+
+
+def _is_committed_copy(user: str, copy: str, source: str, has_its_name: bool) -> bool:
+    if has_its_name and os.path.dirname(copy) == os.path.dirname(source):
+        return True  # it declares the source's types
+    folder = _COPIES.search(copy)
+    if not folder or inside(source, folder[0]) or inside(user, folder[0]):
+        return False
+    is_output = folder[2] in ("dist", "build", "out") or copy.endswith(".d.ts")
+    return has_its_name or (is_output and inside(source, folder[1]))
+
+
+def takes_member(query: Query, file: str, at: int) -> bool:
+    grammar = grammar_of(file)
+    return bool(grammar.member_patterns) and at in query.index.derived(query.view, file, grammar.taken_members)
+
+
+def of_pattern(query: Query, key: Key, declaration: Declaration) -> Why | None:
+    """For a pattern like `{ total } = cart`, where nothing is known of what it takes apart."""
+    if _LOADED.match(query.view.text(key[0]).content, key[1]):
+        return None if declaration.symbol.container else "unresolved"
+    return "untyped" if declaration.symbol.container else None
 
 
 async def explain(query: Query, uses: Uses, spelt: dict[Key, Occurrence], declaration: Declaration) -> None:

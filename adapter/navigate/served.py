@@ -9,14 +9,13 @@ from collections import defaultdict
 from adapter.navigate import doubts, overrides, parameters
 from adapter.navigate.lookup import all_definitions, ask, client_for, declarations_at, declared_at, offset_of, place_of
 from adapter.navigate.members import owner_of
+from adapter.navigate.silence import Silence, may_have_accessors
 from adapter.navigate.spellings import Key, Spellings
 from adapter.navigate.subject import Subject, Use, Uses, is_local, note_implicit_use
 from adapter.navigate.types import constructed_by
 from adapter.query import Query, together
-from adapter.runners.model import head_of
 from adapter.symbols import Declaration, files_spelling, identity, outline_of
-from adapter.syntax.model import TYPE_KINDS, Occurrence
-from lsp_clients.client import Client
+from adapter.syntax.model import TYPE_KINDS
 from lsp_clients.errors import ServerRefused
 from lsp_clients.positions import Place
 
@@ -46,8 +45,7 @@ class _Search:
         self.uses = Uses()
         self.others: set[Key] = set()  # uses of other declarations
         self.wanted: set[str] = set()
-        self._searched: dict[str, bool] = {}
-        self.listed = self.has_accessors = False
+        self.listed = False
         self.spellings = Spellings(query, subject.name)
         self.spelt = self.spellings.at
 
@@ -55,8 +53,8 @@ class _Search:
         query, subject, declaration = self.query, self.subject, self.declaration
         # The files are parsed here while the server searches. Any sooner, and the parser would hold up its start.
         await query.client(subject.origin.file)
-        self.has_accessors = await self._may_have_accessors()
-        await together([self._from_server(subject), self.spellings.scan(declaration, subject.name, self.has_accessors)])
+        everywhere = await may_have_accessors(query, declaration)
+        await together([self._from_server(subject), self.spellings.scan(declaration, subject.name, everywhere)])
         # A list without even the declaration means that the server did not find the symbol.
         self.listed = bool(self.uses.found)
         if declaration:
@@ -66,19 +64,12 @@ class _Search:
                 await self._from_relatives(self.uses.family)
             elif self.spec.typed and len(self.uses.family) > 1:
                 await self._from_relatives(await overrides.through_heirs(query, declaration))
-            await self._close_gaps()
+            await self._close_gaps(declaration)
             self.spellings.note_broken_files({*self.uses.found, *self.others, *(use[:2] for use in self.uses.possible)})
         elif not self.spec.typed:
             function = await parameters.function_of(query, subject)
             await (self._follow_parameter(function) if function else self._ask_unsearched_files())
         await self._classify()
-
-    async def _may_have_accessors(self) -> bool:
-        """An annotation can give a field methods of its name, which no source declares."""
-        field = self.declaration
-        if not field or field.symbol.kind != "field" or not self.spec.typed:
-            return False
-        return any("@" in head_of(self.query, each) for each in (field, await owner_of(self.query, field)) if each)
 
     async def _from_server(self, subject: Subject) -> None:
         query = self.query
@@ -114,16 +105,17 @@ class _Search:
         possible += await parameters.passed_on(query, function, name, {*found, *possible})
         self.uses.possible += [Use(*key, "write") for key in possible if key not in found]
 
-    async def _close_gaps(self) -> None:
+    async def _close_gaps(self, declaration: Declaration) -> None:
         query, found = self.query, self.uses.found
         client = await query.client(self.subject.origin.file)
         for member in self.uses.family:
             found.setdefault((member.file, member.symbol.at), Use(member.file, member.symbol.at, ""))
         self.wanted = {identity(query, member) for member in self.uses.family}
+        silence = Silence(query, client, declaration, self.subject.origin.file, self.listed)
         asked: set[Key] = set()
         names = {self.subject.name}
         while True:
-            doubtful = await self._doubtful(client, asked)
+            doubtful = await silence.doubtful(self.spelt, self.uses, asked)
             asked.update(doubtful)
             if not self.spec.typed and len(doubtful) > _MANY and len(self.uses.family) <= _FEW_RELATIVES:
                 doubtful = await self._without_library_uses(doubtful)
@@ -141,8 +133,8 @@ class _Search:
             names |= aliases
             for alias in sorted(aliases):
                 await self.spellings.scan(self.declaration, alias)
-        if self.declaration and not self.spec.typed:
-            await doubts.explain(query, self.uses, self.spelt, self.declaration)
+        if not self.spec.typed:
+            await doubts.explain(query, self.uses, self.spelt, declaration)
         strings = (key for key, each in self.spelt.items() if each.kind == "string" and each.name == self.subject.name)
         self.uses.possible += [Use(*key, "string") for key in strings if key not in found]
 
@@ -153,15 +145,17 @@ class _Search:
             uses.found[key] = use
             return
         declared = {target: await declared_at(query, target) for target in targets}
-        if any(doubts.stands_in(query, *each, self.declaration) for each in declared.items()):
+        if any(doubts.stands_in(query, use.file, *each, self.declaration) for each in declared.items()):
             uses.possible.append(use)
             uses.doubts[key] = "generated"
         elif any(declared.values()):
             self.others.add(key)
             uses.rivals.update(filter(None, declared.values()))
-        elif not targets and self._is_label(use):
-            return
-        elif all(doubts.is_import(query, target) for target in targets):
+        elif targets in ([], [place_of(query, *key)]) and doubts.takes_member(query, *key):
+            if why := doubts.of_pattern(query, key, self.declaration):
+                uses.possible.append(use)
+                uses.doubts[key] = why
+        elif all(doubts.is_import(query, target) for target in targets) and (targets or not self._is_label(use)):
             uses.possible.append(use)
 
     async def _ask_unsearched_files(self) -> None:
@@ -198,7 +192,9 @@ class _Search:
                 by_target[targets[0]].append(place)
         theirs = set()
         for target, places in by_target.items():
-            is_copy = doubts.stands_in(query, target, await declared_at(query, target), self.declaration)
+            is_copy = doubts.stands_in(
+                query, places[0].file, target, await declared_at(query, target), self.declaration
+            )
             if len(places) > 1 and not is_copy and not await self._leads_to([target]):
                 self.uses.rivals.update(await declarations_at(query, [target]))
                 theirs |= {(span.file, span.start) for span in await ask(query, "references", places[0])}
@@ -220,50 +216,6 @@ class _Search:
             if identity(query, each) in wanted or (owner and identity(query, owner) in wanted):
                 return True
         return False
-
-    async def _doubtful(self, client: Client, asked: set[Key]) -> list[Key]:
-        """The places that spell the name and that the server's references neither hold nor rule out."""
-        assert self.declaration
-        query, found, symbol = self.query, self.uses.found, self.declaration.symbol
-        homes = {member.file for member in self.uses.family if member != self.declaration}
-        # Only a typed language has members that a bare name reaches from another file.
-        needs_receiver = bool(symbol.container) and not self.spec.typed and symbol.kind != "function"
-        shadowing = {key[0] for key, each in self.spelt.items() if each.kind == "declaration" and key not in found}
-        doubtful = []
-        for (file, at), each in self.spelt.items():
-            if (file, at) in found or (file, at) in asked or each.kind in ("string", "declaration"):
-                continue
-            if each.name != symbol.name or (each.kind == "import" and not needs_receiver):
-                doubt = True
-            elif not self.spec.typed:
-                doubt = each.qualified or file in homes or not needs_receiver
-            elif not self._is_parsed_and_searched(client, file):
-                doubt = symbol.kind != "constructor" or each.kind == "call"
-            else:
-                doubt = self._needs_types(each, file in shadowing)
-            if doubt and not (await outline_of(query, file)).symbol_at(at):
-                doubtful.append((file, at))
-        return doubtful
-
-    def _is_parsed_and_searched(self, client: Client, file: str) -> bool:
-        def decide() -> bool:
-            searched = self.listed and client.searches(self.subject.origin.file, file)
-            return searched and self.query.index.first_error(self.query.view, file) is None
-
-        return self.query.noted(file, decide, self._searched)
-
-    def _needs_types(self, spelt: Occurrence, shadowed: bool) -> bool:
-        """Whether a type error could hide it from a server that has searched its file. A local name it cannot."""
-        assert self.declaration
-        symbol, grammar = self.declaration.symbol, self.declaration.grammar
-        if symbol.kind == "constructor":
-            return spelt.kind == "call"
-        if spelt.qualified:
-            is_method_call = spelt.kind == "call" and symbol.kind == "field" and not grammar.calls_fields
-            return not is_method_call or self.has_accessors or "accessor" in symbol.flags
-        if symbol.container and grammar.members_need_receiver:
-            return False
-        return spelt.kind == "call" or not shadowed
 
     async def _aliases(self) -> set[str]:
         """The names that imports give to the symbol."""

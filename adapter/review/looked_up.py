@@ -1,12 +1,16 @@
 """Declarations whose name matters to a library or a tool, outside the root, where no ledger can see it."""
 
+from adapter.diagnose import problems_in
 from adapter.navigate.lookup import place_of
 from adapter.navigate.members import ancestry, declared_supertypes, owner_of
+from adapter.navigate.overrides import overridden
 from adapter.query import Query
 from adapter.review.conventions import conventions_of
 from adapter.review.languages.base import Conventions
 from adapter.review.unnamed import Reason, made_up_name
+from adapter.runners.model import head_of
 from adapter.symbols import Declaration, files_spelling
+from lsp_clients.positions import Place
 
 
 async def looked_up(query: Query, declaration: Declaration, used: bool) -> Reason | None:
@@ -19,7 +23,22 @@ async def looked_up(query: Query, declaration: Declaration, used: bool) -> Reaso
         return Reason(why, declaration.place)
     if owner and (reason := await _by_a_base(query, declaration, owner, rules, used)):
         return reason
+    if owner and (reason := await _by_missing_code(query, declaration, rules)):
+        return reason
     return None if used else made_up_name(query, declaration)
+
+
+async def _by_missing_code(query: Query, member: Declaration, rules: Conventions) -> Reason | None:
+    """An interface in a package that is yet to be generated or installed may demand a method."""
+    file, symbol = member
+    if symbol.kind != "method" or "private" in symbol.flags:
+        return None
+    if rules.overrides.search(head_of(query, member)) and not await overridden(query, member):
+        return Reason("it overrides a method that cannot be resolved", member.place)
+    problems = (await problems_in(query, [file])).get(file, []) if rules.failed_import else []
+    for each in (each for each in problems if each.code == rules.failed_import):
+        return Reason("an interface in an import that fails may demand it", Place(file, each.line, each.col))
+    return None
 
 
 async def _by_a_base(

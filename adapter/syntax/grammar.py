@@ -68,6 +68,8 @@ class Grammar:
     members_need_receiver = False
     # A field that holds a function is called as a method is.
     calls_fields = True
+    # The identifiers that take a member into a variable of its name.
+    member_patterns: tuple[str, ...] = ()
     # In a condition that a checker decides by itself, so that it skips one of the branches.
     static_condition = re.compile("(?!)")
     # The endings of other languages' files that can use this one's symbols, unseen by its server.
@@ -114,6 +116,9 @@ class Grammar:
         nodes = parser.find_kinds(root, (*self.comments, *self.strings), **conditions) if self.comments else []
         kinds = ("comments" if node.kind() in self.comments else "strings" for node in nodes)
         return [Stretch(parser.start(node), parser.end(node), kind) for node, kind in zip(nodes, kinds, strict=True)]
+
+    def taken_members(self, root: Node) -> set[int]:
+        return set(map(parser.start, parser.find_kinds(root, self.member_patterns)))
 
     def conditional(self, root: Node) -> list[tuple[int, int]]:
         """The code that depends on a static condition."""

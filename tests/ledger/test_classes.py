@@ -215,6 +215,27 @@ async def test_typescript_siblings_build_output_and_components(open_project):
     )
 
 
+async def test_committed_copies_and_patterns_of_what_is_unknown(open_project):
+    lspan = open_project({
+        "tsconfig.json": '{"compilerOptions": {"allowJs": true, "module": "commonjs"}}',
+        "core/src/index.ts": "export function greet() {}\nexport class Cart { total = 1 }\n",
+        "core/dist/index.d.ts": "export declare function greet(): void\n",
+        "a.ts": "import { greet } from './core/dist'\nexport function f(x: any) {\n  const { total } = x\n  return total\n}\n",
+        "b.js": "const { greet } = require('@acme/core')\ngreet()\n",
+    })  # fmt: skip
+    assert possible(await ask(lspan, "core/src/index.ts#greet"))[:2] == ["a.ts:1 generated!", "b.js:1 unresolved!"]
+    assert possible(await ask(lspan, "Cart.total")) == ["a.ts:3 untyped!"]
+    await lspan.whole("rename", target="Cart.total", new_name="sum", also=["likely"])
+    assert "const { sum: total } = x" in (lspan.root / "a.ts").read_text()
+
+
+async def test_a_method_that_a_missing_package_may_demand_stays(open_project):
+    source = 'package m\n\nimport "example.com/m/pb"\n\ntype S struct{}\n\nfunc (S) Get() {}\n\nvar _ = pb.Serve(S{})\n'
+    lspan = open_project({"go.mod": GO_MOD, "a.go": source})
+    assert (await lspan.call("safe_delete", target="S.Get"))["error"] == "refused"
+    assert (await lspan.call("rename", target="S.Get", new_name="Take"))["error"] == "refused"
+
+
 async def test_java_type_errors_other_spellings_and_file_names(open_project):
     lspan = open_project({
         "crm/Lead.java": "package crm;\n@lombok.Data\npublic class Lead {\n  private String town;\n  public String getBadge() { return \"\"; }\n  public int score() { return 1; }\n}\n",

@@ -35,6 +35,10 @@ class Conventions:
     unspelt = _NOTHING
     # The variable that lists what an import of all of a file's names brings.
     export_list = ""
+    # In the head of a method that must override another.
+    overrides = _NOTHING
+    # The code of the problem at an import that fails, where a type need not say which interfaces it has.
+    failed_import = ""
     # Whether a file's code runs as soon as another imports it.
     loads = False
 

@@ -23,6 +23,7 @@ class Go(Conventions):
     )
     directive = re.compile(r"//(?:go:|export |line | ?\+build )")
     plain_import = re.compile(r'\s*(?:import\s+)?(?:[a-zA-Z]\w*\s+)?"[^"]+"$|import \($|\)$')
+    failed_import = "BrokenImport"
     loads = True
 
     def is_registered(self, query: Query, declaration: Declaration) -> bool:

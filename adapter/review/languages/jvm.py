@@ -28,6 +28,7 @@ class Java(_Jvm):
         "Nonnull", "NotNull", "VisibleForTesting", "interface",
     })  # fmt: skip
     plain_import = re.compile(r"import [^*]*$")
+    overrides = re.compile(r"@Override\b")
 
     def is_exported(self, query: Query, way: list[Declaration]) -> bool:
         owners = ["", *(each.symbol.kind for each in way)]

@@ -39,6 +39,7 @@ class JavaScript(Tabled):
     extensions: tuple[str, ...] = (".js", ".jsx", ".mjs", ".cjs")
     members = ("property_identifier", "private_property_identifier")
     identifiers: tuple[str, ...] = ("identifier", *members, *_SHORTHANDS)
+    member_patterns = ("shorthand_property_identifier_pattern",)
     comments = ("comment",)
     strings = ("string_fragment",)
     keywords = frozenset(_KEYWORDS.split())
