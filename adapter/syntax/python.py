@@ -203,9 +203,9 @@ class Python(Grammar):
         return bool(_TEST_FILE.search(file) or re.search(r"(?:^|/)(?:tests|testdata)/|^test/", file))
 
     def may_declare(self, name: str) -> re.Pattern[str]:
-        # It follows `def`, `class`, `type` or a run of spaces, or comes before `=` or an annotation.
+        # It follows `def`, `class`, `type` or a run of spaces, or comes before `=`, an annotation or a very long line.
         name = re.escape(name)
-        return re.compile(rf"{name}\b(?:(?<=(?:def|ass|ype)\s{name})|(?<=\s\s{name})|[^\n(]*[=:])")
+        return re.compile(rf"{name}\b(?:(?<=(?:def|ass|ype)\s{name})|(?<=\s\s{name})|[^\n(=:]{{0,300}}+[^\n(])")
 
     def library_declaration(self, name_pattern: str) -> re.Pattern[bytes]:
         return re.compile(rf"(?:def|class) +{name_pattern}\b|\n{name_pattern} *[:=]".encode())
