@@ -3,6 +3,7 @@
 import os
 import re
 
+from adapter.files.roles import role_of
 from adapter.gaps import Gaps
 from adapter.query import Arguments, Query
 from adapter.syntax.grammars import grammar_of
@@ -93,7 +94,7 @@ class Filter:
         if not self.narrows or (self.scope == "all" and not self._include):
             return
         files = filter(self.by_name, self._query.snapshot.project)
-        if not any(not only_sources or self._query.catalog.for_file(file) for file in files):
+        if not any(not only_sources or role_of(file) not in ("prose", "unread") for file in files):
             what = "sources" if only_sources else "sources or other files"
             raise Failure("not_found", f"No {what} match paths and scope together. Widen one of them.")
 

@@ -189,7 +189,8 @@ async def test_plain_java_folders(open_project):
         "src/app/Anon.java": "package app;\nclass Anon { Object o = new lib.Lib() { public String toString() { return \"\"; } }; }\n",
     })  # fmt: skip
     commit_all(lspan.root)
-    found = await lspan.whole("references", target="work")
+    found = await lspan.call("references", target="work")
+    assert [(gap["what"], gap["kind"]) for gap in found["gaps"]] == [("src/app/Guess.java", "unresolved")]
     assert (lines(found), found["possible"]) == ([f"src/app/App.java:{line}" for line in (2, 3, 4)], 1)
     assert symbols(await lspan.whole("implementations", target="Lib")) == ["app.Anon.o.$1"]
     assert symbols(await lspan.whole("super_methods", target="app.Anon.o.$1.toString")) == ["java.lang.Object.toString"]
@@ -198,7 +199,7 @@ async def test_plain_java_folders(open_project):
     }
     assert git(lspan.root, "status", "--porcelain", "--ignored") == ""
     write(lspan.root, {"more/More.java": "class More { int v = lib.Lib.work(); }\n"})
-    assert (await uses(lspan, "work"))[0] == "more/More.java:1"
+    assert await uses(lspan, "work", paths=["more"]) == ["more/More.java:1"]
 
 
 @pytest.mark.slow

@@ -41,7 +41,7 @@ class _Account:
     def __init__(self, query: Query, subject: Subject, uses: Uses, sought: Sought) -> None:
         self._query, self._subject, self._uses, self._sought = query, subject, uses, sought
         self._spec = query.spec(subject.origin.file)
-        self._ledger = Ledger(uses, {})
+        self._ledger = Ledger(self._spec, uses, {})
 
     def _enter(self, entries: Iterable[Entry]) -> None:
         for entry in entries:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from adapter.ledger.naming.base import Spelling
 from adapter.navigate.spellings import Key
 from adapter.navigate.subject import Uses, Why
+from lsp_clients.config.rows import ServerSpec
 
 Verdict = Literal["use", "other", "mention", "possible"]
 
@@ -50,6 +51,7 @@ class Entry(NamedTuple):
 
 @dataclass
 class Ledger:
+    spec: ServerSpec  # of the symbol's language
     uses: Uses  # as the server or the index gave them, also those that spell no name or an alias
     entries: dict[Key, Entry]
 

@@ -9,8 +9,10 @@ from adapter.ledger.shapes import Shape
 from adapter.ledger.sought import Sought, pattern_of
 from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS
 
-# Before a string that is a value like any other: compared, returned, a key, or given to a constructor.
-_BEFORE_DATA = re.compile(r"""(?:[=!]=|\bin|\breturn|\w\[|\.(?:get|pop)\(|\b[A-Z]\w*\(|\bassert.*)\s*\w?["'`]\Z""")
+# Before a string that is a value like any other: compared, returned, printed, a key, or given to a constructor.
+_BEFORE_DATA = re.compile(
+    r"""(?:[=!]=|\bin|\breturn|\w\[|\.(?:get|pop)\(|\b[A-Z]\w*\(|\b(?:assert|print|[lL]og\w*\.).*)\s*\w?["'`]\Z"""
+)
 _AFTER_DATA = re.compile(r"""["'`]\s*(?::|[=!]=|(?:not )?in\b)""")
 
 
@@ -125,7 +127,7 @@ class Scales:
         elif not sought.reflected:
             return Odds.FITTING
         if sought.reach == "member":
-            near = self.spells_holder or not sought.has_rivals
+            near = self.spells_holder or not (sought.has_rivals or is_data)
             return Odds.SUSPECT if near and (looked_up or sought.reflected) else Odds.FITTING
         named_beside = bool(pattern_of(sought.holders).search(line.line))
         return Odds.SUSPECT if (looked_up and named_beside) or (sought.reflected and not is_data) else Odds.FITTING

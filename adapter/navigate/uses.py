@@ -24,4 +24,5 @@ def _recorded(query: Query, compiled: Compiled, subject: Subject, whole_family: 
         {key: Use(*key, kind) for key, kind in recorded.found.items()},
         [Use(*key, kind) for key, kind in recorded.possible.items()],
         declarations_of(query, compiled, recorded.family) if subject.declaration else [],
+        dict.fromkeys(recorded.possible, "untyped"),
     )

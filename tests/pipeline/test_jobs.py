@@ -144,7 +144,7 @@ async def test_machines_share_answers_that_feed_no_edit(open_project, valkey, tm
         for key, (own, stored) in entries.items():
             client.set(key, zlib.compress(json.dumps([own, {**stored, "value": value_for(stored["value"])}]).encode()))
 
-    forge(lambda value: [[1, 1, "error", "", "forged"]] if isinstance(value, list) else {"found": [], "possible": []})
+    forge(lambda value: [[1, 1, "error", "", "forged"]] if isinstance(value, list) else {**value, "found": []})
     fooled = machine("fooled")
     assert [answer["total"] for answer in await answers(fooled)] == [1, 0]
     await fooled.whole("call_hierarchy", target="F")

@@ -122,7 +122,8 @@ async def test_what_scala_3_does_not_record(open_compiled):
         ("update", "without its name"),
     ]:
         assert why in "".join(gaps(await lspan.call("references", target=target)).values()), target
-    plain = await lspan.whole("references", target="plain", detailed=True)
+    plain = await lspan.call("references", target="plain", detailed=True)
+    assert list(gaps(plain)) == ["J.java"]
     assert (lines(plain), lines(plain, "possible_items")) == (["H.scala:11", "H.scala:17"], ["J.java:1"])
     assert await uses(lspan, "Ctx", kind="call") == ["H.scala:8"]
     exported = await lspan.whole("references", target="Givens.one", detailed=True)

@@ -22,7 +22,9 @@ class Rest:
         self._query, self._arguments = query, arguments
         edited = {(file, each.start) for file in edits for each in edits[file]}
         self._tied = [each for each in ledger.of("use") if each.spelling.in_code == "tied" and each.key not in edited]
-        self._open = [each for each in (*ledger.possible(), *ledger.of("mention")) if each.key not in edited]
+        foreign = (each for each in ledger.of("other") if query.catalog.for_file(each.file) is not ledger.spec)
+        rest = (*ledger.possible(), *ledger.of("mention"), *foreign)
+        self._open = [each for each in rest if each.key not in edited]
         also, keep = arguments.get("also", ()), arguments.get("keep", ())
         self._kept = self._named([each for each in keep if each != "rest"], "keep")
         self._chosen = self._named([each for each in also if each != "likely"], "also")

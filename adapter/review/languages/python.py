@@ -4,6 +4,7 @@ import os
 import re
 import sys
 
+from adapter.files.roles import role_of
 from adapter.navigate.members import ancestry
 from adapter.query import Query
 from adapter.review.languages.base import Conventions, Span
@@ -94,13 +95,15 @@ class Python(Conventions):
         if self.read_by_tools.search(file) or (symbol.name == "register" and "/templatetags/" in f"/{file}"):
             return "a framework or a tool reads the names of such a file"
         if not used and is_value and not symbol.name.startswith("_") and self._is_loaded_by_name(query, file):
-            return "nothing imports its module, so a tool may read it"
+            return "its module is loaded by name, so a tool may read it"
         return None
 
     def _is_loaded_by_name(self, query: Query, file: str) -> bool:
         name = os.path.basename(os.path.splitext(file)[0].removesuffix("/__init__"))
         spelt = (each for user in self.loaders(query, file) for each in query.index.occurrences(query.view, user, name))
-        return not any(each.kind == "import" for each in spelt)
+        kinds = {each.kind for each in spelt}
+        beside = query.view.corpus.holding(query.snapshot, query.catalog.endings(query.spec(file)), name)
+        return "import" not in kinds and ("string" in kinds or any(role_of(each) == "config" for each in beside))
 
     def asked_of_heirs(self, member: Symbol, owner: Symbol) -> bool:
         return not member.name.startswith("__")
