@@ -135,6 +135,9 @@ class Reader:
         sought = self._sought
         if self._scales.is_path_to_it(shape):
             return Finding("possible", "string", "config", Odds.SUSPECT)
+        is_snapshot = ending_of(self._file) == "snap"
+        if is_snapshot and sought.is_field and shape.is_label:
+            return Finding("possible", "string", "config", self._scales.key())
         is_query = ending_of(self._file) == "sql" and not _QUOTED.match(shape.before)
         if sought.reach == "member":
             is_named = (shape.is_label or is_query) and self._scales.spells_holder

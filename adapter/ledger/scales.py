@@ -60,7 +60,7 @@ class Scales:
         if broken:
             return Odds.SUSPECT
         if not shape.is_qualified:  # a label
-            return Odds.SUSPECT if self.spells_holder else Odds.FITTING
+            return Odds.SUSPECT if self.spells_holder or sought.is_distinctive else Odds.FITTING
         return self._by_receiver(shape)
 
     def other_code(self, shape: Shape, imported: bool) -> Odds:
@@ -110,6 +110,14 @@ class Scales:
         is_member = sought.reach == "member" and (sought.reflected or shape.is_value)
         return Odds.SUSPECT if is_member and self.spells_holder else Odds.FITTING
 
+    def key(self) -> Odds:
+        """A field's name as a key in JSON or in a snapshot."""
+        sought = self._sought
+        if sought.reflected and self.spells_holder:
+            return Odds.SUSPECT
+        is_telling = sought.is_distinctive or self.spells_holder
+        return Odds.SUSPECT if sought.naming.fields_are_keys and is_telling else Odds.FITTING
+
     def string(self, shape: Shape, line: Shape, spelling: Spelling, annotates: bool) -> Odds:
         """In a string that is a name, or a list or path of names. One that `annotates` is in a declaration's head."""
         sought = self._sought
@@ -125,7 +133,7 @@ class Scales:
             if sought.is_unique(False):
                 return Odds.LIKELY
         elif not sought.reflected:
-            return Odds.FITTING
+            return self.key() if sought.is_field and line.is_label else Odds.FITTING
         if sought.reach == "member":
             near = self.spells_holder or not (sought.has_rivals or is_data)
             return Odds.SUSPECT if near and (looked_up or sought.reflected) else Odds.FITTING

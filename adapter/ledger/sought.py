@@ -44,6 +44,10 @@ class Sought:
         """A name of several words is seldom spelt by chance."""
         return len(humps(self.name)) > 1
 
+    @property
+    def is_field(self) -> bool:
+        return self.reach == "member" and (self.symbol is None or self.symbol.kind == "field")
+
     def is_unique(self, qualified: bool) -> bool:
         return not self.has_rivals and (qualified or not self.also_local)
 

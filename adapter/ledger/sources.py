@@ -137,6 +137,9 @@ class SourceReader:
             return Finding("possible", "string", "string", self._scales_at(at).other_code(shape, shape.is_imported))
         return MENTION
 
+    def _follows_holder(self, shape: Shape) -> bool:
+        return self._sought.reflected and any(f"{each}(" in shape.before for each in self._sought.holders)
+
     def _is_at_home(self) -> bool:
         grammar = grammar_of(self._file)
         return grammar.scope(self._file) == grammar.scope(self._sought.home) or not self._sought.has_rivals
@@ -158,8 +161,10 @@ class SourceReader:
         if annotates and shape.is_qualified:  # a query or an expression that a framework evaluates
             return Finding("possible", "string", "string", scales.expression(shape))
         is_key = shape.before.endswith('"') and bool(re.match(r'\\?"\s*:', shape.after))
-        if is_key and self._sought.reach == "member" and self._sought.reflected:  # as in JSON
-            return Finding("possible", "string", "string", Odds.SUSPECT if scales.spells_holder else Odds.FITTING)
+        if is_key and self._sought.is_field:
+            return Finding("possible", "string", "string", scales.key())
+        if self._sought.is_field and shape.after.startswith("=") and self._follows_holder(shape):
+            return Finding("possible", "string", "string", Odds.SUSPECT)  # as an object prints itself
         if shape.is_qualified or shape.is_called:
             return Finding("possible", "string", "string", Odds.FAINT)
         return MENTION

@@ -68,6 +68,11 @@ def takes_member(query: Query, file: str, at: int) -> bool:
     return bool(grammar.member_patterns) and at in query.index.derived(query.view, file, grammar.taken_members)
 
 
+def is_passed_key(query: Query, file: str, at: int) -> bool:
+    """A key that declares itself, as in `toEqual({ total: 1 })`, may be compared with any object's."""
+    return at in query.index.derived(query.view, file, grammar_of(file).passed_keys)
+
+
 def of_pattern(query: Query, key: Key, declaration: Declaration) -> Why | None:
     """For a pattern like `{ total } = cart`, where nothing is known of what it takes apart."""
     if _LOADED.match(query.view.text(key[0]).content, key[1]):

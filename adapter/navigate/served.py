@@ -155,6 +155,9 @@ class _Search:
             if why := doubts.of_pattern(query, key, self.declaration):
                 uses.possible.append(use)
                 uses.doubts[key] = why
+        elif targets == [place_of(query, *key)] and self.declaration.symbol.kind == "field" and use.kind == "write":
+            if doubts.is_passed_key(query, *key):
+                uses.possible.append(use)
         elif all(doubts.is_import(query, target) for target in targets) and (targets or not self._is_label(use)):
             uses.possible.append(use)
 

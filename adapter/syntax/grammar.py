@@ -120,6 +120,10 @@ class Grammar:
     def taken_members(self, root: Node) -> set[int]:
         return set(map(parser.start, parser.find_kinds(root, self.member_patterns)))
 
+    def passed_keys(self, root: Node) -> set[int]:
+        """The keys of the objects that are written out as arguments."""
+        return set()
+
     def conditional(self, root: Node) -> list[tuple[int, int]]:
         """The code that depends on a static condition."""
         return []

@@ -229,6 +229,16 @@ async def test_committed_copies_and_patterns_of_what_is_unknown(open_project):
     assert "const { sum: total } = x" in (lspan.root / "a.ts").read_text()
 
 
+async def test_a_field_as_a_key_that_tests_compare(open_project):
+    lspan = open_project({
+        "tsconfig.json": "{}", "a.ts": "export type A = { dueDate: number }\nexport type B = { dueDate: number }\n",
+        "a.test.ts": "declare function equal(x: unknown): void\nequal([{ dueDate: 1 }])\nequal(`{\n  \"dueDate\": 1\n}`)\nconst own = { dueDate: 2 }\n",
+        "__snapshots__/a.test.ts.snap": '  "dueDate": 1,\n',
+    })  # fmt: skip
+    refusal = await lspan.call("rename", target="A.dueDate", new_name="due")
+    assert refusal["candidates"] == ["__snapshots__/a.test.ts.snap:1:4", "a.test.ts:2:10", "a.test.ts:4:4"]
+
+
 async def test_a_method_that_a_missing_package_may_demand_stays(open_project):
     source = 'package m\n\nimport "example.com/m/pb"\n\ntype S struct{}\n\nfunc (S) Get() {}\n\nvar _ = pb.Serve(S{})\n'
     lspan = open_project({"go.mod": GO_MOD, "a.go": source})

@@ -83,6 +83,8 @@ class Naming:
     joiners = ""
     # Whether any string that is a name may be looked up as one.
     dynamic = False
+    # Whether any object is printed and compared by the names of its fields.
+    fields_are_keys = False
     # A line that looks a name up by a string.
     reflection = NOTHING
     # A comment that a tool reads.

@@ -128,6 +128,11 @@ class JavaScript(Tabled):
         found = _SHORTHANDS.get(node.kind())
         return found if found and not _COMMON_JS.match(node.ancestors()[1].text()) else None
 
+    def passed_keys(self, root: Node) -> set[int]:
+        literal = {"any": [{"kind": kind} for kind in ("pair", "object", "array")]}
+        passed = {"kind": "pair", "inside": {"kind": "arguments", "stopBy": {"not": literal}}}
+        return {parser.start(each) for each in parser.find(root, passed)}
+
     def is_name(self, word: str) -> bool:
         return super().is_name(word.removeprefix("#"))
 
