@@ -19,3 +19,18 @@ async def test_a_large_file_is_answered_in_turns(open_project, name):
     for tool in ("call_hierarchy", "rename", "impact"):
         answer = await lspan.call(tool, timeout=1.5, **QUESTIONS[tool])
         assert answer.get("error", "timeout") in ("timeout", "not_ready"), answer
+
+
+async def test_a_name_is_looked_up_beside_a_long_line_that_repeats_it(open_project):
+    values = f'work, "{"x" * 50}", ' * 17_000
+    lspan = open_project({"home.py": "def work(): ...\n", "big.py": f"from home import work\nvalues = [{values}]\n"})
+    assert (await lspan.whole("read", target="work"))["items"][0]["file"] == "home.py"
+
+
+@pytest.mark.parametrize("separator", [" ", "\n"], ids=["line", "lines"])
+async def test_many_spellings_outside_the_sources_are_counted_in_turns(open_project, separator):
+    spelt = {"a.html": "<p>{{ cart.work }}</p>", "a.yml": "- home.Cart.work", "a.md": "The `work` of it."}
+    files = {name: (text + separator) * 10_000 for name, text in spelt.items()}
+    lspan = open_project({"home.py": "class Cart:\n    def work(self): ...\n", **files})
+    answer = await lspan.call("references", target="Cart.work")
+    assert answer["possible"] + answer["mentions"] == 30_000

@@ -107,13 +107,18 @@ async def test_a_timeout_names_its_cause(open_project, cause):
     assert ("restart" in raised.value.message) == cause.startswith("fake")
 
 
-HIERARCHY = {"a.py": "class A: ...\n", "b.py": "from a import A\nclass B(A): ...\n", "c.py": "from b import B\nclass C(B): ...\n"}  # fmt: skip
+HIERARCHY = {
+    "a.py": "class A: ...\ndef first(): ...\n",
+    "b.py": "from a import A, first\nclass B(A): ...\ndef second(): first()\n",
+    "c.py": "from b import B, second\nclass C(B): ...\ndef third(): second()\n",
+}
 
 
 @pytest.mark.parametrize(
     ("tool", "arguments"),
     [
         ("type_hierarchy", {"target": "a.py#A", "direction": "subtypes"}),
+        ("call_hierarchy", {"target": "a.py#first", "direction": "callers", "depth": 2}),
         ("implementations", {"target": "a.py#A"}),
         ("structural_search", {"pattern": "B"}),
         ("search_text", {"query": "B", "within": "code"}),
