@@ -12,6 +12,7 @@ from adapter.syntax.grammar import Grammar, one_line, whole_word
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import Outline, Symbol
 from lsp_clients.client import ServerSymbol
+from lsp_clients.config.rows import ServerSpec
 from lsp_clients.errors import Failure, ServerLost
 from lsp_clients.positions import Place, Text
 from lsp_clients.turns import checkpoint
@@ -100,6 +101,28 @@ def files_spelling(query: Query, name: str, files: Iterable[str], note_gaps: boo
     for folder in query.snapshot.unreadable if note_gaps else ():
         query.gap("skipped", folder, "the folder cannot be read")
     return found
+
+
+def sources_holding(query: Query, spec: ServerSpec, text: str) -> list[str]:
+    """The sources of a language that have a text anywhere in them, and those that are skipped."""
+
+    def contents() -> list[tuple[str, bytes | None]]:
+        return [(file, query.view.utf8(file)) for file in query.sources(spec)]
+
+    def search() -> list[str]:
+        spelt, found = text.encode(errors="replace"), []
+        for file, data in query.noted(("contents", spec.digest, query.catalog), contents, query.snapshot.memo):
+            checkpoint()
+            if data is None or spelt in data:
+                found.append(file)
+        return found
+
+    query.view.read_all(query.catalog.endings(spec))
+    return query.noted(("holding", spec.name, text), search)
+
+
+def sources_spelling(query: Query, spec: ServerSpec, name: str) -> list[str]:
+    return files_spelling(query, name, sources_holding(query, spec, name))
 
 
 def _skipped_holds(path: str, spelt: bytes) -> bool:

@@ -17,7 +17,7 @@ from adapter.navigate.subject import Subject, Use, Uses, subject_at
 from adapter.navigate.uses import find_uses
 from adapter.query import Query, together
 from adapter.review.baseline import is_report
-from adapter.symbols import Declaration, files_spelling, identity, outline_of
+from adapter.symbols import Declaration, identity, outline_of, sources_holding, sources_spelling
 from adapter.syntax.grammars import grammar_of
 
 
@@ -75,16 +75,12 @@ class _Account:
             self._enter([Entry(use.file, use.at, spelling, finding)])
 
     def _sources(self) -> list[str]:
-        query, sought = self._query, self._sought
-        words = {each.word.encode(errors="replace") for each in sought.spellings}
-        found = []
-        for file in query.sources(self._spec):
-            data = query.view.utf8(file) or b""
-            if any(word in data for word in words):
-                content = query.view.text(file).content
-                if any(next(each.places(content), None) is not None for each in sought.spellings):
-                    found.append(file)
-        return found
+        query, found = self._query, set[str]()
+        for spelling in self._sought.spellings:
+            for file in set(sources_holding(query, self._spec, spelling.word)) - found:
+                if not query.view.entry(file).skipped and spelling.is_in(query.view.text(file).content):
+                    found.add(file)
+        return sorted(found)
 
     def _is_out_of_reach(self, file: str) -> bool:
         """Saves parsing a file that can name the symbol neither in code nor in a string."""
@@ -98,8 +94,8 @@ class _Account:
         if sought.confined:
             return True
         content = self._query.view.text(file).content
-        derived = (at for each in sought.spellings[1:] for at in each.places(content))
-        return next(derived, None) is None and not re.search(rf"""{re.escape(sought.name)}["']""", content)
+        is_derived = any(each.is_in(content) for each in sought.spellings[1:])
+        return not is_derived and not re.search(rf"""{re.escape(sought.name)}["']""", content)
 
     async def _note_rivals(self, sources: list[str]) -> None:
         """The other declarations of the name, also those that nothing uses."""
@@ -111,8 +107,8 @@ class _Account:
                 sought.also_local = True
                 continue
             outline = await outline_of(query, file)
-            for symbol in outline.symbols:
-                if symbol.name != sought.name or (file, symbol.at) in self._uses.found or symbol.kind == "constructor":
+            for symbol in outline.named(sought.name):
+                if (file, symbol.at) in self._uses.found or symbol.kind == "constructor":
                     continue
                 if identity(query, Declaration(file, symbol)) not in own:
                     sought.has_rivals = True
@@ -190,7 +186,7 @@ class _Account:
             for file in sorted(filter(query.snapshot.in_project, {sought.home, *uses.files})):
                 self._enter(scoped.in_source(query, sought, uses, file))
             return
-        sources = files_spelling(query, sought.name, query.sources(self._spec))
+        sources = sources_spelling(query, self._spec, sought.name)
         spelt = ((file, each) for file in sources for each in query.index.occurrences(query.view, file, sought.name))
         sought.also_local = any(
             each.kind == "declaration" and (file, each.at) not in uses.found for file, each in spelt

@@ -8,6 +8,7 @@ from adapter.ledger.naming.base import Spelling
 from adapter.navigate.spellings import Key
 from adapter.navigate.subject import Uses, Why
 from lsp_clients.config.rows import ServerSpec
+from lsp_clients.turns import checkpoint
 
 Verdict = Literal["use", "other", "mention", "possible"]
 
@@ -42,6 +43,7 @@ class Entry(NamedTuple):
 
     @property
     def key(self) -> Key:
+        checkpoint()  # every pass over a ledger comes by here
         return self.file, self.at
 
     @property
@@ -56,7 +58,9 @@ class Ledger:
     entries: dict[Key, Entry]
 
     def of(self, verdict: Verdict) -> list[Entry]:
-        return [each for _, each in sorted(self.entries.items()) if each.finding.verdict == verdict]
+        return sorted(
+            (each for each in self.entries.values() if each.finding.verdict == verdict), key=lambda each: each.key
+        )
 
     def possible(self, least: Odds = Odds.FAINT) -> list[Entry]:
         """The likeliest first."""

@@ -5,7 +5,7 @@ import itertools
 from adapter.navigate.lookup import all_definitions, declarations_at, place_of
 from adapter.query import Query
 from adapter.scala import hierarchy as recorded
-from adapter.symbols import Declaration, files_spelling, identity, outline_of
+from adapter.symbols import Declaration, files_spelling, identity, outline_of, sources_spelling
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import TYPE_KINDS, Mention
 from adapter.targets.names import is_stub
@@ -52,7 +52,7 @@ async def _extensions(query: Query, owner: Declaration) -> list[Declaration]:
     if not owner.grammar.extensible or "extension" in owner.symbol.flags:
         return []
     name = owner.symbol.name
-    files = files_spelling(query, name, query.sources(query.spec(owner.file)))
+    files = sources_spelling(query, query.spec(owner.file), name)
     symbols = [Declaration(file, each) for file in files for each in (await outline_of(query, file)).symbols]
     blocks = [each for each in symbols if each.symbol.name == name and "extension" in each.symbol.flags]
     return [each for each in blocks if owner in await extended(query, each)]

@@ -5,7 +5,7 @@ from adapter.navigate.lookup import ask, declarations_at, places_of
 from adapter.navigate.members import ancestry, members_of, owner_of, same_scope, unique
 from adapter.query import Query
 from adapter.scala import hierarchy as recorded
-from adapter.symbols import Declaration, files_spelling, identity
+from adapter.symbols import Declaration, identity, sources_spelling
 from adapter.syntax.model import Symbol
 from adapter.targets import names
 from lsp_clients.errors import ServerRefused
@@ -161,7 +161,7 @@ async def _has_namesakes(query: Query, member: Declaration) -> bool:
     name = member.symbol.name
     if not member.grammar.language:
         return True
-    files = files_spelling(query, name, query.sources(query.spec(member.file)))
+    files = sources_spelling(query, query.spec(member.file), name)
     files = [file for file in files if member.grammar.may_declare(name).search(query.view.text(file).content)]
     await query.index.prepare(query.view, files)
     symbols = (

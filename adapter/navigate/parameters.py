@@ -7,7 +7,7 @@ from adapter.navigate.lookup import all_definitions, offset_of, place_of
 from adapter.navigate.spellings import Key
 from adapter.navigate.subject import Subject
 from adapter.query import Query
-from adapter.symbols import Declaration, files_spelling, outline_of
+from adapter.symbols import Declaration, outline_of, sources_spelling
 from adapter.syntax.grammar import whole_word
 from adapter.syntax.model import CALLABLE_KINDS
 from lsp_clients.positions import Place
@@ -46,7 +46,7 @@ async def labels(
     query: Query, function: Declaration, name: str, calls: Callable[[], Awaitable[tuple[set[Key], set[Key]]]]
 ) -> tuple[list[Key], list[Key]]:
     """The labels at the function's calls, and at its possible calls. A decorator can hide them from the server."""
-    files = files_spelling(query, name, query.sources(query.spec(function.file)))
+    files = sources_spelling(query, query.spec(function.file), name)
     spelt = [
         (file, each) for file in files for each in query.index.occurrences(query.view, file, name) if each.callee >= 0
     ]
@@ -63,7 +63,7 @@ async def passed_on(query: Query, function: Declaration, name: str, known: set[K
     called = whole_word(own.container.rpartition(".")[2] if own.kind == "constructor" else own.name)
     spelt = {
         place_of(query, file, each.at): (file, each)
-        for file in files_spelling(query, name, query.sources(query.spec(function.file)))
+        for file in sources_spelling(query, query.spec(function.file), name)
         for each in query.index.occurrences(query.view, file, name)
         if each.callee >= 0 and (file, each.at) not in known
     }

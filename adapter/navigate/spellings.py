@@ -1,7 +1,7 @@
 """The places that spell a name, and what syntax alone says about them."""
 
 from adapter.query import Query
-from adapter.symbols import Declaration, files_spelling
+from adapter.symbols import Declaration, files_spelling, sources_holding
 from adapter.syntax import parser
 from adapter.syntax.grammar import whole_word
 from adapter.syntax.grammars import grammar_of
@@ -45,7 +45,7 @@ class Spellings:
         if not declaration:
             return
         query, grammar = self._query, declaration.grammar
-        files = query.sources(query.spec(declaration.file))
+        files = sources_holding(query, query.spec(declaration.file), name)
         if "private" in declaration.symbol.flags and declaration.symbol.kind != "constructor" and not everywhere:
             files = [file for file in files if grammar.scope(file) == grammar.scope(declaration.file)]
         for file in files_spelling(query, name, files):

@@ -20,7 +20,7 @@ from adapter.navigate.members import (
 )
 from adapter.query import Query
 from adapter.scala import hierarchy as recorded
-from adapter.symbols import Declaration, files_spelling, identity, outline_of
+from adapter.symbols import Declaration, files_spelling, identity, outline_of, sources_spelling
 from lsp_clients.errors import ServerRefused
 
 Step = Callable[[Query, Declaration], Awaitable[list[Declaration]]]
@@ -99,7 +99,7 @@ async def _naming_as_base(query: Query, declaration: Declaration) -> list[Declar
 async def unsearched_namesakes(query: Query, origin: str, name: str) -> list[Declaration]:
     """The methods of this name in files that a request about `origin` does not look into."""
     client = await query.client(origin)
-    files = files_spelling(query, name, query.sources(query.spec(origin)))
+    files = sources_spelling(query, query.spec(origin), name)
     unsearched = [file for file in files if not client.searches(origin, file)]
     symbols = [Declaration(file, symbol) for file in unsearched for symbol in (await outline_of(query, file)).symbols]
     return [each for each in symbols if each.symbol.name == name and each.symbol.kind == "method"]
@@ -127,7 +127,7 @@ async def _member_names(query: Query, owner: Declaration) -> set[str]:
 
 async def _classes_declaring(query: Query, origin: str, name: str) -> list[Declaration]:
     classes = []
-    for file in files_spelling(query, name, query.sources(query.spec(origin))):
+    for file in sources_spelling(query, query.spec(origin), name):
         symbols = (await outline_of(query, file)).symbols
         containers = {each.container for each in symbols if each.name == name}
         classes += [Declaration(file, each) for each in symbols if each.kind == "class" and each.path in containers]

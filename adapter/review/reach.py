@@ -17,7 +17,7 @@ from adapter.review.languages.base import Conventions
 from adapter.review.readers import readers_of
 from adapter.review.unnamed import is_promoted_unseen, made_up_name
 from adapter.runners.model import Test, head_of
-from adapter.symbols import Declaration, files_spelling, outline_of
+from adapter.symbols import Declaration, files_spelling, outline_of, sources_holding
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS, Occurrence
 
@@ -80,7 +80,7 @@ class Reach:
     def spellings(self, file: str, name: str) -> list[tuple[str, Occurrence]]:
         query = self._query
         near = query.snapshot.ending_in(grammar_of(file).neighbours) if grammar_of(file).neighbours else []
-        files = files_spelling(query, name, [*query.sources(query.spec(file)), *near])
+        files = files_spelling(query, name, [*sources_holding(query, query.spec(file), name), *near])
         return [(each, spelt) for each in files for spelt in query.index.occurrences(query.view, each, name)]
 
     async def _follow(self, node: Declaration) -> None:

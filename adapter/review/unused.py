@@ -56,7 +56,6 @@ class Search:
             exported = not self._include_exported and rules.is_exported(query, way)
             if not (each.symbol.label in kept_names or exported or rules.is_reflected(query, way)):
                 candidates.append(each)
-        self.examined += len(candidates)
         dead: list[Declaration] = []
         for each in sorted(await self._not_plainly_used(candidates), key=lambda each: each.place):
             in_dead = any(each.symbol.path.startswith(f"{one.symbol.path}.") for one in dead)
@@ -66,6 +65,7 @@ class Search:
         gone = set(dead)
         counting = {each for each in dead if not gone.issuperset(rules.counted_from(query, each))}
         self.possible += len(counting)
+        self.examined += len(candidates)
         return [each for each in dead if each not in counting]
 
     def _mentions(self, declaration: Declaration) -> Iterator[Place]:

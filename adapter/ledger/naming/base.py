@@ -30,6 +30,9 @@ class Spelling(NamedTuple):
     after: str = ""
     respelt: Callable[[str], str] = str  # the word for another name of the symbol
 
+    def is_in(self, content: str) -> bool:
+        return next(self.places(content), None) is not None
+
     def places(self, content: str) -> Iterator[int]:
         if not self.before and not self.after:
             # The word comes first, so that the regex engine can scan for it.
