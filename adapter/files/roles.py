@@ -30,7 +30,8 @@ _PROSE = re.compile(
 )
 _DATA_FOLDER = re.compile(r"(?:^|/)(?:testdata|fixtures|__fixtures__|__snapshots__|snapshots|cassettes)/")
 _TEMPLATE_FOLDER = re.compile(r"(?:^|/)(?:templates?|jinja2|layouts)/")
-_CONFIG = re.compile(r"(?:^|/)(?:META-INF/.*|entry_points\.txt|Procfile|\.env[^/]*)$")
+_CONFIG = re.compile(r"(?:^|/)(?:META-INF/.*|entry_points\.txt|Procfile)$")
+_ENVIRONMENT = re.compile(r"(?:^|/)\.env[^/]*$")
 
 
 def role_of(file: str) -> Role:
@@ -40,6 +41,8 @@ def role_of(file: str) -> Role:
         return "config"
     if _PROSE.search(file):
         return "prose"
+    if _ENVIRONMENT.search(file):
+        return "data"
     role = BY_ENDING.get(ending_of(file), "code")
     if role == "config" and _DATA_FOLDER.search(file):
         return "data"

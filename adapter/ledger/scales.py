@@ -11,9 +11,14 @@ from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS
 
 # Before a string that is a value like any other: compared, returned, printed, a key, or given to a constructor.
 _BEFORE_DATA = re.compile(
-    r"""(?:[=!]=|\bin|\breturn|\w\[|\.(?:get|pop)\(|\b[A-Z]\w*\(|\b(?:assert|print|[lL]og\w*\.).*)\s*\w?["'`]\Z"""
+    r"""(?:[=!]=|\bin|\breturn|\w\[|\.(?:get|pop)\(|env\w*\(|\b[A-Z]\w*\(|\b(?:assert|print|[lL]og\w*\.).*)\s*\w?["'`]\Z"""
 )
 _AFTER_DATA = re.compile(r"""["'`]\s*(?::|[=!]=|(?:not )?in\b)""")
+
+
+def _is_variable(shape: Shape) -> bool:
+    """As a shell sets or reads one."""
+    return shape.joiner == "$" or bool(re.match("=(?!=)", shape.after))
 
 
 class Scales:
@@ -46,6 +51,9 @@ class Scales:
             return Odds.SUSPECT
         if receiver and any(receiver == humps(each)[-1:] for each in sought.rival_holders):
             return Odds.FITTING
+        is_part_of_holder = any(set(humps(shape.qualifier)) <= set(humps(each)) for each in sought.holders)
+        if (receiver and is_part_of_holder) or not sought.is_read:
+            return Odds.SUSPECT
         if sought.in_library or self._spells_rival:
             return Odds.SUSPECT if self.spells_holder and sought.reach == "member" else Odds.FITTING
         return Odds.SUSPECT
@@ -68,6 +76,8 @@ class Scales:
         sought = self._sought
         if self.is_path_to_it(shape) or (imported and sought.reach == "top"):
             return Odds.LIKELY
+        if sought.reach == "top" and not shape.is_qualified and _is_variable(shape):
+            return Odds.FAINT
         if sought.reach == "top":
             is_type = sought.symbol is not None and sought.symbol.kind in TYPE_KINDS
             evident = shape.is_called or sought.is_distinctive or is_type

@@ -35,6 +35,7 @@ class Sought:
     reflected: bool = False
     confined: bool = False
     injected: bool = False
+    is_read: bool = True  # by a use that is tied to it; if not, it is there for a place that is not
     has_rivals: bool = False  # other declarations of the name
     in_library: bool = False  # one of which a library has
     also_local: bool = False  # some variable or parameter has the name too
@@ -82,6 +83,7 @@ async def _describe(query: Query, sought: Sought, declaration: Declaration, uses
         file, query.view.text(file).content, symbol, owner and owner.symbol,
         head_of(query, declaration), head_of(query, owner) if owner else "",
     )  # fmt: skip
+    sought.is_read = any(use.kind not in ("declaration", "write", "doc") for use in uses.found.values())
     sought.symbol, sought.reflected = symbol, naming.is_reflected(declared)
     sought.confined, sought.injected = naming.is_confined(declared), bool(naming.injected.search(declared.head))
     if "local" in symbol.flags and not owner:

@@ -43,7 +43,6 @@ class _Search:
         self.declaration = subject.declaration
         self.spec = query.spec(subject.origin.file)
         self.uses = Uses()
-        self.others: set[Key] = set()  # uses of other declarations
         self.wanted: set[str] = set()
         self.listed = False
         self.spellings = Spellings(query, subject.name)
@@ -65,7 +64,9 @@ class _Search:
             elif self.spec.typed and len(self.uses.family) > 1:
                 await self._from_relatives(await overrides.through_heirs(query, declaration))
             await self._close_gaps(declaration)
-            self.spellings.note_broken_files({*self.uses.found, *self.others, *(use[:2] for use in self.uses.possible)})
+            self.spellings.note_broken_files(
+                {*self.uses.found, *self.uses.others, *(use[:2] for use in self.uses.possible)}
+            )
         elif not self.spec.typed:
             function = await parameters.function_of(query, subject)
             await (self._follow_parameter(function) if function else self._ask_unsearched_files())
@@ -149,8 +150,8 @@ class _Search:
             uses.possible.append(use)
             uses.doubts[key] = "generated"
         elif any(declared.values()):
-            self.others.add(key)
-            uses.rivals.update(filter(None, declared.values()))
+            uses.others[key] = list(filter(None, declared.values()))
+            uses.rivals.update(uses.others[key])
         elif targets in ([], [place_of(query, *key)]) and doubts.takes_member(query, *key):
             if why := doubts.of_pattern(query, key, self.declaration):
                 uses.possible.append(use)

@@ -118,6 +118,25 @@ async def test_a_move_that_leaves_a_dotted_path_behind_is_incomplete(open_projec
     assert [(gap["what"], gap["why"][:6]) for gap in answer["gaps"]] == [("cron.yml", "line 2")]
 
 
+async def test_a_servers_guess_behind_a_type_error_is_not_renamed(open_project):
+    lspan = open_project({
+        "Shop.java": "class Shop { void find(long id) {} }\n",
+        "Pool.java": "class Pool { void find(long id) {} }\n",
+        "Use.java": "class Use { void f(Shop shop, Pool pool) { shop.find(1); pool.find(shop.getId()); } }\n",
+    })  # fmt: skip
+    await lspan.whole("rename", target="Shop.find", new_name="seek")
+    assert "shop.seek(1); pool.find(" in (lspan.root / "Use.java").read_text()
+
+
+async def test_a_receiver_that_is_named_after_its_class_is_doubtful(open_project):
+    lspan = open_project({
+        "a.py": "class TagListContext:\n    items = [1]\nprint(TagListContext.items)\nDB_ENGINE = os.getenv('DB_ENGINE')\n",
+        "a.html": "{{ tag_list.items }}\n", "b.html": "{{ options.items }}\n", "run.sh": "export DB_ENGINE=x\necho $DB_ENGINE\n",
+    })  # fmt: skip
+    assert (await lspan.call("rename", target="TagListContext.items", new_name="all"))["candidates"] == ["a.html:1:13"]
+    assert (await lspan.whole("references", target="DB_ENGINE"))["likely"] == 0
+
+
 async def test_go_examples_follow_their_subject(open_project):
     lspan = open_project({
         "go.mod": GO_MOD,

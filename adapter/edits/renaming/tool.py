@@ -189,6 +189,7 @@ async def _edits(
                 for each in minimal(source, span.start, span.end, text)
                 if each.text != new_name or subject.name in source.content[each.start : each.end]
             )
+    _drop_guesses(edits, uses)
     further = _FURTHER_EDITS.get(grammar_of(subject.origin.file).language, shorthands.further_edits)
     own = await further(query, subject, uses, new_name)
     for file in {file for file, _ in own}:  # these overrule the others
@@ -201,6 +202,16 @@ async def _edits(
     if subject.declaration and subject.declaration == mover_of(Draft(query), home).namesake(home):
         moves[home] = joined(os.path.dirname(home), new_name + os.path.splitext(home)[1])
     return edits, moves
+
+
+def _drop_guesses(edits: Edits, uses: Uses) -> None:
+    """Where code has type errors, jdtls also renames calls that only have the same name."""
+    edited = {(file, each.start) for file in edits for each in edits[file]}
+    guessed = {use[:2] for use in uses.possible if use.kind != "string"}
+    guessed |= {key for key, found in uses.others.items() if all((file, each.at) not in edited for file, each in found)}
+    guessed -= uses.found.keys()
+    for file in {file for file, _ in guessed & edited}:
+        edits[file] = {each for each in edits[file] if (file, each.start) not in guessed}
 
 
 async def _from_server(query: Query, subject: Subject, uses: Uses, new_name: str, force: bool) -> ServerEdit:
