@@ -94,13 +94,16 @@ def _asker(use_daemon: bool) -> Iterator[Ask]:
 def _ask_daemon(given: list[str]) -> int:
     with contextlib.closing(link.connect({"words": given}, use_daemon=True)) as connection:
         answer, wrote = b"", False
-        while frame := connection.frame():
-            channel, data = frame
-            if channel == link.EXIT:
-                link.write_all(1, answer)
-                return data[0]
-            link.write_all(2, data if channel == link.ERRORS else b"")
-            answer += data if channel == link.OUTPUT else b""
-            wrote |= channel == link.WRITING
+        try:
+            while frame := connection.frame():
+                channel, data = frame
+                if channel == link.EXIT:
+                    link.write_all(1, answer)
+                    return data[0]
+                link.write_all(2, data if channel == link.ERRORS else b"")
+                answer += data if channel == link.OUTPUT else b""
+                wrote |= channel == link.WRITING
+        except link.Hung as hung:
+            return _fail(Failure("timeout", hung.advice(wrote)))
     advice = link.WRITE_IN_FLIGHT if wrote else "Ask again, or add --no-daemon."
     return _fail(Failure("server_failed", f"The lspan daemon died or froze during this line. {advice}"))

@@ -4,11 +4,18 @@ import json
 import os
 import select
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from lspan import link
 
 _REPLAY_ID = "lspan-replay"
+
+
+class _Pending(NamedTuple):
+    request: dict[str, Any]
+    line: bytes
+    attempt: int
+    due: float
 
 
 class Bridge:
@@ -18,7 +25,7 @@ class Bridge:
         self._link: link.Link | None = None
         self._writers: list[str] = []
         self._handshake: list[dict[str, Any]] = []
-        self._pending: dict[str | int, tuple[dict[str, Any], bytes, int]] = {}
+        self._pending: dict[str | int, _Pending] = {}
         self._from_client = bytearray()
         self._from_daemon = bytearray()
         self._heard = time.monotonic()
@@ -47,9 +54,29 @@ class Bridge:
             self._heard = time.monotonic()
             return ready
         if time.monotonic() - self._heard >= link.QUIET_SECONDS:
-            self._link.check_daemon()
+            self._link.answer_due = self._first_due()
+            try:
+                self._link.check_daemon()
+            except link.Hung as hung:
+                self._give_up(hung)
+                return []
             self._heard = time.monotonic()
         return select.select(sources, [], [], link.QUIET_SECONDS)[0]
+
+    def _first_due(self) -> float | None:
+        return min((each.due for each in self._pending.values()), default=None)
+
+    def _give_up(self, hung: link.Hung) -> None:
+        """Hanging up cancels the calls, should the daemon wake. The next call connects anew, or runs in process."""
+        for identity, pending in self._hang_up().items():
+            self._fail(identity, pending.request, hung.advice(self._writes(pending.request)), "timeout")
+
+    def _hang_up(self) -> dict[str | int, _Pending]:
+        """The calls that were in flight."""
+        if self._link:
+            self._link.close()
+        in_flight, self._pending, self._link = self._pending, {}, None
+        return in_flight
 
     def _connect(self) -> link.Link:
         """A new daemon learns of the client's handshake and its root."""
@@ -68,13 +95,16 @@ class Bridge:
         try:
             current = self._link or self._connect()
             if method and isinstance(identity, (str, int)):
-                self._pending[identity] = (message, line, attempt)
+                self._pending[identity] = _Pending(message, line, attempt, time.monotonic() + _seconds(message))
             elif method == "notifications/cancelled":
                 cancelled = _mapping(message.get("params")).get("requestId")
                 self._pending.pop(cancelled, None) if isinstance(cancelled, (str, int)) else None
             elif method == "notifications/initialized":
                 self._handshake[1:] = [message]
+            current.answer_due = self._first_due()
             current.send(line)
+        except link.Hung as hung:
+            self._give_up(hung)
         except ConnectionError:
             pass  # the read that follows finds the end
 
@@ -84,7 +114,7 @@ class Bridge:
         except ConnectionError:
             data = b""
         if not data:
-            return self._recover(current)
+            return self._recover()
         self._heard = time.monotonic()
         for line in _whole_lines(self._from_daemon, data):
             if line.startswith(b"\0"):
@@ -93,7 +123,7 @@ class Bridge:
             message = _parsed(line)
             identity = None if "method" in message else message.get("id")
             if identity in self._pending:
-                request = self._pending.pop(identity)[0]
+                request = self._pending.pop(identity).request
                 if request["method"] == "initialize" and "result" in message:
                     self._handshake[:1] = [request]
             if identity != _REPLAY_ID:
@@ -104,12 +134,9 @@ class Bridge:
         if "root" in facts:
             self._options.update(root=facts["root"], origin="move")
 
-    def _recover(self, dead: link.Link) -> None:
+    def _recover(self) -> None:
         """With nothing in flight, the next daemon starts only when the client asks something."""
-        dead.close()
-        self._link = None
-        in_flight, self._pending = self._pending, {}
-        for identity, (request, line, attempt) in in_flight.items():
+        for identity, (request, line, attempt, _) in self._hang_up().items():
             if self._writes(request):
                 self._fail(
                     identity, request, f"The lspan daemon died or froze during this call. {link.WRITE_IN_FLIGHT}"
@@ -124,19 +151,29 @@ class Bridge:
                 self._send(line, attempt + 1)
 
     def _writes(self, request: dict[str, Any]) -> bool:
-        params = _mapping(request.get("params"))
-        name, arguments = params.get("name"), _mapping(params.get("arguments"))
-        if name == "run":
-            name, arguments = str(arguments.get("tool")).strip().replace("-", "_"), _mapping(arguments.get("arguments"))
+        name, arguments = _call_in(request)
         return name in self._writers and arguments.get("preview") is not True
 
-    def _fail(self, identity: str | int, request: dict[str, Any], reason: str) -> None:
+    def _fail(self, identity: str | int, request: dict[str, Any], reason: str, code: str = "server_failed") -> None:
         reply: dict[str, Any] = {"error": {"code": -32603, "message": reason}}
         if request["method"] == "tools/call":
-            text = json.dumps({"error": "server_failed", "message": reason, "candidates": []})
+            text = json.dumps({"error": code, "message": reason, "candidates": []})
             era = {} if self._handshake else {"resultType": "complete"}
             reply = {"result": {"content": [{"type": "text", "text": text}], "isError": True, **era}}
         link.write_all(1, json.dumps({"jsonrpc": "2.0", "id": identity, **reply}).encode() + b"\n")
+
+
+def _call_in(request: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The tool and its arguments, also through `run`."""
+    params = _mapping(request.get("params"))
+    name, arguments = params.get("name"), _mapping(params.get("arguments"))
+    if name != "run":
+        return name, arguments
+    return str(arguments.get("tool")).strip().replace("-", "_"), arguments | _mapping(arguments.get("arguments"))
+
+
+def _seconds(request: dict[str, Any]) -> float:
+    return link.seconds_in(_call_in(request)[1].get("timeout"), link.MCP_TIMEOUT)
 
 
 def _whole_lines(buffer: bytearray, data: bytes) -> list[bytes]:

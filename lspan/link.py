@@ -13,17 +13,34 @@ from lsp_clients.sockets import Address
 from lspan import folders
 
 TOKEN_SIZE = 32
-HELLO, OUTPUT, ERRORS, WRITING, EXIT = b"h", b"o", b"e", b"w", b"x"
+HELLO, OUTPUT, ERRORS, WRITING, TIMEOUT, EXIT = b"h", b"o", b"e", b"w", b"t", b"x"
 WRITE_IN_FLIGHT = (
     "The edit was made in all files or in none, and was not repeated: check the files before you ask again."
 )
 WELCOME_SECONDS = 15
+# A daemon that owes an overdue answer hangs if it does not welcome a new connection in this time.
+PROBE_SECONDS = 2
+COMMAND_TIMEOUT = 600
+MCP_TIMEOUT = 50
 # After this much silence a client looks whether the daemon is frozen.
 QUIET_SECONDS = 1.0
 
 
 class Silent(OSError):
     """A daemon that holds its socket and does not answer."""
+
+
+class Hung(Silent):
+    """One that has fallen silent under a call, whose time is up. It may only be busy, so it is not killed."""
+
+    def advice(self, wrote: bool) -> str:
+        cause = (
+            "The time ran out, and the lspan daemon answers nothing, not even a new connection: it hangs or is "
+            "overloaded. If that lasts, end it with `lspan daemon stop`."
+        )
+        if wrote:
+            return f"{cause} The edit may still be made, in all files or in none: check them before you ask again."
+        return f"{cause} Then ask again."
 
 
 def framed(channel: bytes, data: bytes) -> bytes:
@@ -55,6 +72,7 @@ class Link:
         """`folder` is the daemon's; there is none in process."""
         self.socket, self.folder = socket, folder
         self.welcome: dict[str, object] = {}
+        self.answer_due: float | None = None
         self._welcome_due: float | None = None
         socket.settimeout(QUIET_SECONDS if folder else None)
 
@@ -63,6 +81,8 @@ class Link:
             raise Silent("the one that runs does not answer; `lspan daemon stop` ends it")
         if self.folder:
             end_if_frozen(self.folder)
+            if self.answer_due and time.monotonic() > self.answer_due:
+                _probe(self.folder)
 
     def send(self, data: bytes) -> None:
         rest = memoryview(data)
@@ -90,17 +110,22 @@ class Link:
     def frame(self) -> tuple[bytes, bytes] | None:
         head = self._exactly(5)
         data = self._exactly(int.from_bytes(head[1:], "big")) if head else None
+        if head and data and head[:1] == TIMEOUT:
+            self.answer_due = time.monotonic() + seconds_in(data, COMMAND_TIMEOUT)
+            return self.frame()
         return (head[:1], data) if head and data is not None else None
 
-    def greet(self, token: bytes, hello: dict[str, object]) -> bool:
+    def greet(self, token: bytes, hello: dict[str, object], seconds: float | None = None) -> bool:
         """Nothing has been done for a client that got no welcome, so it can safely try again."""
-        self._welcome_due = time.monotonic() + WELCOME_SECONDS
+        self._welcome_due = time.monotonic() + (seconds or WELCOME_SECONDS)
         try:
             self.send(token + framed(HELLO, marshal.dumps(hello)))
         except ConnectionError:
             return False
         reply, self._welcome_due = self.frame(), None
         self.welcome = marshal.loads(reply[1]) if reply else {}
+        if "words" in hello:  # until the daemon has read the command's own
+            self.answer_due = time.monotonic() + COMMAND_TIMEOUT
         return reply is not None
 
     def close(self) -> None:
@@ -114,13 +139,30 @@ def working_folder() -> str:
         return os.environ.get("PWD", "/deleted")
 
 
-def to_running_daemon(folder: str, hello: dict[str, object]) -> Link | None:
+def seconds_in(given: object, default: float) -> float:
+    """What is no number is the daemon's to refuse."""
+    try:
+        return float(given) if isinstance(given, (int, float, str, bytes)) else default
+    except (ValueError, OverflowError):
+        return default
+
+
+def _probe(folder: str) -> None:
+    """A daemon that still turns keeps its own deadlines, and may overrun one to finish an edit."""
+    try:
+        if probe := to_running_daemon(folder, {"env": dict(os.environ), "cwd": "/"}, PROBE_SECONDS):
+            probe.close()
+    except Silent:
+        raise Hung from None
+
+
+def to_running_daemon(folder: str, hello: dict[str, object], seconds: float | None = None) -> Link | None:
     socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     try:
         with Address(folder, "socket") as address:
             socket.connect(address)
         with open(f"{folder}/token", "rb", buffering=0) as file:
-            if (link := Link(socket, folder)).greet(file.read(), hello):
+            if (link := Link(socket, folder)).greet(file.read(), hello, seconds):
                 return link
     except Silent:
         socket.close()

@@ -48,6 +48,9 @@ def ask(words: list[str]) -> int:
                 repeatable = repeatable and channel == link.ERRORS
                 if channel != link.WRITING:
                     link.write_all(1 if channel == link.OUTPUT else 2, data)
+        except link.Hung as hung:
+            link.write_all(2, f"timeout: {hung.advice(wrote=not repeatable)}\n".encode())
+            return 3
         finally:
             connection.close()
         if not repeatable:

@@ -66,6 +66,7 @@ class Console:
 
 def local_console(terminal: bool = False) -> Console:
     def send(channel: bytes, text: str) -> None:
-        link.write_all(1 if channel == link.OUTPUT else 2, text.encode(errors="replace"))
+        if channel in (link.OUTPUT, link.ERRORS):
+            link.write_all(1 if channel == link.OUTPUT else 2, text.encode(errors="replace"))
 
     return Console(send, terminal)

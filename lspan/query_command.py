@@ -12,13 +12,13 @@ from adapter.workspaces.roots import checked_root, enclosing_worktree
 from lsp_clients.config.settings import Settings
 from lsp_clients.errors import Failure
 from lspan import link, words
+from lspan.link import COMMAND_TIMEOUT
 from lspan.output import ALL_FORMATS
 from lspan.output import Console as Console
 from mcp_front.dispatcher import Dispatcher, tool_named
 from mcp_front.tool import Tool
 from toon.views import FORMATS
 
-COMMAND_TIMEOUT = 600
 _SWITCHES = ("no_daemon", "read_only")
 
 
@@ -30,6 +30,8 @@ async def run(
     try:
         tool, arguments, options = _parse(given)
         form = words.choice(options, "format", (*FORMATS, *tool.formats))
+        if "timeout" in arguments:
+            console.send(link.TIMEOUT, str(link.seconds_in(arguments["timeout"], COMMAND_TIMEOUT)))
         if "root" in options:
             root = checked_root(options["root"][-1], cwd)
         else:

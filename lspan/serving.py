@@ -9,13 +9,13 @@ from typing import Any
 from adapter.engine import Engine
 from adapter.query import Caller
 from lsp_clients.config.settings import Settings
+from lspan.link import MCP_TIMEOUT
 from mcp_front.dispatcher import Dispatcher
 from mcp_front.offer import Offer, OwnTools
 from mcp_front.profiles.offer import ProfileTools
 from mcp_front.profiles.profile import Connection, Profile
 from mcp_front.roots import McpCaller, RootedDispatcher
 
-MCP_TIMEOUT = 50
 _PROFILES = {"ide-index": "mcp_front.profiles.ide.table", "scala-semantic": "mcp_front.profiles.scala.table"}
 
 

@@ -57,15 +57,38 @@ def test_an_open_connection_outlives_a_frozen_daemon_and_repeats_no_edit(root, o
     assert contents(root) == {"a.txt": b"one\n"}
 
 
-def test_a_daemon_that_is_only_silent_is_kept(tmp_path, root, own_daemon):
-    """Its event loop waits on a slow git, using no CPU time, until the client has looked at it three times."""
-    gate, looks = tmp_path / "gate", tmp_path / "looks"
+def with_gated_git(tmp_path, own_daemon):
+    """A question from a folder of the repository makes the event loop wait, using no CPU time, for the gate."""
+    gate = tmp_path / "gate"
     os.mkfifo(gate)
-    os.mkfifo(looks)
     git = f'#!/bin/sh\nif [ "$4" = check-ignore ]; then read _ < {gate}; fi\nexec {shutil.which("git")} "$@"\n'
     write(tmp_path, {"bin/git": git}).joinpath("bin/git").chmod(0o755)
     subprocess.run(["git", "init", "-q", tmp_path], check=True)
-    env = {**os.environ, **own_daemon, "PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+    return gate, {**os.environ, **own_daemon, "PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+
+
+def test_calls_end_at_their_timeout_while_the_daemon_hangs(tmp_path, root, own_daemon):
+    gate, env = with_gated_git(tmp_path, own_daemon)
+    daemon = started(tmp_path, env)
+    words = [sys.executable, "-m", "lspan", "get-workspace-root", "--timeout", "0.5"]
+    with RawClient("--root", root, env=env) as reader, RawClient("--root", root, env=env) as writer:
+        with subprocess.Popen(words, cwd=root, env=env, stderr=subprocess.PIPE, text=True) as asking, open(gate, "w"):
+            reader.ask(1, "run", tool="find_file", arguments={"query": "a.txt", "timeout": "0.5"})
+            # More than the socket holds, so the bridge waits as it sends.
+            writer.ask(1, "create_file", path="b.txt", text="x" * (2 << 20), timeout=0.5)
+            read, written = reader.answer(), writer.answer()
+            assert read["error"] == written["error"] == "timeout" and "lspan daemon stop" in read["message"]
+            assert "The edit may" in written["message"] and "The edit" not in read["message"]
+            assert asking.communicate()[1] == f"timeout: {read['message']}\n" and asking.returncode == 3
+        assert reader.call("find_file", query="*.txt")["total"] == 1
+    assert daemon_of(own_daemon) == daemon
+
+
+def test_a_daemon_that_is_only_silent_is_kept(tmp_path, root, own_daemon):
+    """It waits until the client has looked at it three times."""
+    gate, env = with_gated_git(tmp_path, own_daemon)
+    looks = tmp_path / "looks"
+    os.mkfifo(looks)
     telling = (
         "import os, sys; from lspan import link, main; look = link.end_if_frozen\n"
         f"told = os.open({str(looks)!r}, os.O_RDWR)\n"
