@@ -41,7 +41,10 @@ TOTAL = [
     "shop/cart.py#def total", "shop\\cart.py#total", "shop\\\\cart.py::Cart.total()", "`shop/cart.py#total`",
     "file://{root}/shop/cart.py#total", "`file://localhost{root}/shop/c%61rt.py::total`", "file:{root}/shop/cart.py#total",
 ]
-POSITIONS = ["file://{root}/shop/cart.py:13:9", ".\\shop\\cart.py:13:total", "`shop/cart.py:13`"]
+POSITIONS = [
+    "file://{root}/shop/cart.py:13:9", ".\\shop\\cart.py:13:total", "`shop/cart.py:13`",
+    "shop/cart.py#L13", "shop/cart.py#L13C9", "shop/cart.py:13:9:", "shop/cart.py line 13", "file://{root}/shop/cart.py#L13",
+]
 SHOP = [
     "['shop']", ["['shop']"], ['["shop"]'], "('shop',)", "[shop]", "`shop`", "'shop/*.py'", "shop\\*.py", "shop\\", "file://{root}/shop",
     "shop/api.py, shop/cart.py", "['shop\\api.py', 'shop/cart.py']", "shop/a*.py,shop/{c,d}*.py", "['!tests']", "!`tests`", "!tests\\**",
@@ -94,6 +97,39 @@ async def test_an_empty_answer_names_what_was_left_out(shops):
 async def test_a_query_for_a_file(shops, query):
     lspan = shops["python"]
     assert (await lspan.whole("find_file", query=rooted(query, lspan)))["items"][0] == {"file": "shop/cart.py"}
+
+
+@pytest.mark.parametrize("suffix", ["#L12-L14", "#L12-14", ":L12-L14", "#12-14", ":12..14", ":12\u201314", " (lines 12-14)", ", lines 12 to 14"])  # fmt: skip
+async def test_a_range_of_lines(shops, suffix):
+    lspan = shops["python"]
+    item = (await lspan.whole("read", target=f"shop/cart.py{suffix}"))["items"][0]
+    assert (item["start_line"], item["end_line"]) == (12, 14)
+    answer = await lspan.call("references", target=f"shop/cart.py{suffix}")
+    assert "range of lines" in answer["message"] and answer["candidates"] == ["shop/cart.py:13:total"]
+
+
+async def test_a_name_that_looks_like_a_line_stays_a_name(open_project):
+    lspan = open_project({"a.py": "class L2: ...\nclass Other: ...\n", "b/a.py": "", "c/a.py": ""})
+    assert await declared_at(lspan, "a.py#L2") == "a.py:1"
+    assert (await lspan.call("read", target="@c/a.py"))["candidates"][0] == "c/a.py"
+
+
+@pytest.mark.parametrize(
+    ("tool", "query", "cause"),
+    [
+        *[("search_text", each, "regex=true") for each in ("total|add", "def tot.*", r"total\(", "^class", "/total/")],
+        ("search_text", "'def total'", "quotes"),
+        ("search_text", "def total()", "()"),
+        *[("find_file", each, "never a regex") for each in (r"cart\.py$", ".*cart.*")],
+    ],
+)
+async def test_a_search_that_was_meant_otherwise_says_so(shops, tool, query, cause):
+    answer = await shops["python"].whole(tool, query=query)
+    assert not answer["total"] and cause in answer["warning"]
+
+
+async def test_a_plain_search_that_finds_nothing_has_no_warning(shops):
+    assert "warning" not in await shops["python"].whole("search_text", query="zebra.run(a || b)")
 
 
 @pytest.mark.parametrize("paths", SHOP)

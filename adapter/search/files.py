@@ -3,13 +3,13 @@
 import os
 import re
 
-from adapter.filters import Filter, glob_pattern, is_glob
+from adapter.filters import Filter, glob_pattern, is_glob, warnings_of
 from adapter.query import Answer, Arguments, Query
 from adapter.search.table import Names
 from adapter.syntax.grammars import grammar_of
 from adapter.targets.paths import relative_name
 from adapter.targets.reading import heads, paths_meant
-from adapter.targets.typed import listed
+from adapter.targets.typed import listed, looks_like_regex
 from lsp_clients.files import inside
 
 
@@ -48,5 +48,7 @@ async def find_file(query: Query, arguments: Arguments) -> Answer:
     ranks: dict[str, int] = {}
     for word in _words(query, arguments["query"]):
         ranks = _ranks(word, files) | ranks
+    if not ranks and looks_like_regex(arguments["query"]):
+        warnings_of(query)["The query is a name or a glob, such as **/test_*.py, never a regex."] = None
     ordered = sorted(ranks, key=lambda file: (ranks[file], grammar_of(file).is_test(file), file))
     return {"items": [{"file": file} for file in ordered]}

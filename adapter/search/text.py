@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 
 from adapter.answers import Item
 from adapter.files.encoding import BINARY, decode
-from adapter.filters import Filter
+from adapter.filters import Filter, warnings_of
 from adapter.overdue import in_time
 from adapter.query import Answer, Arguments, Query
 from adapter.symbols import place_item
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import Outline
+from adapter.targets.typed import looks_like_regex
 from lsp_clients.errors import Failure
 from lsp_clients.turns import working
 
@@ -43,6 +44,8 @@ async def search_text(query: Query, arguments: Arguments) -> Answer:
         until = (loop.time() + until) / 2
     with working():
         hits = await asyncio.to_thread(_scan, query, arguments, files, lambda: until - loop.time())
+    if not hits and not arguments["regex"] and (doubt := _doubt(arguments["query"])):
+        warnings_of(query)[doubt] = None
     if within:
         kept = []
         async with in_time(query, "the remaining files"):
@@ -51,6 +54,17 @@ async def search_text(query: Query, arguments: Arguments) -> Answer:
     else:
         kept = [hit for own in hits.values() for hit in own]
     return {"items": kept, "describe": lambda hit: _describe(query, hit)}
+
+
+def _doubt(text: str) -> str | None:
+    """Why plain text that stands nowhere may not be what was meant."""
+    if looks_like_regex(text):
+        return "The query was searched for as plain text. If it is a regex, pass regex=true."
+    if re.fullmatch(r"""(["']).+\1""", text):
+        return "The quotes around query were searched for too."
+    if re.fullmatch(r"[\w$. ]+\(\)", text):
+        return "The () was searched for too, so nothing with arguments matches. Leave out the )."
+    return None
 
 
 def compiled(source: str, case_sensitive: bool) -> "regex.Pattern[str]":

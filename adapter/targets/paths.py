@@ -54,6 +54,7 @@ def unknown_path(query: Query, path: str) -> Failure:
             "not_found", f"{path} is empty, ignored or an environment: no part of the project. Give another path."
         )
     same_name = [file for file in files if os.path.basename(file) == os.path.basename(path)]
+    same_name.sort(key=lambda file: -len(file) if path.endswith(file) else 0)
     similar = same_name[:5] or nearest_words(path, [*files, *sorted(set(map(os.path.dirname, files)))])
     advice = "Try a candidate" if similar else "Try find_file"
     return Failure(

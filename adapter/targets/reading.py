@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from adapter.filters import IS_RULE, glob_pattern, is_glob, warnings_of
 from adapter.query import Answer, Arguments, Query
+from adapter.symbols import outline_of
 from adapter.targets import names
-from adapter.targets.typed import PLACES, unwrapped
+from adapter.targets.typed import PLACES, line_suffix, unwrapped
 from lsp_clients.errors import Failure
 from lsp_clients.turns import checkpoint
 
@@ -72,6 +73,26 @@ async def _meant(query: Query, argument: str, text: str) -> str:
 
 
 async def target_meant(query: Query, text: str) -> str:
+    text = await _target_spelt(query, text)
+    file, rest = _file_and_rest(query, text)
+    if not (lines := line_suffix(rest)) or lines == rest:
+        return text
+    # `cache.py#L2` may be a class.
+    is_name = any(each.name == rest[1:] for each in (await outline_of(query, file)).symbols)
+    return text if is_name else file + lines
+
+
+def _file_and_rest(query: Query, text: str) -> tuple[str, str]:
+    """The longest start that is a file; the rest is empty if none is."""
+    ends = [found.start() for found in islice(re.finditer(r"(?<=.)[#:,\s]", text), _MARKS_IN_A_PATH)]
+    for end in reversed([*ends, len(text)]):
+        name = text[:end].removeprefix(f"{query.view.root}/").removeprefix("./")
+        if name in query.snapshot.entries or query.view.libraries.knows(name):
+            return name, text[end:]
+    return text, ""
+
+
+async def _target_spelt(query: Query, text: str) -> str:
     if any(_exists(query, head) for head in heads(text)) or await _is_quoted_name(query, text):
         return text
     text = unwrapped(text)
@@ -125,7 +146,9 @@ def _signed_path(query: Query, entry: str) -> str:
     if not _exists(query, entry.removeprefix("!")):
         entry = unwrapped(entry)
     sign, path = ("!", entry[1:]) if entry.startswith("!") else ("", entry)
-    return sign + _path(query, path if _exists(query, path) else unwrapped(path))
+    path = _path(query, path if _exists(query, path) else unwrapped(path))
+    file, rest = _file_and_rest(query, path)
+    return sign + (file + lines if (lines := line_suffix(rest)) else path)
 
 
 def _names_files(query: Query, path: str) -> bool:

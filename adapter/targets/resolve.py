@@ -18,6 +18,7 @@ from lsp_clients.errors import Failure
 from lsp_clients.positions import Place
 
 _POSITION = re.compile(r"(?P<path>.+?):(?P<line>-?\d{1,9})(?::(?:(?P<col>-?\d{1,9})|(?P<name>[^:/]+)))?", re.DOTALL)
+_LINE_RANGE = re.compile(r"(\d{1,9})-(\d{1,9})")
 _FORMS = "Give a name (Cart.total), file#name, file:line, file:line:name or file:line:col."
 
 
@@ -94,6 +95,9 @@ async def _in_file(query: Query, file: str, inner: str) -> list[Declaration]:
     symbols = (await outline_of(query, file)).symbols
     if headings := [each for each in symbols if each.kind == "heading" and inner in (each.name, each.path)]:
         return [Declaration(file, each) for each in headings]
+    if lines := _LINE_RANGE.fullmatch(inner):
+        within = [f"{file}:{each.line}:{each.name}" for each in symbols if int(lines[1]) <= each.line <= int(lines[2])]
+        raise Failure("bad_argument", f"{file}:{inner} is a range of lines, not a symbol. {_FORMS}", within[:10])
     name = Name.parse(inner)
     if not name:
         raise Failure("not_found", f"Nothing in {file} is declared as {inner!r}. outline lists what is.")

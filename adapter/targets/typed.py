@@ -28,6 +28,12 @@ _DECORATION = re.compile(r"\A(?:@[\w.]+(?:\([^()]*\))?\s+)+|\Apub\(\w+\)|\A[@#]"
 _TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?:<[^<>]*>|\[[^\[\]]*\])")
 _HEAD = re.compile(r"(?P<head>[\w$.#:\s*&`]+?)!?\s*(?P<rest>[({;=].*|:(?:\s.*)?|\s(?:extends|implements)\s.*|)", re.S)
 _CHAINED = re.compile(r"\)\s*\.")
+_LINES = re.compile(
+    r"(?:[#:]L?|,?\s+\(?(?:lines?\s+|L))(?P<first>\d{1,9})(?:[C:](?P<col>\d{1,9}))?"
+    r"(?:\s*(?:[-\u2013]|\.\.|to)\s*L?(?P<last>\d{1,9})(?:[C:](?P<end_col>\d{1,9}))?)?[:)]?",
+    re.IGNORECASE,
+)
+_REGEX_SIGNS = re.compile(r"\.[*+]|[^\s|]\|[^\s|]|\\[bdswBDSW.()\[\]]|\[[^\]]*\w-\w[^\]]*\]|\(\?|\A\^|\$\Z|\A/.+/\Z")
 
 
 def listed(text: str) -> list[str] | None:
@@ -52,6 +58,19 @@ def unwrapped(text: str) -> str:
         )
     quoted = _QUOTED.fullmatch(values[0])
     return without_uri((quoted[2] if quoted else values[0]).strip() or text)
+
+
+def line_suffix(text: str) -> str | None:
+    """What follows a path in a link or in prose, such as `#L3-L4` or ` line 3`, as `:3-4` or `:3`."""
+    found = _LINES.fullmatch(text)
+    if not found:
+        return None
+    ends = (found.group("first", "col"), found.group("last", "end_col"))
+    return ":" + "-".join(f"{line}:{col}" if col else line for line, col in ends if line)
+
+
+def looks_like_regex(text: str) -> bool:
+    return bool(_REGEX_SIGNS.search(text))
 
 
 def declared_name(text: str) -> str | None:
