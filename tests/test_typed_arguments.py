@@ -171,8 +171,9 @@ async def test_a_question_names_a_glob_that_matches_nothing(shops):
     assert "!tsets in paths excludes no file" in answer["warning"]
 
 
-async def test_a_rule_needs_a_source(shops):
-    answer = await shops["python"].call("references", target="Cart", expect_none=True, paths=["*.toml"])
+async def test_a_rule_needs_a_source(open_project):
+    lspan = open_project({"cart.py": "class Cart: ...\n", "README.md": "Cart\n"})
+    answer = await lspan.call("references", target="Cart", expect_none=True, paths=["*.md"])
     assert answer["error"] == "not_found" and "No sources match" in answer["message"]
 
 
