@@ -73,4 +73,8 @@ class Attempts:
                 "Raise timeout, or ask about less.",
             )
         log = "".join(f" Its log ends: {session.server.log_tail}" for session in sessions if session.server.log_tail)
-        return Failure("timeout", f"{who} gave no answer in time. Ask again, raise timeout, or call restart.{log}")
+        return Failure(
+            "timeout",
+            f"{who} gave no answer in time. It may still be working, as on a first question: ask again or raise "
+            f"timeout, and call restart only if that fails too.{log}",
+        )
