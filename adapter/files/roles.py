@@ -11,10 +11,10 @@ _ENDINGS: dict[Role, str] = {
         ejs erb pug tmpl tpl gotmpl gohtml gotxt pt""",
     "config": """toml cfg ini conf properties env yaml yml json jsonc json5 xml fxml xsd wsdl plist mf factories imports
         hcl tf service desktop spec""",
-    "data": "csv tsv jsonl ndjson geojson har snap golden sql dat out css scss sass less patch diff sarif",
+    "data": "csv tsv jsonl ndjson geojson har snap golden sql dat out css scss sass less patch diff sarif svg",
     "prose": "md markdown rst adoc asciidoc org tex txt text rtf",
     # Written by a machine for a machine, translated for people, or no text at all.
-    "unread": """lock lockb sum map log svg po pot mo xlf xliff pem crt png jpg jpeg gif ico webp pdf woff woff2 ttf otf
+    "unread": """lock lockb sum map log po pot mo xlf xliff pem crt png jpg jpeg gif ico webp pdf woff woff2 ttf otf
         eot zip gz bz2 xz tar jar war class pyc so o a dll exe wasm mp3 mp4 sqlite3 db""",
 }
 BY_ENDING = {ending: role for role, endings in _ENDINGS.items() for ending in endings.split()}

@@ -1,5 +1,6 @@
 """Draws up the ledger of a symbol. A spelling is possible until evidence puts it in another class."""
 
+import os
 import re
 from collections.abc import Iterable
 
@@ -18,7 +19,9 @@ from adapter.navigate.uses import find_uses
 from adapter.query import Query, together
 from adapter.review.baseline import is_report
 from adapter.symbols import Declaration, identity, outline_of, sources_holding, sources_spelling
+from adapter.syntax.grammar import stem
 from adapter.syntax.grammars import grammar_of
+from adapter.syntax.model import Outline
 
 
 async def ledger_of(query: Query, subject: Subject, whole_family: bool = False) -> Ledger:
@@ -91,9 +94,9 @@ class _Account:
         scope = grammar_of(sought.home).scope
         if scope(file) == scope(sought.home) or file in self._uses.files:
             return False
-        if sought.confined:
-            return True
         content = self._query.view.text(file).content
+        if sought.confined:
+            return not sought.naming.directive.search(content)
         is_derived = any(each.is_in(content) for each in sought.spellings[1:])
         return not is_derived and not re.search(rf"""{re.escape(sought.name)}["']""", content)
 
@@ -113,11 +116,23 @@ class _Account:
                 if identity(query, Declaration(file, symbol)) not in own:
                     sought.has_rivals = True
                     holders.add(symbol.container.rpartition(".")[2])
+                    if not symbol.container:
+                        sought.rival_modules |= {os.path.basename(stem(file))} - {os.path.basename(stem(sought.home))}
+            if owners := self._owners_of_property(outline):
+                sought.has_rivals = True
+                holders |= owners
             for each in query.index.occurrences(query.view, file, sought.name):
                 binds = each.kind == "declaration" or (each.kind == "write" and not each.qualified)
                 if binds and (file, each.at) not in self._uses.found and not sought.injected:
                     sought.also_local = sought.also_local or not outline.symbol_at(each.at)
         sought.rival_holders = frozenset(holders) - sought.holders - {""}
+
+    def _owners_of_property(self, outline: Outline) -> set[str]:
+        """Other types with a field that the symbol, an accessor, is named after. A tool may give them one too."""
+        sought = self._sought
+        words = [each.word for each in sought.spellings if each.in_code == "nothing" and sought.reach == "member"]
+        fields = (each for word in words for each in outline.named(word) if each.kind == "field")
+        return {each.container.rpartition(".")[2] for each in fields} - sought.holders
 
     async def _everywhere(self, sources: list[str]) -> None:
         query, sought = self._query, self._sought
@@ -133,11 +148,12 @@ class _Account:
         self._enter(in_ignored_sources(query, sought, self._uses, self._spec))
         scope = grammar_of(sought.home).scope
         for file in await self._files_beside():
+            beside = Reader(sought, file, query.view.text(file).content, runs_examples)
             if sought.confined and role_of(file) != "prose" and scope(file) != scope(sought.home):
-                self._rule_out(file)
+                self._enter(beside.paths())  # a linker's flag reaches it all the same
             else:
                 self._enter(in_file_name(sought, file))
-                self._enter(Reader(sought, file, query.view.text(file).content, runs_examples).entries())
+                self._enter(beside.entries())
 
     def _rule_out(self, file: str) -> None:
         name = self._sought.spellings[0]

@@ -17,6 +17,9 @@ from adapter.syntax.grammars import grammar_of
 
 _QUOTED = re.compile(r"""(?:[^"']|"[^"]*"|'[^']*')*["'][^"']*\Z""")
 _BEFORE_TABLE = re.compile(r"\b(?:into|from|join|table|update)\s+\Z", re.IGNORECASE)
+_IN_ELEMENT = re.compile(r"<\w[^<>]*>[^<>]*\Z")
+_FILLED_IN = re.compile(r"(?:\{\{|\{%)[^{}:]*\Z")
+_BEFORE_INSTANCE = ("@", "#{", 'ref="', 'bean="')
 _STYLE = re.compile(r"""\b(?:class|id|for|type|rel|role|style)=["'][^"']*\Z""")
 
 
@@ -54,6 +57,12 @@ class Reader:
             for at in spelling.places(self._content):
                 yield Entry(self._file, at, spelling, self._judge(at, spelling))
 
+    def paths(self) -> Iterator[Entry]:
+        """For a symbol that only a path can name here."""
+        for entry in self.entries():
+            is_path = self._scales.is_path_to_it(self._shape(entry.at, entry.spelling))
+            yield entry if is_path else entry._replace(finding=OTHER)
+
     def _shape(self, at: int, spelling: Spelling) -> Shape:
         is_part = spelling.before or spelling.after
         start, end = name_around(self._content, at) if is_part else (at, at + len(spelling.word))
@@ -61,6 +70,9 @@ class Reader:
 
     def _judge(self, at: int, spelling: Spelling) -> Finding:
         sought, shape, role = self._sought, self._shape(at, spelling), self._role
+        if spelling.in_code == "key":
+            is_key = role in ("config", "data") and shape.is_label and not shape.is_part
+            return Finding("possible", "string", "config", self._scales.key()) if is_key else OTHER
         may_be_template = role in ("prose", "data") and "{" in shape.before and not is_manual(self._file)
         if may_be_template and self._regions.expressions.around(at):
             return self._in_template(shape)
@@ -73,6 +85,8 @@ class Reader:
             return self._in_code(at, shape, spelling, "other_language")
         if role == "data":
             return self._in_data(shape)
+        if spelling.in_code == "instance" and not shape.before.endswith(_BEFORE_INSTANCE):
+            return OTHER
         if role == "code" and not can_use(self._file, sought.naming):
             return self._in_unrelated_code(at, shape)
         if role == "code" and self._is_shadowed:
@@ -84,18 +98,26 @@ class Reader:
         return self._in_setting(at, shape, "template" if role == "markup" else "config")
 
     def _in_template(self, shape: Shape) -> Finding:
+        if shape.among_words and shape.in_sentence and _QUOTED.match(shape.before):
+            return MENTION
         odds = self._scales.expression(shape)
         if self._sought.reach == "top" and self._imports_it and not shape.is_qualified:
             odds = Odds.LIKELY
         if shape.is_part and not self._scales.is_path_to_it(shape) and _QUOTED.match(shape.before):
-            return OTHER
+            return self._in_path(shape, "template")
         return Finding("possible", _kind(shape), "template", odds)
 
     def _in_code(self, at: int, shape: Shape, spelling: Spelling, why: Why) -> Finding:
-        if self._regions.in_comment(at, shape) or (shape.among_words and shape.in_sentence):
+        if self._regions.in_comment(at, shape):
             return MENTION
+        if shape.among_words and shape.in_sentence and not shape.is_imported:
+            if _QUOTED.match(shape.before) or _IN_ELEMENT.search(shape.before):
+                return MENTION
+            # It may be prose, or a language that reads like it.
+            is_telling = self._sought.is_distinctive and self._sought.is_unique(False)
+            return Finding("possible", "read", why, Odds.SUSPECT if is_telling else Odds.FAINT)
         if shape.is_part and not self._scales.is_path_to_it(shape) and not shape.is_called:
-            return OTHER
+            return self._in_path(shape, why)
         if shape.is_declared:
             return OTHER
         if spelling.in_code == "nothing" and not shape.is_qualified and not shape.before.endswith(("<", "</")):
@@ -104,12 +126,19 @@ class Reader:
         kind = "import" if self._regions.import_lists.around(at) else _kind(shape)
         return Finding("possible", kind, why, self._scales.other_code(shape, imported))
 
+    def _in_path(self, shape: Shape, why: Why) -> Finding:
+        """Some languages part a member from its receiver by a slash."""
+        is_last_step = shape.joiner == "/" and not shape.after.startswith("/") and not shape.names_a_file
+        return Finding("possible", "read", why, Odds.FAINT) if is_last_step and self._sought.is_distinctive else OTHER
+
     def _in_unrelated_code(self, at: int, shape: Shape) -> Finding:
         """Its names are its own, but a string may be handed to the symbol's language, and C may be linked with it."""
         if self._regions.in_comment(at, shape):
             return MENTION
         if self._scales.is_path_to_it(shape) and _QUOTED.match(shape.before):
             return Finding("possible", "string", "string", Odds.LIKELY)
+        if _FILLED_IN.search(shape.before) and self._regions.expressions.around(at):
+            return self._in_template(shape)  # the file is made from a template
         if shape.is_part or self._declares_it or shape.is_imported:
             return OTHER
         if shape.among_words and _QUOTED.match(shape.before):
@@ -121,8 +150,10 @@ class Reader:
         if self._regions.in_comment(at, shape):
             return MENTION
         if not self._scales.is_path_to_it(shape) and not shape.is_imported:
-            if shape.is_part or _STYLE.search(shape.before):
+            if _STYLE.search(shape.before):
                 return OTHER
+            if shape.is_part:
+                return self._in_path(shape, why)
             if shape.among_words and (why == "template" or shape.in_sentence) and not shape.is_label:
                 return MENTION
         odds = self._scales.setting(shape)
@@ -135,6 +166,8 @@ class Reader:
         sought = self._sought
         if self._scales.is_path_to_it(shape):
             return Finding("possible", "string", "config", Odds.SUSPECT)
+        if shape.is_imported and sought.reach == "top":
+            return Finding("possible", "import", "other_language", Odds.LIKELY)
         is_snapshot = ending_of(self._file) == "snap"
         if is_snapshot and sought.is_field and shape.is_label:
             return Finding("possible", "string", "config", self._scales.key())
@@ -152,7 +185,18 @@ class Reader:
 
     @cached_property
     def _imports_it(self) -> bool:
-        return any(shape.is_imported or self._regions.import_lists.around(at) for at, shape in self._shapes)
+        return any(source not in self._sought.rival_modules for source in self._imported_from)
+
+    @cached_property
+    def _imported_from(self) -> list[str]:
+        found = []
+        for at, shape in self._shapes:
+            if listed := self._regions.import_lists.around(at):
+                first, last = (Shape.at(self._content, each, each) for each in listed)
+                found.append(last.imported_from or first.imported_from)
+            elif shape.is_imported:
+                found.append(shape.imported_from)
+        return found
 
     @cached_property
     def _declares_it(self) -> bool:
@@ -162,4 +206,4 @@ class Reader:
     def _is_shadowed(self) -> bool:
         """The file has a name of its own, and no way to the symbol."""
         reaches = self._imports_it or any(shape.is_qualified for _, shape in self._shapes)
-        return self._declares_it and not reaches
+        return (self._declares_it or bool(self._imported_from)) and not reaches

@@ -14,6 +14,7 @@ from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import Outline
 
 SHOWN = 5
+_BY_HAND = "Judge that line yourself; rename takes it in also or keep"
 
 
 def place_text(query: Query, file: str, at: int) -> str:
@@ -67,7 +68,7 @@ def note_unresolved(query: Query, possible: Iterable[Item]) -> None:
             query.gap("unresolved", file, f"a type error or an unresolved import hides {where}. {cure}")
         elif why == "other_language":
             kind = f".{ending_of(file)} files" if ending_of(file) else "files without an ending"
-            query.gap("no_server", file, f"the symbol's server does not read {kind}, and there is {where}. Read it")
+            query.gap("no_server", file, f"the symbol's server does not read {kind}, and there is {where}. {_BY_HAND}")
         elif why == "generated" and query.snapshot.in_project(file):
             cure = "Read it, or let the import resolve to the source"
             query.gap("unresolved", file, f"{where} leads to build output, generated code or a copy. {cure}")

@@ -11,12 +11,12 @@ Span = tuple[int, int]
 
 EXPRESSION = re.compile(
     r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|[$#*@%]\{[^{}]*\}|<%[^%]*%>|<\?(?!xml)[^?]*\?>|\$\w+(?:\.\w+)+"
-    r"|\{[\w\[\]]*\.[\w.\[\]]+[!:}]"
+    r"|\{[\w\[\]]*\.[\w.\[\]]+[!:}]|@\w+(?: if)? ?\([^{}\n]*\) ?\{"
 )
 # An attribute that holds code, as `@click="save"`, `th:if="ready"` and `(change)="save()"`.
-_BINDING = re.compile(r"""\s(?:[@:*#(\[]|v-|x-|ng-|on[a-z]|\w+:)[\w:.()\[\]-]*=("[^"]*"|'[^']*')""")
+BINDING = re.compile(r"""\s(?:[@:*#(\[]|v-|x-|ng-|on[a-z]|\w+:)[\w:.()\[\]-]*=("[^"]*"|'[^']*')""")
 _BLOCK_COMMENT = re.compile(r"(?<!\S)/\*[\s*](?:[^*]|\*(?!/))*+\*/|<!--(?:[^-]|-(?!->))*+-->|\{#\s[^#]*#\}")
-_LINE_COMMENT = re.compile(r"""\s*"?\s*(?:#+(?:\s|$)|//|--\s|;+\s|%+\s|REM\s)""")
+_LINE_COMMENT = re.compile(r"""\s*"?\s*(?:#+(?:\s|$)|//|--\s|;+\s|REM\s)""")
 _TRAILING_COMMENT = re.compile(r"""(?:[^"'#]|"[^"]*"|'[^']*')*?\s(?:#|//)\s""")
 _IMPORT_LIST = re.compile(r"\bimport\s*(?:type\s*|\w+\s*,\s*)?[{(][\w\s,]*[})]")
 
@@ -43,7 +43,7 @@ class Regions:
 
     @cached_property
     def bindings(self) -> Spans:
-        return self._matching(_BINDING)
+        return self._matching(BINDING)
 
     @cached_property
     def import_lists(self) -> Spans:

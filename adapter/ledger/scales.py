@@ -33,7 +33,8 @@ class Scales:
 
     @cached_property
     def spells_holder(self) -> bool:
-        return self._spells(self._sought.holders)
+        name = self._file.rpartition("/")[2]
+        return self._spells(self._sought.holders) or (bool(name) and name in self._sought.home_text)
 
     @cached_property
     def _spells_rival(self) -> bool:
@@ -52,7 +53,8 @@ class Scales:
         if receiver and any(receiver == humps(each)[-1:] for each in sought.rival_holders):
             return Odds.FITTING
         is_part_of_holder = any(set(humps(shape.qualifier)) <= set(humps(each)) for each in sought.holders)
-        if (receiver and is_part_of_holder) or not sought.is_read:
+        # After `{{ .` nothing tells the receiver, and after `f().` little does.
+        if (is_part_of_holder and (receiver or not sought.in_library)) or not sought.is_read:
             return Odds.SUSPECT
         if sought.in_library or self._spells_rival:
             return Odds.SUSPECT if self.spells_holder and sought.reach == "member" else Odds.FITTING
@@ -61,6 +63,8 @@ class Scales:
     def own_code(self, shape: Shape, kind: str, qualified: bool, broken: bool) -> Odds:
         """An identifier of the symbol's own language. Where code is `broken`, a server could have told."""
         sought = self._sought
+        if kind == "import" and shape.imported_from in sought.rival_modules:
+            return Odds.FITTING
         if kind == "import" and (sought.reach == "top" or shape.qualifier in sought.holders):
             return Odds.LIKELY
         if self.is_path_to_it(shape) or sought.is_unique(qualified):
@@ -99,7 +103,8 @@ class Scales:
             return Odds.LIKELY
         if sought.reach == "member" and shape.is_qualified:
             return Odds.LIKELY if sought.is_unique(True) else self._by_receiver(shape)
-        if sought.is_unique(shape.is_qualified) and (sought.is_distinctive or shape.is_called):
+        is_evident = sought.is_distinctive or shape.is_called or (sought.reach == "member" and self.spells_holder)
+        if sought.is_unique(shape.is_qualified) and is_evident:
             return Odds.LIKELY
         if sought.reach == "member":
             return Odds.SUSPECT if self.spells_holder or sought.is_unique(False) else Odds.FITTING

@@ -1,5 +1,6 @@
 """The spellings of a parameter or a local variable, which few places outside its function can mean."""
 
+import re
 from collections.abc import Iterator
 
 from adapter.ledger.model import MENTION, OTHER, Entry, Finding, Odds
@@ -18,10 +19,11 @@ def in_source(query: Query, sought: Sought, uses: Uses, file: str) -> Iterator[E
     spelling, content, function = sought.spellings[0], query.view.text(file).content, sought.function
     doubted = {use.at: use.kind for use in uses.possible_in(file)}
     injectors = _injectors(query, sought, file) if sought.reach == "parameter" else set()
+    spreads = any(re.search(rf"\b{re.escape(each)}\([^()]*\*\*", content) for each in sought.holders)
     for at in spelling.places(content):
         shape = Shape.at(content, at, at + len(spelling.word))
         inside = file == sought.home and (not function or function.start <= at < function.end)
-        near = bool(pattern_of(sought.holders).search(shape.line))
+        near = bool(pattern_of(sought.holders).search(shape.line)) or (spreads and shape.before.endswith(("'", '"')))
         stretch = inert_around(query, file, spelling.word, at) if inside or near else None
         if use := uses.found.get((file, at)):
             finding = Finding("use", use.kind)
@@ -38,7 +40,7 @@ def in_source(query: Query, sought: Sought, uses: Uses, file: str) -> Iterator[E
             finding = Finding("possible", "string", "string", Odds.LIKELY)
         elif inside or shape.among_words:
             finding = MENTION if inside else OTHER
-        elif shape.is_label:  # the key of an argument, beside its function
+        elif shape.is_label or (spreads and shape.after[1:].startswith("] =")):  # the key of an argument
             finding = Finding("possible", "string", "string", Odds.SUSPECT if sought.also_local else Odds.LIKELY)
         else:
             finding = Finding("possible", "string", "string", Odds.FAINT)

@@ -12,12 +12,15 @@ _LINE_END = re.compile(r"[\r\n]|\\n")
 _JOINED = re.compile(r"(\w*)(?:\.py|\.[jt]s)?[)\]]?(\??\.|::?|#|->|[/$])\Z")
 _IMPORT = re.compile(r"""(?:^|[;"'`{>]|\s-[ce]\s)\s*(?:from\s+[\w.]+\s+c?import|import|use|using)\s[\w\s,.:*{(\\]*\Z""")
 _REQUIRED = re.compile(r"[\w\s,]*\}\s*=\s*(?:require|await import)\(")
-_DECLARES = re.compile(r"\b(?:def|fun|func|function|fn|sub|class|interface|object|const|let|var|val|local)\s+\Z")
+_DECLARES = re.compile(
+    r"(?<![\w.-])(?:def|fun|func|function|fn|sub|class|interface|object|const|let|var|val|local)\s+\Z"
+)
 _OPENS_VALUE = re.compile(r"""(?:^\s*(?:-\s+)?|["'`>]|[:=,\[]\s*)[-+]?\Z""")
 _CLOSES_VALUE = re.compile(r"""["'`<,\]]|\s*(?:$|#)""")
 _WORD_BEFORE = re.compile(r"(?<![\w$=/-])[^\W\d_]+[,.]? +\Z")
 _WORD_AFTER = re.compile(r"[,.:]? +[^\W\d_]+(?![\w(=.])|[,.:]? +[^\W\d_]+\.(?!\w)")
-_SENTENCE = re.compile(r"(?:[^\W\d_]+[,.]? ){5}")
+_WORD_PAIR = re.compile(r"(?<![^\s\"'(>])[^\W\d_]+ (?=[^\W\d_]+(?![\w(=]|\.\w))")
+_SOURCE = re.compile(r"""from\s+["']?([\w@~./-]+)""")
 _FILE_ENDING = re.compile(rf"\.(?:{'|'.join(BY_ENDING)}|py|go|java|[cm]?[jt]sx?|vue|sh)\b(?![.(])")
 
 
@@ -58,7 +61,7 @@ class Shape(NamedTuple):
 
     @property
     def is_imported(self) -> bool:
-        return bool(_IMPORT.search(self.before) or _REQUIRED.match(self.after)) and not self.in_sentence
+        return bool(_IMPORT.search(self.before) or _REQUIRED.match(self.after)) and self.word_pairs < 8
 
     @property
     def is_declared(self) -> bool:
@@ -77,6 +80,10 @@ class Shape(NamedTuple):
         return bool(re.search(r"\w-\Z", self.before[-2:]) or re.match(r"-\w", self.after))
 
     @property
+    def names_a_file(self) -> bool:
+        return bool(_FILE_ENDING.match(self.after))
+
+    @property
     def among_words(self) -> bool:
         """A plain word stands next to it, and it is not written as code is."""
         beside = _WORD_BEFORE.search(self.before[-40:]) or _WORD_AFTER.match(self.after)
@@ -84,4 +91,15 @@ class Shape(NamedTuple):
 
     @property
     def in_sentence(self) -> bool:
-        return bool(_SENTENCE.search(f"{self.before}word{self.after} "))
+        return self.word_pairs >= 4
+
+    @property
+    def word_pairs(self) -> int:
+        """How often one plain word follows another on its line."""
+        return len(_WORD_PAIR.findall(f"{self.before}word{self.after}"))
+
+    @property
+    def imported_from(self) -> str:
+        """The last word of the module that its line names."""
+        source = _SOURCE.search(self.line)
+        return re.split(r"[./]", re.sub(r"\.[cm]?[jt]s$", "", source[1]))[-1] if source else ""

@@ -32,6 +32,8 @@ class Sought:
     function: Symbol | None = None  # around a parameter or a local variable
     holders: frozenset[str] = frozenset()  # its owners, the modules that offer it, or its function
     rival_holders: frozenset[str] = frozenset()
+    rival_modules: frozenset[str] = frozenset()  # the last words of those that declare the name too
+    home_text: str = ""
     reflected: bool = False
     confined: bool = False
     injected: bool = False
@@ -83,6 +85,7 @@ async def _describe(query: Query, sought: Sought, declaration: Declaration, uses
         file, query.view.text(file).content, symbol, owner and owner.symbol,
         head_of(query, declaration), head_of(query, owner) if owner else "",
     )  # fmt: skip
+    sought.home_text = declared.content
     sought.is_read = any(use.kind not in ("declaration", "write", "doc") for use in uses.found.values())
     sought.symbol, sought.reflected = symbol, naming.is_reflected(declared)
     sought.confined, sought.injected = naming.is_confined(declared), bool(naming.injected.search(declared.head))

@@ -1,23 +1,20 @@
 """The spellings in the sources of the symbol's own language, where its server or index has had the first word."""
 
-import re
 from collections.abc import Iterator
 
 from adapter.ledger.model import MENTION, OTHER, Entry, Finding, Odds
 from adapter.ledger.naming.base import Spelling, name_around
-from adapter.ledger.regions import EXPRESSION, Regions
+from adapter.ledger.regions import Regions
 from adapter.ledger.scales import Scales
 from adapter.ledger.shapes import Shape
 from adapter.ledger.sought import Sought
+from adapter.ledger.strings import Quoted, in_string
 from adapter.navigate.doubts import takes_member
 from adapter.navigate.spellings import inert_around
 from adapter.navigate.subject import Uses, Why
 from adapter.query import Query
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import Occurrence, Outline, Stretch, Symbol
-
-_NAMES = re.compile(r"""["'`]*[-+]?(?:[\w$.:#/|\[\]*@]|(?<=[,|]) | (?=\|)|,-?)*[\w$\]]["'`]*""")
-_NAMES_LIMIT = 300
 
 
 def _as_pattern(spelling: Spelling) -> Spelling:
@@ -27,7 +24,7 @@ def _as_pattern(spelling: Spelling) -> Spelling:
 
 def _may_name(spelt: Occurrence, spelling: Spelling, is_typed: bool) -> bool:
     """Whether an identifier stands where another spelling of the symbol can."""
-    if spelling.in_code == "nothing" or spelt.kind == "declaration":
+    if spelling.in_code in ("nothing", "instance", "key") or spelt.kind == "declaration":
         return False
     is_label = spelt.callee >= 0
     return is_label or (spelling.in_code == "made" and (is_typed or spelt.qualified))
@@ -85,10 +82,11 @@ class SourceReader:
         stretch = inert_around(query, file, spelling.word, at)
         if stretch:
             shape = Shape.at(self._content, start, end, stretch[:2])
-            line = Shape.at(self._content, start, end)
             if stretch.kind == "comments" or self._sought.naming.is_documentation(self._content, stretch.start):
                 return self._in_comment(at, shape, stretch)
-            return self._in_string(at, shape, line, stretch, spelling)
+            around = self._outline.around(at)[-1:]
+            string = Quoted(self._content, at, stretch, shape, Shape.at(self._content, start, end), around)
+            return in_string(self._sought, self._scales_at(at), spelling, string)
         if at in self._doubted or (grammar_of(file).preprocessed and spelling.in_code == "itself"):
             # The parser leaves a macro's body as text.
             odds = self._scales_at(at).own_code(Shape.at(self._content, start, end), "read", True, broken=False)
@@ -106,8 +104,9 @@ class SourceReader:
             if not grammar_of(self._file).language and self._regions.in_comment(spelt.at, shape):
                 return MENTION
             why = self._uses.doubts.get(key, why)
-            if why == "generated":  # it leads to a copy of the symbol
-                return Finding("possible", spelt.kind, why, Odds.LIKELY)
+            if key in self._uses.leaning:
+                kind = "read" if spelt.kind == "declaration" else spelt.kind
+                return Finding("possible", kind, why, Odds.LIKELY if self._uses.leaning[key] else Odds.FITTING)
         elif spelling.in_code == "tied":
             is_beside = grammar_of(self._file).scope(self._file) == grammar_of(sought.home).scope(sought.home)
             return Finding("use", "doc") if is_beside and spelt.kind == "declaration" else OTHER
@@ -132,39 +131,13 @@ class SourceReader:
     def _in_comment(self, at: int, shape: Shape, stretch: Stretch) -> Finding:
         naming = self._sought.naming
         if naming.directive.match(self._content, stretch.start) and not shape.is_part:
-            return Finding("possible", "string", "config", Odds.LIKELY if self._is_at_home() else Odds.FITTING)
+            is_meant = self._is_at_home() or self._scales_at(at).is_path_to_it(shape)
+            return Finding("possible", "string", "config", Odds.LIKELY if is_meant else Odds.FITTING)
         if self._runs_examples and naming.example.match(shape.before):
             return Finding("possible", "string", "string", self._scales_at(at).other_code(shape, shape.is_imported))
         return MENTION
 
-    def _follows_holder(self, shape: Shape) -> bool:
-        return self._sought.reflected and any(f"{each}(" in shape.before for each in self._sought.holders)
-
     def _is_at_home(self) -> bool:
         grammar = grammar_of(self._file)
-        return grammar.scope(self._file) == grammar.scope(self._sought.home) or not self._sought.has_rivals
-
-    def _in_string(self, at: int, shape: Shape, line: Shape, stretch: Stretch, spelling: Spelling) -> Finding:
-        scales = self._scales_at(at)
-        if shape.is_part and not scales.is_path_to_it(shape):
-            return OTHER
-        column = len(shape.before)
-        text = f"{shape.before}{spelling.word}{shape.after}"
-        if any(each.start() < column < each.end() for each in EXPRESSION.finditer(text)):
-            return Finding("possible", "string", "template", scales.expression(shape))
-        annotates = any(each.start <= at < each.at for each in self._outline.around(at)[-1:])
-        is_short = stretch.end - stretch.start < _NAMES_LIMIT
-        if is_short and _NAMES.fullmatch(self._content, stretch.start, stretch.end):
-            return Finding("possible", "string", "string", scales.string(shape, line, spelling, annotates))
-        if shape.is_imported and self._sought.reach == "top":
-            return Finding("possible", "string", "string", Odds.LIKELY)
-        if annotates and shape.is_qualified:  # a query or an expression that a framework evaluates
-            return Finding("possible", "string", "string", scales.expression(shape))
-        is_key = shape.before.endswith('"') and bool(re.match(r'\\?"\s*:', shape.after))
-        if is_key and self._sought.is_field:
-            return Finding("possible", "string", "string", scales.key())
-        if self._sought.is_field and shape.after.startswith("=") and self._follows_holder(shape):
-            return Finding("possible", "string", "string", Odds.SUSPECT)  # as an object prints itself
-        if shape.is_qualified or shape.is_called:
-            return Finding("possible", "string", "string", Odds.FAINT)
-        return MENTION
+        is_beside = grammar.scope(self._file) == grammar.scope(self._sought.home)
+        return is_beside or not (self._sought.has_rivals or self._sought.confined)

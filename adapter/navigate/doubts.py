@@ -68,16 +68,34 @@ def takes_member(query: Query, file: str, at: int) -> bool:
     return bool(grammar.member_patterns) and at in query.index.derived(query.view, file, grammar.taken_members)
 
 
-def is_passed_key(query: Query, file: str, at: int) -> bool:
-    """A key that declares itself, as in `toEqual({ total: 1 })`, may be compared with any object's."""
-    return at in query.index.derived(query.view, file, grammar_of(file).passed_keys)
+def is_passed_key(query: Query, key: Key, declaration: Declaration) -> bool:
+    """A key that declares itself may be compared with a field, or replace an export of the module named before it."""
+    (file, at), symbol = key, declaration.symbol
+    if at not in query.index.derived(query.view, file, grammar_of(file).passed_keys):
+        return False
+    if symbol.container:
+        return symbol.kind == "field"
+    modules = re.findall(
+        r"""\(["'](?:[^"'\n]*/)?([\w-]+)[.\w]*["'],""", query.view.text(file).content[max(at - 600, 0) : at]
+    )
+    return bool(modules) and modules[-1] in re.split(r"[./]", declaration.file)[-3:-1]
+
+
+def is_fallback(query: Query, uses: Uses, found: Declaration) -> bool:
+    """Whether its file also imports the symbol under this name, so that the name means either."""
+    file, symbol = found
+    if symbol.container or not query.snapshot.in_project(file) or not grammar_of(file).dynamic_members:
+        return False
+    aliased = {each.original.at for each in query.index.outline(query.view, file).aliases}
+    imports = (each.at for each in query.index.occurrences(query.view, file, symbol.name) if each.kind == "import")
+    return any((file, at) in uses.found and at not in aliased for at in imports)
 
 
 def of_pattern(query: Query, key: Key, declaration: Declaration) -> Why | None:
     """For a pattern like `{ total } = cart`, where nothing is known of what it takes apart."""
     if _LOADED.match(query.view.text(key[0]).content, key[1]):
         return None if declaration.symbol.container else "unresolved"
-    return "untyped" if declaration.symbol.container else None
+    return "untyped"
 
 
 async def explain(query: Query, uses: Uses, spelt: dict[Key, Occurrence], declaration: Declaration) -> None:
@@ -88,7 +106,7 @@ async def explain(query: Query, uses: Uses, spelt: dict[Key, Occurrence], declar
             by_file[use.file].append(use)
     for file, own in by_file.items():
         # An unknown receiver matters only where nothing else could be meant, and asking about each is dear.
-        receivers = [] if uses.rivals else [_receiver(query, use) for use in own]
+        receivers = [] if uses.rivals else [_receiver(query, use, spelt[use[:2]]) for use in own]
         failed = await _failed_imports(query, file, {*_holders(query, declaration), *filter(None, receivers)})
         for use in own:
             each = spelt[use[:2]]
@@ -97,13 +115,15 @@ async def explain(query: Query, uses: Uses, spelt: dict[Key, Occurrence], declar
                 uses.found[use[:2]] = use
             else:
                 uses.doubts[use[:2]] = why
+            if each.callee >= 0 and _receiver(query, use, each) in failed - _holders(query, declaration):
+                uses.leaning[use[:2]] = False  # an argument of a library that is not installed
     uses.possible = [use for use in uses.possible if use[:2] not in uses.found]
 
 
 def _why(query: Query, use: Use, spelt: Occurrence, failed: set[str], declaration: Declaration) -> Why:
     if any(start <= use.at < end for start, end in _conditional(query, use.file)):
         return "inactive"
-    if not spelt.qualified or not failed.isdisjoint({*_holders(query, declaration), _receiver(query, use)}):
+    if not spelt.qualified or not failed.isdisjoint({*_holders(query, declaration), _receiver(query, use, spelt)}):
         return "unresolved"
     return "untyped"
 
@@ -134,9 +154,10 @@ def _holders(query: Query, declaration: Declaration) -> set[str]:
     return set(re.findall(r"\w+$", module))
 
 
-def _receiver(query: Query, use: Use) -> str:
-    """`a` of `a.b().name`."""
-    found = _RECEIVER.search(query.view.text(use.file).content[max(use.at - 120, 0) : use.at])
+def _receiver(query: Query, use: Use, spelt: Occurrence) -> str:
+    """`a` of `a.b().name`, and of `a.b(name=1)`."""
+    at = spelt.callee if spelt.callee >= 0 else use.at
+    found = _RECEIVER.search(query.view.text(use.file).content[max(at - 120, 0) : at])
     return found[1] if found else ""
 
 

@@ -11,7 +11,7 @@ from adapter.navigate.lookup import all_definitions, ask, client_for, declaratio
 from adapter.navigate.members import owner_of
 from adapter.navigate.silence import Silence, may_have_accessors
 from adapter.navigate.spellings import Key, Spellings
-from adapter.navigate.subject import Subject, Use, Uses, is_local, note_implicit_use
+from adapter.navigate.subject import Subject, Use, Uses, Why, is_local, note_implicit_use
 from adapter.navigate.types import constructed_by
 from adapter.query import Query, together
 from adapter.symbols import Declaration, files_spelling, identity, outline_of
@@ -147,8 +147,10 @@ class _Search:
             return
         declared = {target: await declared_at(query, target) for target in targets}
         if any(doubts.stands_in(query, use.file, *each, self.declaration) for each in declared.items()):
-            uses.possible.append(use)
-            uses.doubts[key] = "generated"
+            self._lean_to(use, "generated")
+        elif fallbacks := [each for each in declared.values() if each and doubts.is_fallback(query, uses, each)]:
+            for each in (use, *(Use(file, symbol.at, "declaration") for file, symbol in fallbacks)):
+                self._lean_to(each, "inactive")
         elif any(declared.values()):
             uses.others[key] = list(filter(None, declared.values()))
             uses.rivals.update(uses.others[key])
@@ -156,11 +158,16 @@ class _Search:
             if why := doubts.of_pattern(query, key, self.declaration):
                 uses.possible.append(use)
                 uses.doubts[key] = why
-        elif targets == [place_of(query, *key)] and self.declaration.symbol.kind == "field" and use.kind == "write":
-            if doubts.is_passed_key(query, *key):
+        elif targets == [place_of(query, *key)] and use.kind == "write":
+            if doubts.is_passed_key(query, key, self.declaration):
                 uses.possible.append(use)
         elif all(doubts.is_import(query, target) for target in targets) and (targets or not self._is_label(use)):
             uses.possible.append(use)
+
+    def _lean_to(self, use: Use, why: Why) -> None:
+        if use[:2] not in self.uses.leaning:
+            self.uses.possible.append(use)
+            self.uses.doubts[use[:2]], self.uses.leaning[use[:2]] = why, True
 
     async def _ask_unsearched_files(self) -> None:
         """For a module, which has no declaration to look for."""

@@ -47,6 +47,7 @@ class Uses:
     possible: list[Use] = field(default_factory=list)
     family: list[Declaration] = field(default_factory=list)
     doubts: dict[Key, Why] = field(default_factory=dict)  # why a possible one is tied to nothing, where that is known
+    leaning: dict[Key, bool] = field(default_factory=dict)  # whether a possible one is likely, where a server tells
     others: dict[Key, list[Declaration]] = field(default_factory=dict)  # the places that lead to other declarations
     rivals: set[Declaration] = field(default_factory=set)  # the other declarations that the name was seen to mean
 

@@ -1,6 +1,7 @@
 """Declarations whose name matters to a library or a tool, outside the root, where no ledger can see it."""
 
 from adapter.diagnose import problems_in
+from adapter.ledger.naming.registry import naming_of
 from adapter.navigate.lookup import place_of
 from adapter.navigate.members import ancestry, declared_supertypes, owner_of
 from adapter.navigate.overrides import overridden
@@ -16,6 +17,8 @@ from lsp_clients.positions import Place
 async def looked_up(query: Query, declaration: Declaration, used: bool) -> Reason | None:
     """Why it must keep its name. What the project itself has not `used` is there for someone else."""
     rules = conventions_of(declaration.file)
+    if declaration.symbol.container and declaration.symbol.name in naming_of(declaration.file).protocol:
+        return Reason("the language calls a method of this name", declaration.place)
     if not rules or "local" in declaration.symbol.flags:
         return None
     owner = await owner_of(query, declaration) if declaration.symbol.container else None

@@ -29,7 +29,7 @@ LINES = {
         ("print('/ship_order/')", "other"),
         ("def d{n}():\n    '''ship_order'''", "mention"),
     ],
-    "yml": [("a{n}: lib:ship_order", "possible"), ("# ship_order", "mention"), ("b{n}: x/ship_order", "other")],
+    "yml": [("a{n}: lib:ship_order", "possible"), ("# ship_order", "mention"), ("b{n}: x/ship_order.txt", "other")],
     "html": [("{{{{ ship_order() }}}}", "possible"), ("<!-- ship_order -->", "mention")],
     "md": [("Call `ship_order()`.", "mention")],
     "csv": [("1,ship_order", "other")],
@@ -251,12 +251,14 @@ async def test_java_type_errors_other_spellings_and_file_names(open_project):
         "crm/Lead.java": "package crm;\n@lombok.Data\npublic class Lead {\n  private String town;\n  public String getBadge() { return \"\"; }\n  public int score() { return 1; }\n}\n",
         "crm/Leads.java": "package crm;\ninterface Leads { Lead findByTownOrderByName(String value); }\n",
         "crm/Use.java": "package crm;\nclass Use {\n  int f(Lead lead) { return lead.getTown().lead().score(); }\n  void note() {}\n  Runnable g() { return this::note; }\n}\n",
+        "crm/Form.java": "package crm;\n@lombok.Data\nclass Form { String rank; Object f() { return getRank(); } }\nclass Rated { String getRank() { return null; } }\n",
         "lead.html": '<p th:text="${lead.badge}"></p>\n',
         "Gross.kt": "class Gross : Lead()\n",
         "META-INF/services/crm.Leads": "crm.Other\n",
     })  # fmt: skip
     assert possible(await ask(lspan, "Lead.town")) == ["crm/Leads.java:2 untyped!", "crm/Use.java:3 unresolved!"]
     assert possible(await ask(lspan, "Lead.getBadge")) == ["lead.html:1 template!"]
+    assert possible(await ask(lspan, "Rated.getRank")) == ["crm/Form.java:3 unresolved"]
     assert gaps(await ask(lspan, "Lead.score")) == [("crm/Use.java", "unresolved")]
     assert gaps(await lspan.call("implementations", target="crm.Lead")) == [("Gross.kt", "no_server")]
     assert (await lspan.whole("call_path", target="Use.g", to="Use.note"))["outcome"] == "found"

@@ -20,7 +20,7 @@ DIALECTS = {language: kind(GRAMMARS[language]) for language, kind in _KINDS.item
 def dialect_of(file: str) -> Dialect:
     if dialect := DIALECTS.get(grammar_of(file).language):
         return dialect
-    raise Failure("unsupported", f"This tool edits {', '.join(DIALECTS)}, and {file} is none. Use replace_text.")
+    raise Failure("unsupported", f"This tool edits only {', '.join(DIALECTS)}. Use replace_text for {file}.")
 
 
 def source_of(query: Query, file: str) -> Source:

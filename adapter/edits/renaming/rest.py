@@ -6,7 +6,7 @@ from adapter.answers import Item, clipped
 from adapter.edits.plan import Replacement
 from adapter.edits.subject import LISTED_PLACES, leftover, leftover_fields
 from adapter.ledger.items import note_unresolved, place_text, possible_fields, possible_items
-from adapter.ledger.model import Entry, Ledger, Odds
+from adapter.ledger.model import Entry, Finding, Ledger, Odds
 from adapter.navigate.spellings import Key
 from adapter.query import Answer, Arguments, Query
 from adapter.targets.paths import relative_name
@@ -15,6 +15,7 @@ from lsp_clients.errors import Failure
 Edits = dict[str, set[Replacement]]
 _PLACE = re.compile(r"(.*?)(?::(\d+)(?::(\d+|[\w$]+))?)?", re.DOTALL)
 _QUOTED_LINES = 3
+_TEXT = ("string", "template", "config")
 
 
 class Rest:
@@ -78,7 +79,13 @@ class Rest:
         return [each for each in self._open if each.key not in self._chosen]
 
     async def refuse_doubtful(self, name: str) -> None:
-        doubtful = [each for each in self._left() if each.finding.odds >= Odds.SUSPECT and each.key not in self._kept]
+        # Strings agree with one another, so they change together or not at all.
+        changes_strings = any(each.key in self._chosen and each.finding.why in _TEXT for each in self._open)
+
+        def is_doubtful(finding: Finding) -> bool:
+            return finding.odds >= Odds.SUSPECT or (changes_strings and finding.why in _TEXT)
+
+        doubtful = [each for each in self._left() if is_doubtful(each.finding) and each.key not in self._kept]
         if not doubtful:
             return
         items = await possible_items(self._query, doubtful[:_QUOTED_LINES])

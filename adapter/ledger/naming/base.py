@@ -16,6 +16,8 @@ _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 InCode = Literal[
     "itself",  # the name; the server has answered for it
     "nothing",  # it names the symbol only in strings and in other files
+    "instance",  # it names a type's one object, where something looks that up
+    "key",  # it names the symbol only as a key in data
     "label",  # it names the symbol as the label of an argument
     "made",  # a member that a tool makes of the symbol, unless the server knows it as another
     "derived",  # a declaration that a tool matches to the symbol by its name
@@ -90,6 +92,8 @@ class Naming:
     fields_are_keys = False
     # A line that looks a name up by a string.
     reflection = NOTHING
+    # The methods that the language itself calls, where nothing else says so.
+    protocol: frozenset[str] = frozenset()
     # A comment that a tool reads.
     directive = NOTHING
     # Members of the built-in types, which an unknown receiver may well be.

@@ -2,7 +2,7 @@
 
 import re
 
-from adapter.ledger.naming.base import Declared, Naming, Spelling
+from adapter.ledger.naming.base import Declared, Naming, Spelling, small
 
 _SUFFIX = r"(?:_[a-z]\w*)?"
 
@@ -13,10 +13,14 @@ class Go(Naming):
     directive = re.compile(r"//(?:go:(?:generate|linkname)|export) ")
 
     def spellings(self, declared: Declared) -> list[Spelling]:
-        """go vet demands that an example's name says what it is an example of."""
         symbol = declared.symbol
         if "private" in symbol.flags:
             return []
+        if self.is_reflected(declared):
+            # Decoders match a key to a field whatever its case.
+            styles = {style(symbol.name): style for style in (small, str.lower)}
+            return [Spelling(word, "key", respelt=style) for word, style in styles.items()]
+        # go vet demands that an example's name says what it is an example of.
         if symbol.container:
             return [Spelling(symbol.name, "tied", before=f"Example{re.escape(symbol.container)}_", after=_SUFFIX)]
         return [Spelling(symbol.name, "tied", before="Example", after=r"(?:_\w+)?")]

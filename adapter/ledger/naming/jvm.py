@@ -43,7 +43,7 @@ class Jvm(Naming):
             return found
         if symbol.kind in TYPE_KINDS and self.is_reflected(declared):
             return [
-                Spelling(small(name), "nothing", respelt=small),
+                Spelling(small(name), "instance", respelt=small),
                 *_in_database(name),
                 Spelling(name, "made", after="Impl|Builder|_"),
                 Spelling(name, "made", before="AutoValue_|Immutable|Dagger|Q"),

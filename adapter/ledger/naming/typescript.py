@@ -16,6 +16,7 @@ def _kebab(name: str) -> str:
 class TypeScript(Naming):
     kin = frozenset({"js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro", "mdx", "coffee"})
     reflection = re.compile(r"spyOn|\bstub\(|Reflect\.|hasOwn|defineProperty|toHaveProperty|\bany\)?\[")
+    protocol = frozenset({"toJSON", "toString", "valueOf", "then"})
     fields_are_keys = True
     built_in = frozenset(_BUILT_IN.split())
 

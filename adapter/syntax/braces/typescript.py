@@ -129,7 +129,8 @@ class JavaScript(Tabled):
         return found if found and not _COMMON_JS.match(node.ancestors()[1].text()) else None
 
     def passed_keys(self, root: Node) -> set[int]:
-        literal = {"any": [{"kind": kind} for kind in ("pair", "object", "array")]}
+        parts = ("pair", "object", "array", "parenthesized_expression", "arrow_function")
+        literal = {"any": [{"kind": kind} for kind in parts]}
         passed = {"kind": "pair", "inside": {"kind": "arguments", "stopBy": {"not": literal}}}
         return {parser.start(each) for each in parser.find(root, passed)}
 
