@@ -20,12 +20,17 @@ class Absent(NamedTuple):
         return name in self.files or any(inside(name, each) for each in self.submodules)
 
 
-def absent_below(root: str) -> Absent:
-    """It runs git only in a repository that has submodules or is sparse, and again only once the index has changed."""
+def may_lack_files(root: str) -> git.Repository | None:
+    """The root's repository, if that has submodules or is sparse."""
     repository = git.repository_of(root)
     marks = (f"{repository.top}/.gitmodules", f"{repository.own_dir}/info/sparse-checkout") if repository else ()
-    found = Absent(set(), [])
-    if not repository or not any(map(os.path.exists, marks)):
+    return repository if any(map(os.path.exists, marks)) else None
+
+
+def absent_below(root: str) -> Absent:
+    """It runs git again only once the index has changed."""
+    found, repository = Absent(set(), []), may_lack_files(root)
+    if not repository:
         return found
     for mode, name in _apart(root, stamp(f"{repository.own_dir}/index")):
         path = f"{root}/{name}"

@@ -45,6 +45,12 @@ def _known(name: str, stamp: Stamp | None, data: bytes) -> _Known:
     return _Known(stamp, digest(data), b" " + b" ".join(words) + b" ")
 
 
+def _holding(files: list[tuple[str, _Known]], parts: list[bytes]) -> dict[str, str]:
+    for part in parts:
+        files = [each for each in files if part in each[1].words or each[1].digest == UNREADABLE]
+    return {name: known.digest for name, known in files}
+
+
 class Corpus:
     """One for each root. A file is read when a question first needs it, and again once its stamp has changed."""
 
@@ -94,10 +100,10 @@ class Corpus:
         if not self.is_loaded(snapshot, without):
             self.load(snapshot, without)
         settled, recent = snapshot.memo["corpus", without]
-        files = [*settled, *((name, self._again(name, snapshot)) for name in recent)]
-        for part in parts:
-            files = [each for each in files if part in each[1].words or each[1].digest == UNREADABLE]
-        return {name: known.digest for name, known in files}
+        key = ("holding", without, *parts)
+        if key not in snapshot.memo:
+            snapshot.memo[key] = _holding(settled, parts)
+        return {**snapshot.memo[key], **_holding([(name, self._again(name, snapshot)) for name in recent], parts)}
 
     def _again(self, name: str, snapshot: Snapshot) -> _Known:
         known = self._files.get(name)

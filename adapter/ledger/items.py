@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from adapter.answers import DEFAULT_LIMIT, Item, excerpt
-from adapter.files.absent import Absent, absent_below
+from adapter.files.absent import Absent, absent_below, may_lack_files
 from adapter.files.roles import ending_of, role_of
 from adapter.ledger.model import Entry, Odds
 from adapter.query import Answer, Arguments, Query
@@ -75,6 +75,8 @@ def note_unresolved(query: Query, possible: Iterable[Item]) -> None:
 
 
 async def absent_from(query: Query) -> Absent:
+    if not may_lack_files(query.view.root):
+        return Absent(set(), [])
     return await query.once("absent", lambda: asyncio.to_thread(absent_below, query.view.root))
 
 

@@ -7,9 +7,9 @@ from typing import Literal
 
 from adapter.ledger.naming.base import Declared, Naming, Spelling, humps
 from adapter.ledger.naming.registry import naming_of
-from adapter.navigate import overrides, parameters
+from adapter.navigate import parameters
 from adapter.navigate.lookup import offset_of
-from adapter.navigate.members import owner_of
+from adapter.navigate.members import ancestry, owner_of
 from adapter.navigate.subject import Subject, Uses, is_local
 from adapter.query import Query
 from adapter.runners.model import head_of
@@ -134,7 +134,7 @@ async def _module_name(query: Query, file: str) -> str:
 
 async def mind_library_base(query: Query, sought: Sought, subject: Subject) -> None:
     """A member that overrides a library's has a name that the library declares too."""
-    if subject.declaration and sought.reach == "member" and not sought.in_library:
-        above = await overrides.overridden(query, subject.declaration, note_gaps=False)
-        if any(not query.snapshot.in_project(each.file) for each in above):
+    owner = await owner_of(query, subject.declaration) if subject.declaration and sought.reach == "member" else None
+    for base in await ancestry(query, owner, note_gaps=False) if owner else ():
+        if not query.snapshot.in_project(base.file) and (await outline_of(query, base.file)).named(sought.name):
             sought.has_rivals = sought.in_library = True

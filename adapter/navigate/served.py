@@ -136,6 +136,10 @@ class _Search:
                 await self.spellings.scan(self.declaration, alias)
         if not self.spec.typed:
             await doubts.explain(query, self.uses, self.spelt, declaration)
+        elif unresolved := {use for use in self.uses.possible if use[:2] not in self.uses.doubts}:
+            understood = await silence.understood({use.file for use in unresolved})
+            ruled_out = {use for use in unresolved if use.file in understood}
+            self.uses.possible = [use for use in self.uses.possible if use not in ruled_out]
         strings = (key for key, each in self.spelt.items() if each.kind == "string" and each.name == self.subject.name)
         self.uses.possible += [Use(*key, "string") for key in strings if key not in found]
 

@@ -5,6 +5,7 @@ from adapter.navigate.members import owner_of
 from adapter.navigate.spellings import Key
 from adapter.navigate.subject import Uses
 from adapter.query import Query
+from adapter.review.survey import Survey
 from adapter.runners.model import head_of
 from adapter.symbols import Declaration, outline_of
 from adapter.syntax.model import Occurrence
@@ -48,6 +49,14 @@ class Silence:
             if doubt and not (await outline_of(query, file)).symbol_at(at):
                 doubtful.append((file, at))
         return doubtful
+
+    async def understood(self, files: set[str]) -> set[str]:
+        """Those in which its silence counts after all, though it finds no definition: it has no error in them."""
+        if not self._client.driver.reports_unresolved_names:
+            return set()
+        survey = Survey(self._query, sorted(filter(self._is_searched, files)))
+        await survey.run()
+        return {file for file, found in survey.found.items() if all(each.severity != "error" for each in found)}
 
     def _is_searched(self, file: str) -> bool:
         if file not in self._searched:

@@ -101,6 +101,8 @@ class Driver:
     missing_import = ""
     # Whether its rename adds anything to the uses that lspan finds.
     completes_renames = True
+    # Whether each file in which it cannot resolve a name has an error of its own, wherever the cause lies.
+    reports_unresolved_names = False
     # What lspan understands of the server's own extensions.
     experimental: dict[str, Any] = {}
 

@@ -68,6 +68,7 @@ class Planner(base.Planner):
 class Driver(base.Driver):
     needs_open_files = False
     restart_beyond = 300
+    reports_unresolved_names = True
     diagnostics_batch = 1
 
     def __init__(self, session: "Session") -> None:
