@@ -7,6 +7,7 @@ from adapter.edits.plan import Change, Plan
 from adapter.files.encoding import decode, is_binary
 from adapter.files.roles import role_of
 from adapter.query import Query
+from adapter.review.baseline import is_report
 from adapter.symbols import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.grammar import WORD
@@ -40,8 +41,9 @@ def basis_of(query: Query, plan: Plan) -> str:
     for spec in specs:
         for word in (*plan.renamed, *plan.reworded, *plan.words):
             holding = query.view.corpus.holding(query.snapshot, query.catalog.endings(spec), word)
-            texts = (file for file in holding if role_of(file) != "prose")
-            files.update(files_spelling(query, word, texts, note_gaps=False))
+            texts = (file for file in holding if role_of(file) not in ("prose", "data"))
+            spelling = files_spelling(query, word, texts, note_gaps=False)
+            files.update(file for file in spelling if not is_report(query.view.data(file)))  # as a saved preview is
     found = digest_of([(file, query.view.entry(file).digest) for file in sorted(files)])
     return found if is_older else _ALL_FILES + found
 

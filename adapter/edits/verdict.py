@@ -65,7 +65,8 @@ async def _within(
     try:
         answer = await query.engine.run(operation, {}, call)
     except (Failure, OSError) as failure:
-        answer = {"gaps": [Gap("server", "the edited files", str(failure)).data()]}
+        is_late = isinstance(failure, Failure) and failure.code in ("timeout", "not_ready")
+        answer = {"gaps": [Gap("limit" if is_late else "server", "the edited files", str(failure)).data()]}
     for gap in answer.get("gaps", ()):
         query.gap(gap["kind"], f"{sought} in {gap['what']}", gap["why"])
     return answer.get("found")

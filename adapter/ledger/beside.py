@@ -1,5 +1,6 @@
 """The spellings in files that the symbol's server does not read: other languages, templates, configuration, prose."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -20,6 +21,8 @@ _BEFORE_TABLE = re.compile(r"\b(?:into|from|join|table|update)\s+\Z", re.IGNOREC
 _IN_ELEMENT = re.compile(r"<\w[^<>]*>[^<>]*\Z")
 _FILLED_IN = re.compile(r"(?:\{\{|\{%)[^{}:]*\Z")
 _BEFORE_INSTANCE = ("@", "#{", 'ref="', 'bean="')
+_RECORDS = 20  # a file with more keys of one name holds records, not settings
+_RECORD_ENDINGS = ("json", "yaml", "yml", "xml")
 _STYLE = re.compile(r"""\b(?:class|id|for|type|rel|role|style)=["'][^"']*\Z""")
 
 
@@ -51,6 +54,12 @@ class Reader:
     def __init__(self, sought: Sought, file: str, content: str, runs_examples: bool) -> None:
         self._sought, self._file, self._content, self._runs_examples = sought, file, content, runs_examples
         self._role, self._regions, self._scales = role_of(file), Regions(content), Scales(sought, file, content)
+        if self._role == "config" and ending_of(file) in _RECORD_ENDINGS and self._holds_records():
+            self._role = "data"
+
+    def _holds_records(self) -> bool:
+        keys = re.finditer(rf"""\b{re.escape(self._sought.name)}["']?\s*[:=>]""", self._content)
+        return next(itertools.islice(keys, _RECORDS, None), None) is not None
 
     def entries(self) -> Iterator[Entry]:
         for spelling in self._sought.spellings:
@@ -165,7 +174,9 @@ class Reader:
         """A fixture or a query names a type and its fields. Any other word in data is data."""
         sought = self._sought
         if self._scales.is_path_to_it(shape):
-            return Finding("possible", "string", "config", Odds.SUSPECT)
+            return Finding(
+                "possible", "string", "config", Odds.LIKELY if role_of(self._file) == "config" else Odds.SUSPECT
+            )
         if shape.is_imported and sought.reach == "top":
             return Finding("possible", "import", "other_language", Odds.LIKELY)
         is_snapshot = ending_of(self._file) == "snap"

@@ -9,10 +9,11 @@ from adapter.ledger.shapes import Shape
 from adapter.ledger.sought import Sought, pattern_of
 from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS
 
-# Before a string that is a value like any other: compared, returned, printed, a key, or given to a constructor.
+# Before a string that is a value like any other: compared, returned, printed, or a key.
 _BEFORE_DATA = re.compile(
-    r"""(?:[=!]=|\bin|\breturn|\w\[|\.(?:get|pop)\(|env\w*\(|\b[A-Z]\w*\(|\b(?:assert|print|[lL]og\w*\.).*)\s*\w?["'`]\Z"""
+    r"""(?:[=!]=|\bin|\breturn|\w\[|\.(?:get|pop)\(|env\w*\(|\b(?:assert|print|[lL]og\w*\.).*)\s*\w?["'`]\Z"""
 )
+_IN_CONSTRUCTOR = re.compile(r"""\b[A-Z]\w*\(\s*["'`]\Z""")
 _AFTER_DATA = re.compile(r"""["'`]\s*(?::|[=!]=|(?:not )?in\b)""")
 
 
@@ -143,6 +144,8 @@ class Scales:
             return Odds.FAINT
         looked_up = annotates or bool(sought.naming.reflection.search(line.before))
         is_data = bool(_BEFORE_DATA.search(line.before) or _AFTER_DATA.match(line.after))
+        if not sought.reflected and _IN_CONSTRUCTOR.search(line.before):
+            is_data = True
         is_named = sought.naming.dynamic or (sought.is_distinctive and spelling.in_code != "nothing")
         if looked_up or (not is_data and (is_named or sought.reflected)):
             if sought.is_unique(False):

@@ -15,7 +15,7 @@ from adapter.query import Query
 from adapter.runners.model import head_of
 from adapter.symbols import Declaration, module_of, outline_of
 from adapter.syntax.grammars import grammar_of
-from adapter.syntax.model import Symbol
+from adapter.syntax.model import TYPE_KINDS, Symbol
 
 # Who can name it: any code, by its module; any code, through a receiver; the callers of its function; that function.
 Reach = Literal["top", "member", "parameter", "local"]
@@ -104,6 +104,8 @@ async def _describe(query: Query, sought: Sought, declaration: Declaration, uses
         importers = {use.file for use in uses.found.values() if use.kind == "import"}
         files = [file, *(each for each in importers if grammar_of(each).scope(each) != grammar_of(each).scope(file))]
         sought.holders = frozenset([await _module_name(query, each) for each in files]) - {""}
+        if symbol.kind in TYPE_KINDS and sought.reflected:  # frameworks also name a type by its package alone
+            sought.holders |= set(file.split("/")[-2:-1])
     if sought.name in naming.built_in:
         sought.has_rivals = sought.in_library = True
 

@@ -121,6 +121,7 @@ async def test_lock_files_minified_files_and_data_do_not_drown_it(open_project):
         "web/package-lock.json": '{"total": 1}\n' * 500,
         "web/app.min.js": "a.total()",
         "web/bundle.js": "a.total();" * 2000,
+        "sales.json": json.dumps([{"total": 1}] * 500, indent=1),
         "sales.csv": "total\n" * 500,
         "locale/de.json": '{"total": "Summe"}',
         "style.css": "div.total { color: red }",

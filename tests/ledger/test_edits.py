@@ -1,5 +1,6 @@
 """An edit that would break the program is refused, and says what would settle it."""
 
+import json
 import subprocess
 import sys
 
@@ -83,6 +84,9 @@ async def test_also_and_keep_settle_places_one_by_one(open_project):
 async def test_a_plan_is_a_conflict_once_a_template_spells_its_name(open_project):
     lspan = open_project({"lib.py": "class Cart:\n    def total(self): ...\n"})
     plan = (await lspan.whole("rename", target="Cart.total", new_name="sum", preview=True))["plan"]
+    preview = await lspan.whole("apply_plan", plan=plan, preview=True)
+    write(lspan.root, {"preview.json": json.dumps(preview), "preview.diff": preview["diff"]})
+    await lspan.whole("apply_plan", plan=plan, preview=True)
     write(lspan.root, {"page.html": "{{ cart.total }}"})
     assert (await lspan.call("apply_plan", plan=plan))["error"] == "conflict"
 

@@ -5,7 +5,9 @@ import pytest
 from tests.ledger.support import ask
 from tests.support import GO_MOD, write
 
-PYTHON = {"app/fn.py": "def ship_it(retries=1): ...\nclass Order:\n    due_date = 1\n    def future(self): ...\n"}
+PYTHON = {
+    "app/fn.py": "def ship_it(retries=1): ...\nclass Order:\n    due_date = 1\n    def future(self): ...\nclass Item(Order): ...\n"
+}
 GO = {
     "go.mod": GO_MOD,
     "m/m.go": 'package m\n\nvar commit = ""\n\ntype Conf struct {\n\tPort int\n\tPass string\n\tAgain string `validate:"eqfield=Pass"`\n}\n',
@@ -26,6 +28,9 @@ CASES = {
         ("Order.due_date", "a.py", "Template('It is due $due_date or later')", "possible"),
         ("Order.due_date", "a.py", "get('?order=due_date')", "possible"),
         ("Order.future", "a.html", '{% trans "We prevent any future use of them" %}', "mention"),
+        ("Item", "a.py", "ForeignKey('Item')", "likely"),
+        ("Item", "a.yml", "model: app.Item", "likely"),
+        ("Order.future", "a.py", "Book('future')", "possible"),
         ("ship_it", "a.pt", '<p tal:content="view/ship_it">', "possible"),
         ("ship_it", "run.sh", "python -m fire app.fn ship_it", "likely"),
         ("ship_it", "db.sql", "from app.fn import ship_it", "likely"),
