@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.profiles.support import Profiled
 from tests.support import GO_MOD, contents, provided, write
 from tests.test_gaps import make_environment
 
@@ -139,6 +140,14 @@ async def test_a_receiver_that_is_named_after_its_class_is_doubtful(open_project
     })  # fmt: skip
     assert (await lspan.call("rename", target="TagListContext.items", new_name="all"))["candidates"] == ["a.html:1:13"]
     assert (await lspan.whole("references", target="DB_ENGINE"))["likely"] == 0
+
+
+async def test_the_ide_profile_can_settle_a_refusal(open_project):
+    lspan = open_project({"lib.py": "class Cart:\n    def total(self): ...\n", "page.html": "{{ cart.total }}"})
+    ide, question = Profiled(lspan, "ide-index"), {"file": "lib.py", "line": 2, "column": 9, "newName": "sum"}
+    assert "page.html:1:9" in await ide.error("ide_refactor_rename", **question)
+    await ide("ide_refactor_rename", **question, also=["likely"])
+    assert (lspan.root / "page.html").read_text() == "{{ cart.sum }}"
 
 
 async def test_go_examples_follow_their_subject(open_project):

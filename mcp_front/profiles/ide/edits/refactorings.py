@@ -24,7 +24,8 @@ async def rename(asking: Asking, arguments: Arguments) -> Answer:
         raise Failure(
             "unsupported", "A method is renamed with its overrides and all that it overrides. Use rename_base."
         )
-    answer = await asking.ask("rename", target=position_of(arguments), new_name=new)
+    rest = {name: arguments.get(name) for name in ("also", "keep")}
+    answer = await asking.ask("rename", target=position_of(arguments), new_name=new, **rest)
     return done(f"Successfully renamed '{subject['name']}' to '{new}'", answer)
 
 
@@ -105,7 +106,9 @@ ROWS = (
         (FILE, Argument("targetType", "Default: symbol, with a position.", choices=("symbol", "file")), *_PLACE,
          Argument("newName", "The new name.", required=True),
          choice("overrideStrategy", "Overrides keep one name.", "rename_base", "rename_only_current", "ask"),
-         choice("relatedRenamingStrategy", "Has no effect.", "all", "none", "accessors_and_tests", "ask")), rename),
+         choice("relatedRenamingStrategy", "Has no effect.", "all", "none", "accessors_and_tests", "ask"),
+         Argument("also", "Possible places to change too, or `likely`.", "array"),
+         Argument("keep", "Possible places to leave, or `rest`.", "array")), rename),
     row("move_file", "move", "Move a file to a folder, and update imports.",
         (FILE, Argument("destination", "The folder, from the root.", required=True)), move_file),
     row("refactor_safe_delete", "safe_delete", "Delete a symbol or a file, unless it may be in use.",
