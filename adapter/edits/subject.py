@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from adapter.answers import Item, excerpt
 from adapter.edits.draft import Draft
-from adapter.ledger.items import note_absent, place_text
+from adapter.ledger.items import place_text
 from adapter.navigate.overrides import overridden
-from adapter.navigate.subject import Subject, is_local, subject_at
+from adapter.navigate.subject import subject_at
 from adapter.query import Answer, Arguments, Query
 from adapter.symbols import Declaration, qualified_name
 from adapter.targets.resolve import resolve
@@ -35,11 +35,6 @@ def refuse_gaps(query: Query, name: str) -> None:
         files = [gap.what for gap in query.gaps if query.snapshot.in_project(gap.what) or gap.kind == "absent"]
         message = f"The uses of {name} may be incomplete ({gaps}). Fix that, or pass force."
         raise Failure("refused", message, files[:LISTED_PLACES])
-
-
-async def note_absent_for(query: Query, subject: Subject) -> None:
-    if subject.declaration or not await is_local(query, subject):
-        await note_absent(query)
 
 
 def library_member(query: Query, members: list[Declaration]) -> Declaration | None:

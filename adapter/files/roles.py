@@ -11,7 +11,8 @@ _ENDINGS: dict[Role, str] = {
         ejs erb pug tmpl tpl gotmpl gohtml gotxt pt""",
     "config": """toml cfg ini conf properties env yaml yml json jsonc json5 xml fxml xsd wsdl plist mf factories imports
         hcl tf service desktop spec""",
-    "data": "csv tsv jsonl ndjson geojson har snap golden sql dat out css scss sass less patch diff sarif svg",
+    "data": """csv tsv jsonl ndjson geojson har snap golden sql dat out
+        css scss sass less styl pcss patch diff sarif svg""",
     "prose": "md markdown rst adoc asciidoc org tex txt text rtf",
     # Written by a machine for a machine, translated for people, or no text at all.
     "unread": """lock lockb sum map log po pot mo xlf xliff pem crt png jpg jpeg gif ico webp pdf woff woff2 ttf otf
@@ -25,7 +26,7 @@ _UNREAD = re.compile(
     r"|(?:^|/)(?:\.lspan/|\.(?:git|docker|npm|prettier)(?:ignore|attributes|modules)$|\.mailmap$)"
 )
 _PROSE = re.compile(
-    r"(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CODEOWNERS|README|CONTRIBUTING|CHANGE(?:S|LOG)|NEWS|HISTORY|TODO)"
+    r"(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CODEOWNERS|README|CONTRIBUTING|CHANGE(?:S|LOG)|NEWS|PKG-INFO|METADATA|HISTORY|TODO)"
     r"(?:[-_][^/.]*)?$"
 )
 _DATA_FOLDER = re.compile(r"(?:^|/)(?:testdata|fixtures|__fixtures__|__snapshots__|snapshots|cassettes)/")

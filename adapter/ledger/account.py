@@ -44,7 +44,7 @@ class _Account:
     def __init__(self, query: Query, subject: Subject, uses: Uses, sought: Sought) -> None:
         self._query, self._subject, self._uses, self._sought = query, subject, uses, sought
         self._spec = query.spec(subject.origin.file)
-        self._ledger = Ledger(self._spec, uses, {})
+        self._ledger = Ledger(self._spec, uses, {}, is_local=sought.reach == "local")
 
     def _enter(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
@@ -64,7 +64,15 @@ class _Account:
                 self._ledger.entries.clear()
                 await self._everywhere(sources)
         self._add_the_rest()
+        if sought.foreign and sought.is_field:
+            self._doubt_all()
         return self._ledger
+
+    def _doubt_all(self) -> None:
+        """A framework's field is also a key in requests, rows and settings, far from its type."""
+        for entry in self._ledger.possible(Odds.FITTING):
+            finding = entry.finding._replace(odds=max(entry.finding.odds, Odds.SUSPECT))
+            self._ledger.entries[entry.key] = entry._replace(finding=finding)
 
     def _add_the_rest(self) -> None:
         """Uses by another spelling, and the possible uses of an alias or an operator."""

@@ -79,6 +79,8 @@ class Reader:
 
     def _judge(self, at: int, spelling: Spelling) -> Finding:
         sought, shape, role = self._sought, self._shape(at, spelling), self._role
+        if spelling.in_code == "prefix":
+            return OTHER
         if spelling.in_code == "key":
             is_key = role in ("config", "data") and shape.is_label and not shape.is_part
             return Finding("possible", "string", "config", self._scales.key()) if is_key else OTHER
@@ -166,7 +168,7 @@ class Reader:
             if shape.among_words and (why == "template" or shape.in_sentence) and not shape.is_label:
                 return MENTION
         odds = self._scales.setting(shape)
-        if why == "template" and shape.before.endswith(">") and shape.is_value:
+        if why == "template" and (shape.before.endswith(">") or shape.after.startswith("</")) and shape.is_value:
             return MENTION  # a heading or a label on the page
         return Finding("possible", "string", why, odds)
 

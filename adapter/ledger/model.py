@@ -56,6 +56,7 @@ class Ledger:
     spec: ServerSpec  # of the symbol's language
     uses: Uses  # as the server or the index gave them, also those that spell no name or an alias
     entries: dict[Key, Entry]
+    is_local: bool  # no other file can name it
 
     def of(self, verdict: Verdict) -> list[Entry]:
         return sorted(

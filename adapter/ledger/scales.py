@@ -11,9 +11,12 @@ from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS
 
 # Before a string that is a value like any other: compared, returned, printed, or a key.
 _BEFORE_DATA = re.compile(
-    r"""(?:[=!]=|\bin|\breturn|\w\[|\.(?:get|pop)\(|env\w*\(|\b(?:assert|print|[lL]og\w*\.).*)\s*\w?["'`]\Z"""
+    r"""(?:[=!]=|\bin|\breturn|\byield|\w\[|\.(?:get|pop)\(|env\w*\(|\b(?:assert|print|[lL]og\w*\.).*)\s*\w?["'`]\Z"""
 )
 _IN_CONSTRUCTOR = re.compile(r"""\b[A-Z]\w*\(\s*["'`]\Z""")
+_OPENS_TAG = re.compile(r"\{%-?\s*\Z")
+_ASSIGNED = re.compile(r"""\s=\s*["']\Z""")
+_LOOKS_UP = re.compile(r"""(?:\w\[|\.get\()["']\Z""")
 _AFTER_DATA = re.compile(r"""["'`]\s*(?::|[=!]=|(?:not )?in\b)""")
 
 
@@ -68,6 +71,8 @@ class Scales:
             return Odds.FITTING
         if kind == "import" and (sought.reach == "top" or shape.qualifier in sought.holders):
             return Odds.LIKELY
+        if qualified and not shape.is_qualified and not broken and not self._may_set_it(shape):
+            return Odds.FITTING
         if self.is_path_to_it(shape) or sought.is_unique(qualified):
             return Odds.LIKELY
         if broken:
@@ -75,6 +80,18 @@ class Scales:
         if not shape.is_qualified:  # a label
             return Odds.SUSPECT if self.spells_holder or sought.is_distinctive else Odds.FITTING
         return self._by_receiver(shape)
+
+    def _may_set_it(self, label: Shape) -> bool:
+        """Many functions take any label, so a plain word needs more to speak for it."""
+        sought = self._sought
+        if sought.reflected or sought.is_distinctive or not sought.naming.dynamic:
+            return True
+        is_inside = any(
+            re.match(rf"(?s:@.*?)?class {re.escape(each)}\b", self._surroundings[:400]) for each in sought.holders
+        )
+        return is_inside or bool(
+            sought.naming.copying.search(label.before) or pattern_of(sought.holders).search(label.line)
+        )
 
     def other_code(self, shape: Shape, imported: bool) -> Odds:
         """Code in a language that can use the symbol, in a file that does or does not import its name."""
@@ -102,6 +119,8 @@ class Scales:
         sought = self._sought
         if self.is_path_to_it(shape):
             return Odds.LIKELY
+        if sought.reach == "member" and _OPENS_TAG.search(shape.before):
+            return Odds.FAINT
         if sought.reach == "member" and shape.is_qualified:
             return Odds.LIKELY if sought.is_unique(True) else self._by_receiver(shape)
         is_evident = sought.is_distinctive or shape.is_called or (sought.reach == "member" and self.spells_holder)
@@ -144,12 +163,19 @@ class Scales:
             return Odds.FAINT
         looked_up = annotates or bool(sought.naming.reflection.search(line.before))
         is_data = bool(_BEFORE_DATA.search(line.before) or _AFTER_DATA.match(line.after))
-        if not sought.reflected and _IN_CONSTRUCTOR.search(line.before):
+        is_plain_member = sought.reach == "member" and not sought.is_distinctive
+        if not sought.reflected and (
+            _IN_CONSTRUCTOR.search(line.before) or (is_plain_member and _ASSIGNED.search(line.before))
+        ):
             is_data = True
         is_named = sought.naming.dynamic or (sought.is_distinctive and spelling.in_code != "nothing")
         if looked_up or (not is_data and (is_named or sought.reflected)):
             if sought.is_unique(False):
                 return Odds.LIKELY
+        elif (
+            sought.is_distinctive and sought.is_unique(False) and (_LOOKS_UP.search(line.before) or not sought.is_read)
+        ):
+            return Odds.SUSPECT if spelling.in_code == "itself" and is_named else Odds.FITTING
         elif not sought.reflected:
             return self.key() if sought.is_field and line.is_label else Odds.FITTING
         if sought.reach == "member":

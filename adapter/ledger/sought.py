@@ -12,6 +12,7 @@ from adapter.navigate.lookup import offset_of
 from adapter.navigate.members import ancestry, owner_of
 from adapter.navigate.subject import Subject, Uses, is_local
 from adapter.query import Query
+from adapter.review.foreign import has_foreign_base
 from adapter.runners.model import head_of
 from adapter.symbols import Declaration, module_of, outline_of
 from adapter.syntax.grammars import grammar_of
@@ -35,6 +36,7 @@ class Sought:
     rival_modules: frozenset[str] = frozenset()  # the last words of those that declare the name too
     home_text: str = ""
     reflected: bool = False
+    foreign: bool = False  # a library's base may take its name for a column's or a form field's
     confined: bool = False
     injected: bool = False
     is_read: bool = True  # by a use that is tied to it; if not, it is there for a place that is not
@@ -81,10 +83,13 @@ async def sought_of(query: Query, subject: Subject, uses: Uses) -> Sought:
 async def _describe(query: Query, sought: Sought, declaration: Declaration, uses: Uses) -> None:
     file, symbol = declaration
     naming, owner = sought.naming, await owner_of(query, declaration) if symbol.container else None
+    holder = owner or declaration
+    foreign = naming.dynamic and symbol.kind in ("class", "field") and await has_foreign_base(query, holder)
     declared = Declared(
         file, query.view.text(file).content, symbol, owner and owner.symbol,
-        head_of(query, declaration), head_of(query, owner) if owner else "",
+        head_of(query, declaration), head_of(query, owner) if owner else "", foreign,
     )  # fmt: skip
+    sought.foreign = foreign
     sought.home_text = declared.content
     sought.is_read = any(use.kind not in ("declaration", "write", "doc") for use in uses.found.values())
     sought.symbol, sought.reflected = symbol, naming.is_reflected(declared)

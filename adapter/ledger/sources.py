@@ -24,7 +24,7 @@ def _as_pattern(spelling: Spelling) -> Spelling:
 
 def _may_name(spelt: Occurrence, spelling: Spelling, is_typed: bool) -> bool:
     """Whether an identifier stands where another spelling of the symbol can."""
-    if spelling.in_code in ("nothing", "instance", "key") or spelt.kind == "declaration":
+    if spelling.in_code in ("nothing", "instance", "prefix", "key") or spelt.kind == "declaration":
         return False
     is_label = spelt.callee >= 0
     return is_label or (spelling.in_code == "made" and (is_typed or spelt.qualified))
@@ -117,7 +117,8 @@ class SourceReader:
         elif not _may_name(spelt, spelling, is_typed=why != "untyped"):
             return OTHER
         kind = "import" if shape.is_imported and why == "unresolved" else spelt.kind
-        odds = scales.own_code(shape, kind, spelt.qualified, broken=why != "untyped")
+        is_lookup = spelling.in_code != "itself" and not sought.has_rivals
+        odds = Odds.LIKELY if is_lookup else scales.own_code(shape, kind, spelt.qualified, broken=why != "untyped")
         return Finding("possible", spelt.kind, why, odds)
 
     def _is_parameter(self, spelt: Occurrence) -> bool:

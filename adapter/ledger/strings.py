@@ -36,6 +36,10 @@ def in_string(sought: Sought, scales: Scales, spelling: Spelling, quoted: Quoted
     is_key = shape.before.endswith('"') and bool(_AFTER_KEY.match(shape.after))
     if is_key and sought.is_field:
         return _possible(scales.key())
+    if spelling.in_code == "prefix":
+        leads = not shape.before.strip("\"'") and not shape.names_a_file
+        is_named = re.fullmatch(r"\.\w+", shape.after) or (sought.is_distinctive and shape.after[:1] in ("", "-"))
+        return _possible(Odds.SUSPECT) if leads and is_named else OTHER
     if spelling.in_code == "key" or (shape.is_part and not scales.is_path_to_it(shape)):
         return OTHER
     if spelling.in_code == "instance":

@@ -50,7 +50,8 @@ def stands_in(query: Query, user: str, target: Place, found: Declaration | None,
 
 def _is_same_package(copy: str, source: str) -> bool:
     (*folders, name), (*own_folders, own_name) = copy.split("/"), source.split("/")
-    return bool(set(own_folders) & set(folders) - _USUAL_FOLDERS) if own_folders else name == own_name
+    is_same_file = name == own_name and own_folders[-1:] in ([], folders[-1:])
+    return is_same_file or bool(set(own_folders) & set(folders) - _USUAL_FOLDERS)
 
 
 def _is_committed_copy(user: str, copy: str, source: str, has_its_name: bool) -> bool:

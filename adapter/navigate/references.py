@@ -38,6 +38,7 @@ async def uses_at(query: Query, place: Place, spelt_in_code: bool = True) -> dic
         return {
             "found": await use_items(query, found),
             "possible": await possible_items(query, ledger.possible()),
+            "is_local": ledger.is_local,
             "mentions": [each.key for each in ledger.of("mention")],
         }
 
@@ -58,7 +59,8 @@ async def references(query: Query, arguments: Arguments) -> Answer:
     possible = [item for item in uses["possible"] if admits.by_name(item["file"]) and is_wanted(item)]
     mentions = [each for each in uses["mentions"] if admits.by_name(each[0]) and kind in (None, "doc")]
     note_unresolved(query, possible)
-    await note_absent(query, admits.by_name)
+    if not uses["is_local"]:
+        await note_absent(query, admits.by_name)
     admits.drop_other_gaps()
     likely = sum("likely" in item for item in possible)
     answer = {**possible_fields(possible, arguments), "likely": likely, "mentions": len(mentions)}

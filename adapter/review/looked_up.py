@@ -3,10 +3,11 @@
 from adapter.diagnose import problems_in
 from adapter.ledger.naming.registry import naming_of
 from adapter.navigate.lookup import place_of
-from adapter.navigate.members import ancestry, declared_supertypes, owner_of
+from adapter.navigate.members import owner_of
 from adapter.navigate.overrides import overridden
 from adapter.query import Query
 from adapter.review.conventions import conventions_of
+from adapter.review.foreign import has_foreign_base, library_bases
 from adapter.review.languages.base import Conventions
 from adapter.review.unnamed import Reason, made_up_name
 from adapter.runners.model import head_of
@@ -52,8 +53,7 @@ async def _by_a_base(
         return Reason(f"a library may read all of {owner.symbol.name}", owner.place)
     if not rules.asked_of_heirs(member.symbol, owner.symbol):
         return None
-    line = await ancestry(query, owner, note_gaps=False)
-    bases = [each for each in line if not query.snapshot.in_project(each.file) and not rules.is_standard(each.file)]
+    bases = await library_bases(query, owner)
     for file in files_spelling(query, member.symbol.name, dict.fromkeys(each.file for each in bases), False):
         for each in query.index.occurrences(query.view, file, member.symbol.name):
             if each.kind == "string" or (each.qualified and each.callee < 0):
@@ -62,15 +62,6 @@ async def _by_a_base(
         return None
     if member.grammar.is_test(member.file) and member.symbol.kind != "field":
         return None
-    if bases or await _has_unknown_base(query, line, rules):
+    if await has_foreign_base(query, owner):
         return Reason("its base in a library may look it up by name", owner.place)
     return None
-
-
-async def _has_unknown_base(query: Query, line: list[Declaration], rules: Conventions) -> bool:
-    """As where the project's libraries are not installed."""
-    for each in (each for each in line if query.snapshot.in_project(each.file)):
-        named = {base.name for base in each.symbol.bases} - rules.plain_bases
-        if len(await declared_supertypes(query, each, note_gaps=False)) < len(named):
-            return True
-    return False

@@ -2,6 +2,7 @@
 
 import json
 import random
+import subprocess
 
 import pytest
 
@@ -12,7 +13,7 @@ from adapter.query import Call
 from adapter.targets.resolve import resolve
 from bench.projects import commit_all, git
 from tests.ledger.support import ask, gaps, possible
-from tests.support import GO_MOD, command, lines, write
+from tests.support import GO_MOD, command, lines, provided, write
 
 LIBRARY = "def ship_order(size=1): ...\nclass Cart:\n    def total(self): ...\n    def run(self): ...\nclass Job:\n    def run(self): ...\n"
 # A line, and the class of each spelling in it.
@@ -187,6 +188,17 @@ async def test_go_type_errors_and_ignored_sources(open_project):
     assert (await lspan.call("rename", target="Encode", new_name="Enc"))["candidates"] == ["a_gen.go:3:15"]
 
 
+async def test_a_vendored_copy_of_a_sibling_module(open_project):
+    lspan = open_project({
+        "lib/go.mod": "module example.com/lib\n\ngo 1.22\n", "lib/lib.go": "package lib\n\nfunc Only() {}\n",
+        "app/go.mod": f"{GO_MOD}require example.com/lib v0.0.0\nreplace example.com/lib => ../lib\n",
+        "app/main.go": 'package main\n\nimport "example.com/lib"\n\nfunc main() { lib.Only() }\n',
+    })  # fmt: skip
+    subprocess.run([(await provided("gopls")).runtimes["go"], "mod", "vendor"], cwd=lspan.root / "app", check=True)
+    answer = await ask(lspan, "lib/lib.go#Only")
+    assert (possible(answer), gaps(answer)) == (["app/main.go:5 generated!"], [("app/main.go", "unresolved")])
+
+
 TS_CONFIG = (
     '{"compilerOptions": {"strict": true, "module": "esnext", "moduleResolution": "bundler"}, "include": ["src"]}'
 )
@@ -286,6 +298,9 @@ async def test_tracked_sources_that_are_not_on_disk(open_project, absent):
     for tool in ("references", "call_hierarchy", "impact"):
         assert gaps(await lspan.call(tool, target="ship_order")) == expected, tool
     assert gaps(await lspan.call("unused")) == expected
+    write(lspan.root, {"lib/own.py": "def f():\n    x = 1\n    return x\n"})
+    assert (await lspan.whole("rename", target="lib/own.py:2:x", new_name="y"))["edits"] == 2
+    write(lspan.root, {"lib/own.py": None})
     assert (await lspan.call("impact", since="HEAD"))["changed"] == []
     assert (await lspan.call("safe_delete", target="ship_order"))["candidates"] == [expected[0][0]]
     assert (await lspan.call("rename", target="ship_order", new_name="ship"))["error"] == "refused"

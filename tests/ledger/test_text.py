@@ -6,7 +6,7 @@ from tests.ledger.support import ask
 from tests.support import GO_MOD, write
 
 PYTHON = {
-    "app/fn.py": "def ship_it(retries=1): ...\nclass Order:\n    due_date = 1\n    def future(self): ...\nclass Item(Order): ...\n"
+    "app/fn.py": "def ship_it(retries=1): ...\nclass Order:\n    due_date = 1\n    def future(self): ...\nclass Item(db.Model):\n    role = 1\n    owner = 1\n    owner_id = 1\nclass Size:\n    width = 1\n    PAGE_SIZE = 1\n"
 }
 GO = {
     "go.mod": GO_MOD,
@@ -31,6 +31,14 @@ CASES = {
         ("Item", "a.py", "ForeignKey('Item')", "likely"),
         ("Item", "a.yml", "model: app.Item", "likely"),
         ("Order.future", "a.py", "Book('future')", "possible"),
+        ("Item", "a.py", "ForeignKey('item.id')", "doubtful"),
+        ("Item.role", "a.py", "def f(role): post(data={'role': 1})", "doubtful"),
+        ("Item.owner", "a.py", "find(owner_id=1)", None),
+        ("Size.width", "a.py", "def tag(**attributes): ...\ntag(width=1)", "possible"),
+        ("Size.PAGE_SIZE", "a.py", "print(1)\nx = conf['PAGE_SIZE']", "doubtful"),
+        ("Order.future", "a.html", "<!-- order -->{% future x %}", "possible"),
+        ("Order.future", "a.html", "<a>\n  future</a>", "mention"),
+        ("Order.future", "PKG-INFO", "order.future()", "mention"),
         ("ship_it", "a.pt", '<p tal:content="view/ship_it">', "possible"),
         ("ship_it", "run.sh", "python -m fire app.fn ship_it", "likely"),
         ("ship_it", "db.sql", "from app.fn import ship_it", "likely"),

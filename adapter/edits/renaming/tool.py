@@ -15,8 +15,9 @@ from adapter.edits.plan import Replacement
 from adapter.edits.renaming import clashes, java, python, shorthands
 from adapter.edits.renaming.rest import Edits, Rest
 from adapter.edits.renaming.words import minimal
-from adapter.edits.subject import note_absent_for, refuse_gaps, refuse_library_member
+from adapter.edits.subject import refuse_gaps, refuse_library_member
 from adapter.ledger.account import ledger_of
+from adapter.ledger.items import note_absent
 from adapter.ledger.model import Ledger, Odds
 from adapter.navigate.lookup import declared_at, offset_of, word_at
 from adapter.navigate.members import owner_of
@@ -131,7 +132,8 @@ async def rename(query: Query, arguments: Arguments) -> Answer:
         raise Failure("bad_argument", f"The symbol is already called {new_name}. Choose another name.")
     ledger = await ledger_of(query, subject, whole_family=True)
     uses = ledger.uses
-    await note_absent_for(query, subject)
+    if not ledger.is_local:
+        await note_absent(query)
     if not force:
         await refuse_library_member(query, subject.name, uses.family, "Keep the name")
         _refuse_protocol_name(subject)

@@ -17,6 +17,7 @@ InCode = Literal[
     "itself",  # the name; the server has answered for it
     "nothing",  # it names the symbol only in strings and in other files
     "instance",  # it names a type's one object, where something looks that up
+    "prefix",  # it names a type at the start of a string, as a table's name does
     "key",  # it names the symbol only as a key in data
     "label",  # it names the symbol as the label of an argument
     "made",  # a member that a tool makes of the symbol, unless the server knows it as another
@@ -62,6 +63,10 @@ def humps(name: str) -> list[str]:
     return [each.lower() for each in _HUMP.findall(name)]
 
 
+def snake(name: str) -> str:
+    return "_".join(humps(name))
+
+
 def capital(name: str) -> str:
     return name[:1].upper() + name[1:]
 
@@ -79,6 +84,7 @@ class Declared(NamedTuple):
     owner: Symbol | None
     head: str  # its decorators, annotations and modifiers
     owner_head: str
+    foreign: bool  # it is, or is in, a type whose base is a library's or unknown
 
 
 class Naming:
@@ -94,6 +100,8 @@ class Naming:
     reflection = NOTHING
     # The methods that the language itself calls, where nothing else says so.
     protocol: frozenset[str] = frozenset()
+    # Before a label that sets a field of whatever the call is given.
+    copying = NOTHING
     # A comment that a tool reads.
     directive = NOTHING
     # Members of the built-in types, which an unknown receiver may well be.

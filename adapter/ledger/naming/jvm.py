@@ -2,7 +2,7 @@
 
 import re
 
-from adapter.ledger.naming.base import Declared, Naming, Spelling, capital, humps, small
+from adapter.ledger.naming.base import Declared, Naming, Spelling, capital, humps, small, snake
 from adapter.syntax.model import TYPE_KINDS
 
 _ACCESSOR = re.compile(r"^(?:get|set|is)(?=[A-Z])")
@@ -16,13 +16,9 @@ def _property(accessor: str) -> str:
     return small(_ACCESSOR.sub("", accessor))
 
 
-def _snake(name: str) -> str:
-    return "_".join(humps(name))
-
-
 def _in_database(name: str) -> list[Spelling]:
     """A table or a column is named after its class or field."""
-    return [Spelling(_snake(name), "nothing", respelt=_snake)] if len(humps(name)) > 1 else []
+    return [Spelling(snake(name), "nothing", respelt=snake)] if len(humps(name)) > 1 else []
 
 
 class Jvm(Naming):

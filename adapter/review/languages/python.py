@@ -25,6 +25,7 @@ exec_module load_module invalidate_caches get_code get_data get_source get_filen
 persistent_id persistent_load step inverse finalize start_ns end_ns start end data comment pi doctype connection_made
 connection_lost data_received eof_received datagram_received error_received pause_writing resume_writing"""
 _COLLECTED = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests|conftest|__init__)\.py$")
+_SETTINGS = re.compile(r"(?:^|/)(?:settings|config)(?:/|\.py )|(?:Config|Settings)$")
 _METACLASS = re.compile(r"\bmetaclass\s*=(?!\s*(?:abc\.)?ABCMeta\b)")
 _STANDARD_LIBRARY = re.compile(r"/typeshed[^/]*/stdlib/|/python3\.\d+t?/(?!.*-packages/)")
 
@@ -89,6 +90,10 @@ class Python(Conventions):
         file, symbol = own
         if not used and self.is_registered(query, own) and not own.grammar.is_test(file):
             return "a decorator may register it under its name"
+        if owner and symbol.name.isupper() and _SETTINGS.search(f"{file} {owner.symbol.name}"):
+            return "a framework may read it as a setting"
+        if not owner and symbol.name in ("create_app", "make_app"):
+            return "a web framework's command looks for it"
         is_value = symbol.kind in ("variable", "constant")
         if owner or file.endswith(own.grammar.stub_extension) or (used and not is_value):
             return None
