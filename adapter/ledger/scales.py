@@ -78,7 +78,8 @@ class Scales:
         if broken:
             return Odds.SUSPECT
         if not shape.is_qualified:  # a label
-            return Odds.SUSPECT if self.spells_holder or sought.is_distinctive else Odds.FITTING
+            is_telling = sought.is_distinctive and (sought.reflected or sought.naming.fields_are_keys)
+            return Odds.SUSPECT if self.spells_holder or is_telling else Odds.FITTING
         return self._by_receiver(shape)
 
     def _may_set_it(self, label: Shape) -> bool:
@@ -158,6 +159,8 @@ class Scales:
         sought = self._sought
         if self.is_path_to_it(shape) and spelling.in_code != "nothing":
             return Odds.LIKELY
+        if sought.reach == "top" and shape.before.endswith("-"):  # a flag
+            return Odds.FAINT
         is_callable = sought.symbol is not None and sought.symbol.kind in CALLABLE_KINDS
         if is_callable and re.match(r"\.\w", shape.after) and spelling.in_code == "itself":
             return Odds.FAINT

@@ -118,7 +118,9 @@ class SourceReader:
             return OTHER
         kind = "import" if shape.is_imported and why == "unresolved" else spelt.kind
         is_lookup = spelling.in_code != "itself" and not sought.has_rivals
-        odds = Odds.LIKELY if is_lookup else scales.own_code(shape, kind, spelt.qualified, broken=why != "untyped")
+        odds = Odds.LIKELY if is_lookup else scales.own_code(shape, kind, spelt.qualified, broken=why == "unresolved")
+        if sought.reach == "top" and shape.is_qualified and self._file == sought.home:
+            odds = Odds.FITTING  # its own module needs no receiver for it
         return Finding("possible", spelt.kind, why, odds)
 
     def _is_parameter(self, spelt: Occurrence) -> bool:

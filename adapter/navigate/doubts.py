@@ -18,6 +18,7 @@ from lsp_clients.positions import Place
 _RECEIVER = re.compile(r"(?<![\w.$])([\w$]+)(?:\??\.[\w$]+|\([^()]*\)|\[[^\[\]]*\])*\??\.\Z")
 _DEPENDENCY = re.compile(r"(?:^|/)(?:node_modules|vendor|[\w.]+-packages)/")
 _COPIES = re.compile(r"^(.*?)(?:^|/)(dist|build|out|lib|_?vendor|vendored|third_party)(?=/)")
+_FROM = re.compile(r"from [\w.]*?(\w+) import (?:\([\w\s,]*|[\w ,]*)\Z")
 _LOADED = re.compile(r"[^{}]*\}\s*=\s*(?:require|await import)\(")
 _USUAL_FOLDERS = frozenset({"src", "lib", "dist", "packages", "internal", "pkg", "types", "utils", "main", "java"})
 
@@ -109,16 +110,17 @@ async def explain(query: Query, uses: Uses, spelt: dict[Key, Occurrence], declar
         # An unknown receiver matters only where nothing else could be meant, and asking about each is dear.
         receivers = [] if uses.rivals else [_receiver(query, use, spelt[use[:2]]) for use in own]
         failed = await _failed_imports(query, file, {*_holders(query, declaration), *filter(None, receivers)})
-        for use in own:
+        for use in sorted(own, key=lambda use: use.kind != "import"):  # an import binds the others
             each = spelt[use[:2]]
             why = _why(query, use, each, failed, declaration)
-            if why != "untyped" and each.kind != "import" and _is_bound_to_symbol(query, uses, file, each):
+            means_it = None if why == "untyped" else _by_syntax(query, uses, use, each, why, declaration)
+            if means_it:
                 uses.found[use[:2]] = use
-            else:
+            elif means_it is None:
                 uses.doubts[use[:2]] = why
             if each.callee >= 0 and _receiver(query, use, each) in failed - _holders(query, declaration):
                 uses.leaning[use[:2]] = False  # an argument of a library that is not installed
-    uses.possible = [use for use in uses.possible if use[:2] not in uses.found]
+    uses.possible = [use for use in uses.possible if use.kind == "string" or use[:2] in uses.doubts]
 
 
 def _why(query: Query, use: Use, spelt: Occurrence, failed: set[str], declaration: Declaration) -> Why:
@@ -138,12 +140,28 @@ def _conditional(query: Query, file: str) -> list[tuple[int, int]]:
     return query.noted(("conditional", file), find)
 
 
-def _is_bound_to_symbol(query: Query, uses: Uses, file: str, spelt: Occurrence) -> bool:
-    """A bare name means what its file binds it to, also where the server holds the code unreachable."""
+def _by_syntax(query: Query, uses: Uses, use: Use, spelt: Occurrence, why: Why, own: Declaration) -> bool | None:
+    """Whether a name in code that the server skips means the symbol. None where syntax cannot tell."""
+    file, content = use.file, query.view.text(use.file).content
+    if spelt.kind == "import":
+        if content.startswith((".", " import "), use.at + len(spelt.name)):
+            return False  # a module of that name
+        source = _FROM.search(content[max(use.at - 600, 0) : use.at])
+        return (why == "inactive" and source is not None and source[1] in _holders(query, own)) or None
+    if spelt.qualified:
+        around = query.index.outline(query.view, file).around(use.at)
+        in_owner = file == own.file and any(each.path == own.symbol.container for each in around[-2:-1])
+        return (in_owner and content.endswith("self.", 0, use.at)) or None
     bare = [each for each in query.index.occurrences(query.view, file, spelt.name) if not each.qualified]
-    bindings = [(file, each.at) for each in bare if each.kind in ("import", "declaration", "write")]
-    members = any(each.symbol.container for each in uses.family)
-    return not (spelt.qualified or members) and bool(bindings) and all(key in uses.found for key in bindings)
+    bindings = [each for each in bare if each.kind in ("import", "declaration", "write")]
+    bindings = [each for each in bindings if not content.startswith((".", " import "), each.at + len(each.name))]
+    ours = [(file, each.at) in uses.found for each in bindings]
+    if own.symbol.container or not bindings:
+        return None
+    if all(ours):
+        return True
+    may_be_imported = "import *" in content or any(each.kind == "import" for each in bindings)
+    return None if any(ours) or may_be_imported else False
 
 
 def _holders(query: Query, declaration: Declaration) -> set[str]:

@@ -218,7 +218,9 @@ class _Search:
 
     def _is_label(self, use: Use) -> bool:
         """The name of an argument to an unknown function can mean a field, but nothing else."""
-        is_field = self.declaration is not None and self.declaration.symbol.kind == "field"
+        assert self.declaration
+        symbol = self.declaration.symbol
+        is_field = symbol.kind == "field" and "detached" not in symbol.flags  # not one that only a method assigns
         return not is_field and self.spelt[use[:2]].callee >= 0
 
     async def _leads_to(self, targets: list[Place]) -> bool:

@@ -174,10 +174,12 @@ class Python(Grammar):
     def conditional(self, root: Node) -> list[tuple[int, int]]:
         found = []
         for node in parser.find_kinds(root, ["if_statement"]):
-            condition, branch, block = node.field("condition"), node.field("consequence"), node.parent()
-            if condition and branch and block and self.static_condition.search(f"if {condition.text()}"):
+            condition, block = node.field("condition"), node.parent()
+            if condition and block and self.static_condition.search(f"if {condition.text()}"):
                 # After a branch that leaves, the rest of the block is the other one.
-                leaves = any(each.kind() in ("return_statement", "raise_statement") for each in branch.children())
+                bodies = (each.field("body") or each for each in node.named_children())
+                kinds = {statement.kind() for body in bodies for statement in body.children()}
+                leaves = not kinds.isdisjoint(("return_statement", "raise_statement"))
                 found.append((parser.start(node), parser.end(block if leaves else node)))
         return found
 

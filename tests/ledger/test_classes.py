@@ -154,6 +154,15 @@ async def test_failed_imports_and_unreachable_branches(open_project):
     assert possible(answer) == ["lost.py:4 unresolved!", "win.py:5 inactive!"]
     assert gaps(answer) == [("lost.py", "unresolved")]
     assert lines(await lspan.whole("references", target="ship_order")) == ["win.py:2", "win.py:4"]
+    guard = "import sys\nif sys.platform == 'win32':\n    pass\nelse:\n    raise ImportError\n"
+    term = "class Term:\n    def __init__(self): self.pen = 1\n    def f(self): return self.pen\n"
+    write(lspan.root, {
+        "win.py": f"{guard}from lib import ship_order\nship_order()\n{term}",
+        "own.py": f"{guard}from ship_order.x import y\nship_order = 1\nprint(ship_order)\n",
+    })  # fmt: skip
+    answer = await lspan.whole("references", target="lib.ship_order")
+    assert (lines(answer), answer["possible"]) == (["win.py:6", "win.py:7"], 0)
+    assert lines(await lspan.whole("references", target="Term.pen")) == ["win.py:10"]
 
 
 async def test_a_change_to_a_template_or_script_shows_in_the_next_answer(open_project):
