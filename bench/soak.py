@@ -30,11 +30,11 @@ Answer = dict[str, Any]
 
 
 def essence(answer: Answer) -> Answer:
-    """A plan's id covers the comment that changes; an error's message names the root."""
+    """A plan's id covers the comment that changes; the root, which an error or a moved connection names, is another."""
     return (
         {"error": answer["error"]}
         if "error" in answer
-        else {key: value for key, value in answer.items() if key != "plan"}
+        else {key: value for key, value in answer.items() if key not in ("plan", "root")}
     )
 
 
