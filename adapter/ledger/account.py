@@ -31,7 +31,7 @@ async def ledger_of(query: Query, subject: Subject, whole_family: bool = False) 
         found.append(await find_uses(query, subject, whole_family))
 
     await together([search(), query.load_corpus(spec)])
-    return await _Account(query, subject, found[0], await sought_of(query, subject, found[0])).draw_up()
+    return await _Account(query, subject, found[0], await sought_of(query, subject, found[0], whole_family)).draw_up()
 
 
 async def ledger_of_unused(query: Query, subject: Subject) -> Ledger:
@@ -187,7 +187,7 @@ class _Account:
 
     async def _files_beside(self) -> list[str]:
         query, found = self._query, set[str]()
-        for word in {each.word for each in self._sought.spellings}:
+        for word in {name for each in self._sought.spellings for name in each.whole_names}:
             found.update(await query.files_beside(self._spec, word))
         readable = []
         for file in sorted(found):

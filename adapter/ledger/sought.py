@@ -64,14 +64,14 @@ def pattern_of(holders: frozenset[str]) -> re.Pattern[str]:
     return re.compile(f"(?:(?<![a-zA-Z])|(?=[A-Z]))(?i:{'|'.join(styles) or '(?!)'})(?:e?s)?(?![a-z])")
 
 
-async def sought_of(query: Query, subject: Subject, uses: Uses) -> Sought:
+async def sought_of(query: Query, subject: Subject, uses: Uses, renaming: bool = False) -> Sought:
     home = subject.places[0]
     sought = Sought(subject.name, home.file, "top", naming_of(subject.origin.file), [Spelling(subject.name)])
     sought.has_rivals = bool(uses.rivals)
     sought.in_library = any(not query.snapshot.in_project(each.file) for each in uses.rivals)
     sought.rival_holders = frozenset(each.symbol.container.rpartition(".")[2] for each in uses.rivals)
     if subject.declaration:
-        await _describe(query, sought, subject.declaration, uses)
+        await _describe(query, sought, subject.declaration, uses, renaming)
     elif query.snapshot.in_project(home.file) and home.col:
         await _describe_undeclared(query, sought, subject)
     else:
@@ -80,7 +80,7 @@ async def sought_of(query: Query, subject: Subject, uses: Uses) -> Sought:
     return sought
 
 
-async def _describe(query: Query, sought: Sought, declaration: Declaration, uses: Uses) -> None:
+async def _describe(query: Query, sought: Sought, declaration: Declaration, uses: Uses, renaming: bool) -> None:
     file, symbol = declaration
     naming, owner = sought.naming, await owner_of(query, declaration) if symbol.container else None
     holder = owner or declaration
@@ -100,6 +100,8 @@ async def _describe(query: Query, sought: Sought, declaration: Declaration, uses
         return
     if query.snapshot.in_project(file):
         sought.spellings += naming.spellings(declared)
+        if renaming:
+            sought.spellings += naming.renamed_along(declared)
     else:
         sought.has_rivals = sought.in_library = True  # the project's files are not where its name is given
     if symbol.container:

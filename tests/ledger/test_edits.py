@@ -134,12 +134,15 @@ async def test_a_move_that_leaves_a_dotted_path_behind_is_incomplete(open_projec
     assert [(gap["what"], gap["why"][:6]) for gap in answer["gaps"]] == [("cron.yml", "line 2")]
 
 
-async def test_a_servers_guess_behind_a_type_error_is_not_renamed(open_project):
+async def test_what_jdtls_renames_beyond_the_uses(open_project):
     lspan = open_project({
         "Shop.java": "class Shop { void find(long id) {} }\n",
         "Pool.java": "class Pool { void find(long id) {} }\n",
+        "Lead.java": "class Lead { private int town; int getTown() { return town; } }\n",
+        "Gross.kt": "fun f(lead: Lead) = lead.getTown()\n",
         "Use.java": "class Use { void f(Shop shop, Pool pool) { shop.find(1); pool.find(shop.getId()); } }\n",
     })  # fmt: skip
+    assert (await lspan.call("rename", target="Lead.town", new_name="city"))["candidates"] == ["Gross.kt:1:29"]
     await lspan.whole("rename", target="Shop.find", new_name="seek")
     assert "shop.seek(1); pool.find(" in (lspan.root / "Use.java").read_text()
 
@@ -159,6 +162,12 @@ async def test_the_ide_profile_can_settle_a_refusal(open_project):
     assert "page.html:1:9" in await ide.error("ide_refactor_rename", **question)
     await ide("ide_refactor_rename", **question, also=["likely"])
     assert (lspan.root / "page.html").read_text() == "{{ cart.sum }}"
+
+
+async def test_a_file_whose_imports_cannot_follow_moves_only_by_force(open_project):
+    lspan = open_project({"tsconfig.json": "{}", "a.ts": "export const a = 1\n"})
+    assert (await lspan.call("move", target="a.ts", to="lib/a.ts"))["error"] == "unsupported"
+    assert (await lspan.whole("move", target="a.ts", to="lib/a.ts", force=True))["applied"]
 
 
 async def test_go_examples_follow_their_subject(open_project):

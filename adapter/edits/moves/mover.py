@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from adapter.edits.draft import Draft
-from adapter.edits.languages.registry import settled, source_of
+from adapter.edits.languages.registry import DIALECTS, settled, source_of
 from adapter.edits.source import Source
 from adapter.edits.subject import refusal_at
 from adapter.navigate.spellings import Key
@@ -84,7 +84,8 @@ class Mover:
 
     async def follow(self, pairs: Pairs) -> None:
         """Updates the code for the moves that the draft holds."""
-        file = next(file for file in self.draft.moves if self.query.catalog.serves(file) and file in self.sources)
+        served = filter(self.query.catalog.serves, self.draft.moves)
+        file = next(file for file in served if grammar_of(file).language not in DIALECTS)
         if not self.force:
             raise Failure("unsupported", f"lspan cannot update the imports of {file}. Pass force to move it as it is.")
 

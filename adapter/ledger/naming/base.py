@@ -33,6 +33,13 @@ class Spelling(NamedTuple):
     after: str = ""
     respelt: Callable[[str], str] = str  # the word for another name of the symbol
 
+    @property
+    def whole_names(self) -> list[str]:
+        """To look up among a file's words. Where a pattern leaves them open, the word alone stands for them."""
+        if not re.fullmatch(r"[\w|]*", self.before + self.after):
+            return [self.word]
+        return [before + self.word + after for before in self.before.split("|") for after in self.after.split("|")]
+
     def is_in(self, content: str) -> bool:
         return next(self.places(content), None) is not None
 
@@ -114,6 +121,10 @@ class Naming:
 
     def spellings(self, declared: Declared) -> list[Spelling]:
         """Other than the name itself."""
+        return []
+
+    def renamed_along(self, declared: Declared) -> list[Spelling]:
+        """The names of other declarations that the server renames with it."""
         return []
 
     def is_reflected(self, declared: Declared) -> bool:

@@ -46,5 +46,11 @@ class Jvm(Naming):
             ]
         return []
 
+    def renamed_along(self, declared: Declared) -> list[Spelling]:
+        part = capital(declared.symbol.name)
+        if declared.symbol.kind != "field" or not re.search(rf"\b(?:get|set|is){re.escape(part)}\(", declared.content):
+            return []
+        return [Spelling(part, "nothing", before="get|set|is", respelt=capital)]
+
     def is_reflected(self, declared: Declared) -> bool:
         return bool(_ANNOTATION.search(declared.head + declared.owner_head))
