@@ -17,7 +17,7 @@ _DECLARES = re.compile(
 )
 _OPENS_VALUE = re.compile(r"""(?:^\s*(?:-\s+)?|["'`>]|[:=,\[]\s*)[-+]?\Z""")
 _CLOSES_VALUE = re.compile(r"""["'`<,\]]|\s*(?:$|#)""")
-_WORD_BEFORE = re.compile(r"(?<![\w$=/-])[^\W\d_]+[,.]? +\Z")
+_WORD_BEFORE = re.compile(r"(?<![\w$=/-])[a-zA-Z\x80-\U0010ffff]+[,.]? +\Z")
 _WORD_AFTER = re.compile(r"[,.:]? +[^\W\d_]+(?![\w(=.])|[,.:]? +[^\W\d_]+\.(?!\w)")
 _WORD_PAIR = re.compile(r"(?<![^\s\"'(>])[^\W\d_]+ (?=[^\W\d_]+(?![\w(=]|\.\w))")
 _SOURCE = re.compile(r"""from\s+["']?([\w@~./-]+)""")

@@ -10,6 +10,7 @@ from adapter.navigate.spellings import Key
 from adapter.navigate.subject import Use, Uses, Why
 from adapter.query import Query
 from adapter.symbols import Declaration, module_of, qualified_name
+from adapter.syntax.grammar import stem
 from adapter.syntax.grammars import grammar_of
 from adapter.syntax.model import Occurrence
 from lsp_clients.files import inside, nearest
@@ -56,7 +57,7 @@ def _is_same_package(copy: str, source: str) -> bool:
 
 
 def _is_committed_copy(user: str, copy: str, source: str, has_its_name: bool) -> bool:
-    if has_its_name and os.path.dirname(copy) == os.path.dirname(source):
+    if has_its_name and stem(stem(copy)) == stem(source):
         return True  # it declares the source's types
     folder = _COPIES.search(copy)
     if not folder or inside(source, folder[0]) or inside(user, folder[0]):
@@ -124,11 +125,15 @@ async def explain(query: Query, uses: Uses, spelt: dict[Key, Occurrence], declar
 
 
 def _why(query: Query, use: Use, spelt: Occurrence, failed: set[str], declaration: Declaration) -> Why:
-    if any(start <= use.at < end for start, end in _conditional(query, use.file)):
+    if is_conditional(query, use):
         return "inactive"
     if not spelt.qualified or not failed.isdisjoint({*_holders(query, declaration), _receiver(query, use, spelt)}):
         return "unresolved"
     return "untyped"
+
+
+def is_conditional(query: Query, use: Use) -> bool:
+    return any(start <= use.at < end for start, end in _conditional(query, use.file))
 
 
 def _conditional(query: Query, file: str) -> list[tuple[int, int]]:

@@ -140,6 +140,7 @@ class _Search:
             understood = await silence.understood({use.file for use in unresolved})
             ruled_out = {use for use in unresolved if use.file in understood}
             self.uses.possible = [use for use in self.uses.possible if use not in ruled_out]
+            self.uses.doubts.update({use[:2]: "inactive" for use in unresolved if doubts.is_conditional(query, use)})
         strings = (key for key, each in self.spelt.items() if each.kind == "string" and each.name == self.subject.name)
         self.uses.possible += [Use(*key, "string") for key in strings if key not in found]
 

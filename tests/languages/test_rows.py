@@ -118,7 +118,9 @@ async def test_diagnostics_follow_an_edit_in_another_file(lspan):
 async def test_a_rename_passes_the_compiler_and_is_undone(lspan, tmp_path, target):
     before, word = contents(lspan.root), target.rpartition(".")[2]
     target = f"{next(each for each in marked(lspan, 'TOTAL') if 'api' in each)}:due" if target == "due" else target
-    answer = await lspan.whole("rename", target=target, new_name=f"{word}2")
+    answer = await lspan.whole(
+        "rename", target=target, new_name=f"{word}2", also=marked(lspan, "HIDDEN") if word == "total" else []
+    )
     assert answer["edits"] >= 2 and not [each for each in answer["diagnostics"] if each["severity"] == "error"]
     await compile_a_copy(lspan, tmp_path / "copy")
     assert len(await uses(lspan, "checkout", include_declaration=True)) == 1

@@ -55,6 +55,7 @@ class Cpp(Tabled):
     members = ("field_identifier",)
     identifiers = ("identifier", "type_identifier", "namespace_identifier", *members)
     comments = ("comment",)
+    static_condition = re.compile(r"#\s*(?:if|define)")
     strings = ("string_literal", "raw_string_literal")
     keywords = frozenset(_KEYWORDS.split())
     preprocessed = True
@@ -79,6 +80,11 @@ class Cpp(Tabled):
                 if name in (None, word[0]) and (not within or within[0] <= at < within[1]):
                     found.append(Occurrence(word[0], at, "call" if source.startswith("(", word.end()) else "read"))
         return found
+
+    def conditional(self, root: Node) -> list[tuple[int, int]]:
+        nodes = parser.find_kinds(root, ("preproc_if", "preproc_ifdef", "preproc_def", "preproc_function_def"))
+        # A header's guard is always true.
+        return [parser.span(each) for each in nodes if not re.match(r"#\s*ifndef (\w+)\s+#\s*define \1\b", each.text())]
 
     def outline(self, root: Node, text: Text) -> Outline:
         symbols = self._symbols(root, "", "", text)

@@ -35,6 +35,7 @@ class Rust(Tabled):
     members = ("field_identifier",)
     identifiers = ("identifier", "type_identifier", "shorthand_field_identifier", *members)
     comments = ("line_comment", "block_comment")
+    static_condition = re.compile(r"#!?\[cfg")
     strings = ("string_literal", "raw_string_literal")
     keywords = frozenset(_KEYWORDS.split())
     dollar = "$"
@@ -58,6 +59,15 @@ class Rust(Tabled):
             return "call" if called else "read", before is not None and before.text() == "."
         implemented = parent.kind() == "impl_item" and is_field(node, parent, "trait")
         return ("inheritance", False) if implemented else super().classify(node, parent)
+
+    def conditional(self, root: Node) -> list[tuple[int, int]]:
+        found = []
+        for node in parser.find_kinds(root, ("attribute_item", "inner_attribute_item"), regex=r"^#!?\[cfg\("):
+            following = (each for each in node.next_all() if not each.kind().endswith(("attribute_item", "comment")))
+            guarded = next(following, None) if node.kind() == "attribute_item" else node.parent()
+            if guarded:
+                found.append(parser.span(guarded))
+        return found
 
     def outline(self, root: Node, text: Text) -> Outline:
         symbols = list(self._symbols(root, "", None, text))
