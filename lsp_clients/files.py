@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Protocol
 
 from lsp_clients.positions import Text
 
-_FINE_TICK = 20_000_000
+FINE_TICK = 20_000_000
 _COARSE_TICK = 2_000_000_000
 
 
@@ -31,7 +31,7 @@ class Stamp(NamedTuple):
 
     def is_settled(self) -> bool:
         """A file written within this tick of the clock can be written again and keep its stamp."""
-        return time.time_ns() - self.ctime >= (_FINE_TICK if self.ctime % 1_000_000 else _COARSE_TICK)
+        return time.time_ns() - self.ctime >= (FINE_TICK if self.ctime % 1_000_000 else _COARSE_TICK)
 
 
 class Entry(NamedTuple):

@@ -3,7 +3,7 @@
 import os
 import stat
 
-from adapter.files.corpus import Corpus
+from adapter.files.corpus import UNREADABLE, Corpus
 from adapter.files.encoding import BINARY, SIZE_LIMIT, TOO_LARGE, decode, is_binary, is_misread
 from adapter.lru import Lru
 from lsp_clients.editor.link import Editors
@@ -41,7 +41,7 @@ class Contents:
         try:
             data = read_bytes(path)
         except PermissionError:
-            return Entry(stamp, "unreadable", in_project, skipped="it cannot be read")
+            return Entry(stamp, UNREADABLE, in_project, skipped="it cannot be read")
         if skipped := why_skipped(data):
             return Entry(
                 stamp,

@@ -68,11 +68,10 @@ class Corpus:
         for name in snapshot.project:
             if name.endswith(without):
                 continue
-            known = self._files.get(name)
             if name in snapshot.unsaved:
                 known = _known(name, snapshot.entries[name].stamp, snapshot.unsaved[name].data)
-            elif not known or known.stamp != snapshot.entries[name].stamp:
-                known = self._files[name] = self._read(name, snapshot.entries[name].stamp)
+            else:
+                known = self._current(name, snapshot)
             if known.stamp is None:
                 recent.append(name)
             elif known.digest:
@@ -103,9 +102,9 @@ class Corpus:
         key = ("holding", without, *parts)
         if key not in snapshot.memo:
             snapshot.memo[key] = _holding(settled, parts)
-        return {**snapshot.memo[key], **_holding([(name, self._again(name, snapshot)) for name in recent], parts)}
+        return {**snapshot.memo[key], **_holding([(name, self._current(name, snapshot)) for name in recent], parts)}
 
-    def _again(self, name: str, snapshot: Snapshot) -> _Known:
+    def _current(self, name: str, snapshot: Snapshot) -> _Known:
         known = self._files.get(name)
         if not known or known.stamp != snapshot.entries[name].stamp:
             known = self._files[name] = self._read(name, snapshot.entries[name].stamp)

@@ -13,10 +13,8 @@ from adapter.files.watcher import Watcher
 from lsp_clients.config.catalog import Catalog
 from lsp_clients.config.settings import Settings
 from lsp_clients.errors import Failure
-from lsp_clients.files import Entry, Stamp, stamp
+from lsp_clients.files import FINE_TICK, Entry, Stamp, stamp
 
-_FINE_TICK = 20_000_000
-_COARSE_TICK = 2_000_000_000
 _RULE_FILES = (".gitignore", ".git", "pyvenv.cfg", "CACHEDIR.TAG", "modules.txt")
 
 
@@ -127,7 +125,7 @@ class Tree:
         # One that changed during the walk gets a stamp that cannot match, and so another walk.
         stamps = {path: stamp(path) for path in walk.unwatched}
         self._unwatched = {
-            path: each._replace(size=-1) if each and each.ctime > began - _FINE_TICK else each
+            path: each._replace(size=-1) if each and each.ctime > began - FINE_TICK else each
             for path, each in stamps.items()
         }
         self._suspect &= walk.entries.keys()
@@ -143,8 +141,7 @@ class Tree:
         self._suspect.discard(name)
         if not self.catalog.input_pattern.match(name.rpartition("/")[2]):
             return Entry(now, "", in_project)
-        # A file written within this tick of the clock can be written again and keep its stamp.
-        if time.time_ns() - now.ctime < (_FINE_TICK if now.ctime % 1_000_000 else _COARSE_TICK):
+        if not now.is_settled():
             self._suspect.add(name)
         return self._contents.examine(f"{self.root}/{name}", now, in_project)
 
