@@ -13,12 +13,12 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from adapter.model.symbols import Symbol
 from adapter.syntax.grammars import grammar_of
-from adapter.syntax.model import Symbol
 from bench.inprocess import InProcess
 from bench.projects import commit_all, git
 from bench.tested_projects import PROJECTS, QUICK_TO_CHECK, Project
-from lsp_clients.positions import Text
+from lsp_clients.base.positions import Text
 
 CHANGES = 20
 SHIFT = 3

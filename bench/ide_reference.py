@@ -9,7 +9,7 @@ import re
 import sys
 from pathlib import Path
 
-from lsp_clients.errors import Failure
+from lsp_clients.base.errors import Failure
 from mcp_front.arguments import validate
 from mcp_front.profiles.ide.table import PROFILE
 

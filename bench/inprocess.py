@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from adapter.engine import Engine
-from adapter.query import Caller
+from adapter.core.engine import Engine
+from adapter.core.query import Caller
 from lspan.settings import settings_of
 from mcp_front.dispatcher import Dispatcher
 

@@ -13,7 +13,7 @@ import psutil
 
 from bench.clients import Mcp, kill, mcp
 from bench.projects import HOME, run
-from lsp_clients.positions import Place
+from lsp_clients.base.positions import Place
 
 PACKAGES = {"serena": "serena-agent==2.1.0", "agent-lsp": "agent-lsp==0.23.5"}
 

@@ -14,7 +14,7 @@ from bench import projects
 from bench.bare_server import bare_server
 from bench.inprocess import InProcess
 from bench.projects import git, run
-from lsp_clients.positions import Place
+from lsp_clients.base.positions import Place
 from tests.node_tools import tokens
 from toon.views import render
 

@@ -16,8 +16,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from adapter.edits.languages.model import Site
-from adapter.edits.languages.registry import dialect_of
+from adapter.edits.dialect.model import Site
+from adapter.edits.dialect.registry import dialect_of
 from adapter.files.encoding import decode
 from bench.inprocess import InProcess
 from bench.projects import git, run

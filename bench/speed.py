@@ -17,7 +17,7 @@ from bench.bare_server import bare_server, launcher
 from bench.clients import LSPAN, lspan_command, mcp
 from bench.inprocess import InProcess
 from bench.table import duration, row
-from lsp_clients.positions import Place
+from lsp_clients.base.positions import Place
 from tests.node_tools import tokens
 
 ROUNDS = 3

@@ -10,7 +10,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 
-from lsp_clients.errors import Failure
+from lsp_clients.base.errors import Failure
 from lspan import link, words
 
 Ask = Callable[[list[str]], int]

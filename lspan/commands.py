@@ -5,8 +5,8 @@ import os
 import sys
 from typing import Any
 
-from lsp_clients.errors import Failure
-from lsp_clients.version import VERSION
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.version import VERSION
 from lspan import link, words
 
 _SWITCHES = {"no_daemon", "read_only", "user", "print", "guidance", "hook"}
@@ -75,7 +75,7 @@ def serve(positionals: list[str], options: words.Options) -> int:
         default = ""
     path = named or default
     if path.startswith("file:"):
-        from adapter.targets.typed import without_uri
+        from adapter.core.as_typed import without_uri
 
         path = without_uri(path)
     root = os.path.realpath(os.path.join(link.working_folder(), os.path.expanduser(path)))

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 
-from lsp_clients.errors import Failure
+from lsp_clients.base.errors import Failure
 from lspan import folders, frozen, launch, link, words
 
 Facts = dict[str, object]

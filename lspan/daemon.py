@@ -11,8 +11,8 @@ import struct
 import sys
 import time
 
-from lsp_clients.files import stamp
-from lsp_clients.sockets import Address
+from lsp_clients.base.files import stamp
+from lsp_clients.base.sockets import Address
 from lspan import link
 from lspan.host import STREAM_LIMIT, Host
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from lsp_clients import version
+from lsp_clients.base import version
 
 
 def _platform_folder(env: dict[str, str], variable: str, fallback: str) -> str:

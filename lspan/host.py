@@ -9,11 +9,11 @@ import socket
 import time
 from typing import Any
 
-from adapter.engine import Engine
+from adapter.core.engine import Engine
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.version import VERSION
 from lsp_clients.config.settings import Settings
 from lsp_clients.editor import wire
-from lsp_clients.errors import Failure
-from lsp_clients.version import VERSION
 from lspan import link, query_command, serving
 from lspan.settings import settings_of
 from mcp_front.table import TOOLS

@@ -7,7 +7,7 @@ import select
 import sys
 import time
 
-from lsp_clients.sockets import private_folder
+from lsp_clients.base.sockets import private_folder
 from lspan import link
 
 _LOCK_POLL_SECONDS = 0.02

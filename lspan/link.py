@@ -9,7 +9,7 @@ import os
 import sys
 import time
 
-from lsp_clients.sockets import Address
+from lsp_clients.base.sockets import Address
 from lspan import folders
 
 TOKEN_SIZE = 32

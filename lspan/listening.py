@@ -9,9 +9,9 @@ import socket
 import sys
 from typing import Any
 
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.sockets import private_folder
 from lsp_clients.config.settings import Settings
-from lsp_clients.errors import Failure
-from lsp_clients.sockets import private_folder
 from lspan import link, serving
 from lspan.host import Host
 from lspan.settings import settings_of

@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from adapter.files.encoding import decode
-from adapter.gaps import Gap
-from adapter.review import shards
-from lsp_clients.errors import Failure
+from adapter.model.gaps import Gap
+from adapter.tools.review import shards
+from lsp_clients.base.errors import Failure
 from lspan import output, words
 from mcp_front.dispatcher import tool_named
 from toon.views import FORMATS

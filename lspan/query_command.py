@@ -5,12 +5,12 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from adapter.engine import Engine
+from adapter.core.engine import Engine
+from adapter.core.query import Answer, Caller
+from adapter.core.roots.roots import checked_root, enclosing_worktree
 from adapter.files.git import folder_in_repository
-from adapter.query import Answer, Caller
-from adapter.workspaces.roots import checked_root, enclosing_worktree
+from lsp_clients.base.errors import Failure
 from lsp_clients.config.settings import Settings
-from lsp_clients.errors import Failure
 from lspan import link, words
 from lspan.link import COMMAND_TIMEOUT
 from lspan.output import ALL_FORMATS

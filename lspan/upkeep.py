@@ -5,17 +5,17 @@ import os
 import shutil
 import sys
 
+from adapter.core.roots.roots import checked_root, enclosing_worktree
+from adapter.core.roots.workspace import Workspace, untrusted
+from adapter.core.state.budget import VARIABLE, Budget
 from adapter.files.contents import Contents
 from adapter.files.view import View
-from adapter.state.budget import VARIABLE, Budget
-from adapter.workspaces.roots import checked_root, enclosing_worktree
-from adapter.workspaces.workspace import Workspace, untrusted
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.version import VERSION
 from lsp_clients.config import catalog as catalogs
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.config.settings import Settings
-from lsp_clients.errors import Failure
 from lsp_clients.install import installer, locate
-from lsp_clients.version import VERSION
 from lspan import control, folders, link, words
 from lspan.settings import settings_of
 

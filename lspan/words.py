@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from lsp_clients.errors import Failure
+from lsp_clients.base.errors import Failure
 
 Options = dict[str, list[str]]
 

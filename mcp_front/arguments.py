@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from adapter.targets import typed
-from lsp_clients.errors import Failure
+from adapter.core import as_typed as typed
+from lsp_clients.base.errors import Failure
 
 TEXT_LIMIT = 4096
 LIST_LIMIT = 10_000

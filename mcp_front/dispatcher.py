@@ -7,12 +7,12 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from adapter.answers import Item
-from adapter.engine import Engine
-from adapter.jobs import JOB_SECONDS, Job, deadlines
-from adapter.query import Answer, Arguments, Call, Caller
-from adapter.workspaces.roots import root_for
-from lsp_clients.errors import Failure, Progress
+from adapter.core.engine import Engine
+from adapter.core.jobs import JOB_SECONDS, Job, deadlines
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments, Call, Caller
+from adapter.core.roots.roots import root_for
+from lsp_clients.base.errors import Failure, Progress
 from mcp_front.arguments import validate
 from mcp_front.table import BY_NAME, DOMAINS, META_TOOLS, TOOLS
 from mcp_front.tool import Tool

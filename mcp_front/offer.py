@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
-from lsp_clients.errors import Progress
+from lsp_clients.base.errors import Progress
 from mcp_front.dispatcher import Dispatcher
 from mcp_front.table import BY_NAME, INSTRUCTIONS
 from toon.views import render, well_formed

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import Literal, NamedTuple
 
+from adapter.core.query import Answer, Arguments, Caller
+from adapter.core.roots.roots import root_for
 from adapter.files.case import real_path
-from adapter.query import Answer, Arguments, Caller
-from adapter.workspaces.roots import root_for
+from lsp_clients.base.errors import Failure, Progress
+from lsp_clients.base.files import inside, nearest
+from lsp_clients.base.positions import uri_to_path
 from lsp_clients.config.settings import Settings
-from lsp_clients.errors import Failure, Progress
-from lsp_clients.files import inside, nearest
-from lsp_clients.positions import uri_to_path
 from mcp_front.dispatcher import Dispatcher
 from mcp_front.tool import Tool
 

@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from adapter.engine import Operation
-from adapter.query import Answer, Arguments, Call
-from adapter.targets.reading import as_meant
+from adapter.core.engine import Operation
+from adapter.core.query import Answer, Arguments, Call
+from adapter.semantics.targets.reading import as_meant
 from mcp_front.arguments import Argument
 
 

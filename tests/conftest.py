@@ -5,9 +5,9 @@ import os
 import pytest
 from hypothesis import settings
 
-from adapter.engine import Engine
+from adapter.core.engine import Engine
+from adapter.core.roots.workspace import Workspace
 from adapter.files.contents import Contents
-from adapter.workspaces.workspace import Workspace
 from bench.inprocess import InProcess
 from lspan.settings import settings_of
 from tests import lag, support

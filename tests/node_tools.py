@@ -4,9 +4,9 @@ import json
 import os
 import subprocess
 
+from lsp_clients.base.locks import locked
 from lsp_clients.config.rows import Runtime
 from lsp_clients.install import installer, locate
-from lsp_clients.locks import locked
 from lspan.settings import settings_of
 from tests.support import LSPAN, REPOSITORY
 

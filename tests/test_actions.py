@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.inprocess import InProcess
-from lsp_clients.edits import applied, text_edits, workspace_edit
-from lsp_clients.positions import Text
+from lsp_clients.base.positions import Text
+from lsp_clients.lsp.edits import applied, text_edits, workspace_edit
 from tests.support import GO_MOD, contents, fake_row, pom, provided, uses, write
 
 PY, GO, JAVA = "sums.py", "sums.go", "src/main/java/p/Sums.java"

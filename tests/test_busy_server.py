@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from lsp_clients import connection
-from lsp_clients.errors import ServerRefused
+from lsp_clients.base.errors import ServerRefused
+from lsp_clients.lsp import connection
 
 MODIFIED, CANCELLED = {"code": -32801, "message": "modified"}, {"code": -32802, "message": "cancelled"}
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from lsp_clients.sockets import Address
+from lsp_clients.base.sockets import Address
 from lspan import daemon as daemon_module
 from lspan import folders, link
 from tests.mcp_clients import RawClient, call, python_client

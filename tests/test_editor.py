@@ -11,8 +11,8 @@ from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 from pytest_lsp import ClientServerConfig, client_capabilities
 
+from lsp_clients.base.positions import Text
 from lsp_clients.editor import requests, wire
-from lsp_clients.positions import Text
 from tests.support import LSPAN, contents, lines, shop, spelt, uses
 
 LIB, USE = "def work():\n    return 1\n", "from lib import work\n\nwork()\n"

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from bench.inprocess import InProcess
-from lsp_clients.positions import Text
+from lsp_clients.base.positions import Text
 from tests.support import GO_MOD, write
 
 PYTHON_KEPT = [

@@ -9,7 +9,7 @@ import pytest
 
 from adapter.files.view import LanguageFiles
 from bench.projects import commit_all, git
-from lsp_clients.errors import FilesMoved
+from lsp_clients.base.errors import FilesMoved
 from tests.support import GO_MOD, JAVA_IS_SLOW, LANGUAGES, contents, fake_row, lines, pom, uses, write
 
 SOURCE = {"python": "{}.py", "go": "{}.go", "java": "src/main/java/{}.java"}

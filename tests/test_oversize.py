@@ -2,7 +2,7 @@
 
 import pytest
 
-from lsp_clients.documents import SIZE_LIMIT
+from lsp_clients.lsp.documents import SIZE_LIMIT
 from tests.support import GO_MOD, lines, pom, slow, uses, write
 
 JAVA = "src/main/java"

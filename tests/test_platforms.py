@@ -5,9 +5,9 @@ import socket
 import subprocess
 import sys
 
+from adapter.core.roots.roots import checked_root
 from adapter.files.case import real_path
-from adapter.workspaces.roots import checked_root
-from lsp_clients import sockets
+from lsp_clients.base import sockets
 from tests.support import answer_of, command, write
 
 

@@ -9,13 +9,13 @@ import toon_format
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adapter.core.filters import glob_pattern
 from adapter.edits.plan import Change, Plan, Replacement, edited
 from adapter.files.encoding import decode
-from adapter.filters import glob_pattern
-from adapter.search.table import MATCHES, Names
+from adapter.semantics.targets.table import MATCHES, Names
 from adapter.syntax.grammar import first_error
 from adapter.syntax.grammars import GRAMMARS
-from lsp_clients.positions import Text, path_to_uri, uri_to_path
+from lsp_clients.base.positions import Text, path_to_uri, uri_to_path
 from tests.support import write
 from toon.views import render
 

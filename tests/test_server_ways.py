@@ -7,8 +7,8 @@ import sys
 import pytest_lsp
 from lsprotocol import converters, types
 
-from lsp_clients import capabilities
 from lsp_clients.install.locate import expand
+from lsp_clients.lsp import capabilities
 from tests.support import FAKE_SERVER, GO_MOD, provided, write
 
 OURS = converters.get_converter().structure(capabilities.CLIENT, types.ClientCapabilities)

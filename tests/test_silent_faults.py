@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from lsp_clients.client import Client
-from lsp_clients.drivers.jdtls_faults import Faults
-from lsp_clients.errors import ServerRefused
+from lsp_clients.base.errors import ServerRefused
+from lsp_clients.lsp.client import Client
+from lsp_clients.servers.jdtls_faults import Faults
 from tests.support import GO_MOD, shop, uses
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from adapter.core.state import bases, budget
+from adapter.core.state.budget import Budget
 from adapter.edits import displaced
 from adapter.edits.journal import Journal
-from adapter.state import bases, budget
-from adapter.state.budget import Budget
 from bench.projects import commit_all
-from lsp_clients.errors import Failure
-from lsp_clients.locks import locked, try_lock
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.locks import locked, try_lock
 from lspan.settings import settings_of
 from tests.pipeline.support import repository
 from tests.support import command, contents, write

@@ -11,14 +11,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapter.jobs import deadlines
-from adapter.query import Call
+from adapter.core.jobs import deadlines
+from adapter.core.query import Call
+from adapter.model.symbols import Outline, Symbol
 from adapter.syntax import index, parser
-from adapter.syntax.model import Outline, Symbol
 from bench import shapes
 from bench.inprocess import InProcess
-from lsp_clients import turns
-from lsp_clients.errors import Failure, FilesMoved
+from lsp_clients.base import turns
+from lsp_clients.base.errors import Failure, FilesMoved
 from tests import lag
 from tests.support import LANGUAGES, assert_ended, fake_row, shop, write
 

@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapter.jobs import deadlines
-from adapter.query import Call
-from adapter.review import baseline
-from adapter.targets.names import Name
-from adapter.targets.reading import as_meant
-from adapter.targets.resolve import resolve
-from adapter.targets.typed import declared_name, listed, without_uri
-from lsp_clients.positions import path_to_uri
+from adapter.core.as_typed import declared_name, listed, without_uri
+from adapter.core.jobs import deadlines
+from adapter.core.query import Call
+from adapter.semantics.targets.names import Name
+from adapter.semantics.targets.reading import as_meant
+from adapter.semantics.targets.resolve import resolve
+from adapter.tools.review import baseline
+from lsp_clients.base.positions import path_to_uri
 from tests.support import contents, lines, places
 from toon import reports
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from adapter import cache as cache_module
-from adapter.cache import Cache
+from adapter.core import cache as cache_module
+from adapter.core.cache import Cache
 from bench.inprocess import InProcess
 from bench.projects import commit_all, git
 from tests.support import GO_MOD, JAVA_IS_SLOW, assert_ended, contents, lines, shop, spelt, uses, write

@@ -7,16 +7,16 @@ from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 
-from adapter.answers import Item
-from adapter.editor.delivery import delivered, routed
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments, Call, Query
 from adapter.edits import verdict
+from adapter.edits.delivery import delivered, routed
 from adapter.edits.guard import refuse_unsafe
 from adapter.edits.journal import Journal, uninterrupted
 from adapter.edits.plan import Plan
 from adapter.edits.reach import basis_of, watched
 from adapter.edits.writer import Overtaken
-from adapter.query import Answer, Arguments, Call, Query
-from lsp_clients.errors import Failure, FilesMoved
+from lsp_clients.base.errors import Failure, FilesMoved
 
 LISTED_PROBLEMS = 20
 # The harm for which a request's last attempt was taken back. It outlives the attempt's query.

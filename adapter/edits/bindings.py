@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from adapter.core.query import Query
 from adapter.edits.plan import Plan
-from adapter.navigate.lookup import offset_of, place_of
-from adapter.navigate.subject import Subject, Use, Uses, subject_at
-from adapter.navigate.uses import find_uses
-from adapter.query import Query
-from adapter.symbols import outline_of
+from adapter.model.symbols import Occurrence
+from adapter.semantics.declarations import outline_of
+from adapter.semantics.lookup import offset_of, place_of
+from adapter.semantics.subject import Subject, Use, Uses, subject_at
+from adapter.semantics.uses import find_uses
 from adapter.syntax.grammars import grammar_of
-from adapter.syntax.model import Occurrence
 
 Holder = tuple[str, int]  # a file, and which of its declarations; -1 outside all
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from rapidfuzz.distance import Indel
 
 from adapter.files.encoding import is_binary
-from lsp_clients.turns import checkpoint
+from lsp_clients.base.turns import checkpoint
 
 Line = TypeVar("Line", str, bytes)
 # The longest common subsequence is quadratic, so it is sought in this many lines at a time.

@@ -11,7 +11,7 @@ import time
 from urllib.parse import quote, unquote
 
 from adapter.edits.exchange import Lease
-from lsp_clients.files import read_or_empty, write_atomically
+from lsp_clients.base.files import read_or_empty, write_atomically
 
 _SECOND = 1_000_000_000
 # Until a program that was just opening the file has done so; and where the system cannot tell who has it open.

@@ -7,17 +7,17 @@ from bisect import bisect_right
 from collections import defaultdict
 from typing import Any
 
+from adapter.core.query import Query
 from adapter.edits.differences import hunks
 from adapter.edits.guard import refuse_foreign
 from adapter.edits.plan import NEW_FILE_MODE, Change, Plan, Replacement, edited, spliced
 from adapter.files.contents import read_bytes
 from adapter.files.encoding import TOO_LARGE, Decoded, decode
-from adapter.query import Query
-from lsp_clients.edits import ServerEdit
-from lsp_clients.errors import Failure, FilesMoved
-from lsp_clients.files import inside
-from lsp_clients.positions import LINE_END, Text
-from lsp_clients.turns import checkpoint
+from lsp_clients.base.errors import Failure, FilesMoved
+from lsp_clients.base.files import inside
+from lsp_clients.base.positions import LINE_END, Text
+from lsp_clients.base.turns import checkpoint
+from lsp_clients.lsp.edits import ServerEdit
 
 
 class Draft:

@@ -3,13 +3,13 @@
 import contextlib
 import os
 
+from adapter.core.query import Query
 from adapter.edits.journal import folders_holding
 from adapter.edits.plan import Plan
 from adapter.files.walk import NEVER_ENTERED
-from adapter.query import Query
-from lsp_clients.errors import Failure
-from lsp_clients.files import inside, nearest
-from lsp_clients.turns import checkpoint
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import inside, nearest
+from lsp_clients.base.turns import checkpoint
 
 _LIBRARIES = frozenset({"site-packages", "dist-packages", "node_modules"})
 

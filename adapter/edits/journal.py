@@ -22,9 +22,9 @@ from adapter.edits.plan import Plan
 from adapter.edits.records import Records
 from adapter.edits.reverter import Reverter
 from adapter.edits.writer import Overtaken, Writer
-from lsp_clients.errors import Failure
-from lsp_clients.files import digest_of, read_or_empty, write_atomically
-from lsp_clients.locks import locked, try_lock
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import digest_of, read_or_empty, write_atomically
+from lsp_clients.base.locks import locked, try_lock
 
 T = TypeVar("T")
 NEW_FOLDER_MODE = 0o755

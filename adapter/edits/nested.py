@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from lsp_clients.turns import checkpoint
+from lsp_clients.base.turns import checkpoint
 
 Copy = Callable[[int, int], str]
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from adapter.edits.differences import hunks
 from adapter.files.encoding import Decoded, decode, is_binary
-from lsp_clients.errors import Failure
-from lsp_clients.files import digest
-from lsp_clients.positions import LINE_END
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import digest
+from lsp_clients.base.positions import LINE_END
 
 FORMAT = 3  # 2 added `words`, `reworded`, `made`, `emptied`, `buffered` and `bindings`; 3 added `author`
 NEW_FILE_MODE = 0o644

@@ -3,19 +3,19 @@
 import os
 from collections.abc import Iterator
 
+from adapter.core.query import Query
 from adapter.edits.plan import Change, Plan
 from adapter.files.encoding import decode, is_binary
 from adapter.files.roles import role_of
-from adapter.query import Query
-from adapter.review.baseline import is_report
-from adapter.symbols import files_spelling
+from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
+from adapter.semantics.declarations import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.grammar import WORD
 from adapter.syntax.grammars import grammar_of
-from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS
+from adapter.tools.review.baseline import is_report
+from lsp_clients.base.files import digest_of
+from lsp_clients.base.positions import Text
 from lsp_clients.config.rows import ServerSpec
-from lsp_clients.files import digest_of
-from lsp_clients.positions import Text
 
 # Up to this many sources of a language, all are checked: a type can reach a file that never spells it.
 FEW_SOURCES = 30

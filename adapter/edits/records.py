@@ -5,7 +5,7 @@ import os
 import re
 
 from adapter.edits.plan import Plan
-from lsp_clients.files import read_or_empty, write_atomically
+from lsp_clients.base.files import read_or_empty, write_atomically
 
 KEPT = 200
 _NUMBERED = re.compile(r"([1-9][0-9]{0,14})\.json")

@@ -6,7 +6,7 @@ import os
 from adapter.edits.exchange import move_to_vacant
 from adapter.edits.plan import Change
 from adapter.edits.writer import Overtaken, Writer, content, remove_folder
-from lsp_clients.files import digest_of
+from lsp_clients.base.files import digest_of
 
 
 class Reverter(Writer):

@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import pairwise
 
 from adapter.edits.plan import Replacement
+from adapter.model.symbols import Extents, Occurrence, Outline, Stretch
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, first_error
-from adapter.syntax.model import Extents, Occurrence, Outline, Stretch
 from adapter.syntax.parser import Node, span
-from lsp_clients.positions import LINE_END, Text
+from lsp_clients.base.positions import LINE_END, Text
 
 _FILE_HEADER = re.compile(r"#!|.*coding[:=]")
 

@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterable
 
-from adapter.answers import Item, excerpt
+from adapter.core.paging import Item, excerpt
+from adapter.core.query import Answer, Arguments, Query
 from adapter.edits.draft import Draft
-from adapter.ledger.items import place_text
-from adapter.navigate.overrides import overridden
-from adapter.navigate.subject import subject_at
-from adapter.query import Answer, Arguments, Query
-from adapter.symbols import Declaration, qualified_name
-from adapter.targets.resolve import resolve
-from lsp_clients.errors import Failure
+from adapter.semantics.declarations import Declaration, qualified_name
+from adapter.semantics.ledger.items import place_text
+from adapter.semantics.overrides import overridden
+from adapter.semantics.subject import subject_at
+from adapter.semantics.targets.resolve import resolve
+from lsp_clients.base.errors import Failure
 
 LISTED_PLACES = 20
 LISTED_LEFTOVERS = 10

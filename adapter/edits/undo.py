@@ -2,12 +2,12 @@
 
 import asyncio
 
+from adapter.core.query import Answer, Arguments, Caller, Query
 from adapter.edits.apply import carry_out
 from adapter.edits.journal import Journal
 from adapter.edits.plan import Plan
 from adapter.edits.records import KEPT
-from adapter.query import Answer, Arguments, Caller, Query
-from lsp_clients.errors import Failure
+from lsp_clients.base.errors import Failure
 
 
 def _chosen(journal: Journal, wanted: str | None, author: str | None) -> tuple[str, Plan] | None:

@@ -8,17 +8,17 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from adapter.answers import Item
-from adapter.diagnose import problem_item, problems_in
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments, Query
 from adapter.edits.bindings import rebound
 from adapter.edits.plan import Plan
 from adapter.files.encoding import decode
 from adapter.files.view import View
-from adapter.gaps import Gap
-from adapter.query import Answer, Arguments, Query
-from lsp_clients.errors import Failure, FilesMoved
-from lsp_clients.files import digest
-from lsp_clients.positions import LINE_END
+from adapter.model.gaps import Gap
+from adapter.tools.review.diagnostics import problem_item, problems_in
+from lsp_clients.base.errors import Failure, FilesMoved
+from lsp_clients.base.files import digest
+from lsp_clients.base.positions import LINE_END
 
 Sameness = tuple[str, str, str]
 

@@ -16,8 +16,8 @@ from adapter.edits.differences import merged
 from adapter.edits.displaced import Displaced
 from adapter.edits.exchange import Lease, exchange, move_to_vacant
 from adapter.edits.plan import Change, Plan
-from lsp_clients.errors import Failure
-from lsp_clients.files import digest_of
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import digest_of
 
 # What a link, a folder or an unreadable file is taken to hold. It equals no version, and being binary merges with none.
 _NO_PLAIN_FILE = b"\0no plain file"

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from adapter.files import git
-from lsp_clients.files import Stamp, inside, stamp
+from lsp_clients.base.files import Stamp, inside, stamp
 
 _SUBMODULE = "160000"
 _LISTED = re.compile(r"(?:^|\0)(?:S (\d+)|\w (160000)) \w+ \d\t([^\0]+)")

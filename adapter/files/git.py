@@ -6,7 +6,7 @@ import tempfile
 from functools import lru_cache
 from typing import NamedTuple
 
-from lsp_clients.files import read_or_empty, write_atomically
+from lsp_clients.base.files import read_or_empty, write_atomically
 
 
 class Repository(NamedTuple):

@@ -5,8 +5,8 @@ import re
 import shlex
 
 from adapter.files import git
-from lsp_clients.errors import Failure
-from lsp_clients.files import write_atomically
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import write_atomically
 
 _INERT = ("core.hooksPath=/dev/null", "protocol.allow=never", "core.sparseCheckout=false", "core.splitIndex=false")
 _UNSHALLOW = "run `git fetch --unshallow` (in GitHub Actions set fetch-depth: 0, in GitLab GIT_DEPTH: 0)"

@@ -9,7 +9,7 @@ import os
 from collections import OrderedDict
 
 from adapter.files.contents import Contents
-from lsp_clients.files import Entry, digest, digest_of, read_or_empty, stamp, write_atomically
+from lsp_clients.base.files import Entry, digest, digest_of, read_or_empty, stamp, write_atomically
 
 VIRTUAL = "jar:"
 FORMAT = 1

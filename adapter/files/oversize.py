@@ -7,7 +7,7 @@ from adapter.files.view import View
 from adapter.syntax.grammar import stem, whole_word
 from adapter.syntax.grammars import grammar_of
 from lsp_clients.config.rows import ServerSpec
-from lsp_clients.documents import is_oversize
+from lsp_clients.lsp.documents import is_oversize
 
 
 def missed(view: View, spec: ServerSpec) -> list[str]:

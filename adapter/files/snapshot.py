@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from lsp_clients.base.files import Entry, digest
 from lsp_clients.config.catalog import Catalog
 from lsp_clients.config.rows import ServerSpec
-from lsp_clients.files import Entry, digest
 
 _revisions = itertools.count(1)
 

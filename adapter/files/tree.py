@@ -10,10 +10,10 @@ from adapter.files.contents import Contents
 from adapter.files.snapshot import Snapshot
 from adapter.files.walk import NEVER_ENTERED, Walk
 from adapter.files.watcher import Watcher
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import FINE_TICK, Entry, Stamp, stamp
 from lsp_clients.config.catalog import Catalog
 from lsp_clients.config.settings import Settings
-from lsp_clients.errors import Failure
-from lsp_clients.files import FINE_TICK, Entry, Stamp, stamp
 
 _RULE_FILES = (".gitignore", ".git", "pyvenv.cfg", "CACHEDIR.TAG", "modules.txt")
 

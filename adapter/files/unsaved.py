@@ -6,10 +6,10 @@ from adapter.files.contents import read_bytes, why_skipped
 from adapter.files.encoding import Decoded, decode
 from adapter.files.snapshot import Snapshot, Unsaved
 from adapter.files.walk import NEVER_ENTERED
+from lsp_clients.base.files import Entry, Stamp, digest, inside, nearest
 from lsp_clients.config.catalog import Catalog
 from lsp_clients.editor.link import Editor
 from lsp_clients.editor.wire import same_text
-from lsp_clients.files import Entry, Stamp, digest, inside, nearest
 
 Held = dict[str, tuple[str, str, bool]]  # each file's text, what is doubtful about it, and whether editors disagree
 

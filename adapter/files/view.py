@@ -7,12 +7,12 @@ from adapter.files import git
 from adapter.files.contents import Contents
 from adapter.files.libraries import VIRTUAL, Libraries
 from adapter.files.snapshot import Snapshot
+from lsp_clients.base.errors import Failure, FilesMoved
+from lsp_clients.base.files import Entry, inside, nearest
+from lsp_clients.base.positions import Text
+from lsp_clients.base.turns import checkpoint
 from lsp_clients.config.catalog import Catalog
 from lsp_clients.config.rows import ServerSpec
-from lsp_clients.errors import Failure, FilesMoved
-from lsp_clients.files import Entry, inside, nearest
-from lsp_clients.positions import Text
-from lsp_clients.turns import checkpoint
 
 
 class View:

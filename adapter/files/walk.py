@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from adapter.files import git
 from adapter.files.watcher import Watcher
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import Entry, inside
 from lsp_clients.config.settings import Settings
-from lsp_clients.errors import Failure
-from lsp_clients.files import Entry, inside
 
 MAX_FILES = 500_000
 # An ignored folder is followed for generated sources, unless it is larger than this.

@@ -5,10 +5,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 
+from adapter.model.symbols import Mention, Occurrence, Outline, Stretch, Symbol
 from adapter.syntax import parser
-from adapter.syntax.model import Mention, Occurrence, Outline, Stretch, Symbol
 from adapter.syntax.parser import Node
-from lsp_clients.positions import Text
+from lsp_clients.base.positions import Text
 
 WORD = re.compile(r"[\w$]+")
 SIGNATURE_LIMIT = 240

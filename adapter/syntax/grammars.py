@@ -2,15 +2,20 @@
 
 import os
 
-from adapter.syntax.braces import GRAMMARS as BRACES
-from adapter.syntax.go import Go
+from adapter.languages.cpp.grammar import Cpp
+from adapter.languages.go.grammar import Go
+from adapter.languages.java.grammar import Java
+from adapter.languages.markdown.grammar import Markdown
+from adapter.languages.python.grammar import Python
+from adapter.languages.rust.grammar import Rust
+from adapter.languages.scala.grammar import Scala
+from adapter.languages.typescript.grammar import JavaScript, Tsx, TypeScript
 from adapter.syntax.grammar import Grammar
-from adapter.syntax.java import Java
-from adapter.syntax.markdown import Markdown
-from adapter.syntax.python import Python
-from adapter.syntax.scala import Scala
 
-GRAMMARS = {grammar.language: grammar for grammar in (Python(), Go(), Java(), Scala(), *BRACES, Markdown())}
+GRAMMARS = {
+    grammar.language: grammar
+    for grammar in (Python(), Go(), Java(), Scala(), TypeScript(), Tsx(), JavaScript(), Rust(), Cpp(), Markdown())
+}
 _BY_EXTENSION = {extension: grammar for grammar in GRAMMARS.values() for extension in grammar.extensions}
 _PLAIN = Grammar()
 

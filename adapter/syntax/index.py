@@ -8,16 +8,16 @@ from typing import Any, NamedTuple, TypeVar
 
 from adapter.files.encoding import decode
 from adapter.files.view import View
-from adapter.lru import Lru
-from adapter.semanticdb.project import Store
+from adapter.languages.scala.semanticdb.project import Store
+from adapter.model.symbols import Extents, Occurrence, Outline, Stretch
 from adapter.syntax import parser
 from adapter.syntax.grammar import WORD, first_error, whole_word
 from adapter.syntax.grammars import GRAMMARS, grammar_of
-from adapter.syntax.model import Extents, Occurrence, Outline, Stretch
 from adapter.syntax.parser import Node
 from adapter.syntax.workers import CORES, WorkerLost, Workers
-from lsp_clients import turns
-from lsp_clients.positions import Text
+from lsp_clients.base import turns
+from lsp_clients.base.lru import Lru
+from lsp_clients.base.positions import Text
 
 # Below this many bytes, starting workers costs more than it saves.
 _WORTH_WORKERS = 1 << 20

@@ -10,7 +10,7 @@ from ast_grep_py import SgRoot
 from adapter.syntax import workers
 from adapter.syntax.remote import RemoteNode, RemoteTree
 from adapter.syntax.worker import span_of
-from lsp_clients.turns import can_wait, checkpoint
+from lsp_clients.base.turns import can_wait, checkpoint
 
 __all__ = [
     "Node",

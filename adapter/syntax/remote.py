@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from adapter.syntax.worker import node_for
 from adapter.syntax.workers import Worker
-from lsp_clients import turns
+from lsp_clients.base import turns
 
 T = TypeVar("T")
 

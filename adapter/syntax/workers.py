@@ -11,9 +11,9 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from adapter.syntax.worker import SIZE_BYTES, node_for
-from lsp_clients import turns
-from lsp_clients.errors import ServerLost
-from lsp_clients.process import Group, reader_of
+from lsp_clients.base import turns
+from lsp_clients.base.errors import ServerLost
+from lsp_clients.base.process import Group, reader_of
 
 T = TypeVar("T")
 

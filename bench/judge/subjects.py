@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adapter.files.encoding import decode
+from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Symbol
 from adapter.syntax.grammar import WORD
 from adapter.syntax.grammars import grammar_of
-from adapter.syntax.model import CALLABLE_KINDS, TYPE_KINDS, Symbol
 from bench.projects import git
-from lsp_clients.positions import Text
+from lsp_clients.base.positions import Text
 
 
 class Subject(NamedTuple):

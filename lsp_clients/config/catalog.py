@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import digest, digest_of, read_or_empty, write_atomically
 from lsp_clients.config.rows import FILE_KEYS, REGISTRIES, Recipe, Runtime, ServerSpec, check, malformed, merged
 from lsp_clients.config.settings import Settings
-from lsp_clients.drivers.registry import DRIVERS
-from lsp_clients.errors import Failure
-from lsp_clients.files import digest, digest_of, read_or_empty, write_atomically
+from lsp_clients.servers.registry import DRIVERS
 
 FORMAT = 1
 WORKSPACE_FILE = ".lspan/servers.toml"

@@ -8,8 +8,8 @@ from fnmatch import translate
 from functools import cached_property
 from typing import Any
 
-from lsp_clients.errors import Failure
-from lsp_clients.files import digest_of
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import digest_of
 
 
 @dataclass(frozen=True)

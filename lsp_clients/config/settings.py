@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from lsp_clients.errors import Failure
-from lsp_clients.files import digest_of, inside
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import digest_of, inside
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Callable
 
+from lsp_clients.base.files import stamp
+from lsp_clients.base.positions import Text
 from lsp_clients.editor.wire import Message, same_text
-from lsp_clients.files import stamp
-from lsp_clients.positions import Text
 
 ReadDisk = Callable[[str], str | None]
 _serials = itertools.count(1)

@@ -6,10 +6,10 @@ import itertools
 import os
 from typing import Any, NamedTuple, cast
 
+from lsp_clients.base.errors import Code, Failure
+from lsp_clients.base.files import inside
+from lsp_clients.base.sockets import Address
 from lsp_clients.editor import wire
-from lsp_clients.errors import Code, Failure
-from lsp_clients.files import inside
-from lsp_clients.sockets import Address
 
 STATE_SECONDS = 1.0
 REQUEST_SECONDS = 8.0

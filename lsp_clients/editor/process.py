@@ -10,11 +10,11 @@ from typing import Any
 
 from pygls.io_ import run_async
 
+from lsp_clients.base.process import reader_of
+from lsp_clients.base.sockets import Address
 from lsp_clients.editor import requests, wire
 from lsp_clients.editor.buffers import ReadDisk
 from lsp_clients.editor.server import EditorServer
-from lsp_clients.process import reader_of
-from lsp_clients.sockets import Address
 
 
 async def _caught_up() -> None:

@@ -8,10 +8,10 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from lsp_clients.base.positions import Text, path_to_uri
 from lsp_clients.editor.buffers import Buffer
 from lsp_clients.editor.server import EditorServer
 from lsp_clients.editor.wire import Message, same_text
-from lsp_clients.positions import Text, path_to_uri
 
 ANSWER_SECONDS = 5.0
 _MINGLED = "changed a buffer while the edit was on its way"

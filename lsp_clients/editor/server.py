@@ -9,10 +9,10 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
+from lsp_clients.base.positions import uri_to_path
+from lsp_clients.base.version import VERSION
 from lsp_clients.editor.buffers import Buffer, ReadDisk
 from lsp_clients.editor.wire import Message
-from lsp_clients.positions import uri_to_path
-from lsp_clients.version import VERSION
 
 
 class _Protocol(LanguageServerProtocol):

@@ -7,13 +7,13 @@ import sys
 import time
 from dataclasses import dataclass, replace
 
-from lsp_clients import process
+from lsp_clients.base import process
+from lsp_clients.base.errors import Failure, Progress
+from lsp_clients.base.files import read_or_empty, stamp, write_atomically
+from lsp_clients.base.locks import locked
 from lsp_clients.config.rows import Runtime, ServerSpec
 from lsp_clients.config.settings import Settings
-from lsp_clients.errors import Failure, Progress
-from lsp_clients.files import read_or_empty, stamp, write_atomically
 from lsp_clients.install import locate
-from lsp_clients.locks import locked
 
 # A server that cannot be had must not cost every question a download.
 RETRY_SECONDS = 600

@@ -8,10 +8,10 @@ import sys
 from dataclasses import dataclass
 from string import Template
 
-from lsp_clients import process
+from lsp_clients.base import process
+from lsp_clients.base.files import Stamp, digest_of, stamp
 from lsp_clients.config.rows import Runtime, ServerSpec
 from lsp_clients.config.settings import Settings
-from lsp_clients.files import Stamp, digest_of, stamp
 
 COMPLETE = ".lspan-complete"
 _versions: dict[tuple[str, Stamp | None], tuple[int, ...]] = {}

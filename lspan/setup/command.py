@@ -8,9 +8,9 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-from adapter.workspaces.roots import checked_root, enclosing_worktree
-from lsp_clients.errors import Failure
-from lsp_clients.files import inside
+from adapter.core.roots.roots import checked_root, enclosing_worktree
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import inside
 from lspan import link, words
 from lspan.setup import merge
 from lspan.setup.clients import CLIENTS, Client, File, user_folders

@@ -3,7 +3,7 @@
 import shlex
 from typing import NamedTuple
 
-from lsp_clients.errors import Failure
+from lsp_clients.base.errors import Failure
 from lspan import words
 from lspan.usage import COMMANDS
 from mcp_front.table import TOOLS

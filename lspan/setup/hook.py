@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from lsp_clients.errors import Failure
+from lsp_clients.base.errors import Failure
 from lspan import link, words
 from lspan.setup.clients import CLIENTS, HOOK_SECONDS
 from toon.views import render

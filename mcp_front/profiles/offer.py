@@ -5,8 +5,8 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from adapter.query import Answer
-from lsp_clients.errors import Failure, Progress
+from adapter.core.query import Answer
+from lsp_clients.base.errors import Failure, Progress
 from mcp_front.arguments import validate
 from mcp_front.offer import Listed, Reply
 from mcp_front.profiles.profile import Asking, Connection

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from adapter.answers import Item
-from adapter.gaps import Gap, Gaps
-from adapter.query import Answer, Arguments
-from lsp_clients.errors import Failure, Progress
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments
+from adapter.model.gaps import Gap, Gaps
+from lsp_clients.base.errors import Failure, Progress
 from mcp_front.arguments import Argument
 from mcp_front.dispatcher import Dispatcher
 from mcp_front.table import BY_NAME

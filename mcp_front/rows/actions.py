@@ -1,6 +1,6 @@
 """The tools that edit with what a server proposes."""
 
-from adapter.actions import extract, fixes, formatting
+from adapter.tools.transform import extract, fixes, formatting
 from mcp_front.arguments import Argument
 from mcp_front.tool import DETAILED, FILTERED, FORCE, PAGED, PREVIEW, Tool, flag
 

@@ -1,6 +1,6 @@
 """The tools that need an attached editor."""
 
-from adapter.editor import tools
+from adapter.tools.editor import tools
 from mcp_front.tool import TARGET, Tool
 
 # fmt: off

@@ -1,11 +1,12 @@
 """The tools that edit with what lspan itself finds."""
 
 from adapter.edits import apply
-from adapter.edits.renaming.tool import rename
-from adapter.edits.signature.tool import change_signature
-from adapter.edits.tools import delete, members, move, structure, text
 from adapter.edits.undo import undo
-from adapter.search.structure import LANGUAGES
+from adapter.tools.refactor import delete, members, structure, text
+from adapter.tools.refactor.move import tool as move
+from adapter.tools.refactor.rename.tool import rename
+from adapter.tools.refactor.signature.tool import change_signature
+from adapter.tools.search.structure import LANGUAGES
 from mcp_front.arguments import Argument
 from mcp_front.tool import DETAILED, FILTERED, FORCE, PREVIEW, TARGET, Tool, flag, shared
 

@@ -1,9 +1,10 @@
 """The tools that a pipeline gates on."""
 
-from adapter import diagnose, jobs
-from adapter.review import impact, unused
-from adapter.runners import tools as runners
-from lsp_clients.capabilities import SEVERITIES
+from adapter.core import jobs
+from adapter.tools.review import diagnostics as diagnose
+from adapter.tools.review import impact, unused
+from adapter.tools.run import tools as runners
+from lsp_clients.lsp.capabilities import SEVERITIES
 from mcp_front.arguments import Argument
 from mcp_front.tool import DETAILED, FILTERED, FINDINGS, GRAPH, PAGED, PATHS, TARGET, TIMEOUT, Tool, flag, shared
 

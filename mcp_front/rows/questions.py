@@ -1,9 +1,9 @@
 """The tools that find and read code."""
 
-from adapter.navigate import call_path, calls, definition, hierarchy, references
-from adapter.read import outline, source
-from adapter.search import files, structure, symbols, text
-from adapter.syntax.model import USE_KINDS
+from adapter.model.symbols import USE_KINDS
+from adapter.tools.navigate import call_path, calls, definition, hierarchy, references
+from adapter.tools.read import outline, source
+from adapter.tools.search import files, structure, symbols, text
 from mcp_front.arguments import Argument
 from mcp_front.tool import (
     CONTEXT,

@@ -1,6 +1,6 @@
 """The tools that only Scala has."""
 
-from adapter.scala import implicits
+from adapter.languages.scala import implicits
 from mcp_front.arguments import Argument
 from mcp_front.tool import FILTERED, PAGED, Tool
 

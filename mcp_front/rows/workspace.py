@@ -1,6 +1,6 @@
 """The tools about roots and servers."""
 
-from adapter.workspaces import tools as workspace
+from adapter.tools.workspace import tools as workspace
 from mcp_front.arguments import Argument
 from mcp_front.tool import (
     LIMIT,

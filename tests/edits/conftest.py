@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from adapter.engine import Engine
+from adapter.core.engine import Engine
 from lspan.settings import settings_of
 from tests.edits.workbench import BASES, Workbench
 

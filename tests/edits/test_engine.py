@@ -16,7 +16,7 @@ from adapter.edits.draft import Draft
 from adapter.edits.journal import Journal
 from adapter.edits.plan import Change, Plan
 from adapter.files.encoding import decode
-from lsp_clients.positions import Text
+from lsp_clients.base.positions import Text
 from mcp_front.table import TOOLS
 from tests.edits.workbench import state
 from tests.support import answer_of, lines, write

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lsp_clients.client import Client, ServerEdit
+from lsp_clients.lsp.client import Client, ServerEdit
 from tests.edits.samples import GO, JAVA, PYTHON
 from tests.edits.workbench import code
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lsp_clients.edits import applied, workspace_edit
-from lsp_clients.errors import Failure
-from lsp_clients.positions import Text
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.positions import Text
+from lsp_clients.lsp.edits import applied, workspace_edit
 
 FILES = {"a": "A", "b": "B"}
 NAMES = st.sampled_from("abcd")

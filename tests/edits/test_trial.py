@@ -9,7 +9,7 @@ import pytest
 
 from adapter.edits import verdict
 from adapter.edits.journal import Journal
-from lsp_clients.locks import locked, try_lock
+from lsp_clients.base.locks import locked, try_lock
 from tests.edits.test_writers import append
 from tests.support import answer_of, contents, write
 

@@ -16,8 +16,8 @@ import pytest
 from adapter.edits import displaced, exchange, writer
 from adapter.edits.journal import Journal
 from adapter.edits.plan import Change, Plan
-from lsp_clients.errors import Failure
-from lsp_clients.files import digest_of
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import digest_of
 from tests.support import contents, write
 
 BEFORE = {"a": b"a\nold\n", "b": b"b\nold\n", "gone": b"gone\n"}

@@ -6,11 +6,11 @@ import subprocess
 
 import pytest
 
-from adapter.jobs import deadlines
-from adapter.ledger.account import ledger_of
-from adapter.navigate.subject import subject_at
-from adapter.query import Call
-from adapter.targets.resolve import resolve
+from adapter.core.jobs import deadlines
+from adapter.core.query import Call
+from adapter.semantics.ledger.account import ledger_of
+from adapter.semantics.subject import subject_at
+from adapter.semantics.targets.resolve import resolve
 from bench.projects import commit_all, git
 from tests.ledger.support import ask, gaps, possible
 from tests.support import GO_MOD, command, lines, provided, write

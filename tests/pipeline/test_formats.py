@@ -15,8 +15,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapter.review.baseline import is_report
-from lsp_clients.version import VERSION
+from adapter.tools.review.baseline import is_report
+from lsp_clients.base.version import VERSION
 from lspan import link
 from lspan.output import Console
 from tests.pipeline.support import program, repository

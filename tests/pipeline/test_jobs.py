@@ -12,7 +12,7 @@ import zlib
 import pytest
 import redis
 
-from adapter.review.survey import STATES
+from adapter.semantics.survey import STATES
 from tests.mcp_clients import call, python_client
 from tests.pipeline.support import program
 from tests.support import contents, lines, write

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapter.review.new_problems import Sighting, unexplained
+from adapter.tools.review.new_problems import Sighting, unexplained
 from bench.projects import commit_all, git
-from lsp_clients.client import Problem
+from lsp_clients.lsp.client import Problem
 from tests.pipeline.support import repository
 from tests.support import GO_MOD, command, lines, write
 

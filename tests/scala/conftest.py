@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from adapter.engine import Engine
+from adapter.core.engine import Engine
 from bench.inprocess import InProcess
 from bench.scalac import scalac
 from lspan.settings import settings_of

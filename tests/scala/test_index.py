@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from adapter.semanticdb import names
+from adapter.languages.scala.semanticdb import names
 from bench.scalac import scalac
 from tests.scala.conftest import NO_METALS
 from tests.support import lines, uses, write

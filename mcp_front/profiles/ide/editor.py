@@ -1,7 +1,7 @@
 """The attached editor, which stands in for the IDE's window."""
 
-from adapter.query import Answer, Arguments
-from lsp_clients.errors import Failure
+from adapter.core.query import Answer, Arguments
+from lsp_clients.base.errors import Failure
 from mcp_front.profiles.ide import shared
 from mcp_front.profiles.ide.shared import FILE, row
 from mcp_front.profiles.profile import Asking, number

@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
-from adapter.answers import Item
-from adapter.query import Answer, Arguments
-from lsp_clients.errors import Failure
-from lsp_clients.files import digest_of
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import digest_of
 from mcp_front.arguments import Argument, validate
 from mcp_front.profiles.ide.shared import row
 from mcp_front.profiles.profile import Asking, Row, number

@@ -3,9 +3,9 @@
 import os
 from functools import partial
 
-from adapter.answers import Item
-from adapter.query import Answer, Arguments
-from lsp_clients.errors import Failure
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments
+from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument
 from mcp_front.profiles.ide import shared
 from mcp_front.profiles.ide.paging import paged

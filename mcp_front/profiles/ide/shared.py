@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from adapter.answers import Item
-from adapter.query import Answer, Arguments
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments
 from adapter.syntax.grammars import grammar_of
+from lsp_clients.base.errors import Failure
 from lsp_clients.config import catalog as catalogs
 from lsp_clients.config.catalog import Catalog
-from lsp_clients.errors import Failure
 from mcp_front.arguments import Argument
 from mcp_front.profiles.profile import Asking, Row, choice, number, place
 from mcp_front.tool import flag, shared

@@ -3,8 +3,8 @@
 import time
 from typing import Any
 
-from adapter.query import Answer, Arguments
-from lsp_clients.errors import Failure
+from adapter.core.query import Answer, Arguments
+from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument
 from mcp_front.profiles.profile import MOST, Asking, number
 

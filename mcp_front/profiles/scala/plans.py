@@ -2,9 +2,9 @@
 
 import re
 
-from adapter.answers import Item
-from adapter.query import Answer, Arguments
-from lsp_clients.errors import Failure
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments
+from lsp_clients.base.errors import Failure
 from mcp_front.profiles.profile import MOST, Asking
 from mcp_front.profiles.scala import shared
 from mcp_front.profiles.scala.shared import lean, location, symbol_of

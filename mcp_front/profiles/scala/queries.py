@@ -1,7 +1,7 @@
 """The questions."""
 
-from adapter.answers import Item
-from adapter.query import Answer, Arguments
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments
 from mcp_front.profiles.profile import MOST, Asking, ways
 from mcp_front.profiles.scala import shared
 from mcp_front.profiles.scala.shared import included, kept, kind_of, lean, location, or_not_found, reference, symbol_of

@@ -4,10 +4,10 @@ import functools
 import re
 from collections.abc import Awaitable, Callable
 
-from adapter.answers import Item
-from adapter.gaps import Gap
-from adapter.query import Answer, Arguments
-from lsp_clients.errors import Failure
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments
+from adapter.model.gaps import Gap
+from lsp_clients.base.errors import Failure
 from mcp_front.profiles.profile import Asking
 
 Answering = Callable[[Asking, Arguments], Awaitable[Answer]]

@@ -2,11 +2,11 @@
 
 import os
 
-from adapter.answers import Item
-from adapter.gaps import Gap
-from adapter.query import Answer, Arguments
-from adapter.syntax.model import TYPE_KINDS
-from lsp_clients.errors import Failure
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments
+from adapter.model.gaps import Gap
+from adapter.model.symbols import TYPE_KINDS
+from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument
 from mcp_front.profiles.ide import shared
 from mcp_front.profiles.ide.shared import FILE, aftermath, row

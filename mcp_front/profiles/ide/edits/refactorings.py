@@ -4,8 +4,8 @@ import os
 import re
 from dataclasses import replace
 
-from adapter.query import Answer, Arguments
-from lsp_clients.errors import Failure
+from adapter.core.query import Answer, Arguments
+from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument
 from mcp_front.profiles.ide import shared
 from mcp_front.profiles.ide.shared import FILE, FILE_PATTERN, PATHS, SCOPE, aftermath, at, done, position_of, row

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from adapter.answers import Item
-from adapter.query import Answer, Arguments
-from lsp_clients.errors import Failure
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments
+from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument, validate
 from mcp_front.profiles.ide import shared
 from mcp_front.profiles.ide.shared import FILE, position_of, row

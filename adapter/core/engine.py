@@ -1,0 +1,164 @@
+"""Runs an operation on one snapshot, and again if the files moved under it."""
+
+import asyncio
+import contextlib
+import sys
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from adapter.core import paging as answers
+from adapter.core import shared_cache
+from adapter.core.cache import DEFAULT_MEGABYTES, Cache
+from adapter.core.jobs import Jobs
+from adapter.core.overdue import Attempts
+from adapter.core.query import Answer, Arguments, Call, Query
+from adapter.core.roots.lifecycle import Lifecycle
+from adapter.core.roots.workspace import Workspace
+from adapter.edits.journal import Journal
+from adapter.files.contents import Contents
+from adapter.languages.scala.index.describe import with_symbols
+from adapter.syntax.index import Index
+from lsp_clients.base.errors import Failure, FilesMoved, ServerLost
+from lsp_clients.base.turns import Turns, Work
+from lsp_clients.config.settings import Settings
+
+Operation = Callable[[Query, Arguments], Awaitable[Answer]]
+
+# A thread that computes costs the loop this much at each system call. Python's default is ten times as long.
+_SWITCH_SECONDS = 0.0005
+_FINISHING_SECONDS = 0.5  # past the deadline, to make a page of an answer that is there
+_THREADS = 256  # the default pool has so few that six searches would make every other root wait
+
+
+class Engine:
+    """One for each process, shared by its connections."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.cache = Cache(settings.state_dir, int(settings.number("LSPAN_CACHE_MB", DEFAULT_MEGABYTES) * (1 << 20)))
+        self.index = Index()
+        self.contents = Contents()
+        self.lifecycle = Lifecycle(settings, self.contents, self.cache)
+        self.background: set[asyncio.Task[Any]] = set()
+        self.jobs = Jobs()
+        self._remotes: dict[str, shared_cache.Remote] = {}
+        self._turns = Turns()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+
+    def in_background(self, work: Coroutine[Any, Any, Any]) -> None:
+        """For work whose failure the next request will meet and report by itself."""
+
+        async def quietly() -> None:
+            with contextlib.suppress(Failure, OSError):
+                await work
+
+        task = asyncio.create_task(quietly())
+        self.background.add(task)
+        task.add_done_callback(self.background.discard)
+
+    async def run_sharing(self, operation: Operation, arguments: Arguments, call: Call) -> Answer:
+        """For an operation that edits nothing: it may use the shared cache, whose trouble is only a warning."""
+        url = call.caller.settings.env.get(shared_cache.VARIABLE, "").strip()
+        if not url:
+            return await self.run(operation, arguments, call)
+        remote = self._remotes.setdefault(url, shared_cache.Remote(url))
+        await remote.connect()
+        sharing = shared_cache.Sharing(remote)
+        try:
+            with shared_cache.using(sharing):
+                answer = await self.run(operation, arguments, call)
+        except (TypeError, ValueError, LookupError, AttributeError):
+            if not sharing.tainted:
+                raise
+            remote.fail("it holds a malformed entry")
+            answer = await self.run(operation, arguments, call)
+        await remote.flush()
+        warning = f"The shared cache is not used: {remote.trouble}. Check {shared_cache.VARIABLE}."
+        return {**answer, "warning": f"{warning} {answer.get('warning', '')}".strip()} if remote.trouble else answer
+
+    async def run(self, operation: Operation, arguments: Arguments, call: Call) -> Answer:
+        workspace = self.lifecycle.workspace(call.root)
+        attempts = Attempts(Work(self._turns))
+        workspace.requests += 1
+        try:
+            with self.index.workers.in_use():
+                return await attempts.work.run(self._in_time(operation, arguments, call, workspace, attempts))
+        finally:
+            workspace.requests -= 1
+            workspace.used = time.monotonic()  # or a root would count as unused right after a long job
+
+    async def _in_time(
+        self, operation: Operation, arguments: Arguments, call: Call, workspace: Workspace, attempts: Attempts
+    ) -> Answer:
+        deadline = asyncio.timeout_at(call.deadline)
+
+        async def then_finish(query: Query, arguments: Arguments) -> Answer:
+            answer = await operation(query, arguments)
+            if not deadline.expired():
+                deadline.reschedule(call.deadline + _FINISHING_SECONDS)
+            return answer
+
+        try:
+            async with deadline:
+                return await self._until_steady(then_finish, arguments, call, workspace, attempts)
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            raise attempts.failure() from None
+
+    async def _until_steady(
+        self, operation: Operation, arguments: Arguments, call: Call, workspace: Workspace, attempts: Attempts
+    ) -> Answer:
+        losses = 0
+        while True:
+            await Journal(call.root, call.caller.settings.state_dir).recover()
+            view = await workspace.view(call.caller.settings)
+            if attempts.last and attempts.last.snapshot is view.snapshot and not losses:
+                # The files moved, yet the watcher saw nothing.
+                workspace.distrust()
+                view = await workspace.view(call.caller.settings)
+            query = attempts.last = Query(call, workspace, view)
+            query.retried = losses > 0
+            try:
+                return await self._attempt(operation, arguments, query)
+            except FilesMoved:
+                attempts.start_again()
+                await asyncio.sleep(0)  # lets the deadline strike
+            except ServerLost:
+                losses += 1
+                if losses > 1 or query.wrote:
+                    raise
+            finally:
+                query.close()
+
+    async def _attempt(self, operation: Operation, arguments: Arguments, query: Query) -> Answer:
+        try:
+            answer = await operation(query, arguments)
+        except Failure as failure:
+            if not query.wrote:
+                await query.confirm()
+            query.note_troubles()
+            if failure.code == "not_found":
+                failure.message += "".join(f" Mind {gap.what}: {gap.why}." for gap in list(query.gaps)[:3])
+            raise
+        finally:
+            for session in query.sessions:
+                if session.answered and not session.weighed:
+                    session.weighed = True
+                    self.lifecycle.tend_soon()
+        if not query.wrote:
+            await query.confirm()
+            query.note_troubles()
+            query.store()
+            answer = {**answer, **query.unsaved_fields()}
+        finished = answers.finish(answer, arguments, query)
+        return await with_symbols(query, finished) if arguments.get("detailed") else finished
+
+    async def close(self) -> None:
+        for task in self.background:
+            task.cancel()
+        await self.jobs.close()
+        await self.lifecycle.close()
+        self.index.workers.close()

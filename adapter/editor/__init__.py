@@ -1,1 +1,0 @@
-"""Unsaved text, and edits through an editor."""

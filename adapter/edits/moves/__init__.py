@@ -1,1 +1,0 @@
-"""What must change in each language when files and declarations move."""

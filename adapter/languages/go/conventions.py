@@ -1,0 +1,88 @@
+"""Go's conventions."""
+
+import itertools
+import os
+import re
+from fnmatch import fnmatchcase
+
+from adapter.core.query import Query
+from adapter.languages.go import values as go_values
+from adapter.semantics.conventions import Conventions, Span
+from adapter.semantics.declarations import Declaration, files_spelling
+from adapter.syntax.parser import Node
+from lsp_clients.base.files import inside, nearest
+
+_IMPORT_C = re.compile(r'\s*(?:import\s*\(?\s*)?"C"')
+_OUTPUT = re.compile(r"/[/*]\s*(?:unordered )?output:", re.IGNORECASE)
+
+
+class Go(Conventions):
+    called_implicitly = re.compile(
+        r"(?:main|init|TestMain|String|GoString|Format|Error|Unwrap|Is|As|Timeout|Temporary|Scan|Value|LogValue"
+        r"|(?:Unm|M)arshal\w*|Gob(?:En|De)code)$"
+    )
+    directive = re.compile(r"//(?:go:|export |line | ?\+build )")
+    plain_import = re.compile(r'\s*(?:import\s+)?(?:[a-zA-Z]\w*\s+)?"[^"]+"$|import \($|\)$')
+    failed_import = "BrokenImport"
+    loads = True
+
+    def is_registered(self, query: Query, declaration: Declaration) -> bool:
+        above = query.view.text(declaration.file).line(declaration.symbol.line - 1)
+        return above.startswith(("//export ", "//go:linkname", "//go:wasmexport"))
+
+    def is_exported(self, query: Query, way: list[Declaration]) -> bool:
+        """An unexported type's methods count: a constructor may hand it out."""
+        file, symbol = way[-1]
+        importable = query.index.outline(query.view, file).package != "main" and "/internal/" not in f"/{file}"
+        return importable and "private" not in symbol.flags
+
+    def is_reflected(self, query: Query, way: list[Declaration]) -> bool:
+        symbol = way[-1].symbol
+        return symbol.kind == "field" and ("private" not in symbol.flags or "`" in symbol.signature)
+
+    def loaders(self, query: Query, file: str) -> list[str]:
+        folder, sources = os.path.dirname(file), query.sources(query.spec(file))
+        beside = [each for each in sources if os.path.dirname(each) == folder]
+        if file.endswith("_test.go"):
+            return [each for each in beside if each.endswith("_test.go")]
+        module = nearest(file, (os.path.dirname(each) for each in query.snapshot.inputs if each.endswith("go.mod")))
+        manifest = "" if module is None else query.view.text(os.path.join(module, "go.mod")).content
+        named = re.search(r'^module\s+"?([^\s"]+)', manifest, re.MULTILINE)
+        path = f"{named[1]}/{folder[len(module or '') :].lstrip('/')}".rstrip("/") if named else ""
+        return beside + (files_spelling(query, f'{path}"', sources) if path else [])
+
+    def running(self, root: Node) -> list[Span]:
+        return go_values.running(root)
+
+    def code_comments(self, file: str, content: str, comments: list[Span]) -> list[Span]:
+        """Also the C code above `import "C"`, and the output that an example must give."""
+        groups: list[list[Span]] = []
+        for each in comments:
+            if not groups or content[groups[-1][-1][1] : each[0]].strip():
+                groups.append([])
+            groups[-1].append(each)
+        found = super().code_comments(file, content, comments)
+        for group in groups:
+            if _IMPORT_C.match(content, group[-1][1]):
+                found += group
+            elif file.endswith("_test.go"):
+                found += itertools.dropwhile(lambda each: not _OUTPUT.match(content, *each), group)
+        return found
+
+    def embeds(self, query: Query, source: str, file: str) -> list[int]:
+        folder = os.path.dirname(source)
+        if not inside(file, folder) or b"//go:embed" not in (query.view.utf8(source) or b""):
+            return []
+        path = file[len(folder) :].lstrip("/")
+        found = []
+        for line in re.finditer(r"//go:embed(.*)(?:\s*//.*)*\s*", query.view.text(source).content):
+            words = re.findall(r"""["`]([^"`]*)["`]|(\S+)""", line[0])
+            patterns = ("".join(each).removeprefix("all:") for each in words)
+            found += [line.end()] * any(fnmatchcase(path, each) or fnmatchcase(path, f"{each}/*") for each in patterns)
+        return found
+
+    def is_set_by_position(self, query: Query, declaration: Declaration) -> bool:
+        return declaration.symbol.kind == "field" and go_values.is_positional(query, declaration)
+
+    def counted_from(self, query: Query, declaration: Declaration) -> list[Declaration]:
+        return go_values.counted_from(query, declaration) if declaration.symbol.kind == "constant" else []

@@ -1,0 +1,106 @@
+"""Go's tests with their build constraints: the tags that a file needs, or why none will do."""
+
+import ast
+import itertools
+import os
+import platform
+import re
+import sys
+from collections.abc import Iterator, Mapping
+
+from adapter.core.query import Query
+from adapter.tools.run.finder import Finder
+from adapter.tools.run.model import Guard, Test
+from adapter.tools.run.table import Framework, Project
+from lsp_clients.base.files import read_or_empty
+
+_UNIX = "aix|android|darwin|dragonfly|freebsd|hurd|illumos|ios|linux|netbsd|openbsd|solaris"
+_SYSTEM = f"{_UNIX}|js|nacl|plan9|wasip1|windows|zos"
+_MACHINE = "386|amd64|arm|arm64|loong64|mips|mipsle|mips64|mips64le|ppc64|ppc64le|riscv64|s390x|sparc64|wasm"
+_SUFFIX = re.compile(rf"(?:_({_SYSTEM}))?(?:_({_MACHINE}))?_test\.go$")
+# No tag makes these true, or should.
+_FIXED = re.compile(f"{_SYSTEM}|{_MACHINE}|unix|ignore")
+# The toolchain sets these. Whether it did shows in what ran.
+_TOOLCHAIN = re.compile(r"cgo|gc|gccgo|race|msan|asan|boringcrypto|\w+\..*")
+_MACHINES = {"x86_64": "amd64", "aarch64": "arm64", "i686": "386", "armv7l": "arm", "loongarch64": "loong64"}
+_TAG = re.compile(r"[\w.]+")
+_TAG_LIMIT = 12
+
+
+def _variables(env: Mapping[str, str]) -> dict[str, str]:
+    """With what `go env -w` stored. The go command is not asked, as `impact` runs nothing."""
+    home = env.get("HOME", "")
+    config = env.get("XDG_CONFIG_HOME") or f"{home}/.config"
+    folder = f"{home}/Library/Application Support" if sys.platform == "darwin" else config
+    stored = read_or_empty(env.get("GOENV") or f"{folder}/go/env").decode(errors="replace")
+    host = {"GOOS": platform.system().lower(), "GOARCH": _MACHINES.get(platform.machine(), platform.machine())}
+    return {**host, **dict(re.findall(r"(?m)^(\w+)=(.+)", stored)), **{key: env[key] for key in env if env[key]}}
+
+
+def _constraint(file: str, content: str) -> str:
+    """All that the file's name and head demand, in the syntax of `//go:build`."""
+    comments = re.match(r"\ufeff?(?:\s+|//.*|/\*[\s\S]*?\*/)*", content)
+    head = re.sub(r"(//.*)|/\*[\s\S]*?\*/|\ufeff", r"\1", comments[0] if comments else "")
+    terms = re.findall(r"(?m)^\s*//go:build\s+(.*\S)", head)[:1] or [
+        " || ".join(line.split()).replace(",", " && ") for line in re.findall(r"(?m)^\s*//\s*\+build\s+(.*\S)", head)
+    ]
+    suffix = _SUFFIX.search(os.path.basename(file))
+    terms += filter(None, suffix.groups() if suffix else ())
+    return " && ".join(f"({term})" if "|" in term and len(terms) > 1 else term for term in terms)
+
+
+def _holds(node: ast.expr, true: set[str]) -> bool:
+    if isinstance(node, ast.BoolOp):
+        return (all if isinstance(node.op, ast.And) else any)(_holds(each, true) for each in node.values)
+    if isinstance(node, ast.UnaryOp):
+        return not _holds(node.operand, true)
+    return isinstance(node, ast.Constant) and node.value in true
+
+
+def _subsets(tags: list[str]) -> Iterator[tuple[str, ...]]:
+    """The smallest first. All of them come last, however many they are."""
+    few = tags[:_TAG_LIMIT]
+    yield from (each for size in range(len(few) + 1) for each in itertools.combinations(few, size))
+    yield tuple(tags)
+
+
+def _fewest_tags(constraint: str, given: set[str], may_add: bool) -> tuple[str, ...] | None:
+    quoted = _TAG.sub(r"'\g<0>'", constraint).replace("&&", " and ").replace("||", " or ").replace("!", " not ")
+    try:
+        tree = ast.parse(quoted.strip(), mode="eval").body
+    except (SyntaxError, ValueError, RecursionError):
+        return ()  # Go says what is wrong with it
+    tags = [tag for tag in dict.fromkeys(_TAG.findall(constraint)) if tag not in given and not _FIXED.fullmatch(tag)]
+    open_ = [tag for tag in tags if _TOOLCHAIN.fullmatch(tag)]
+    own = [tag for tag in tags if may_add and tag not in open_]
+    usual = tuple(tag for tag in open_ if tag in ("cgo", "gc") or tag.startswith("go1."))
+    ways = ((added, assumed) for assumed in (usual, *_subsets(open_)) for added in _subsets(own))
+    return next((added for added, assumed in ways if _holds(tree, {*given, *added, *assumed})), None)
+
+
+class GoFinder(Finder):
+    def __init__(self, query: Query, project: Project, framework: Framework, files: list[str]) -> None:
+        super().__init__(query, project, framework, files)
+        variables = _variables(query.settings.env)
+        self._platform = f"{variables['GOOS']}/{variables['GOARCH']}"
+        # Whoever sets the tags has said which tests can run here.
+        self._chosen = re.findall(r"""(?:^|[\s'"])--?tags=([\w.,]*)""", variables.get("GOFLAGS", ""))[-1:]
+        self._given = {*self._platform.split("/"), *"".join(self._chosen).split(",")}
+        self._given |= {"unix"} if re.fullmatch(_UNIX, variables["GOOS"]) else set()
+
+    def _guard(self, constraint: str) -> Guard:
+        needs, tags = f"it is built only with `{constraint}`", _fewest_tags(constraint, self._given, may_add=True)
+        if tags is None:
+            where = f"{self._platform}{f' with -tags={self._chosen[0]}' if self._chosen else ''}"
+            return Guard(f"{needs}, which does not hold on {where}; run it where it does", possible=False)
+        if not tags or (self._chosen and _fewest_tags(constraint, self._given, may_add=False) is not None):
+            return Guard(f"{needs}, and Go ran none of its tests; check `go version`, CGO_ENABLED and GOFLAGS")
+        listed = ",".join(sorted(tags))
+        if self._chosen:
+            return Guard(f"{needs}, and GOFLAGS sets -tags={self._chosen[0]}; add {listed} there", possible=False)
+        return Guard(f"{needs}; name it as the target, or set GOFLAGS=-tags={listed}", (f"-tags={listed}",))
+
+    def tests_in(self, file: str, container: str = "") -> Iterator[Test]:
+        constraint = _constraint(file, self.query.view.text(file).content)
+        guard = self._guard(constraint) if constraint else None
+        return (test._replace(guard=guard) for test in super().tests_in(file, container))

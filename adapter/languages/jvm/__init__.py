@@ -1,0 +1,1 @@
+"""What Java and Scala share."""

@@ -1,0 +1,117 @@
+"""What the names at the top of a Python module stand for, as far as the root's sources show it."""
+
+import os
+import re
+import sys
+from collections import defaultdict
+from typing import NamedTuple
+
+from adapter.core.query import Query
+from adapter.model.symbols import CALLABLE_KINDS
+from adapter.semantics.declarations import Declaration, readable
+from adapter.tools.run.finder import Finder, closest
+
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\((?:#.*|[^)#])*\)|(?:\\\r?\n|[^\n;#])*)",
+    re.MULTILINE,
+)
+
+
+class Foreign(NamedTuple):
+    """Something that an import names and no source declares: a module, or a name in a library."""
+
+    module: str  # with the dots of a relative import
+    name: str
+    origin: str  # the file with the import
+
+    @property
+    def is_standard(self) -> bool:
+        return self.module.partition(".")[0] in sys.stdlib_module_names
+
+    @property
+    def dotted(self) -> str:
+        return self.module + "." * bool(self.name and not self.module.endswith(".")) + self.name
+
+
+Bound = Declaration | Foreign
+
+
+class Names:
+    def __init__(self, query: Query, finder: Finder) -> None:
+        self._query, self._finder = query, finder
+        self._known: dict[str, dict[str, Bound]] = {}
+        self._modules: dict[str, list[str]] = defaultdict(list)
+        for file in query.snapshot.ending_in((".py",)):
+            self._modules[os.path.basename(_module_path(file))].append(file)
+
+    def _imports(self, file: str) -> list[tuple[int, str, Foreign]]:
+        """Each with its offset and the name that it binds."""
+        functions = [each.symbol for each in self._finder.declarations(file) if each.symbol.kind in CALLABLE_KINDS]
+        found = []
+        for statement in _IMPORT.finditer(self._query.view.text(file).content):
+            at, module = statement.start(2), statement[1]
+            if any(each.start <= at < each.end for each in functions):
+                continue
+            for name, alias in re.findall(r"([\w.]+|\*)(?:[\s\\]+as[\s\\]+(\w+))?", re.sub("#.*", "", statement[2])):
+                whole = name if alias else name.partition(".")[0]
+                found.append((at, alias or whole, Foreign(module, name, file) if module else Foreign(whole, "", file)))
+        return found
+
+    def _file_of(self, module: str, origin: str) -> str | None:
+        path = module.lstrip(".").replace(".", "/")
+        if dots := len(module) - len(path):
+            path = os.path.normpath(os.path.join(os.path.dirname(origin), "../" * (dots - 1), path))
+        fitting = [file for file in self._modules.get(os.path.basename(path), ()) if file != origin]
+        if dots:
+            fitting = [file for file in fitting if _module_path(file) == path]
+        else:
+            # Any folder may be on the path, but a package is so only by a setting, and never hides the library.
+            tops = {file: f"/{_module_path(file)}".rpartition(f"/{path}") for file in fitting}
+            fitting = [file for file, (_, found, rest) in tops.items() if found and not rest]
+            plain = [file for file in fitting if not self._query.view.exists(f"{tops[file][0]}/__init__.py"[1:])]
+            fitting = plain if plain or Foreign(module, "", origin).is_standard else fitting
+        return next(iter(readable(self._query, closest(fitting, origin))), None)
+
+    def of(self, file: str) -> dict[str, Bound]:
+        """A star import from a library has a key that starts with `*`."""
+        if file not in self._known:
+            names = self._known[file] = {}  # a cycle of imports sees what is bound so far, as in Python
+            declared = ((each.symbol.at, each.symbol.name, each) for each in self._finder.members(file))
+            bindings: list[tuple[int, str, Bound]] = [*self._imports(file), *declared]
+            for _, name, bound in sorted(bindings, key=lambda each: each[0]):
+                if isinstance(bound, Declaration):
+                    names[name] = bound
+                elif name == "*":
+                    source = self._file_of(bound.module, file)
+                    names.update(self.of(source) if source else {f"*{bound.module}": bound})
+                else:
+                    found = self._followed(bound)
+                    # A library's name is often the other branch of a `try`, and must not hide the project's.
+                    if isinstance(found, Declaration) or name not in names:
+                        names[name] = found
+        return self._known[file]
+
+    def _followed(self, imported: Foreign) -> Bound:
+        source = self._file_of(imported.module, imported.origin) if imported.name else None
+        return self.of(source).get(imported.name, imported) if source else imported
+
+    def resolve(self, dotted: str, user: Declaration) -> Bound | None:
+        """What a name means in the head of a declaration."""
+        first, *rest = dotted.split(".")
+        beside = self._finder.members(user.file, user.symbol.container)
+        earlier = [each for each in beside if each.symbol.name == first and each.symbol.at < user.symbol.start]
+        found = earlier[-1] if earlier else self.of(user.file).get(first)
+        if found == user:  # `class A(A)` extends the one that it imported
+            imported = (each for _, name, each in self._imports(user.file) if name == first)
+            found = next(map(self._followed, imported), None)
+        for name in rest:
+            if isinstance(found, Foreign):
+                found = self._followed(Foreign(found.dotted, name, found.origin))
+            elif found:
+                inner = self._finder.members(found.file, found.symbol.path)
+                found = next((each for each in inner if each.symbol.name == name), None)
+        return found
+
+
+def _module_path(file: str) -> str:
+    return file.removesuffix(".py").removesuffix("/__init__")

@@ -1,0 +1,125 @@
+"""pytest collects what a module's names are bound to, wherever that is declared. In doubt, the file stands for it."""
+
+import builtins
+import re
+from collections.abc import Iterator
+
+from adapter.core.query import Query
+from adapter.languages.python.bindings import Bound, Foreign, Names
+from adapter.model.symbols import Mention
+from adapter.semantics.declarations import Declaration
+from adapter.tools.run.finder import Finder
+from adapter.tools.run.model import Test, head_of
+from adapter.tools.run.table import Framework, Project
+
+_VARIABLES = ("variable", "constant", "field")
+_LITERAL = re.compile(r"""[^=]*=\s*(?:[\[{\d]|[bfr]{0,2}["']|(?:None|True|False)\b)""")
+_FIXTURE = re.compile(r"@[\w.]*fixture\b")
+_MAKES_NAMES = re.compile(r"\b(?:globals|locals|vars|setattr|exec|type)\(|\b__test__\b|\b__name__\s*[,)]")
+# A decorator that is not known to leave a class's methods as they are, or a metaclass.
+_RESHAPES = re.compile(r"@(?![\w.]*(?:mark\.|skip|patch|settings\b|tag\b|dataclass))|\bmetaclass\s*=\s*(?![\w.]*ABC)")
+_NO_TESTS_OF_ITS_OWN = re.compile(r"TestCase$|^TestClient$")
+_LIKE_A_SUITE = re.compile(r"Test|Suite|Contract|Case")
+
+
+class PythonFinder(Finder):
+    def __init__(self, query: Query, project: Project, framework: Framework, files: list[str]) -> None:
+        super().__init__(query, project, framework, files)
+        self._names = Names(query, self)
+        self._bases: dict[tuple[Declaration, Mention], Bound | None] = {}
+
+    def _bound(self, user: Declaration, base: Mention) -> Bound | None:
+        """Through `Base = other.Base`."""
+        if (user, base) not in self._bases:
+            self._bases[user, base] = None  # ends a cycle
+            before = self.query.view.text(user.file).content[user.symbol.at : base.at]
+            found = self._names.resolve(re.split(r"[^\w.]", before)[-1] + base.name, user)
+            if isinstance(found, Declaration) and found.symbol.kind in _VARIABLES and found.symbol.bases:
+                found = self._bound(found, found.symbol.bases[0])
+            self._bases[user, base] = found
+        return self._bases[user, base]
+
+    def base_of(self, suite: Declaration, base: Mention) -> Declaration | None:
+        found = self._bound(suite, base)
+        if isinstance(found, Declaration):
+            return found if found.symbol.kind == "class" else None
+        return None if found else super().base_of(suite, base)
+
+    def tests_in(self, file: str, container: str = "") -> Iterator[Test]:
+        names, whole = self._names.of(file), Test(self.project, file, "")
+        declared = {name: each for name, each in names.items() if isinstance(each, Declaration)}
+        tests = [test for name, each in declared.items() for test in self._collected(whole, name, each, ())]
+        foreign = ((name, each) for name, each in names.items() if isinstance(each, Foreign))
+        if any(self._may_be_tests(name, each) for name, each in foreign):
+            # A library's tests reach the project through the fixtures that this file gives them.
+            fixtures = (each for each in declared.values() if _FIXTURE.search(head_of(self.query, each)))
+            tests += [whole._replace(declaration=each) for each in fixtures] or [whole]
+        # Where it has a known test, reaching the top of the file selects all of it anyway.
+        return iter(tests or [whole] * self._makes_tests(file))
+
+    def _named_as_test(self, name: str) -> bool:
+        return bool(re.search(self.framework.name, name) or re.search(self.framework.suite, name))
+
+    def _may_be_tests(self, name: str, imported: Foreign) -> bool:
+        if imported.is_standard or not imported.name or _NO_TESTS_OF_ITS_OWN.search(imported.name):
+            return False
+        return imported.name == "*" or (self._named_as_test(name) and name not in ("test", "tests", "testing"))
+
+    def _makes_tests(self, file: str) -> bool:
+        """Whether loading it may bind tests to names that it does not spell."""
+        content = self.query.view.text(file).content
+        return bool(_MAKES_NAMES.search(content) or re.search(r"(?m)^(?:\w+ *= *)?[\w.]+\(", content))
+
+    def _collected(self, outer: Test, name: str, bound: Declaration, around: tuple[Declaration, ...]) -> list[Test]:
+        """The tests that one name of a module or of a suite gives."""
+        symbol = bound.symbol
+        # `__all__`, `del` or a condition may keep an import from being collected, and pytest fails on an unknown id.
+        outer = outer._replace(indivisible=outer.indivisible or (not around and bound.file != outer.file))
+        if symbol.kind == "class":
+            return [] if bound in around else self._of_class(outer, name, bound, around)
+        if symbol.kind in _VARIABLES:
+            other = self._bound(bound, symbol.bases[0]) if symbol.bases else None
+            is_class = isinstance(other, Declaration) and other.symbol.kind == "class" and other not in around
+            tests = []
+            if is_class and isinstance(other, Declaration):
+                tests = self._of_class(outer._replace(indivisible=True), name, other, around)
+            is_case = any(re.search(self.framework.base, base.name) for base in symbol.bases) and not other
+            doubtful = (self._named_as_test(name) or is_case) and not _LITERAL.match(symbol.signature)
+            return tests + [outer._replace(declaration=bound)] * (doubtful and "detached" not in symbol.flags)
+        if symbol.kind == "property" or _FIXTURE.search(head_of(self.query, bound)):
+            return []
+        return [outer._replace(name=name, declaration=bound)] * bool(re.search(self.framework.name, name))
+
+    def _of_class(self, outer: Test, name: str, suite: Declaration, around: tuple[Declaration, ...]) -> list[Test]:
+        lineage = self.lineage(suite)
+        members = {each.symbol.name: each for each in self.inherited(lineage)}
+        bases = [(one, base) for one in lineage for base in one.symbol.bases]
+        is_case = any(re.search(self.framework.base, self._own_name(*each)) for each in bases)
+        unknown = [self._own_name(*each) for each in bases if self._may_give_tests(*each)]
+        is_suite = is_case or bool(re.search(self.framework.suite, name))
+        if not (is_suite or unknown or "__test__" in members):
+            return []
+        # In each of these cases pytest may not collect it.
+        unsure = not is_suite or "__test__" in members or (not is_case and "__init__" in members)
+        own = outer._replace(
+            suite=suite, within=f"{outer.within}.{name}".lstrip("."), indivisible=outer.indivisible or unsure
+        )
+        tests = [test for key, each in members.items() for test in self._collected(own, key, each, (*around, suite))]
+        if "runTest" in members and (is_case or unknown) and not any(test.name for test in tests):
+            tests.append(own._replace(name="runTest", declaration=members["runTest"]))
+        reshaped = any(_RESHAPES.search(head_of(self.query, one) + one.symbol.signature) for one in lineage)
+        hidden = (unknown or reshaped) and (is_suite or tests or any(map(_LIKE_A_SUITE.search, unknown)))
+        # A class that is declared elsewhere is reached there, as through its `setUp`.
+        moved = tests and (suite.file, suite.symbol.path) != (own.file, own.within)
+        return tests + [own._replace(declaration=suite)] * bool(hidden or moved)
+
+    def _own_name(self, suite: Declaration, base: Mention) -> str:
+        found = self._bound(suite, base)
+        return found.name if isinstance(found, Foreign) else base.name
+
+    def _may_give_tests(self, suite: Declaration, base: Mention) -> bool:
+        """A library's class, or one that a call makes."""
+        found = self._bound(suite, base)
+        if self.base_of(suite, base) or (not found and hasattr(builtins, base.name)):
+            return False
+        return not (isinstance(found, Foreign) and (found.is_standard or _NO_TESTS_OF_ITS_OWN.search(found.name)))

@@ -1,0 +1,227 @@
+"""Python's syntax."""
+
+import keyword
+import os
+import re
+from collections.abc import Callable
+
+from adapter.model.symbols import Alias, Mention, Outline, Symbol
+from adapter.syntax import parser
+from adapter.syntax.grammar import Grammar, head, is_field, mention, stem
+from adapter.syntax.parser import Node
+from lsp_clients.base.positions import Text
+
+_DECLARING = (
+    "decorated_definition",
+    "function_definition",
+    "class_definition",
+    "assignment",
+    "type_alias_statement",
+    "aliased_import",
+)
+_PATTERNS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern"})
+_BINDS = frozenset({"parameters", "lambda_parameters", "typed_parameter", "dictionary_splat_pattern"})
+_BINDS_NAME = frozenset({"function_definition", "class_definition", "default_parameter", "typed_default_parameter"})
+_ASSIGNS = frozenset({"assignment", "augmented_assignment", "for_statement", "for_in_clause"})
+_IN_ANNOTATION = frozenset({"subscript", "binary_operator", "generic_type", "list", "tuple", "member_type"})
+_PROPERTY = re.compile(r"@[\w.]*(?:property|\.setter|\.deleter)\b")
+_OVERLOAD = re.compile(r"@(?:\w+\.)?overload\b")
+_TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|tests|conftest)\.py$")
+_LIBRARY_ROOT = re.compile(r".*(?:-packages|/python3\.\d+t?|/typeshed[^/]*/(?:stdlib|stubs/[^/]+))/")
+
+
+def _last_name(node: Node | None) -> Node | None:
+    """`C` of `a.b.C[T]`."""
+    while node is not None and node.kind() in ("subscript", "attribute"):
+        node = node.field("value" if node.kind() == "subscript" else "attribute")
+    return node if node is not None and node.kind() == "identifier" else None
+
+
+def _targets(node: Node) -> list[Node]:
+    return [each for child in node.named_children() for each in _targets(child)] if node.kind() in _PATTERNS else [node]
+
+
+class Python(Grammar):
+    language = "python"
+    extensions = (".py", ".pyi")
+    stub_extension = ".pyi"
+    identifiers = ("identifier",)
+    comments = ("comment",)
+    strings = ("string_content",)
+    keywords = frozenset(keyword.kwlist)
+    dollar = "$"
+    structural = False
+    dynamic_members = True
+    static_condition = re.compile(r"sys\.(?:platform|version_info)|os\.name|TYPE_CHECKING|if (?:False|0)\b")
+
+    def outline(self, root: Node, text: Text) -> Outline:
+        symbols: list[Symbol] = []
+        aliases = []
+        decorated: Node | None = None
+        around: list[Symbol] = []
+        declared: set[tuple[str, str]] = set()
+        for node in parser.find_kinds(root, _DECLARING):
+            kind, start = node.kind(), parser.start(node)
+            while around and around[-1].end <= start:
+                around.pop()
+            if kind == "decorated_definition":
+                decorated = node
+            elif kind == "assignment":
+                if around and around[-1].kind != "class" and not text.content.startswith("self.", start):
+                    continue  # a local variable, as most assignments are
+                for symbol in self._variables(node, around, text):
+                    if (symbol.container, symbol.name) not in declared:
+                        declared.add((symbol.container, symbol.name))
+                        symbols.append(symbol)
+            elif kind == "aliased_import":
+                original, alias = node.field("name"), node.field("alias")
+                if original and alias:
+                    aliases.append(Alias(mention(original.named_children()[-1]), mention(alias)))
+            elif name := node.field("name") or node.find(kind="identifier"):
+                around.append(self._definition(node, decorated or node, name, around[-1] if around else None, text))
+                decorated = None
+                declared.add((around[-1].container, around[-1].name))
+                symbols.append(around[-1])
+        return Outline(tuple(symbols), "", tuple(aliases))
+
+    def _definition(self, node: Node, whole: Node, name: Node, owner: Symbol | None, text: Text) -> Symbol:
+        decorators = text.content[parser.start(whole) : parser.start(node)] if whole is not node else ""
+        flags: tuple[str, ...] = ("local",) if owner and (owner.kind != "class" or "local" in owner.flags) else ()
+        bases: tuple[Mention, ...] = ()
+        if node.kind() == "class_definition":
+            kind, listed = "class", node.field("superclasses")
+            given = [each for each in listed.named_children() if each.kind() != "keyword_argument"] if listed else []
+            names = (_last_name(each.field("function") if each.kind() == "call" else each) for each in given)
+            bases = tuple(mention(each) for each in names if each and each.text() != "object")
+            flags += ("protocol",) * any(base.name == "Protocol" for base in bases)
+        elif node.kind() == "type_alias_statement":
+            kind = "type"
+        elif not owner or owner.kind != "class":
+            kind = "function"
+        else:
+            kind = (
+                "property" if _PROPERTY.search(decorators) else "constructor" if name.text() == "__init__" else "method"
+            )
+        signature = head(text, node, node.field("body"))
+        if "#" in signature:  # perhaps a comment between the colon and the body
+            signature = head(text, node, next((child for child in node.children() if child.kind() == ":"), None))
+        symbol = self.symbol(text, name, kind, owner.path if owner else "", whole, signature.rstrip(": \t\r\n"))
+        if decorators and _OVERLOAD.search(decorators):
+            return symbol._replace(flags=(*flags, "stub"))
+        return symbol._replace(bases=bases, flags=flags) if bases or flags else symbol
+
+    def _variables(self, node: Node, around: list[Symbol], text: Text) -> list[Symbol]:
+        owner = around[-1] if around else None
+        in_function = owner is not None and owner.kind != "class"
+        if owner and owner.kind == "function":
+            return []
+        left = node.field("left")
+        symbols = []
+        for target in _targets(left) if left else ():
+            flags: tuple[str, ...] = ("local",) if owner and "local" in owner.flags else ()
+            if in_function and owner:
+                receiver, name = target.field("object"), target.field("attribute")
+                if not name or not receiver or receiver.text() != "self":
+                    continue
+                kind, container, flags = "field", owner.container, (*flags, "detached")
+            elif target.kind() == "identifier":
+                name, container = target, owner.path if owner else ""
+                kind = "field" if owner else "constant" if target.text().isupper() else "variable"
+            else:
+                continue
+            other = None if in_function else _last_name(node.field("right"))
+            symbol = self.symbol(text, name, kind, container, node, head(text, node, None)[:80])
+            symbols.append(symbol._replace(flags=flags, bases=(mention(other),) if other else ()))
+        return symbols
+
+    def classify(self, node: Node, parent: Node) -> tuple[str, bool]:
+        qualified = parent.kind() == "attribute" and is_field(node, parent, "attribute")
+        if qualified:
+            node, parent = parent, parent.parent() or parent
+        kind = parent.kind()
+        if kind in ("call", "decorator"):
+            return "call", qualified
+        if kind in ("dotted_name", "aliased_import"):
+            is_import = any("import" in each.kind() for each in parent.ancestors()[:2])
+            return ("import", False) if is_import else ("read", parser.start(parent) != parser.start(node))
+        if kind == "keyword_argument" and is_field(node, parent, "name"):
+            return "write", True
+        if kind in _BINDS or (kind in _BINDS_NAME and is_field(node, parent, "name")):
+            return "declaration", False
+        if kind in _PATTERNS or kind in ("as_pattern_target", "delete_statement"):
+            return "write", qualified
+        if is_field(node, parent, "left" if kind in _ASSIGNS else "name") and (
+            kind in _ASSIGNS or kind == "named_expression"
+        ):
+            return "write", qualified
+        return self._in_type(node, parent), qualified
+
+    def callee(self, node: Node, parent: Node) -> int:
+        if parent.kind() != "keyword_argument" or not is_field(node, parent, "name"):
+            return -1
+        called = next((_last_name(each.field("function")) for each in parent.ancestors()[1:2]), None)
+        return parser.start(called) if called else -1
+
+    def _in_type(self, node: Node, parent: Node) -> str:
+        listed = parent.parent() if parent.kind() == "subscript" and is_field(node, parent, "value") else parent
+        if listed and listed.kind() == "argument_list" and (owner := listed.parent()):
+            return "inheritance" if owner.kind() == "class_definition" else "read"
+        above: Node | None = parent
+        while above is not None and above.kind() in _IN_ANNOTATION:
+            above = above.parent()
+        return "type" if above is not None and above.kind() == "type" else "read"
+
+    def conditional(self, root: Node) -> list[tuple[int, int]]:
+        found = []
+        for node in parser.find_kinds(root, ["if_statement"]):
+            condition, block = node.field("condition"), node.parent()
+            if condition and block and self.static_condition.search(f"if {condition.text()}"):
+                # After a branch that leaves, the rest of the block is the other one.
+                bodies = (each.field("body") or each for each in node.named_children())
+                kinds = {statement.kind() for body in bodies for statement in body.children()}
+                leaves = not kinds.isdisjoint(("return_statement", "raise_statement"))
+                found.append((parser.start(node), parser.end(block if leaves else node)))
+        return found
+
+    def module(self, file: str, package: str, exists: Callable[[str], bool]) -> str:
+        if library := _LIBRARY_ROOT.match(file):
+            top = library[0].rstrip("/")
+        else:
+            top = folder = os.path.dirname(file)
+            while top not in ("", "/") and (exists(f"{top}/__init__.py") or exists(f"{top}/__init__.pyi")):
+                top = os.path.dirname(top)
+            if top == folder and not os.path.isabs(file):
+                top = "".join(f"/{folder}/".rpartition("/src/")[:2]).strip("/")
+        name = stem(file)[len(top) :].strip("/").removesuffix("/__init__")
+        return name.replace("-stubs", "").replace("/", ".")
+
+    def module_files(self, module: str) -> list[str]:
+        return [module.replace(".", "/") + ending for ending in (".py", "/__init__.py")]
+
+    def scope(self, file: str) -> str:
+        return stem(file)
+
+    def is_test(self, file: str) -> bool:
+        return bool(_TEST_FILE.search(file) or re.search(r"(?:^|/)(?:tests|testdata)/|^test/", file))
+
+    def may_declare(self, name: str) -> re.Pattern[str]:
+        # It follows `def`, `class`, `type` or a run of spaces, or comes before `=`, an annotation or a very long line.
+        name = re.escape(name)
+        return re.compile(rf"{name}\b(?:(?<=(?:def|ass|ype)\s{name})|(?<=\s\s{name})|[^\n(=:]{{0,300}}+[^\n(])")
+
+    def library_declaration(self, name_pattern: str) -> re.Pattern[bytes]:
+        return re.compile(rf"(?:def|class) +{name_pattern}\b|\n{name_pattern} *[:=]".encode())
+
+    def ancestry(self, own: str, parents: list[list[str]]) -> list[str]:
+        """C3, as Python does it."""
+        pending = [order for order in (*map(list, parents), [order[0] for order in parents]) if order]
+        result = [own]
+        while pending:
+            free = (order[0] for order in pending if not any(order[0] in other[1:] for other in pending))
+            result.append(next(free, pending[0][0]))
+            pending = [rest for order in pending if (rest := [each for each in order if each != result[-1]])]
+        return result
+
+    def implicit_use(self, symbol: Symbol) -> str | None:
+        special = symbol.kind == "method" and symbol.name.startswith("__") and symbol.name.endswith("__")
+        return "Python calls it for operators and built-ins, which do not spell its name" if special else None

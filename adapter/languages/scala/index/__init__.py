@@ -1,0 +1,1 @@
+"""Answers for a compiled Scala tree, from its SemanticDB."""

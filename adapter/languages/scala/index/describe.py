@@ -1,0 +1,135 @@
+"""Signatures and inferred code, as the compiler has them."""
+
+import re
+
+from adapter.core.paging import Item
+from adapter.core.query import Query
+from adapter.languages.scala import names as scala_names
+from adapter.languages.scala.index import unrecorded
+from adapter.languages.scala.index.symbols import foreign_symbol, place_of, symbols_at
+from adapter.languages.scala.semanticdb import names, schema
+from adapter.languages.scala.semanticdb.document import Document, Mark, ids_in
+from adapter.languages.scala.semanticdb.project import EXTENSION, Compiled
+from adapter.languages.scala.semanticdb.render import Renderer, is_method, keyword, result_of
+from adapter.semantics.lookup import item_place
+from lsp_clients.base.positions import Place
+
+_DOC = re.compile(r"/\*\*((?:(?!\*/).)*)\*/\s*\Z", re.DOTALL)
+
+
+def facts_at(query: Query, compiled: Compiled, place: Place, detailed: bool) -> Item:
+    """Of the symbol that is declared or used at a place; nothing where the index has none."""
+    for symbol in symbols_at(query, compiled, place):
+        for home in compiled.homes_of(symbol, compiled.documents[place.file])[:1]:
+            info, show = home.infos[symbol], Renderer(compiled, home)
+            facts = {"signature": show.signature(info), "type": show.type_of(info)}
+            if detailed and is_method(info):
+                method = info.signature.method
+                lists = {
+                    "type_parameters": show.type_parameters(method),
+                    "parameter_lists": show.parameter_lists(method),
+                }
+                facts |= {**lists, "return_type": facts["type"]}  # type: ignore[dict-item]
+            return facts
+    return {}
+
+
+def library_item(query: Query, compiled: Compiled, place: Place) -> Item | None:
+    """All that the index has of a library's symbol is its name."""
+    symbol = None if compiled.unfresh else foreign_symbol(query, compiled, place)
+    if not symbol:
+        return None
+    query.gap(
+        "libraries",
+        names.dotted(symbol),
+        "it is a library's, and SemanticDB holds neither its signature nor its source",
+    )
+    return {
+        **place._asdict(),
+        "name": names.name(symbol),
+        "kind": "library",
+        "symbol": symbol,
+        "signature": "",
+        "doc": "",
+    }
+
+
+def doc_at(query: Query, place: Place) -> str:
+    text = query.view.text(place.file)
+    symbol = query.index.outline(query.view, place.file).symbol_at(text.offset(place.line, place.col))
+    opening = text.content.rfind("/**", 0, symbol.start) if symbol else -1
+    found = _DOC.match(text.portable[opening : symbol.start]) if symbol and opening >= 0 else None
+    return re.sub(r"^[ \t]*\*? ?", "", found[1].replace("\r", ""), flags=re.MULTILINE).strip() if found else ""
+
+
+async def with_symbols(query: Query, item: Item) -> Item:
+    """Adds the SemanticDB symbol to each Scala declaration of an answer."""
+    if "items" in item:
+        return {**item, "items": [await with_symbols(query, each) for each in item["items"]]}
+    if "children" in item:
+        item = {**item, "children": [await with_symbols(query, each) for each in item["children"]]}
+    if "symbol" not in item or not item.get("file", "").endswith(EXTENSION):
+        return item
+    compiled = await query.semanticdb()
+    for symbol in symbols_at(query, compiled, item_place(item))[:1]:
+        info = compiled.info(symbol)
+        return {**item, "semanticdb": names.recorded(symbol), "scala_kind": keyword(info) if info else ""}
+    return item
+
+
+def _is_annotated(query: Query, document: Document, mark: Mark) -> bool:
+    parent = scala_names.node_at(query.index.tree(query.view, document.file), mark.start).parent()
+    return parent is not None and bool(parent.field("return_type") or parent.field("type"))
+
+
+def inferred(query: Query, compiled: Compiled, file: str, first: int, last: int) -> list[Item]:
+    """The types that are not written out, and each call as the compiler completed it."""
+    document = compiled.documents.get(file)
+    if not document:
+        return []
+    show, found = Renderer(compiled, document), {}
+    start, end = document.text.offset(first, 1), document.text.offset(last + 1, 1)
+    for mark in document.within(start, end):
+        info = document.infos.get(mark.symbol) if mark.defines else None
+        typed = info and info.kind != schema.CONSTRUCTOR and not info.properties & schema.GIVEN
+        if info and typed and result_of(info) is not None and not _is_annotated(query, document, mark):
+            found[mark.start, ""] = (document.spelling(mark), show.type_of(info), "type")
+    for each in document.synthetics:
+        if start <= each.start < end:
+            at, added = document.anchor(each), show.tree(each.tree)
+            word = re.compile(r"[\w$]*").match(document.text.content, at)
+            found[at, added] = (word[0] if word else "", added, "inserted")
+    unrecorded.note_hidden_calls(query, compiled, document, start, end, all_of=True)
+    return [
+        {
+            **dict(zip(("line", "col"), document.text.position(at), strict=True)),
+            "name": name,
+            "type": text,
+            "kind": kind,
+        }
+        for (at, _), (name, text, kind) in sorted(found.items())
+    ]
+
+
+def calls_within(query: Query, compiled: Compiled, file: str, start: int, end: int) -> list[tuple[Place, str]]:
+    """Each call in a stretch of a file, written or added, with the symbol that it calls."""
+    document = compiled.documents.get(file)
+    if not document:
+        return []
+    kinds = {each.at: each.kind for each in query.index.occurrences_within(query.view, file, start, end)}
+    marks = [each for each in document.within(start, end) if not each.defines and kinds.get(each.start) != "import"]
+    called = [(each.start, each.symbol) for each in marks if _is_called(compiled, each.symbol, kinds.get(each.start))]
+    for at in (at for at, kind in kinds.items() if kind == "call" and not document.at(at)):
+        called += [(at, each) for each in symbols_at(query, compiled, place_of(document, at))]
+    for each in (each for each in document.synthetics if start <= each.start < end):
+        added = map(document.own, ids_in(each.tree))
+        called += [(document.anchor(each), symbol) for symbol in added if _is_called(compiled, symbol, "")]
+    unrecorded.note_hidden_calls(query, compiled, document, start, end, all_of=False)
+    return [(place_of(document, at), symbol) for at, symbol in sorted(set(called))]
+
+
+def _is_called(compiled: Compiled, symbol: str, kind: str | None) -> bool:
+    info = compiled.info(symbol)
+    if names.mark(symbol) == "#":
+        return kind == "call"
+    return is_method(info) if info else names.mark(symbol).endswith(").")

@@ -1,0 +1,40 @@
+"""The names of TypeScript and JavaScript."""
+
+import re
+
+from adapter.semantics.ledger.naming import Declared, Naming, Spelling, humps
+
+_MODULE = re.compile(r"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
+_BUILT_IN = """length name message get set has add delete clear keys values entries size push pop shift slice splice map
+filter find includes join sort concat split replace trim match test then catch finally call apply bind next value"""
+
+
+def _kebab(name: str) -> str:
+    return "-".join(humps(name))
+
+
+class TypeScript(Naming):
+    kin = frozenset({"js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro", "mdx", "coffee"})
+    reflection = re.compile(r"spyOn|\bstub\(|Reflect\.|hasOwn|defineProperty|toHaveProperty|\bany\)?\[")
+    protocol = frozenset({"toJSON", "toString", "valueOf", "then"})
+    fields_are_keys = True
+    built_in = frozenset(_BUILT_IN.split())
+
+    def spellings(self, declared: Declared) -> list[Spelling]:
+        """Markup writes a component and its properties as `my-button`."""
+        name = declared.symbol.name
+        in_markup = declared.symbol.kind == "field" or name[0].isupper()
+        if in_markup and len(humps(name)) > 1 and "_" not in name:
+            return [Spelling(_kebab(name), "nothing", respelt=_kebab)]
+        return []
+
+    def is_reflected(self, declared: Declared) -> bool:
+        return "@" in declared.head + declared.owner_head
+
+    def is_confined(self, declared: Declared) -> bool:
+        """What a module does not export."""
+        symbol, content = declared.symbol, declared.content
+        if symbol.container or "export" in declared.head or not _MODULE.search(content):
+            return False
+        listed = rf"\bexports?\b[^;(){{}}\n]*(?:\{{[^{{}}]*)?\b{re.escape(symbol.name)}\b"
+        return not re.search(listed, content)

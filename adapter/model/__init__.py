@@ -1,0 +1,1 @@
+"""Plain data: symbols, gaps, and the types of arguments and answers."""

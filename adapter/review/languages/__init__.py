@@ -1,1 +1,0 @@
-"""Each language's conventions, in a module of its own."""

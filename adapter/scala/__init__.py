@@ -1,1 +1,0 @@
-"""The operations' answers for a compiled Scala tree, from its SemanticDB."""

@@ -1,1 +1,0 @@
-"""Scala from the compiler's SemanticDB files, with no server."""

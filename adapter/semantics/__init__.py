@@ -1,0 +1,1 @@
+"""What names mean: targets, declarations, hierarchies and uses, from whichever source knows."""

@@ -1,0 +1,107 @@
+"""How a language runs code that nothing names: entry points, registration, public API and loading."""
+
+import re
+
+from adapter.core.query import Query
+from adapter.model.symbols import Symbol
+from adapter.semantics.declarations import Declaration
+from adapter.syntax.parser import Node
+from adapter.tools.run.model import head_of
+
+Span = tuple[int, int]
+_NOTHING = re.compile("(?!)")
+
+
+class Conventions:
+    # Names that the runtime or the standard library calls.
+    called_implicitly = _NOTHING
+    # Members that the standard library looks for in any object that it is handed.
+    duck_typed = _NOTHING
+    # Files whose declarations a framework or tool reads by their names.
+    read_by_tools = _NOTHING
+    # Decorators and annotations that register nothing.
+    inert: frozenset[str] = frozenset()
+    # Supertypes in libraries that call no method of a subtype by a name that they make up.
+    plain_bases: frozenset[str] = frozenset()
+    # Comments that the compiler reads.
+    directive = _NOTHING
+    # A line that only binds the name in its last group, and cannot fail at run time.
+    plain_import = _NOTHING
+    # A statement at the top of a file that calls nothing when the file is loaded.
+    idle_statement = _NOTHING
+    # In the head of a function that is used by naming a parameter after it, and of one that every test around it uses.
+    injected = everywhere = _NOTHING
+    # In the signature of a declaration that the compiler uses without its name being spelt.
+    unspelt = _NOTHING
+    # The variable that lists what an import of all of a file's names brings.
+    export_list = ""
+    # In the head of a method that must override another.
+    overrides = _NOTHING
+    # The code of the problem at an import that fails, where a type need not say which interfaces it has.
+    failed_import = ""
+    # Whether a file's code runs as soon as another imports it.
+    loads = False
+
+    def is_registered(self, query: Query, declaration: Declaration) -> bool:
+        marks = re.findall(r"(?<![\w\"'])@\s*(?:\w+\.)*(\w+)", head_of(query, declaration))
+        return not self.inert.issuperset(marks)
+
+    def is_exported(self, query: Query, way: list[Declaration]) -> bool:
+        """`way` leads from a declaration at the top of its file to the one in question."""
+        return not any("private" in each.symbol.flags for each in way)
+
+    def is_reflected(self, query: Query, way: list[Declaration]) -> bool:
+        """Whether it is commonly reached through what holds it, as by a serializer."""
+        *owners, own = way
+        return own.symbol.kind == "field" and any(self.is_registered(query, each) for each in owners[-1:])
+
+    def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, used: bool) -> str | None:
+        """Why a tool may depend on its name. `used` says whether any code of the project spells that."""
+        return None
+
+    def asked_of_heirs(self, member: Symbol, owner: Symbol) -> bool:
+        """Whether a library's base type could find such a member by its name, without declaring it."""
+        return False
+
+    def is_standard(self, file: str) -> bool:
+        """Whether it is part of the language's own library."""
+        return False
+
+    def loaders(self, query: Query, file: str) -> list[str]:
+        """The files that load this one directly."""
+        return []
+
+    def takers(self, query: Query, file: str, names: set[str] | None = None) -> list[str]:
+        """The files that import all of this one's names, or that may get one of `names` from it."""
+        return []
+
+    def running(self, root: Node) -> list[Span]:
+        """The code that may fail or have an effect when its file is loaded, whether or not anything uses it."""
+        return []
+
+    def code_comments(self, file: str, content: str, comments: list[Span]) -> list[Span]:
+        """The comments that a compiler or a test runner reads."""
+        return [each for each in comments if self.directive.match(content, *each)]
+
+    def is_data(self, query: Query, file: str) -> bool:
+        """Whether a file is there to be read by the program or its tests, whatever its ending."""
+        return False
+
+    def embeds(self, query: Query, source: str, file: str) -> list[int]:
+        """The offsets of the declarations in `source` that the compiler fills with a file."""
+        return []
+
+    def hands_on(self, root: Node, at: int) -> bool:
+        """Whether the object that is made at an offset is given to other code."""
+        return False
+
+    def is_set_by_position(self, query: Query, declaration: Declaration) -> bool:
+        return False
+
+    def counted_from(self, query: Query, declaration: Declaration) -> list[Declaration]:
+        """The constants whose value would change without this one."""
+        return []
+
+    async def registrar(self, query: Query, declaration: Declaration, of_heirs: bool = False) -> Declaration | None:
+        """The class that may keep a list of its subclasses, with this one in it, or else this one's subclasses."""
+        return None

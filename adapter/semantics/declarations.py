@@ -1,0 +1,201 @@
+"""Declarations: finding them by place and by name, and showing them as items."""
+
+import mmap
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from adapter.core.paging import Item, excerpt
+from adapter.core.query import Query
+from adapter.files.encoding import SIZE_LIMIT
+from adapter.model.symbols import Outline, Symbol
+from adapter.syntax.grammar import Grammar, one_line, whole_word
+from adapter.syntax.grammars import grammar_of
+from lsp_clients.base.errors import Failure, ServerLost
+from lsp_clients.base.positions import Place, Text
+from lsp_clients.base.turns import checkpoint
+from lsp_clients.config.rows import ServerSpec
+from lsp_clients.lsp.client import ServerSymbol
+
+_WINDOW = 4 << 20
+_SEARCHED_LIMIT = 8 * SIZE_LIMIT
+_GENERATED = re.compile(
+    r"@generated|DO NOT EDIT|(?:auto-?generated|[Gg]enerated) (?:by|from|file|code)|@(?:\w+\.)*Generated\b"
+)
+
+
+class Declaration(NamedTuple):
+    file: str
+    symbol: Symbol
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.symbol.line, self.symbol.col)
+
+    @property
+    def grammar(self) -> Grammar:
+        return grammar_of(self.file)
+
+
+async def outline_of(query: Query, file: str) -> Outline:
+    """From the syntax index, or from the server for a language that has no grammar here."""
+    if grammar_of(file).language:
+        return query.index.outline(query.view, file)
+
+    async def from_server() -> Outline:
+        client = await query.client(file)
+        with client.opened([file]):
+            found = await client.document_symbols(file)
+        symbols = _flattened(found, "", False, query.view.text(file))
+        return Outline(tuple(sorted(symbols, key=lambda symbol: (symbol.start, -symbol.end))))
+
+    return await query.once(("outline", file), from_server)
+
+
+async def declarations_in(query: Query, files: list[str]) -> tuple[list[Declaration], Failure | None]:
+    """For a search across languages, where a broken server is a gap and must not fail the others. Also gives why."""
+    found: list[Declaration] = []
+    trouble = None
+    for file in files:
+        what = f"the symbols of {query.spec(file).language}"
+        try:
+            if not query.gaps.about(what):
+                found += [Declaration(file, symbol) for symbol in (await outline_of(query, file)).symbols]
+        except Failure as failure:
+            if isinstance(failure, ServerLost) and not query.retried:
+                raise
+            query.gap("server", what, failure.message)
+            trouble = failure
+    return found, trouble
+
+
+def parsed_strays(query: Query) -> list[str]:
+    """The few files of another language beside a project's own, where their symbols cost no server."""
+    guests = (spec for spec in query.catalog.enabled if spec not in query.catalog.active)
+    return [file for spec in guests for file in query.sources(spec) if grammar_of(file).language]
+
+
+def _flattened(found: list[ServerSymbol], container: str, local: bool, text: Text) -> Iterator[Symbol]:
+    for each in found:
+        if local and each.kind in ("variable", "constant", "property"):
+            continue
+        line, col = text.position(each.at)
+        signature = one_line(text.line(line)).rstrip(" {")
+        symbol = Symbol(each.name, each.kind, container, each.at, each.start, each.end, line, col, signature)
+        yield symbol._replace(flags=("local",) * local)
+        inner = local or each.kind in ("function", "method", "constructor")
+        yield from _flattened(each.children, symbol.path, inner, text)
+
+
+def files_spelling(query: Query, name: str, files: Iterable[str], note_gaps: bool = True) -> list[str]:
+    """The files that hold a name as a word. One that holds it but cannot be read is a gap."""
+    view, spelt, word = query.view, name.encode(errors="replace"), whole_word(name)
+    found = []
+    for file in files:
+        data = view.utf8(file)
+        if data is None:
+            if note_gaps and _skipped_holds(view.path(file), spelt):
+                query.gap("skipped", file, f"skipped: {view.entry(file).skipped}")
+        elif spelt in data and (not name or word.search(view.text(file).content)):
+            found.append(file)
+    for folder in query.snapshot.unreadable if note_gaps else ():
+        query.gap("skipped", folder, "the folder cannot be read")
+    return found
+
+
+def sources_holding(query: Query, spec: ServerSpec, text: str) -> list[str]:
+    """The sources of a language that have a text anywhere in them, and those that are skipped."""
+
+    def contents() -> list[tuple[str, bytes | None]]:
+        return [(file, query.view.utf8(file)) for file in query.sources(spec)]
+
+    def search() -> list[str]:
+        spelt, found = text.encode(errors="replace"), []
+        for file, data in query.noted(("contents", spec.digest, query.catalog), contents, query.snapshot.memo):
+            checkpoint()
+            if data is None or spelt in data:
+                found.append(file)
+        return found
+
+    query.view.read_all(query.catalog.endings(spec))
+    return query.noted(("holding", spec.name, text), search)
+
+
+def sources_spelling(query: Query, spec: ServerSpec, name: str) -> list[str]:
+    return files_spelling(query, name, sources_holding(query, spec, name))
+
+
+def _skipped_holds(path: str, spelt: bytes) -> bool:
+    try:
+        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            if len(data) > _SEARCHED_LIMIT:
+                return True
+            for start in range(0, len(data), _WINDOW):
+                checkpoint()
+                if data.find(spelt, start, start + _WINDOW + len(spelt)) >= 0:
+                    return True
+            return False
+    except (OSError, ValueError):
+        return True
+
+
+def readable(query: Query, files: Iterable[str]) -> list[str]:
+    """For work on all of the files: the others become gaps."""
+    return files_spelling(query, "", files)
+
+
+def module_of(query: Query, file: str, outline: Outline) -> str:
+    def exists(name: str) -> bool:
+        return name in query.snapshot.entries if query.snapshot.in_project(file) else query.view.exists(name)
+
+    return grammar_of(file).module(file, outline.package, exists)
+
+
+def qualified_name(query: Query, declaration: Declaration) -> str:
+    file, symbol = declaration
+
+    def prefix() -> str:
+        if not declaration.grammar.identifiers:
+            return f"{file}#"
+        return f"{module_of(query, file, query.index.outline(query.view, file))}.".lstrip(".")
+
+    return query.file_fact("prefix", file, prefix) + symbol.label
+
+
+def identity(query: Query, declaration: Declaration) -> str:
+    """Equal for the declarations of one symbol: a stub and its source, or one for each platform."""
+    file, symbol = declaration
+    name = qualified_name(query, declaration)
+    shared = declaration.grammar.scope(file) if query.snapshot.in_project(file) else ""
+    scope = file if "internal" in symbol.flags else shared
+    return f"{scope}:{name}:{symbol.at if 'local' in symbol.flags else ''}{'$' * ('static' in symbol.flags)}"
+
+
+def is_generated(query: Query, file: str) -> bool:
+    return query.file_fact("generated", file, lambda: bool(_GENERATED.search(query.view.text(file).content, 0, 1000)))
+
+
+def symbol_item(query: Query, declaration: Declaration) -> Item:
+    file, symbol = declaration
+    item = {
+        "file": file, "line": symbol.line, "col": symbol.col,
+        "name": symbol.name, "kind": symbol.kind, "symbol": qualified_name(query, declaration),
+    }  # fmt: skip
+    return {**item, "generated": True} if is_generated(query, file) else item
+
+
+def place_item(query: Query, file: str, offset: int, outline: Outline, **more: str) -> Item:
+    """A place in the text, with the symbol that encloses it."""
+    text = query.view.text(file)
+    line, col = text.position(offset)
+    around = outline.enclosing(offset)
+    declared = None if around else outline.symbol_at(offset)  # a method may stand outside its type
+    item = {
+        "file": file,
+        "line": line,
+        "col": col,
+        **more,
+        "in": around.label if around else declared.container if declared else "",
+        "text": excerpt(text.line(line), col),
+    }
+    return {**item, "generated": True} if is_generated(query, file) else item

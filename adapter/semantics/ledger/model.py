@@ -1,0 +1,69 @@
+"""The ledger as data."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+from adapter.semantics.ledger.naming import Spelling
+from adapter.semantics.occurrences import Key
+from adapter.semantics.subject import Uses, Why
+from lsp_clients.base.turns import checkpoint
+from lsp_clients.config.rows import ServerSpec
+
+Verdict = Literal["use", "other", "mention", "possible"]
+
+
+class Odds(IntEnum):
+    """How much speaks for a possible place."""
+
+    FAINT = 0  # only the word
+    FITTING = 1  # it is written as a use of such a symbol would be
+    SUSPECT = 2  # and what stands around it points to this one, or to no other
+    LIKELY = 3  # it imports the name, is a dotted path to it, or spells a name that nothing else declares
+
+
+class Finding(NamedTuple):
+    """What is known of one spelling."""
+
+    verdict: Verdict
+    kind: str = ""  # of use
+    why: Why | None = None  # nothing ties a possible one to a declaration
+    odds: Odds = Odds.FAINT
+
+
+OTHER = Finding("other")
+MENTION = Finding("mention", "doc")
+
+
+class Entry(NamedTuple):
+    file: str
+    at: int  # an offset in the file's text; where the file's own name spells the word, below zero and from its end
+    spelling: Spelling
+    finding: Finding
+
+    @property
+    def key(self) -> Key:
+        checkpoint()  # every pass over a ledger comes by here
+        return self.file, self.at
+
+    @property
+    def in_file_name(self) -> bool:
+        return self.at < 0
+
+
+@dataclass
+class Ledger:
+    spec: ServerSpec  # of the symbol's language
+    uses: Uses  # as the server or the index gave them, also those that spell no name or an alias
+    entries: dict[Key, Entry]
+    is_local: bool  # no other file can name it
+
+    def of(self, verdict: Verdict) -> list[Entry]:
+        return sorted(
+            (each for each in self.entries.values() if each.finding.verdict == verdict), key=lambda each: each.key
+        )
+
+    def possible(self, least: Odds = Odds.FAINT) -> list[Entry]:
+        """The likeliest first."""
+        found = (each for each in self.of("possible") if each.finding.odds >= least)
+        return sorted(found, key=lambda each: -each.finding.odds)

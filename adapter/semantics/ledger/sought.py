@@ -1,0 +1,149 @@
+"""What is known of a symbol that helps to judge the places which nothing ties to it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from adapter.core.query import Query
+from adapter.model.symbols import TYPE_KINDS, Symbol
+from adapter.semantics.declarations import Declaration, module_of, outline_of
+from adapter.semantics.ledger.naming import Declared, Naming, Spelling, humps
+from adapter.semantics.ledger.namings import naming_of
+from adapter.semantics.lookup import offset_of
+from adapter.semantics.members import ancestry, owner_of
+from adapter.semantics.server import parameters
+from adapter.semantics.subject import Subject, Uses, is_local
+from adapter.syntax.grammars import grammar_of
+from adapter.tools.review.foreign import has_foreign_base
+from adapter.tools.run.model import head_of
+
+# Who can name it: any code, by its module; any code, through a receiver; the callers of its function; that function.
+Reach = Literal["top", "member", "parameter", "local"]
+
+
+@dataclass
+class Sought:
+    name: str
+    home: str
+    reach: Reach
+    naming: Naming
+    spellings: list[Spelling]
+    symbol: Symbol | None = None
+    function: Symbol | None = None  # around a parameter or a local variable
+    holders: frozenset[str] = frozenset()  # its owners, the modules that offer it, or its function
+    rival_holders: frozenset[str] = frozenset()
+    rival_modules: frozenset[str] = frozenset()  # the last words of those that declare the name too
+    home_text: str = ""
+    reflected: bool = False
+    foreign: bool = False  # a library's base may take its name for a column's or a form field's
+    confined: bool = False
+    injected: bool = False
+    is_read: bool = True  # by a use that is tied to it; if not, it is there for a place that is not
+    has_rivals: bool = False  # other declarations of the name
+    in_library: bool = False  # one of which a library has
+    also_local: bool = False  # some variable or parameter has the name too
+
+    @property
+    def is_distinctive(self) -> bool:
+        """A name of several words is seldom spelt by chance."""
+        return len(humps(self.name)) > 1
+
+    @property
+    def is_field(self) -> bool:
+        return self.reach == "member" and (self.symbol is None or self.symbol.kind == "field")
+
+    def is_unique(self, qualified: bool) -> bool:
+        return not self.has_rivals and (qualified or not self.also_local)
+
+
+@lru_cache(maxsize=256)
+def pattern_of(holders: frozenset[str]) -> re.Pattern[str]:
+    """Matches any of the names in any style, also as a part: `order_item`, `OrderItemForm` and `orderitems`."""
+    styles = ("[-_]?".join(map(re.escape, humps(each))) for each in sorted(holders) if humps(each))
+    return re.compile(f"(?:(?<![a-zA-Z])|(?=[A-Z]))(?i:{'|'.join(styles) or '(?!)'})(?:e?s)?(?![a-z])")
+
+
+async def sought_of(query: Query, subject: Subject, uses: Uses, renaming: bool = False) -> Sought:
+    home = subject.places[0]
+    sought = Sought(subject.name, home.file, "top", naming_of(subject.origin.file), [Spelling(subject.name)])
+    sought.has_rivals = bool(uses.rivals)
+    sought.in_library = any(not query.snapshot.in_project(each.file) for each in uses.rivals)
+    sought.rival_holders = frozenset(each.symbol.container.rpartition(".")[2] for each in uses.rivals)
+    if subject.declaration:
+        await _describe(query, sought, subject.declaration, uses, renaming)
+    elif query.snapshot.in_project(home.file) and home.col:
+        await _describe_undeclared(query, sought, subject)
+    else:
+        sought.holders = frozenset(re.findall(r"[\w$]+", home.file)[:-1]) - {subject.name}
+        sought.has_rivals = True  # a module's name, or a library's
+    return sought
+
+
+async def _describe(query: Query, sought: Sought, declaration: Declaration, uses: Uses, renaming: bool) -> None:
+    file, symbol = declaration
+    naming, owner = sought.naming, await owner_of(query, declaration) if symbol.container else None
+    holder = owner or declaration
+    foreign = naming.dynamic and symbol.kind in ("class", "field") and await has_foreign_base(query, holder)
+    declared = Declared(
+        file, query.view.text(file).content, symbol, owner and owner.symbol,
+        head_of(query, declaration), head_of(query, owner) if owner else "", foreign,
+    )  # fmt: skip
+    sought.foreign = foreign
+    sought.home_text = declared.content
+    sought.is_read = any(use.kind not in ("declaration", "write", "doc") for use in uses.found.values())
+    sought.symbol, sought.reflected = symbol, naming.is_reflected(declared)
+    sought.confined, sought.injected = naming.is_confined(declared), bool(naming.injected.search(declared.head))
+    if "local" in symbol.flags and not owner:
+        outline = await outline_of(query, file)
+        sought.reach, sought.function = "local", outline.enclosing(symbol.at)
+        return
+    if query.snapshot.in_project(file):
+        sought.spellings += naming.spellings(declared)
+        if renaming:
+            sought.spellings += naming.renamed_along(declared)
+    else:
+        sought.has_rivals = sought.in_library = True  # the project's files are not where its name is given
+    if symbol.container:
+        sought.reach = "member"
+        sought.holders = frozenset(each.symbol.container.rpartition(".")[2] for each in (declaration, *uses.family))
+    else:
+        importers = {use.file for use in uses.found.values() if use.kind == "import"}
+        files = [file, *(each for each in importers if grammar_of(each).scope(each) != grammar_of(each).scope(file))]
+        sought.holders = frozenset([await _module_name(query, each) for each in files]) - {""}
+        if symbol.kind in TYPE_KINDS and sought.reflected:  # frameworks also name a type by its package alone
+            sought.holders |= set(file.split("/")[-2:-1])
+    if sought.name in naming.built_in:
+        sought.has_rivals = sought.in_library = True
+
+
+async def _describe_undeclared(query: Query, sought: Sought, subject: Subject) -> None:
+    """A parameter, a variable, or a member that no outline lists."""
+    home = subject.places[0]
+    at = offset_of(query, home)
+    around = (await outline_of(query, home.file)).enclosing(at)
+    spelt = query.index.occurrences_within(query.view, home.file, at, at + 1)
+    if any(each.qualified for each in spelt):
+        sought.reach, sought.holders = "member", frozenset([around.name] if around else [])
+        sought.has_rivals = True  # nothing has looked for them
+        return
+    sought.reach, sought.function = "local", around
+    function = await parameters.function_of(query, subject) if await is_local(query, subject) else None
+    if function and not query.spec(home.file).typed:
+        owner = function.symbol.container.rpartition(".")[2]
+        sought.reach = "parameter"
+        sought.holders = frozenset([owner if function.symbol.kind == "constructor" else function.symbol.name])
+
+
+async def _module_name(query: Query, file: str) -> str:
+    """The last part of it."""
+    module = module_of(query, file, await outline_of(query, file))
+    return "".join(re.findall(r"[\w$]+$", module))
+
+
+async def mind_library_base(query: Query, sought: Sought, subject: Subject) -> None:
+    """A member that overrides a library's has a name that the library declares too."""
+    owner = await owner_of(query, subject.declaration) if subject.declaration and sought.reach == "member" else None
+    for base in await ancestry(query, owner, note_gaps=False) if owner else ():
+        if not query.snapshot.in_project(base.file) and (await outline_of(query, base.file)).named(sought.name):
+            sought.has_rivals = sought.in_library = True

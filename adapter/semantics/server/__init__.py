@@ -1,0 +1,1 @@
+"""The `Semantics` of a language server."""

@@ -1,0 +1,76 @@
+"""Which of the places that a server has not listed must be asked about, because its silence proves nothing there."""
+
+from adapter.core.query import Query
+from adapter.model.symbols import Occurrence
+from adapter.semantics.declarations import Declaration, outline_of
+from adapter.semantics.members import owner_of
+from adapter.semantics.occurrences import Key
+from adapter.semantics.server.doubts import takes_member
+from adapter.semantics.subject import Uses
+from adapter.semantics.survey import Survey
+from adapter.tools.run.model import head_of
+from lsp_clients.lsp.client import Client
+
+
+async def may_have_accessors(query: Query, field: Declaration | None) -> bool:
+    """An annotation can give a field methods of its name, which no source declares."""
+    if not field or field.symbol.kind != "field" or field.grammar.calls_fields:
+        return False
+    return any("@" in head_of(query, each) for each in (field, await owner_of(query, field)) if each)
+
+
+class Silence:
+    def __init__(self, query: Query, client: Client, declaration: Declaration, origin: str, listed: bool) -> None:
+        """`listed` says whether the server, asked in the file `origin`, found the symbol at all."""
+        self._query, self._client, self._declaration = query, client, declaration
+        self._origin, self._listed = origin, listed
+        self._searched: dict[str, bool] = {}
+
+    async def doubtful(self, spelt: dict[Key, Occurrence], uses: Uses, asked: set[Key]) -> list[Key]:
+        """The places that spell the name, or an alias, and that neither the uses hold nor syntax rules out."""
+        query, symbol, typed = self._query, self._declaration.symbol, self._query.spec(self._origin).typed
+        homes = {member.file for member in uses.family if member != self._declaration}
+        # Only a typed language has members that a bare name reaches from another file.
+        needs_receiver = bool(symbol.container) and not typed and symbol.kind != "function"
+        shadowing = {key[0] for key, each in spelt.items() if each.kind == "declaration" and key not in uses.found}
+        has_accessors = "accessor" in symbol.flags or await may_have_accessors(query, self._declaration)
+        doubtful = []
+        for (file, at), each in spelt.items():
+            if (file, at) in uses.found or (file, at) in asked or each.kind in ("string", "declaration"):
+                continue
+            if each.name != symbol.name or (each.kind == "import" and not needs_receiver):
+                doubt = True
+            elif not typed:
+                doubt = each.qualified or file in homes or not needs_receiver or takes_member(query, file, at)
+            elif symbol.kind == "constructor":
+                doubt = each.kind == "call"
+            else:
+                doubt = self._needs_types(each, file in shadowing, has_accessors) or not self._is_searched(file)
+            if doubt and not (await outline_of(query, file)).symbol_at(at):
+                doubtful.append((file, at))
+        return doubtful
+
+    async def understood(self, files: set[str]) -> set[str]:
+        """Those in which its silence counts after all, though it finds no definition: it has no error in them."""
+        if not self._client.driver.reports_unresolved_names:
+            return set()
+        survey = Survey(self._query, sorted(filter(self._is_searched, files)))
+        await survey.run()
+        return {file for file, found in survey.found.items() if all(each.severity != "error" for each in found)}
+
+    def _is_searched(self, file: str) -> bool:
+        if file not in self._searched:
+            searched = self._listed and self._client.searches(self._origin, file)
+            self._searched[file] = searched and self._query.index.first_error(self._query.view, file) is None
+        return self._searched[file]
+
+    def _needs_types(self, spelt: Occurrence, shadowed: bool, has_accessors: bool) -> bool:
+        """Whether a type error could hide it from a server that has searched its file. A local name it cannot."""
+        symbol, grammar = self._declaration.symbol, self._declaration.grammar
+        if spelt.kind == "call" and symbol.kind == "field" and not grammar.calls_fields:
+            return has_accessors
+        if spelt.qualified:
+            return True
+        if symbol.container and grammar.members_need_receiver:
+            return False
+        return spelt.kind == "call" or not shadowed

@@ -1,0 +1,109 @@
+"""The problems of many files, with an account of each. A file's problems are cached alone."""
+
+import asyncio
+from collections import Counter, defaultdict
+
+from adapter.core.query import Answer, Query, together
+from adapter.model.gaps import GapKind
+from adapter.semantics.declarations import readable
+from lsp_clients.base.errors import Failure, ServerLost, ServerRefused
+from lsp_clients.lsp.client import Problem
+from lsp_clients.lsp.session import Session
+
+STATES = ("analysed", "timed_out", "failed", "skipped", "not_reached")
+_GAP_KINDS: dict[str, GapKind] = {"timed_out": "limit", "failed": "server", "skipped": "skipped"}
+_LATE = "not reached in time; ask again to go on, or raise timeout"
+
+
+class Survey:
+    def __init__(self, query: Query, files: list[str]) -> None:
+        self._query, self.files = query, files
+        self.found: dict[str, list[Problem]] = {}
+        self._left_out: dict[str, tuple[str, str]] = {}  # the state, and why
+        self._begun: set[str] = set()
+
+    def state(self, file: str) -> tuple[str, str]:
+        if file in self._left_out:
+            return self._left_out[file]
+        return ("analysed", "") if file in self.found else ("not_reached", "its turn has not come")
+
+    def account(self, files: list[str], listed: int) -> Answer:
+        """The counts add up to `considered`."""
+        states = [(file, *self.state(file)) for file in files]
+        counts = Counter(state for _, state, _ in states)
+        others = [{"file": file, "state": state, "why": why} for file, state, why in states if state != "analysed"]
+        listing = {"unanalysed": others[:listed]} if others and listed else {}
+        return {"considered": len(files), **{state: counts[state] for state in STATES}, **listing}
+
+    def _leave_out(self, file: str, state: str, why: str) -> None:
+        self._left_out[file] = (state, why)
+        self._query.gap(_GAP_KINDS[state], file, why)
+
+    async def run(self) -> None:
+        query = self._query
+        usable = readable(query, self.files)
+        for file in sorted(set(self.files).difference(usable)):
+            self._leave_out(file, "skipped", f"skipped: {query.view.entry(file).skipped}")
+        keys = {file: await query.cache_key(file, "problems", file) for file in usable}
+        await query.engine.cache.prefetch(list(keys.values()))
+        by_server: dict[str, dict[str, str]] = defaultdict(dict)
+        for file, key in keys.items():
+            if (known := query.recall(key)) is not None:
+                self.found[file] = [Problem(*each) for each in known]
+            else:
+                by_server[query.spec(file).name][file] = key
+        alone = len(by_server) == 1 and not self.found
+        await together(self._with_server(name, own, alone) for name, own in by_server.items())
+
+    async def _with_server(self, name: str, keys: dict[str, str], alone: bool) -> None:
+        query = self._query
+
+        def left() -> list[str]:
+            return [file for file in keys if self.state(file)[0] == "not_reached"]
+
+        try:
+            async with asyncio.timeout_at(query.call.soft_deadline):
+                await self._analyse(keys)
+        except TimeoutError:
+            if alone and not self.found and not self._begun:
+                await asyncio.Event().wait()  # with nothing to show, the deadline itself says what the server is at
+            for file in sorted(self._begun.intersection(left())):
+                self._leave_out(file, "timed_out", f"{name} did not finish it in time; raise timeout")
+            if late := left():
+                query.gap("limit", late[0] if len(late) == 1 else f"{len(late)} files of {name}", _LATE)
+        except Failure as failure:
+            # One broken language must not hide the others' problems.
+            if (alone and not self.found) or (isinstance(failure, ServerLost) and not query.retried):
+                raise
+            query.gap("server", f"{len(left())} files of {name}", failure.message)
+            self._left_out.update(dict.fromkeys(left(), ("failed", failure.message)))
+
+    async def _analyse(self, keys: dict[str, str]) -> None:
+        by_session: dict[Session, list[str]] = defaultdict(list)
+        for file in keys:
+            by_session[await self._query.session(file)].append(file)
+
+        async def work(pending: list[str]) -> None:
+            while pending:
+                file = pending.pop()
+                await self._analyse_file(file, keys[file])
+                if len(self.found) % 10 == 0 and self.found:
+                    self._query.call.progress(f"analysed {len(self.found)} of {len(self.files)} files")
+
+        for session, files in by_session.items():
+            files.reverse()
+            await together(work(files) for _ in range(session.driver.diagnostics_batch))
+
+    async def _analyse_file(self, file: str, key: str) -> None:
+        client = await self._query.client(file)
+        if reason := client.driver.cannot_analyse(file):
+            return self._leave_out(file, "skipped", reason)
+        self._begun.add(file)
+        try:
+            self.found[file], final = await client.diagnostics(file)
+        except ServerRefused as refusal:
+            return self._leave_out(file, "failed", refusal.gap)
+        if not final:
+            why = f"{client.session.spec.name} gave no sign that its diagnostics are final"
+            return self._leave_out(file, "failed", why)
+        self._query.keep(key, self.found[file])

@@ -1,0 +1,189 @@
+"""Parses a target and finds the place that it names."""
+
+import os
+import re
+
+from adapter.core.paths import existing_file, file_name, unknown_path
+from adapter.core.query import Query
+from adapter.languages.scala.index.symbols import place_of_symbol
+from adapter.languages.scala.semanticdb import names as semanticdb_names
+from adapter.languages.scala.semanticdb.project import EXTENSION
+from adapter.semantics.declarations import Declaration, outline_of, qualified_name
+from adapter.semantics.lookup import declarations_at, definitions
+from adapter.semantics.targets import names
+from adapter.semantics.targets.names import Name
+from adapter.syntax.grammar import WORD, whole_word
+from adapter.syntax.grammars import grammar_of
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.positions import Place
+
+_POSITION = re.compile(r"(?P<path>.+?):(?P<line>-?\d{1,9})(?::(?:(?P<col>-?\d{1,9})|(?P<name>[^:/]+)))?", re.DOTALL)
+_LINE_RANGE = re.compile(r"(\d{1,9})-(\d{1,9})")
+_FORMS = "Give a name (Cart.total), file#name, file:line, file:line:name or file:line:col."
+
+
+async def resolve(query: Query, target: str) -> Place:
+    """The start of the name that a target means, which is a declaration unless the target gave a position."""
+    if position := _POSITION.fullmatch(target):
+        return await _at_position(query, position)
+    if _is_semanticdb_symbol(query, target) and (place := await place_of_symbol(query, target)):
+        return place
+    return names.only(query, target, await declarations(query, target)).place
+
+
+def _is_semanticdb_symbol(query: Query, target: str) -> bool:
+    return semanticdb_names.is_global(target) and bool(query.snapshot.ending_in((EXTENSION,)))
+
+
+async def _of_semanticdb_symbol(query: Query, symbol: str) -> list[Declaration]:
+    """Where no fresh index has it, its name finds it in the sources."""
+    if place := await place_of_symbol(query, symbol):
+        return await declarations_at(query, [place]) or await _by_name(query, semanticdb_names.dotted(symbol))
+    *owners, last = semanticdb_names.dotted(symbol).split(".")
+    found = await _by_name(query, ".".join([*owners, f"`{last}`"]))
+    if not (await query.semanticdb()).unfresh:
+        near = [qualified_name(query, each) for each in found]
+        raise Failure("not_found", f"The compiler recorded no symbol {symbol}. Use one of the candidates.", near)
+    return found
+
+
+def is_position(target: str) -> bool:
+    return bool(_POSITION.fullmatch(target))
+
+
+def looks_like_path(query: Query, text: str) -> bool:
+    return bool(query.catalog.for_file(text) or grammar_of(text).language) or text.startswith(("/", "./", "../"))
+
+
+async def declarations(query: Query, target: str) -> list[Declaration]:
+    """What a name, or a name in a file, can mean."""
+    by_symbol = _is_semanticdb_symbol(query, target)
+    return await (_of_semanticdb_symbol if by_symbol else _by_name)(query, target)
+
+
+def in_file_readings(query: Query, target: str) -> list[tuple[str, str]]:
+    """Each way to read a target as `path#name`, `path::name` or `path:name`. A path may itself hold these signs."""
+    readings = []
+    for found in re.finditer("#|::?", target):
+        before, inner = target[: found.start()], target[found.end() :]
+        if found[0] == "#" or (inner and before and looks_like_path(query, before)):
+            readings.append((before, inner))
+    return readings
+
+
+async def _by_name(query: Query, target: str) -> list[Declaration]:
+    splits = in_file_readings(query, target)
+    for before, inner in splits:
+        if file := existing_file(query, before):
+            return await _in_file(query, file, inner)
+    if query.snapshot.in_project(target):
+        raise Failure("bad_argument", f"{target} is a file, not a symbol. {_FORMS}")
+    name = Name.parse(target)
+    path = next((path for path in (*(path for path, _ in splits), target) if looks_like_path(query, path)), None)
+    if path and (not name or "/" in path or splits):
+        raise (
+            unknown_path(query, path)
+            if not existing_file(query, path)
+            else Failure("bad_argument", f"{path} is a file. {_FORMS}")
+        )
+    if not name:
+        raise Failure("bad_argument", f"{target!r} is not a target. {_FORMS}")
+    return await names.declarations_named(query, name)
+
+
+async def _in_file(query: Query, file: str, inner: str) -> list[Declaration]:
+    symbols = (await outline_of(query, file)).symbols
+    if headings := [each for each in symbols if each.kind == "heading" and inner in (each.name, each.path)]:
+        return [Declaration(file, each) for each in headings]
+    if lines := _LINE_RANGE.fullmatch(inner):
+        within = [f"{file}:{each.line}:{each.name}" for each in symbols if int(lines[1]) <= each.line <= int(lines[2])]
+        raise Failure("bad_argument", f"{file}:{inner} is a range of lines, not a symbol. {_FORMS}", within[:10])
+    name = Name.parse(inner)
+    if not name:
+        raise Failure("not_found", f"Nothing in {file} is declared as {inner!r}. outline lists what is.")
+    return await names.declarations_named(query, name, file)
+
+
+async def _at_position(query: Query, position: re.Match[str]) -> Place:
+    file, line = file_name(query, position["path"]), int(position["line"])
+    if not grammar_of(file).language:
+        query.spec(file)
+    text = query.view.text(file)
+    if not 1 <= line <= text.line_count:
+        raise Failure("bad_argument", f"{file} has lines 1 to {text.line_count}, not {line}. Check it with read.")
+    source = text.line(line)
+    declared = [Declaration(file, each) for each in (await outline_of(query, file)).symbols if each.line == line]
+    if position["name"]:
+        return await _name_on_line(query, file, line, position["name"], declared)
+    if not position["col"]:
+        return await _declaration_on_line(query, file, line, declared)
+    col = int(position["col"])
+    if not 1 <= col <= len(source) + 1:
+        raise Failure(
+            "bad_argument", f"{file}:{line} has columns 1 to {len(source)}, not {col}.", words_on(query, file, line)
+        )
+    if any(each.symbol.col == col for each in declared):
+        return Place(file, line, col)
+    if grammar_of(file).odd_names:
+        start = text.offset(line, 1)
+        spelt = query.index.occurrences_within(query.view, file, start, start + len(source))
+        for each in (
+            each for each in spelt if each.at - (source[col - 1 : col] == "`") < start + col <= each.at + len(each.name)
+        ):
+            return Place(file, line, each.at - start + 1)
+    word = next((each for each in WORD.finditer(source) if each.start() < col <= each.end()), None)
+    # `this(...)` and `super(...)` name a constructor.
+    if word and not word[0][0].isdigit() and (word[0] not in grammar_of(file).keywords or word[0] in ("this", "super")):
+        return Place(file, line, word.start() + 1)
+    raise no_symbol(query, Place(file, line, col))
+
+
+def no_symbol(query: Query, place: Place) -> Failure:
+    others = words_on(query, place.file, place.line)
+    advice = "Use one of the candidates" if others else "Check the line with read"
+    return Failure("not_found", f"There is no symbol at {place}. {advice}.", others)
+
+
+def words_on(query: Query, file: str, line: int, limit: int | None = 10) -> list[str]:
+    text = query.view.text(file)
+    start = text.offset(line, 1)
+    found = query.index.occurrences_within(query.view, file, start, start + len(text.line(line)))
+    return [f"{file}:{line}:{word}" for word in dict.fromkeys(each.name for each in found)][:limit]
+
+
+async def _name_on_line(query: Query, file: str, line: int, given: str, declared: list[Declaration]) -> Place:
+    text, name = query.view.text(file), given.rpartition(".")[2]
+    ends = [found.end() for found in whole_word(given).finditer(text.line(line))] if name else []
+    cols = [end - len(name) + 1 for end in ends] or [each.symbol.col for each in declared if each.symbol.name == name]
+    if grammar_of(file).odd_names:
+        name = name.strip("`")
+        spelt = (text.position(each.at) for each in query.index.occurrences(query.view, file, name) if name)
+        cols = [col for own, col in spelt if own == line] or cols
+    if not cols:
+        raise Failure(
+            "not_found", f"{file}:{line} does not spell {given}. Check the line with read.", words_on(query, file, line)
+        )
+    in_code = {each.at for each in query.index.occurrences(query.view, file, name) if each.kind != "string"}
+    places = [Place(file, line, col) for col in cols]
+    places = [place for place in places if text.offset(line, place.col) in in_code] or places
+    if named := [each.place for each in declared if each.place in places]:
+        return named[0]
+    if len(places) > 1 and len({tuple(await definitions(query, place)) for place in places}) > 1:
+        raise Failure(
+            "ambiguous",
+            f"{name} means several things on {file}:{line}. Use one of the candidates.",
+            list(map(str, places)),
+        )
+    return places[0]
+
+
+async def _declaration_on_line(query: Query, file: str, line: int, declared: list[Declaration]) -> Place:
+    if not declared:
+        text = query.view.text(file)
+        around = (await outline_of(query, file)).enclosing(text.offset(line, len(text.line(line))))
+        # A decorator or annotation belongs to the declaration below it.
+        if around and around.line > line:
+            return Declaration(file, around).place
+        raise Failure("not_found", f"{file}:{line} declares nothing. Name a symbol on it.", words_on(query, file, line))
+    outermost = [each for each in declared if not any(other.symbol.path == each.symbol.container for other in declared)]
+    return names.only(query, f"{os.path.basename(file)}:{line}", outermost).place

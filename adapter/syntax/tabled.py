@@ -1,0 +1,55 @@
+"""A grammar that tells kinds of use apart by tables of node kinds."""
+
+from adapter.model.symbols import Mention
+from adapter.syntax import parser
+from adapter.syntax.grammar import Grammar, is_field, mention
+from adapter.syntax.parser import Node
+
+Fields = dict[str, str]  # the kind of a parent, and the field in which the name stands
+
+
+def stands_in(node: Node, parent: Node, table: Fields) -> bool:
+    return parent.kind() in table and is_field(node, parent, table[parent.kind()])
+
+
+def named_at(root: Node, at: int) -> Node:
+    """The leaf at an offset."""
+    inner = next((each for each in root.named_children() if parser.start(each) <= at < parser.end(each)), None)
+    return root if inner is None else named_at(inner, at)
+
+
+class Tabled(Grammar):
+    structural = False
+    members: tuple[str, ...] = ()  # the identifiers that name a member
+    paths: Fields = {}  # what stands for its last name: a.b, a::b, a<T>
+    declares: Fields = {}
+    calls: Fields = {}
+    assigns: Fields = {}
+    imports: tuple[str, ...] = ()
+    inherits: tuple[str, ...] = ()
+
+    def shorthand(self, root: Node, at: int) -> str | None:
+        """Where a name is a field's and a variable's at once: in a "pattern" or a "literal"."""
+        return None
+
+    def last_name(self, node: Node | None) -> Node | None:
+        while node is not None and node.kind() in self.paths:
+            node = node.field(self.paths[node.kind()])
+        return node if node is not None and node.kind() in self.identifiers else None
+
+    def mentions(self, nodes: list[Node]) -> tuple[Mention, ...]:
+        return tuple(mention(name) for name in map(self.last_name, nodes) if name)
+
+    def classify(self, node: Node, parent: Node) -> tuple[str, bool]:
+        member, otherwise = node.kind() in self.members, "type" if node.kind() == "type_identifier" else "read"
+        if stands_in(node, parent, self.declares):
+            return "declaration", member
+        while stands_in(node, parent, self.paths) and (above := parent.parent()):
+            node, parent = parent, above
+        if parent.kind() in self.imports:
+            return "import", False
+        if parent.kind() in self.inherits:
+            return "inheritance", member
+        if stands_in(node, parent, self.calls):
+            return "call", member
+        return "write" if stands_in(node, parent, self.assigns) else otherwise, member

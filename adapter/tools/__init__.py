@@ -1,0 +1,1 @@
+"""The operations, in a folder for each domain: arguments in, an answer out."""

@@ -1,0 +1,1 @@
+"""The tools about an attached editor."""

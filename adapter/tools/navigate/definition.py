@@ -1,0 +1,141 @@
+"""The definition and symbol_info tools."""
+
+import re
+
+from adapter.core.paging import Item, excerpt
+from adapter.core.query import Answer, Arguments, Query
+from adapter.languages.scala.index import describe
+from adapter.languages.scala.index import symbols as recorded
+from adapter.semantics import overrides
+from adapter.semantics.declarations import outline_of, symbol_item
+from adapter.semantics.lookup import ask, declared_at, item_place, offset_of, places_of, word_at
+from adapter.semantics.subject import foreign_symbol, subject_at
+from adapter.semantics.targets.resolve import resolve
+from adapter.tools.read.source import extent, prefer_source
+from lsp_clients.base.errors import Failure, ServerRefused
+from lsp_clients.base.positions import Place
+
+BODY_LINES = 200
+DOC_CHARACTERS = 1500
+_FENCED = re.compile(r"```\w*\n(.*?)\n?```", re.DOTALL)
+
+
+async def _item(query: Query, place: Place, name: str) -> Item:
+    source = excerpt(query.view.text(place.file).line(place.line), place.col)
+    if declared := await declared_at(query, place):
+        return {**symbol_item(query, declared), "text": declared.symbol.signature or source}
+    word = word_at(query, place)
+    kind = "variable" if place.col else "module"
+    around = (await outline_of(query, place.file)).enclosing(offset_of(query, place))
+    name = name if kind == "module" else word or name
+    symbol = place.file if kind == "module" else f"{place.file}:{place.line}:{name}"
+    inside = {"in": around.label} if around and kind != "module" else {}
+    return {
+        **place._asdict(),
+        "col": place.col or 1,
+        "name": name,
+        "kind": kind,
+        "symbol": symbol,
+        **inside,
+        "text": source,
+    }
+
+
+async def _definitions(query: Query, place: Place) -> list[Place]:
+    subject = await subject_at(query, place)
+    if not subject.declaration:
+        return subject.places
+    if subject.places == [place]:
+        return [place]
+    chosen = await prefer_source(query, subject.declaration)
+    same = {each.place for each in await overrides.twins(query, subject.declaration)}
+    # Several places that are not one symbol: the receiver may have either type.
+    others = [
+        each
+        for each in subject.places
+        if each not in same and query.snapshot.in_project(each.file) and await declared_at(query, each)
+    ]
+    return [chosen.place, *others]
+
+
+async def _type_definitions(query: Query, place: Place) -> list[Place]:
+    compiled = await query.compiled(place.file)
+    try:
+        places = recorded.type_definitions(query, compiled, place) if compiled else []
+        places = places or places_of(query, await ask(query, "typeDefinition", place))
+    except ServerRefused as refusal:
+        raise Failure(
+            "not_found", f"{word_at(query, place)} has no named type: {refusal.reason}. Try symbol_info."
+        ) from None
+    if not places:
+        raise Failure("not_found", f"{word_at(query, place)} has no known type with a declaration. Try symbol_info.")
+    declared = [await declared_at(query, each) for each in places]
+    return list(
+        dict.fromkeys(
+            [
+                (await prefer_source(query, one)).place if one else each
+                for each, one in zip(places, declared, strict=True)
+            ]
+        )
+    )
+
+
+async def definition(query: Query, arguments: Arguments) -> Answer:
+    place, of_type = await resolve(query, arguments["target"]), arguments["kind"] == "type"
+
+    async def compute() -> list[Item]:
+        places = await (_type_definitions if of_type else _definitions)(query, place)
+        return [await _item(query, each, word_at(query, place)) for each in sorted(places)]
+
+    if not of_type and await declared_at(query, place):
+        items = await compute()
+    else:
+        items = await query.remember(place.file, ("definition", place, of_type), compute)
+    return {"items": [await _with_body(query, item) for item in items] if arguments["body"] else items}
+
+
+async def _with_body(query: Query, item: Item) -> Item:
+    declared = await declared_at(query, item_place(item))
+    if not declared or item["kind"] == "module":
+        return item
+    first, last = extent(query, declared)
+    lines = query.view.text(item["file"]).lines(first, min(last, first + BODY_LINES - 1))
+    rest = {"rest": f"{item['file']}:{first + BODY_LINES}-{last}"} if last >= first + BODY_LINES else {}
+    return {**item, "start_line": first, "end_line": last, "body": "\n".join(lines), **rest}
+
+
+async def symbol_info(query: Query, arguments: Arguments) -> Answer:
+    place = await resolve(query, arguments["target"])
+
+    async def compute() -> Item:
+        compiled = await query.compiled(place.file)
+        if (
+            compiled
+            and await foreign_symbol(query, place)
+            and (foreign := describe.library_item(query, compiled, place))
+        ):
+            return foreign
+        home = (await _definitions(query, place))[0]
+        item = await _item(query, home, word_at(query, place))
+        if compiled:
+            facts = describe.facts_at(query, compiled, place, arguments.get("detailed", False))
+            return {"signature": item.pop("text"), **item, **facts, "doc": describe.doc_at(query, home)}
+        client = await query.client(place.file)
+        with client.opened([place.file]):
+            hover = await client.hover(place)
+        signature = _FENCED.search(hover)
+        prose = hover[signature.end() :] if signature else hover
+        own = item.pop("text")
+        return {**item, "signature": signature[1].strip() if signature else own, "doc": _plain(prose)}
+
+    item = await query.remember(place.file, ("symbol_info", place), compute)
+    if len(item["doc"]) > DOC_CHARACTERS and not arguments.get("detailed"):
+        item = {**item, "doc": item["doc"][:DOC_CHARACTERS] + "… (detailed gives the rest)"}
+    return {"items": [item]}
+
+
+def _plain(markdown: str) -> str:
+    """Without links and rules, which cost tokens and say nothing to a reader outside an editor."""
+    text = re.sub(r"\[([^\]]*)\]\((?:[^()]|\([^()]*\))*\)", r"\1", markdown).replace("&nbsp;", " ")
+    text = re.sub(r"^(?:---+|Source: .*)$", "", re.sub(r"\\([^\w\s]|_)", r"\1", text), flags=re.MULTILINE)
+    return re.sub(r"\n{3,}", "\n\n", text).strip()

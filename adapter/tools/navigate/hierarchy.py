@@ -1,0 +1,146 @@
+"""The implementations, super_methods and type_hierarchy tools."""
+
+import re
+from collections.abc import Awaitable, Callable
+
+from adapter.core.filters import Filter
+from adapter.core.overdue import in_time
+from adapter.core.paging import Item, in_order
+from adapter.core.query import Answer, Arguments, Query
+from adapter.edits.dialect.registry import DIALECTS
+from adapter.languages.scala.index import hierarchy as recorded
+from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
+from adapter.semantics import overrides, types
+from adapter.semantics.declarations import Declaration, identity, qualified_name, symbol_item
+from adapter.semantics.ledger.items import note_absent, note_unresolved
+from adapter.semantics.lookup import place_of
+from adapter.semantics.members import ancestry, members_of, owner_of
+from adapter.semantics.subject import declaration_at, mind_libraries
+from adapter.semantics.targets.resolve import resolve
+from adapter.syntax.grammars import grammar_of
+from adapter.tools.navigate.references import uses_at
+from adapter.tools.read.source import prefer_source
+from lsp_clients.base.positions import Place
+
+MEMBER_KINDS = CALLABLE_KINDS - {"function"} | {"field"}
+_EXTENDS = re.compile(r"\b(?:class|object|extends|implements|impl|override)\b|Impl\b")
+Step = Callable[[Query, Declaration], Awaitable[list[Declaration]]]
+
+
+def pruned(items: list[Item], admits: Callable[[Item], bool]) -> list[Item]:
+    """A node outside the scope stays only as the way to one inside it."""
+    kept = []
+    for item in items:
+        children = pruned(item.get("children", []), admits)
+        if children or admits(item):
+            own = {key: value for key, value in item.items() if key != "children"}
+            kept.append({**own, "children": children} if children else own)
+    return kept
+
+
+async def _mind_unseen_subtypes(query: Query, admits: Filter, place: Place) -> None:
+    """Those in files that the server does not read, and those that a tool would generate."""
+    await note_absent(query, admits.by_name)
+    possible = (await uses_at(query, place, spelt_in_code=False))["possible"]
+    note_unresolved(query, (each for each in possible if _EXTENDS.search(each["text"])))
+
+
+async def _mind_lambdas(query: Query, method: Declaration) -> None:
+    dialect, owner = DIALECTS.get(method.grammar.language), await owner_of(query, method)
+    members = await members_of(query, owner) if dialect and owner and owner.symbol.kind == "interface" else []
+    abstract = [each for each in members if query.view.text(each.file).content[each.symbol.end - 1] == ";"]
+    if dialect and [each for each in abstract if each.symbol.kind == "method"] == [method]:
+        for key in await dialect.lambdas_for(query, [method]):
+            place = place_of(query, *key)
+            query.gap("implicit", place.file, f"a lambda or a method reference on line {place.line} implements it")
+
+
+async def implementations(query: Query, arguments: Arguments) -> Answer:
+    admits, place = Filter(query, arguments), await resolve(query, arguments["target"])
+
+    async def compute() -> list[Item]:
+        target = await declaration_at(query, place, TYPE_KINDS | MEMBER_KINDS, "a type or a method")
+        if target.symbol.kind in TYPE_KINDS:
+            found = await types.subtypes(query, target)
+            async with in_time(query, "the farther subtypes"):
+                found = await types.descendants(query, target)
+            found = [each for each in found if each.symbol.kind != "interface"]
+        else:
+            found = await overrides.overriding(query, target)
+            await _mind_lambdas(query, target)
+        return in_order([symbol_item(query, each) for each in found])
+
+    items = await query.remember(place.file, ("implementations", place), compute)
+    await mind_libraries(query, admits, place)
+    await _mind_unseen_subtypes(query, admits, place)
+    admits.drop_other_gaps()
+    return {"items": [item for item in items if admits(item["file"])]}
+
+
+async def super_methods(query: Query, arguments: Arguments) -> Answer:
+    place = await resolve(query, arguments["target"])
+
+    async def compute() -> list[Item]:
+        target = await declaration_at(query, place, MEMBER_KINDS, "a method")
+        return [
+            symbol_item(query, await prefer_source(query, each)) for each in await overrides.overridden(query, target)
+        ]
+
+    return {"items": await query.remember(place.file, ("super_methods", place), compute)}
+
+
+async def _tree(query: Query, target: Declaration, step: Step, relation: str) -> list[Item]:
+    """Breadth first, so that a type reached in two ways stands once, at its least depth."""
+    top: Item = {}
+    pending: list[tuple[Declaration, Item]] = []
+    seen = {identity(query, target)}
+
+    def add(item: Item, found: list[Declaration]) -> None:
+        for other in sorted(found, key=lambda one: one.place) if relation == "subtype" else found:
+            if (key := identity(query, other)) not in seen:
+                seen.add(key)
+                child = {**symbol_item(query, other), "relation": relation}
+                item.setdefault("children", []).append(child)
+                # A library's implicit relatives are without number.
+                if query.snapshot.in_project(other.file) or not other.grammar.structural:
+                    pending.append((other, child))
+
+    add(top, await step(query, target))
+    async with in_time(query, f"the farther {relation}s"):
+        for each, item in pending:
+            add(item, await step(query, each))
+    return list(top.get("children", []))
+
+
+async def _linearization(query: Query, place: Place) -> list[str]:
+    target = await declaration_at(query, place, TYPE_KINDS, "a class or interface")
+    if compiled := await query.compiled(target.file):
+        return recorded.linearization(query, compiled, target)
+    return [qualified_name(query, each) for each in await ancestry(query, target)]
+
+
+async def type_hierarchy(query: Query, arguments: Arguments) -> Answer:
+    admits, place = Filter(query, arguments), await resolve(query, arguments["target"])
+
+    async def branch(step: Step, relation: str) -> list[Item]:
+        async def compute() -> list[Item]:
+            return await _tree(
+                query, await declaration_at(query, place, TYPE_KINDS, "a class or interface"), step, relation
+            )
+
+        return await query.remember(place.file, (relation, place), compute)
+
+    items, order = [], {}
+    if arguments["direction"] != "subtypes":
+        if grammar_of(place.file).linearizes:
+            order["linearization"] = await _linearization(query, place)
+        # What a type extends is part of what it is, so libraries count here whatever the scope.
+        items += pruned(
+            await branch(types.supertypes, "supertype"), lambda item: admits(item["file"]) or not admits.narrows
+        )
+    if arguments["direction"] != "supertypes":
+        await mind_libraries(query, admits, place)
+        await _mind_unseen_subtypes(query, admits, place)
+        items += pruned(await branch(types.subtypes, "subtype"), lambda item: admits(item["file"]))
+    admits.drop_other_gaps()
+    return {**order, "items": items}

@@ -1,0 +1,104 @@
+"""The outline, members and overloads tools."""
+
+from adapter.core.paging import Item
+from adapter.core.paths import existing_file, file_name
+from adapter.core.query import Answer, Arguments, Query
+from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
+from adapter.semantics import overrides
+from adapter.semantics.declarations import Declaration, outline_of, symbol_item
+from adapter.semantics.members import ancestry, members_of, types_named
+from adapter.semantics.subject import declaration_at
+from adapter.semantics.targets import names
+from adapter.semantics.targets.resolve import declarations, is_position, resolve
+
+
+def _item(query: Query, declaration: Declaration) -> Item:
+    text, symbol = query.view.text(declaration.file), declaration.symbol
+    lines = {
+        "start_line": text.position(symbol.start)[0],
+        "end_line": text.position(max(symbol.start, symbol.end - 1))[0],
+    }
+    return {**symbol_item(query, declaration), **lines, "signature": symbol.signature}
+
+
+async def outline(query: Query, arguments: Arguments) -> Answer:
+    path = arguments["path"]
+    file = existing_file(query, path) or names.module_file(query, path) or file_name(query, path)
+    found = await outline_of(query, file)
+    if (error := query.index.first_error(query.view, file)) is not None:
+        query.gap(
+            "syntax", file, f"a syntax error on line {query.view.text(file).position(error)[0]} may hide declarations"
+        )
+    shown = [symbol for symbol in found.symbols if "local" not in symbol.flags]
+    items = [_item(query, Declaration(file, symbol)) for symbol in shown]
+    # A method may come before its type, so the first pass names every owner; a repeated name takes over from there.
+    owners = {symbol.path: item for symbol, item in reversed(list(zip(shown, items, strict=True)))}
+    top: list[Item] = []
+    for symbol, item in zip(shown, items, strict=True):
+        owner = owners.get(symbol.container)
+        (owner.setdefault("children", []) if owner else top).append(item)
+        owners[symbol.path] = item
+    return {"items": _to_depth(top, arguments.get("depth", 99))}
+
+
+def _to_depth(items: list[Item], depth: int) -> list[Item]:
+    for item in items:
+        if "children" in item:
+            if depth > 1:
+                _to_depth(item["children"], depth - 1)
+            else:
+                item["more"] = len(item.pop("children"))
+    return items
+
+
+async def members(query: Query, arguments: Arguments) -> Answer:
+    place, inherited = await resolve(query, arguments["target"]), arguments["inherited"]
+
+    async def compute() -> list[Item]:
+        target = await declaration_at(query, place, TYPE_KINDS, "a class, struct or interface")
+        if "alias" in target.symbol.flags and target.symbol.bases:
+            target = next(iter(await types_named(query, target.file, target.symbol.bases[0]) or ()), target)
+        shown: list[tuple[Declaration, Item]] = []
+        for owner in await ancestry(query, target) if inherited else [target]:
+            lower = list(shown)
+            for member in await members_of(query, owner):
+                item = _item(query, member)
+                hiding = [one for each, one in lower if await overrides.hides(query, each, member)]
+                for one in hiding:
+                    one.setdefault("overrides", item["symbol"])
+                if owner == target:
+                    shown.append((member, item))
+                elif not hiding and _is_inherited(member, target):
+                    shown.append((member, {**item, "inherited": True}))
+        return [item for _, item in shown]
+
+    return {
+        "items": await query.remember(place.file, ("members", place, inherited), compute)
+        if inherited
+        else await compute()
+    }
+
+
+def _is_inherited(member: Declaration, heir: Declaration) -> bool:
+    symbol, scope = member.symbol, member.grammar.scope
+    if symbol.kind == "constructor" and "sealed" in symbol.flags:
+        return False
+    return "private" not in symbol.flags or ("sealed" not in symbol.flags and scope(member.file) == scope(heir.file))
+
+
+async def overloads(query: Query, arguments: Arguments) -> Answer:
+    target = arguments["target"]
+    if is_position(target):
+        place = await resolve(query, target)
+    else:
+        # Here the overloads of one method do not make its name ambiguous.
+        methods = {(each.file, each.symbol.path): each for each in await declarations(query, target)}
+        place = names.only(query, target, list(methods.values())).place
+    file, symbol = await declaration_at(query, place, CALLABLE_KINDS | TYPE_KINDS, "a function, method or class")
+    symbols = (await outline_of(query, file)).symbols
+    if symbol.kind in TYPE_KINDS:
+        found = [each for each in symbols if each.container == symbol.path and each.kind == "constructor"]
+    else:
+        found = [each for each in symbols if each.path == symbol.path and each.kind in CALLABLE_KINDS]
+        found = [each for each in found if ("static" in each.flags) == ("static" in symbol.flags)]
+    return {"items": [_item(query, Declaration(file, each)) for each in found]}

@@ -1,0 +1,94 @@
+"""Finds the functions and their uses, and refuses what cannot be followed."""
+
+from adapter.core.query import Answer, Arguments, Query
+from adapter.edits import bindings
+from adapter.edits.apply import carry_out
+from adapter.edits.dialect.registry import dialect_of, refuse_broken
+from adapter.edits.dialect.steps import borrow_imports, drop_orphans
+from adapter.edits.draft import Draft
+from adapter.edits.nested import flattened
+from adapter.edits.subject import (
+    leftover,
+    leftover_fields,
+    own_declaration,
+    refusal_at,
+    refuse_gaps,
+    refuse_library_member,
+)
+from adapter.semantics.declarations import Declaration
+from adapter.semantics.ledger.account import ledger_of
+from adapter.semantics.ledger.items import note_absent, possible_fields, possible_items
+from adapter.semantics.ledger.model import Odds
+from adapter.semantics.lookup import place_of
+from adapter.semantics.members import is_type, members_of
+from adapter.semantics.subject import Subject
+from adapter.semantics.targets import names
+from adapter.tools.refactor.signature.edit import Edit, function_of
+from adapter.tools.refactor.signature.wanted import wanted_list
+from lsp_clients.base.errors import Failure
+
+
+async def _target(query: Query, target: str) -> Declaration:
+    declaration = await own_declaration(query, target)
+    if is_type(declaration):
+        own = [each for each in await members_of(query, declaration) if each.symbol.kind == "constructor"]
+        declaration = names.only(query, f"{target}'s constructor", own) if own else declaration
+    if declaration.symbol.kind not in ("function", "method", "constructor"):
+        kind = declaration.symbol.kind
+        raise Failure(
+            "unsupported" if is_type(declaration) else "bad_argument",
+            f"{target} is a {kind}. Give a function, a method or a declared constructor.",
+        )
+    return declaration
+
+
+async def change_signature(query: Query, arguments: Arguments) -> Answer:
+    declaration, force = await _target(query, arguments["target"]), arguments["force"]
+    target, symbol = function_of(query, declaration), declaration.symbol
+    dialect, receiver = dialect_of(declaration.file), "".join(each.name for each in target.receiver)
+    wanted = wanted_list(dialect, arguments["parameters"], target.parameters, receiver)
+    ledger = await ledger_of(query, Subject.of(declaration), whole_family=symbol.kind != "constructor")
+    uses, possible = ledger.uses, ledger.possible()
+    await note_absent(query)
+    family = [function_of(query, each) for each in uses.family if query.snapshot.in_project(each.file)]
+    edit = Edit(query, target, family, wanted, force)
+    if not force and not edit.change.keeps_order:
+        await refuse_library_member(query, symbol.name, uses.family, "Keep its parameters")
+    calls = (each for each in ledger.possible(Odds.FITTING) if each.finding.kind == "call")
+    await edit.follow(uses, [each.key for each in calls])
+    if not edit.change.keeps_order:
+        lambdas = await dialect.lambdas_for(query, [each.declaration for each in family])
+        edit.left |= dict.fromkeys(lambdas, "it is a lambda that implements the method")
+    if edit.left and not force:
+        first = min(edit.left)
+        why = f"at {place_of(query, *first)}, {edit.left[first]}"
+        message = f"Not every use of {symbol.label} can be changed: {why}."
+        raise refusal_at(query, f"{message} Change the candidates first, or pass force.", edit.left)
+    for member in edit.family:
+        await edit.declare(member)
+    draft = Draft(query)
+    for file, rewrites in edit.rewrites.items():
+        for start, end, text in flattened(query.view.text(file).content, rewrites):
+            draft.rewrite(file, start, end, text)
+        drop_orphans(draft, file)
+        borrow_imports(draft, file)
+    if not force:
+        refuse_gaps(query, symbol.name)
+        refuse_broken(draft)
+    docs = (use[:2] for use in uses.found.values() if use.kind == "doc" and query.snapshot.in_project(use.file))
+    left = [leftover(query, *key) for key in sorted({*edit.left, *docs})]
+    notes = {
+        **possible_fields(await possible_items(query, possible), arguments),
+        **leftover_fields(left, arguments),
+    }
+    words = [symbol.container.rpartition(".")[2] if symbol.kind == "constructor" else symbol.name]
+    kept = ((target.parameters[each.old].name, each.shape.name) for each in wanted if each.old is not None)
+    reworded = {old: new for old, new in kept if old and old != new}
+    plan = draft.plan(
+        f"change the signature of {symbol.label}",
+        words=words,
+        reworded=reworded,
+        keep_on_errors=force,
+        bindings=await bindings.record(query, Subject.of(declaration), uses, symbol.name, edit.drops),
+    )
+    return {**await carry_out(query, plan, arguments), "calls": edit.calls, **notes}

@@ -1,0 +1,69 @@
+"""The diagnostics tool."""
+
+from collections import Counter
+
+from adapter.core.filters import Filter
+from adapter.core.jobs import offer_interim
+from adapter.core.paging import DEFAULT_LIMIT, Item, clipped, excerpt
+from adapter.core.query import Answer, Arguments, Query
+from adapter.semantics.survey import Survey
+from adapter.tools.review.merge_base import Base
+from adapter.tools.review.new_problems import new_problems
+from adapter.tools.review.shards import take_shard
+from lsp_clients.lsp.capabilities import SEVERITIES
+from lsp_clients.lsp.client import Problem
+
+
+async def problems_in(query: Query, files: list[str]) -> dict[str, list[Problem]]:
+    """A file that could not be analysed is left out, and is a gap."""
+    survey = Survey(query, files)
+    await survey.run()
+    return survey.found
+
+
+def problem_item(query: Query, file: str, problem: Problem, detailed: bool = False) -> Item:
+    message = problem.message if detailed else clipped(" ".join(problem.message.split()))
+    return {
+        "file": file, "line": problem.line, "col": problem.col, "severity": problem.severity, "code": problem.code,
+        "message": message, "text": excerpt(query.view.text(file).line(problem.line), problem.col),
+        **({"end_line": problem.end_line, "end_col": problem.end_col} if detailed and problem.end_line else {}),
+    }  # fmt: skip
+
+
+async def _lost_warnings(query: Query, files: list[str]) -> Answer:
+    one_each = {query.spec(file).name: file for file in files}
+    layouts = [(await query.language(query.spec(file))).layout for file in one_each.values()]
+    said = " ".join([await each.lost_warnings() for each in layouts if each.lost_warnings]).strip()
+    return {"warning": said} if said else {}
+
+
+async def diagnostics(query: Query, arguments: Arguments) -> Answer:
+    admits, detailed = Filter(query, arguments), arguments.get("detailed", False)
+    base = await Base.of(query, arguments["since"]) if "since" in arguments else None
+    files, shard = take_shard(query, "diagnostics", arguments, admits.sources(), base.commit if base else "")
+    shown = SEVERITIES[: SEVERITIES.index(arguments["severity"]) + 1]
+    survey = Survey(query, files)
+
+    def present() -> dict[str, list[Problem]]:
+        return {file: [each for each in survey.found.get(file, ()) if each.severity in shown] for file in files}
+
+    def answer(found: dict[str, list[Problem]]) -> Answer:
+        problems = [(file, problem) for file in files for problem in found.get(file, ())]
+        counts = Counter(problem.severity for _, problem in problems)
+        return {
+            **survey.account(files, arguments.get("limit", DEFAULT_LIMIT) if detailed else 0),
+            "errors": counts["error"],
+            "warnings": counts["warning"],
+            "items": problems,
+            "describe": lambda each: problem_item(query, each[0], each[1], detailed),
+        }
+
+    offer_interim(query, lambda: answer({} if base else present()))
+    await survey.run()
+    found = present()
+    about = {**shard, **(await _lost_warnings(query, list(survey.found)) if "warning" in shown else {})}
+    if not base:
+        return {**about, **answer(found)}
+    new = await new_problems(query, base, found)
+    old = sum(map(len, found.values())) - sum(map(len, new.values()))
+    return {**about, "since": base.commit[:12], "old": old, **answer(new)}

@@ -1,0 +1,235 @@
+"""The impact tool: what a change touches, and the tests that reach it."""
+
+import os
+import re
+from fnmatch import fnmatchcase
+
+from adapter.core.filters import Filter
+from adapter.core.paging import DEFAULT_LIMIT, Item, in_order
+from adapter.core.query import Answer, Arguments, Query
+from adapter.files.view import View
+from adapter.semantics.conventions import Conventions
+from adapter.semantics.declarations import Declaration, outline_of, qualified_name, symbol_item
+from adapter.semantics.ledger.items import absent_from, note_absent, note_unresolved
+from adapter.semantics.lookup import offset_of
+from adapter.semantics.subject import subject_at
+from adapter.semantics.survey import Survey
+from adapter.semantics.targets.resolve import resolve
+from adapter.syntax.grammars import grammar_of
+from adapter.tools.review.baseline import is_report
+from adapter.tools.review.changes import difference
+from adapter.tools.review.declared import conventions_of, is_data
+from adapter.tools.review.merge_base import Base
+from adapter.tools.review.reach import Node, Reach
+from adapter.tools.review.readers import is_document, is_prose, readers_of
+from adapter.tools.review.removed import add_users_of_removed
+from adapter.tools.run.discovery import all_tests, hides_tests, selectors, shell_command
+from adapter.tools.run.model import Test
+from adapter.tools.run.table import Project, projects_of
+from lsp_clients.base.errors import Failure
+
+Choice = dict[Project, list[Test] | None]  # None is all of a project's tests
+_LISTED = 30
+
+
+class Impact:
+    def __init__(self, query: Query, tests: list[Test]) -> None:
+        self.query, self.tests = query, tests
+        self.reach = Reach(query, tests)
+        self.changed: list[Item] = []
+        self.other_files: list[str] = []  # changed, and data: any test may read one
+        self._documents: list[str] = []
+        self._edited: list[str] = []
+        self._reshaped = False
+        self._unbuildable: list[str] = []
+
+    @classmethod
+    async def of(cls, query: Query, arguments: Arguments) -> "Impact":
+        if ("target" in arguments) == ("since" in arguments):
+            raise Failure("bad_argument", "impact takes either target (a symbol) or since (a git ref). Give one.")
+        admits = Filter(query, arguments)
+        base = await Base.of(query, arguments["since"]) if "since" in arguments else None
+        impact = cls(query, await all_tests(query))
+        if base:
+            then = await base.view()
+            absent = await absent_from(query)
+            for file in filter(admits.by_name, await base.changed()):
+                if not absent.holds(file):
+                    await impact._start_from_file(then, file)
+            impact.other_files += await base.changed_beside()
+        else:
+            await impact._start_from_symbol(arguments["target"])
+        await impact.reach.spread()
+        if base and not query.gaps:
+            await impact._add_compile_errors()
+        note_unresolved(query, impact.reach.unfollowed)
+        await note_absent(query)
+        query.note_troubles()
+        return impact
+
+    async def _add_compile_errors(self) -> None:
+        """Where a file does not compile, every test that is built with it fails."""
+        query = self.query
+        reached = (node if isinstance(node, str) else node.file for node in self.reach.steps)
+        files = set(filter(conventions_of, (*self._edited, *(reached if self._reshaped else ()))))
+        indexed = [file for file in files if await query.compiled(file)]  # they compile, or are a gap already
+        survey = Survey(query, sorted(file for file in files if query.spec(file).typed and file not in indexed))
+        await survey.run()
+        for file, problems in survey.found.items():
+            if any(each.severity == "error" for each in problems):
+                rules = conventions_of(file)
+                self.reach.add(file, "caller") if rules and rules.loads else self._unbuildable.append(file)
+        await self.reach.spread()
+
+    async def _start_from_symbol(self, target: str) -> None:
+        query = self.query
+        subject = await subject_at(query, await resolve(query, target))
+        home = subject.places[0]
+        if not query.snapshot.in_project(home.file):
+            raise Failure("bad_argument", f"{subject.name} is in a library. references lists the project's uses of it.")
+        if not conventions_of(home.file):
+            raise Failure(
+                "unsupported", f"impact does not know how {home.file} is loaded and tested. Try call_hierarchy."
+            )
+        at, symbols = offset_of(query, home), (await outline_of(query, home.file)).symbols
+        around = [each for each in symbols if each.start <= at < each.end and "local" not in each.flags and home.col]
+        named = [each for each in around if each.at == at] or around[-1:]
+        self._note(Declaration(home.file, named[0]) if named else home.file, "")
+
+    def _note(self, node: Node, change: str) -> None:
+        self.changed.append({**node_item(self.query, node), **({"change": change} if change else {})})
+        self.reach.add(node, "changed")
+
+    async def _start_from_file(self, then: View, file: str) -> None:
+        query, rules = self.query, conventions_of(file)
+        skipped = any(
+            view.snapshot.in_project(file) and view.snapshot.entries[file].skipped for view in (then, query.view)
+        )
+        if not rules or skipped or not query.catalog.for_file(file) or "/testdata/" in f"/{file}":
+            # A shell makes the file for this very answer before lspan starts.
+            is_new = not skipped and not then.snapshot.in_project(file)
+            data = query.view.utf8(file) if is_new and not grammar_of(file).is_test(file) else None
+            if data is not None and (not data or is_report(data)):
+                return
+            if not is_document(file) or grammar_of(file).is_test(file) or (not is_prose(file) and is_data(query, file)):
+                return self.other_files.append(file)
+            self._documents.append(file)
+            return await self._add_readers(file)
+        self.other_files += [file] * is_data(query, file)
+        await self._add_readers(file)
+        await self._start_from_source(then, file, rules)
+
+    async def _add_readers(self, file: str) -> None:
+        for source, at in readers_of(self.query, file):
+            await self.reach.add_user(source, at, "call", "possible", None)
+
+    async def _start_from_source(self, then: View, file: str, rules: Conventions) -> None:
+        query, present = self.query, self.query.snapshot.in_project(file)
+        found = difference(query, then, file, rules)
+        self._edited += [file] * present
+        self._reshaped |= found.reshaped
+        for change, symbols in (("added", found.added), ("modified", found.modified)):
+            for symbol in symbols:
+                self._note(Declaration(file, symbol), change)
+        for symbol in found.removed:
+            place = {"file": file, "line": symbol.line, "col": symbol.col, "name": symbol.name, "kind": symbol.kind}
+            self.changed.append({**place, "symbol": f"{file}#{symbol.label}", "change": "removed"})
+            await add_users_of_removed(query, self.reach, Declaration(file, symbol), rules)
+        if not present:
+            for each in rules.loaders(query, file):
+                self.reach.add(each, "importer")
+            return
+        takers = rules.takers(query, file) if found.offers_changed else []
+        for each in takers + (rules.takers(query, file, found.unbound) if found.unbound else []):
+            self.reach.add(each, "importer")
+        is_new, content = not then.snapshot.in_project(file), query.view.text(file).content
+        if found.top_changed and (rules.loads or not is_new):
+            self._note(file, "added" if is_new else "modified")
+        elif query.index.first_error(query.view, file) is not None:
+            self.reach.add(file, "changed")
+        for symbol in (await outline_of(query, file)).symbols:
+            own = content[symbol.start : symbol.end] if symbol.kind != "class" else symbol.signature
+            spells = found.rebound and not found.rebound.isdisjoint(re.findall(r"\w+", own))
+            if "local" not in symbol.flags and (spells or (found.top_changed and not rules.loads)):
+                self.reach.add(Declaration(file, symbol), "changed")
+
+    def choice(self) -> Choice:
+        """Where the search is incomplete, or a file changed that it cannot follow, all tests are chosen."""
+        steps, chosen = self.reach.steps, dict[Project, list[Test] | None]()
+        suites = {(node.file, node.symbol.path) for node in steps if not isinstance(node, str)}
+
+        def reached(test: Test) -> bool:
+            outer = test.suite.symbol.path.split(".") if test.suite else []
+            within = ((test.file, ".".join(outer[:size])) for size in range(1, len(outer) + 1))
+            return test.file in steps or test.declaration in steps or not suites.isdisjoint(within)
+
+        query, projects = self.query, projects_of(self.query)
+        files = {node if isinstance(node, str) else node.file for node in steps}
+        for file in sorted(files.difference(*(project.files for project in projects))):
+            if grammar_of(file).is_test(file):
+                query.gap("build", file, "its tests are reached, but no build file says how to run them")
+        for project in projects:
+            own, hidden = [test for test in self.tests if test.project is project], hides_tests(query, project)
+            unsure = (
+                query.gaps
+                or (hidden and not files.isdisjoint(project.files))
+                or (hidden and any(_is_doctested(query, project, file) for file in self._documents))
+                or not set(self._unbuildable).isdisjoint(project.files)
+                or any(_may_read(project, projects, file) for file in self.other_files)
+            )
+            if (own or hidden) and unsure:
+                chosen[project] = None
+            elif some := list(filter(reached, own)):
+                chosen[project] = some
+        return chosen
+
+
+def _may_read(project: Project, projects: list[Project], file: str) -> bool:
+    """A build file concerns the projects of its own tool. Any other file concerns all."""
+    owners = {each.runner for each in projects if os.path.basename(file) in each.runner.markers}
+    return not owners or project.runner in owners
+
+
+def _is_doctested(query: Query, project: Project, file: str) -> bool:
+    markers = filter(query.snapshot.in_project, (os.path.join(project.folder, name) for name in project.runner.markers))
+    settings = b" ".join(query.view.utf8(each) or b"" for each in markers).decode(errors="replace")
+    patterns = re.findall(r"""--doctest-glob[=\s"',\\]+([^\s"'\\]+)""", settings)
+    return any(fnmatchcase(os.path.basename(file), os.path.basename(each)) for each in patterns)
+
+
+def node_item(query: Query, node: Node) -> Item:
+    if isinstance(node, str):
+        return {"file": node, "line": 1, "col": 1, "name": os.path.basename(node), "kind": "module", "symbol": node}
+    return symbol_item(query, node)
+
+
+async def reaching_tests(query: Query, arguments: Arguments) -> Choice:
+    return (await Impact.of(query, arguments)).choice()
+
+
+async def impact(query: Query, arguments: Arguments) -> Answer:
+    found = await Impact.of(query, arguments)
+    tests, items = {test.declaration for test in found.tests}, []
+    for node, (relation, via, depth) in found.reach.steps.items():
+        if relation != "changed":
+            way = {"via": via if isinstance(via, str) else qualified_name(query, via)} if via else {}
+            marks = {"test": True} if node in tests else {}
+            items.append({**node_item(query, node), "relation": relation, **way, "depth": depth, **marks})
+    listed = arguments.get("limit", DEFAULT_LIMIT if arguments.get("detailed") else _LISTED)
+    commands, names, count = [], [], 0
+    for project, chosen in found.choice().items():
+        known = [test for test in found.tests if test.project is project]
+        commands.append(shell_command(query, project, chosen, known))
+        ids = list(dict.fromkeys(test.id for test in chosen or known))
+        names += ids if len(ids) <= listed else selectors(chosen or known, known, from_root=True)
+        count += len(chosen or known)
+    return {
+        "changed_total": len(found.changed),
+        "changed": in_order(found.changed)[:listed],
+        **({"other_files": found.other_files[:listed]} if found.other_files else {}),
+        "tests_selected": count,
+        "tests_total": len(found.tests),
+        "tests": names,
+        "commands": commands,
+        "items": sorted(in_order(items), key=lambda item: item["depth"]),
+    }

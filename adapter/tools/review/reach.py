@@ -1,0 +1,219 @@
+"""Everything that may run differently once some declarations do. In doubt, it counts as reached."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from adapter.core.overdue import in_time
+from adapter.core.paging import Item
+from adapter.core.query import Query
+from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Occurrence
+from adapter.semantics import overrides, types
+from adapter.semantics.conventions import Conventions
+from adapter.semantics.declarations import Declaration, files_spelling, outline_of, sources_holding
+from adapter.semantics.ledger.model import Odds
+from adapter.semantics.lookup import item_place, offset_of
+from adapter.semantics.members import owner_of
+from adapter.syntax.grammars import grammar_of
+from adapter.tools.navigate.references import uses_at
+from adapter.tools.review.declared import conventions_of
+from adapter.tools.review.readers import readers_of
+from adapter.tools.review.unnamed import is_promoted_unseen, made_up_name
+from adapter.tools.run.model import Test, head_of
+
+Node = Declaration | str  # a name stands for what runs when that file is loaded
+_NO_RULES = Conventions()
+
+
+class Step(NamedTuple):
+    relation: str  # changed, caller, implementation, owner, importer or possible
+    via: Node | None
+    depth: int
+
+
+class Reach:
+    def __init__(self, query: Query, tests: list[Test]) -> None:
+        self._query = query
+        self._tests = {test.declaration for test in tests}
+        self.steps: dict[Node, Step] = {}
+        self.unfollowed: list[Item] = []  # possible uses in files whose own users cannot be found
+        self._pending: deque[Node] = deque()
+        # Variables that hold something else, and not just a function that does something else.
+        self._new_values: set[Node] = set()
+
+    def add(self, node: Node, relation: str, via: Node | None = None) -> None:
+        if not self._query.snapshot.in_project(node if isinstance(node, str) else node.file):
+            return
+        known = self.steps.get(node)
+        if not known or (known.relation == "possible" and relation == "caller" and via and node not in self._way(via)):
+            self.steps[node] = Step(relation, via, self.steps[via].depth + 1 if via else int(relation != "changed"))
+        is_value = not isinstance(node, str) and node.symbol.kind in ("variable", "constant", "field")
+        if is_value and node not in self._new_values and (relation == "changed" or via in self._new_values):
+            self._new_values.add(node)
+            self._pending.append(node)
+        elif not known:
+            self._pending.append(node)
+
+    def _way(self, node: Node | None) -> Iterator[Node]:
+        """Back to what changed."""
+        while node:
+            yield node
+            node = self.steps[node].via
+
+    async def spread(self) -> None:
+        query = self._query
+        if self._pending:
+            async with in_time(query, "the farther users of the change"):
+                await self._follow_pending()
+
+    async def _follow_pending(self) -> None:
+        query = self._query
+        while self._pending:
+            query.call.progress(f"followed {len(self.steps) - len(self._pending)} of {len(self.steps)} symbols")
+            node = self._pending.popleft()
+            if isinstance(node, str):
+                for file in _rules(node).loaders(query, node):
+                    self.add(file, "importer", node)
+            else:
+                await self._follow(node)
+
+    def spellings(self, file: str, name: str) -> list[tuple[str, Occurrence]]:
+        query = self._query
+        near = query.snapshot.ending_in(grammar_of(file).neighbours) if grammar_of(file).neighbours else []
+        files = files_spelling(query, name, [*sources_holding(query, query.spec(file), name), *near])
+        return [(each, spelt) for each in files for spelt in query.index.occurrences(query.view, each, name)]
+
+    async def _follow(self, node: Declaration) -> None:
+        query, symbol, rules = self._query, node.symbol, _rules(node.file)
+        head, uses = head_of(query, node), list[Item]()
+        if rules.injected.search(head):
+            for file, spelt in self.spellings(node.file, symbol.name):
+                await self.add_user(file, spelt.at, "read", "caller", node)
+            if not rules.everywhere.search(head):
+                return
+        elif not node.grammar.implicit_use(symbol):
+            uses = await self._add_users(node, node)
+        if node in self._tests:
+            return
+        if self.steps[node].relation in ("changed", "implementation") and symbol.kind != "constructor":
+            for each in await overrides.overriding(query, node):
+                self.add(each, "implementation", node)
+        await self._add_unnamed_users(node, uses)
+        if await self._runs_unnamed(node, bool(uses)):
+            await self.add_holder(node, node)
+
+    async def _add_unnamed_users(self, node: Declaration, uses: list[Item]) -> None:
+        query, symbol, rules = self._query, node.symbol, _rules(node.file)
+        for each in await overrides.through_heirs(query, node):
+            if query.snapshot.in_project(each.file):
+                await self._add_users(each, node)
+        owner = await owner_of(query, node) if symbol.container and rules.duck_typed.match(symbol.name) else None
+        for each in [owner, *await types.heirs(query, owner)] if owner else ():
+            for use in (await uses_at(query, each.place))["found"]:
+                if use["kind"] == "call" and query.snapshot.in_project(file := use["file"]):
+                    at = _offset(query, use)
+                    if rules.hands_on(query.index.tree(query.view, file), at):
+                        await self.add_user(file, at, "read", "possible", node)
+        # Whoever loads the class that keeps a list of subclasses may find this one in it.
+        only_listed = self.steps[node].relation == "changed" or all(node.grammar.is_test(use["file"]) for use in uses)
+        if only_listed and (keeper := await rules.registrar(query, node)):
+            self.add(keeper.file if uses or query.snapshot.in_project(keeper.file) else node.file, "owner", node)
+
+    async def _add_users(self, node: Declaration, via: Declaration) -> list[Item]:
+        """Gives the sure uses."""
+        query, rules = self._query, _rules(node.file)
+        named = node.symbol.kind != "constructor" and not rules.unspelt.search(node.symbol.signature)
+        in_code = (spelt.kind != "declaration" for _, spelt in self.spellings(node.file, node.symbol.name))
+        uses = await uses_at(query, node.place, not named or any(in_code))
+        # Its holder stands in for the calls that spell no name.
+        if query.gaps.take("implicit"):
+            await self.add_holder(via, via)
+        found = [use for use in uses["found"] if use["kind"] not in ("declaration", "doc", "import")]
+        for use in found:
+            relation = "implementation" if use["kind"] == "inheritance" else "caller"
+            if query.snapshot.in_project(use["file"]):
+                await self.add_user(use["file"], _offset(query, use), use["kind"], relation, via)
+        for use in uses["possible"]:
+            await self._add_possible(use, node, via)
+        if not rules.loads and node.symbol.kind in TYPE_KINDS and self.steps[via].relation == "changed":
+            # Who imports a type's members runs its initializers, and names it nowhere else.
+            for use in (use for use in uses["found"] if use["kind"] == "import"):
+                if query.view.text(use["file"]).content.startswith(f"{node.symbol.name}.", _offset(query, use)):
+                    for each in (await outline_of(query, use["file"])).symbols:
+                        self.add(Declaration(use["file"], each), "importer", via)
+        return found
+
+    async def _add_possible(self, use: Item, node: Declaration, via: Declaration) -> None:
+        query, file = self._query, use["file"]
+        if conventions_of(file) and query.snapshot.in_project(file):
+            if use["odds"] > Odds.FAINT or grammar_of(file) is node.grammar:
+                await self.add_user(file, _offset(query, use), use["kind"], "possible", via)
+        elif use["odds"] >= (Odds.FITTING if use["why"] == "template" else Odds.SUSPECT):
+            # Nothing says when such a file runs, so whoever names it or has the symbol's holder may run it.
+            self.unfollowed.append(use)
+            if not grammar_of(file).is_test(file):
+                self.add(file, "possible", via)
+            for source, at in query.noted(("readers", file), lambda: readers_of(query, file)):
+                await self.add_user(source, at, "call", "possible", via)
+            await self.add_holder(via, via)
+
+    async def _runs_unnamed(self, node: Declaration, used: bool) -> bool:
+        """Whether the runtime, a library or a framework may run it for whoever uses its holder."""
+        query, symbol, rules = self._query, node.symbol, _rules(node.file)
+        typed, in_tests = query.spec(node.file).typed, node.grammar.is_test(node.file)
+        hooked = in_tests or rules.is_registered(query, node)
+        if symbol.kind == "constructor":
+            return not typed or in_tests  # `cls()`, or a class that is passed as a value
+        if symbol.kind not in CALLABLE_KINDS:
+            return (bool(symbol.container) and not typed) or (not used and hooked)
+        if rules.called_implicitly.match(symbol.name) or made_up_name(query, node):
+            return True
+        if not symbol.container:
+            return not used and hooked
+        if rules.is_registered(query, node) or (not used and (in_tests or not typed)):
+            return True
+        if not used and await is_promoted_unseen(query, node):
+            return True
+        above = await overrides.overridden(query, node, note_gaps=False)
+        return any(not query.snapshot.in_project(each.file) for each in above)
+
+    async def add_holder(self, member: Declaration, via: Node | None) -> None:
+        owner = await owner_of(self._query, member) if member.symbol.container else None
+        if owner or _rules(member.file).loads:
+            self.add(owner or member.file, "owner", via)
+
+    async def add_user(self, file: str, at: int, kind: str, relation: str, via: Node | None) -> None:
+        query, rules = self._query, _rules(file)
+        outline = await outline_of(query, file)
+        # A local function or class is part of what declares it.
+        around = [each for each in outline.around(at) if not {"local", "detached"} & set(each.flags)]
+        if not around:
+            if not self._is_idle(file, at):
+                self.add(file, relation, via)
+            return
+        for each in (each for each in around if each.start == around[-1].start):  # `a, b = f()` declares two
+            self.add(Declaration(file, each), relation, via)
+        inner = around[-1]
+        if inner.kind in ("field", "enum_member") and (kind == "call" or inner.kind != "field" or not rules.loads):
+            await self.add_holder(Declaration(file, inner), via)
+        called = kind == "call" and (inner.kind not in CALLABLE_KINDS or at < inner.at)
+        if rules.loads and (called or (via in self._new_values and self._runs_on_load(file, at))):
+            self.add(file, relation, via)
+
+    def _runs_on_load(self, file: str, at: int) -> bool:
+        spans = self._query.index.derived(self._query.view, file, _rules(file).running)
+        return any(start <= at < end for start, end in spans)
+
+    def _is_idle(self, file: str, at: int) -> bool:
+        text = self._query.view.text(file)
+        lines = (text.line(number) for number in range(text.position(at)[0], 0, -1))
+        statement = next((line for line in lines if line[:1] not in " \t)]#"), "")
+        return bool(_rules(file).idle_statement.match(statement))
+
+
+def _offset(query: Query, use: Item) -> int:
+    return offset_of(query, item_place(use))
+
+
+def _rules(file: str) -> Conventions:
+    return conventions_of(file) or _NO_RULES

@@ -1,0 +1,160 @@
+"""One run of a project's tool. It ends with everything that it started."""
+
+import asyncio
+import contextlib
+import glob
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from adapter.core.query import Query
+from adapter.tools.run.discovery import expanded, wrapper_of
+from adapter.tools.run.reports import Report
+from adapter.tools.run.table import HERE, Project
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import Stamp, digest_of, stamp
+from lsp_clients.base.locks import locked
+from lsp_clients.base.process import Group, reader_of
+from lsp_clients.install import installer, locate
+from lsp_clients.servers import python_env
+
+_LINE_LIMIT = 1 << 16
+_MARK = "LSPAN_RUN"
+
+
+@dataclass
+class Outcome:
+    project: Project
+    report: Report
+    exit_code: int | None = None  # None when its time ran out
+
+    @property
+    def succeeded(self) -> bool:
+        return self.exit_code in (0, *self.project.runner.harmless_exits) and not self.report.crashed
+
+
+async def execute(query: Query, project: Project, words: Sequence[str], selected: Sequence[str] = ()) -> Outcome:
+    runner, folder = project.runner, os.path.join(query.view.root, project.folder)
+    outcome = Outcome(project, Report(runner, listing=words is runner.list))
+    program, env = await _program(query, project)
+    home = f"{query.settings.state_dir}/runs"
+    os.makedirs(home, exist_ok=True)
+    shown = 0.0
+
+    def take(line: str) -> None:
+        nonlocal shown
+        outcome.report.take(line)
+        if outcome.report.tail and time.monotonic() - shown > 0.5:
+            shown = time.monotonic()
+            query.call.progress(f"{project.label}: {outcome.report.tail[-1][:100]}")
+
+    with tempfile.TemporaryDirectory(dir=home, ignore_cleanup_errors=True) as scratch:
+        with open(f"{scratch}/sources", "wb") as listing:
+            listing.write(b"\0".join(os.fsencode(project.relative(file)) for file in project.files))
+        values = {
+            "scratch": [scratch], "runners": [HERE], "sources": [f"{scratch}/sources"],
+            "nested": list(map(project.relative, project.nested)),
+        }  # fmt: skip
+        command = [*program, *expanded(words, values), *selected]
+        before: dict[str, Stamp | None] | None = None
+        query.call.progress(f"{project.label}: starting")
+        with contextlib.suppress(TimeoutError):
+            # Two runs in one folder would spoil each other's output.
+            async with asyncio.timeout_at(query.call.soft_deadline), locked(f"{home}/{digest_of(folder)[:16]}.lock"):
+                before = _reports(query, project, scratch)
+                env = {**env, **runner.env, **_bytecode_folder(query, project, home)}
+                outcome.exit_code = await _run(command, folder, env, take)
+        fresh = (
+            []
+            if before is None
+            else [path for path, now in _reports(query, project, scratch).items() if before.get(path) != now]
+        )
+        for path in fresh:
+            if fault := await asyncio.to_thread(outcome.report.read_junit, path):
+                query.gap("build", f"the report {os.path.basename(path)}", f"it cannot be read: {fault}")
+    if outcome.exit_code is None:
+        query.gap("limit", project.label, "it timed out and was ended; raise timeout, or run less")
+    return outcome
+
+
+def _bytecode_folder(query: Query, project: Project, home: str) -> dict[str, str]:
+    """Only the libraries' bytecode is kept: that of a source edited twice within a second could be stale."""
+    if not project.runner.cache_variable:
+        return {}
+    for folder in {os.path.dirname(query.view.path(file)) for file in project.files}:
+        for path in glob.glob(f"{glob.escape(f'{home}/bytecode{folder}')}/*.*"):
+            with contextlib.suppress(OSError):
+                os.unlink(path)
+    return {project.runner.cache_variable: f"{home}/bytecode"}
+
+
+def _reports(query: Query, project: Project, scratch: str) -> dict[str, Stamp | None]:
+    """With their stamps, as a report from an earlier run must not count."""
+    modules = {project.folder, *(f"/{file}".rpartition("/src/")[0][1:] for file in project.files if "/src/" in file)}
+    values = {
+        "scratch": [glob.escape(scratch)],
+        "module": [glob.escape(os.path.join(query.view.root, module)).rstrip("/") for module in sorted(modules)],
+    }
+    return {
+        path: stamp(path) for pattern in expanded(project.runner.reports, values) for path in sorted(glob.glob(pattern))
+    }
+
+
+async def _program(query: Query, project: Project) -> tuple[list[str], Mapping[str, str]]:
+    """The interpreter or toolchain that the language server uses, so that both see one project."""
+    settings, name, spec = query.settings, project.runner.program, query.catalog.for_file(project.files[0])
+    if wrapper := wrapper_of(query, project):
+        runs = os.access(os.path.join(query.view.root, project.folder, wrapper), os.X_OK)
+        return [wrapper] if runs else ["/bin/sh", wrapper], settings.env
+    if name == "{python}":
+        unit = (await query.language(spec)).layout.unit_of(project.files[0]) if spec else None
+        path = (unit and unit.settings.get("python", {}).get("pythonPath")) or python_env.ambient_interpreter(settings)
+    elif runtime := next((each for each in (spec.runtimes if spec else ()) if each.name == name), None):
+        path = await locate.find_runtime(runtime, settings)
+    else:
+        path = shutil.which(name, path=os.pathsep.join(locate.search_path(settings)))
+    if not path:
+        raise Failure("server_missing", f"{project.marker} needs {name.strip('{}')}, which is not on PATH. Install it.")
+    return [path], installer.environment_with({os.path.basename(path): path}, settings)
+
+
+async def _run(command: list[str], folder: str, env: Mapping[str, str], take: Callable[[str], None]) -> int:
+    mark = os.urandom(8).hex()
+    group = Group(command, folder, {**env, _MARK: mark}, merge_errors=True)
+    assert group.process.stdin
+    group.process.stdin.close()
+
+    def end(_: object = None) -> None:
+        group.kill()
+        _end_strays(mark)
+
+    ended = asyncio.create_task(group.exit_code())
+    ended.add_done_callback(end)  # a child that it left behind would hold the pipe open
+    try:
+        reader, pipe = await reader_of(group.process.stdout)
+        with contextlib.closing(pipe):
+            rest = b""
+            while chunk := await reader.read(1 << 16):
+                *lines, rest = (rest + chunk).split(b"\n")
+                rest = rest[:_LINE_LIMIT]
+                for line in lines:
+                    take(line.decode(errors="replace").rstrip("\r"))
+                await asyncio.sleep(0)  # a flood must not keep the deadline from striking
+            if rest:
+                take(rest.decode(errors="replace"))
+        return await ended
+    finally:
+        end()
+
+
+def _end_strays(mark: str) -> None:
+    """A process that left the group, as Gradle's daemon does, still has this run's mark in its environment."""
+    import psutil
+
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if process.environ().get(_MARK) == mark:
+                process.kill()

@@ -1,0 +1,133 @@
+"""The search_text tool. The regex package enters here, for its time-out."""
+
+import asyncio
+import itertools
+import math
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from adapter.core.as_typed import looks_like_regex
+from adapter.core.filters import Filter, warnings_of
+from adapter.core.overdue import in_time
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments, Query
+from adapter.files.encoding import BINARY, decode
+from adapter.model.symbols import Outline
+from adapter.semantics.declarations import place_item
+from adapter.syntax.grammars import grammar_of
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.turns import working
+
+if TYPE_CHECKING:
+    import regex
+
+MAX_HITS = 100_000
+SECONDS_PER_FILE = 2.0
+STALLED_FILES = 3
+
+Hit = tuple[str, int]
+
+
+def _describe(query: Query, hit: Hit) -> Item:
+    file, start = hit
+    outline = query.index.outline(query.view, file) if grammar_of(file).language else Outline()
+    return place_item(query, file, start, outline)
+
+
+async def search_text(query: Query, arguments: Arguments) -> Answer:
+    files, within = Filter(query, arguments).project_files(), arguments.get("within")
+    loop = asyncio.get_running_loop()
+    until = query.call.soft_deadline
+    if within:  # which has the files parsed afterwards
+        until = (loop.time() + until) / 2
+    with working():
+        hits = await asyncio.to_thread(_scan, query, arguments, files, lambda: until - loop.time())
+    if not hits and not arguments["regex"] and (doubt := _doubt(arguments["query"])):
+        warnings_of(query)[doubt] = None
+    if within:
+        kept = []
+        async with in_time(query, "the remaining files"):
+            for file, own in hits.items():
+                kept += _within(query, file, own, within)
+    else:
+        kept = [hit for own in hits.values() for hit in own]
+    return {"items": kept, "describe": lambda hit: _describe(query, hit)}
+
+
+def _doubt(text: str) -> str | None:
+    """Why plain text that stands nowhere may not be what was meant."""
+    if looks_like_regex(text):
+        return "The query was searched for as plain text. If it is a regex, pass regex=true."
+    if re.fullmatch(r"""(["']).+\1""", text):
+        return "The quotes around query were searched for too."
+    if re.fullmatch(r"[\w$. ]+\(\)", text):
+        return "The () was searched for too, so nothing with arguments matches. Leave out the )."
+    return None
+
+
+def compiled(source: str, case_sensitive: bool) -> "regex.Pattern[str]":
+    import regex
+
+    # The compiler unrolls counted repeats, and no time-out covers it.
+    if math.prod(int(count) or 1 for count in regex.findall(r"(?<!\\)\{(\d{1,12})", source)) > 100_000:
+        raise Failure("bad_argument", "The regex repeats too much. Use smaller counts in {...}.")
+    try:
+        return regex.compile(source, regex.MULTILINE | (0 if case_sensitive else regex.IGNORECASE))
+    except (regex.error, RecursionError, OverflowError, ValueError) as error:
+        raise Failure("bad_argument", f"The regex is not valid: {error}. Correct it, or pass regex=false.") from None
+
+
+def _scan(query: Query, arguments: Arguments, files: list[str], time_left: Callable[[], float]) -> dict[str, list[Hit]]:
+    source = arguments["query"] if arguments["regex"] else re.escape(arguments["query"])
+    source = rf"(?<![\w$])(?:{source})(?![\w$])" if arguments["whole_word"] else source
+    pattern = compiled(source, arguments["case_sensitive"])
+    hits: dict[str, list[Hit]] = {}
+    count = stalled = 0
+    for done, file in enumerate(files):
+        if count >= MAX_HITS or stalled >= STALLED_FILES or time_left() <= 0:
+            query.gap(
+                "limit",
+                f"{len(files) - done} files",
+                "not reached: too many hits or too little time; narrow query or paths",
+            )
+            break
+        skipped = query.view.entry(file).skipped
+        if skipped and (skipped != BINARY or query.catalog.for_file(file)):
+            query.gap("skipped", file, f"skipped: {skipped}")
+        if skipped:
+            continue
+        content = decode(query.view.data(file)).content
+        # `$` knows only LF. The search runs without the CRs and its offsets are set right afterwards.
+        removed = (
+            [each.start() - index for index, each in enumerate(re.finditer("\r\n", content))] if "\r" in content else []
+        )
+        seconds = min(SECONDS_PER_FILE, max(time_left(), 0.01))
+        try:
+            found = pattern.finditer(
+                content.replace("\r\n", "\n").replace("\r", "\n"), timeout=seconds, concurrent=True
+            )
+            starts = [each.start() for each in itertools.islice(found, MAX_HITS)]
+        except TimeoutError:
+            stalled += 1
+            why = f"the regex took more than {SECONDS_PER_FILE:.0f} s here; simplify it"
+            why = why if seconds == SECONDS_PER_FILE else "not finished in time; raise timeout, or simplify the regex"
+            query.gap("limit", file, why)
+            continue
+        if len(starts) == MAX_HITS:
+            query.gap("limit", file, f"only its first {MAX_HITS:,} hits count")
+        if starts:
+            hits[file] = [(file, start + bisect_left(removed, start)) for start in starts]
+            count += len(starts)
+    return hits
+
+
+def _within(query: Query, file: str, hits: list[Hit], within: str) -> list[Hit]:
+    if not grammar_of(file).comments:
+        if query.catalog.for_file(file):
+            query.gap(
+                "no_server", file, "lspan cannot tell its code from its comments and strings; search without `within`"
+            )
+        return []
+    return [hit for hit in hits if (query.index.stretch_at(query.view, file, hit[1]) or "code") == within]

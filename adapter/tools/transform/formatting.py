@@ -1,0 +1,108 @@
+"""The format tool."""
+
+import re
+
+from adapter.core.filters import Filter
+from adapter.core.query import Answer, Arguments, Query
+from adapter.edits.apply import carry_out
+from adapter.edits.draft import Draft
+from adapter.semantics.declarations import is_generated, readable
+from adapter.semantics.ledger.naming import NOTHING
+from adapter.semantics.ledger.namings import naming_of
+from adapter.syntax.grammars import grammar_of
+from adapter.tools.transform.fixes import servers_of
+from adapter.tools.transform.regions import range_of, refuse_libraries
+from lsp_clients.base.errors import Failure, ServerLost, ServerRefused
+from lsp_clients.lsp.actions import tried
+from lsp_clients.lsp.client import Client
+
+Lines = tuple[int, int] | None
+
+
+def _selected(query: Query, arguments: Arguments) -> dict[str, Lines]:
+    """Generated files only where they are named."""
+    given = arguments.get("paths", [])
+    ranges = {path: span for path in given if not path.startswith("!") and (span := range_of(query, path))}
+    chosen: dict[str, Lines] = {}
+    for file, start, end in ranges.values():
+        refuse_libraries(query, file)
+        if file in chosen:
+            raise Failure("bad_argument", f"paths has two ranges in {file}. Give one for each file.")
+        text = query.view.text(file)
+        chosen[file] = text.position(start)[0], text.position(end)[0]
+    rest = [path for path in given if path not in ranges]
+    if not ranges or any(not path.startswith("!") for path in rest):
+        admits = Filter(query, {**arguments, "paths": rest})
+        sources = readable(query, admits.sources())
+        chosen.update(dict.fromkeys(file for file in sources if file in admits.named or not is_generated(query, file)))
+    return chosen
+
+
+async def _formatter(query: Query, file: str) -> Client:
+    """A server beside the file's own comes first, and then that one need not start."""
+    for spec in reversed(servers_of(query, file)):
+        client = await query.client(file, spec)
+        if client.session.can("documentFormatting"):
+            return client
+    raise Failure(
+        "unsupported", f"{client.session.spec.name} does not format. Add a row with `beside` to servers.toml."
+    )
+
+
+def _injected_names(query: Query, file: str) -> set[str]:
+    """A test uses an imported fixture by a parameter or a string of its name, which a linter takes for no use."""
+    content = query.view.text(file).content
+    if naming_of(file).injected is NOTHING or not grammar_of(file).is_test(file):
+        return set()
+    spelt = query.index.occurrences_within(query.view, file, 0, len(content))
+    return {each.name for each in spelt if each.kind == "declaration"} | set(re.findall(r"""["'](\w+)["']""", content))
+
+
+async def _formatted(query: Query, file: str, lines: Lines, arguments: Arguments) -> str:
+    client, text = await _formatter(query, file), query.view.text(file)
+    content = text.content
+
+    async def layout() -> str:
+        async with tried(client, file, content) as actions:
+            return await actions.formatted(lines)
+
+    # Imports come first, as a formatter closes the holes that they leave; but they would shift a range's lines.
+    if arguments["code"] and lines:
+        content = await layout()
+    if arguments["imports"]:
+        before, kept = None, _injected_names(query, file)
+        while content != before:
+            async with tried(client, file, content) as actions:
+                before, content = content, await actions.without_an_unused_import(kept)
+        async with tried(client, file, content) as actions:
+            content = await actions.organized()
+    if arguments["code"] and not lines:
+        content = await layout()
+    # A formatter passes over a broken file in silence.
+    if content == text.content and (error := query.index.first_error(query.view, file)) is not None:
+        query.gap("syntax", file, f"left alone, perhaps for a syntax error on line {text.position(error)[0]}")
+    return content
+
+
+async def format_files(query: Query, arguments: Arguments) -> Answer:
+    if not arguments["code"] and not arguments["imports"]:
+        raise Failure("bad_argument", "With code and imports both false there is nothing to do. Set one of them.")
+    chosen, draft = _selected(query, arguments), Draft(query)
+    languages = {query.spec(file).language for file in chosen}
+    for count, (file, lines) in enumerate(chosen.items(), 1):
+        language = f"the {query.spec(file).language} files"
+        try:
+            if not query.gaps.about(language):
+                content = await _formatted(query, file, lines, arguments)
+                draft.rewrite(file, 0, len(query.view.text(file).content), content)
+        except ServerRefused as refusal:
+            query.gap("server", file, f"not formatted: {refusal.reason[:200]}")
+        except Failure as failure:
+            # One broken language must not keep the others from being formatted.
+            if len(languages) == 1 or (isinstance(failure, ServerLost) and not query.retried):
+                raise
+            query.gap("server", language, failure.message)
+        if count % 100 == 0:
+            query.call.progress(f"formatted {count} files")
+    done = await carry_out(query, draft.plan("format", keep_on_errors=not arguments["imports"]), arguments)
+    return {"examined": len(chosen), **done}

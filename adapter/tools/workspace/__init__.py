@@ -1,0 +1,1 @@
+"""The tools about roots and servers themselves."""

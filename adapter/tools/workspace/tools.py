@@ -1,0 +1,183 @@
+"""The tools about roots and servers themselves."""
+
+import asyncio
+import contextlib
+import os
+import time
+from dataclasses import replace
+
+from adapter.core.paging import Item
+from adapter.core.query import Answer, Arguments, Call, Query
+from adapter.core.roots.roots import checked_root
+from adapter.files.case import real_path
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.version import VERSION
+from lsp_clients.config.rows import ServerSpec
+from lsp_clients.install.installer import forget_failures
+from lsp_clients.install.locate import find_server
+from lsp_clients.lsp.session import Session
+
+WARM_UP_SECONDS = 600
+
+
+async def get_workspace_root(call: Call, arguments: Arguments) -> Answer:
+    return {"root": call.root}
+
+
+def _topmost(query: Query, spec: ServerSpec) -> str:
+    return min(query.sources(spec), key=lambda file: file.count("/"))
+
+
+async def set_workspace_root(call: Call, arguments: Arguments) -> Answer:
+    root = checked_root(arguments["path"], call.root)
+    in_use = {session.spec.name for session in call.engine.lifecycle.running(call.caller.root)}
+    call.caller.move_to(root)
+
+    async def warm(query: Query, _: Arguments) -> Answer:
+        """Starts the servers that the last root used, else the one with the most files. It installs nothing."""
+        present = [
+            spec for spec in query.catalog.active if query.sources(spec) and find_server(spec, root, query.settings)
+        ]
+        present.sort(key=lambda spec: len(query.sources(spec)))
+        for spec in [spec for spec in present if spec.name in in_use] or present[-1:]:
+            await query.session(_topmost(query, spec))
+        return {}
+
+    if call.caller.lasting:
+        deadline = asyncio.get_running_loop().time() + WARM_UP_SECONDS
+        behind = replace(call, root=root, progress=lambda _: None, deadline=deadline, soft_deadline=deadline)
+        call.engine.in_background(call.engine.run(warm, {}, behind))
+    return {"root": root}
+
+
+def _state(session: Session) -> Item:
+    if session.server.lost:
+        return {"state": "failed", "detail": session.failure or session.server.lost}
+    detail = session.activity or "; ".join(f"{what}: {why}" for what, why in session.driver.troubles())
+    process = {"pid": session.server.group.process.pid} if session.server.group else {}
+    return {"state": "ready" if session.ready else "starting", **process, **({"detail": detail} if detail else {})}
+
+
+async def _servers(query: Query, spec: ServerSpec) -> list[Item]:
+    about = {"server": spec.name, "language": spec.language}
+    try:
+        layout = (await query.language(spec)).layout
+    except Failure as failure:
+        return [{**about, "state": "failed", "detail": failure.message}]
+    lifecycle = query.engine.lifecycle
+    identities = {unit.identity for unit in layout.units}
+    own = (each for each in lifecycle.pool.sessions(query.view.root) if each.spec.name == spec.name)
+    sessions = {(each.unit.name, each.unit.identity): each for each in own if each.unit.identity in identities}
+    units = {unit.name: unit for unit in (*(each.unit for each in sessions.values()), *layout.units)}
+    idle = {"state": "stopped" if find_server(spec, query.view.root, query.settings) else "not installed"}
+    items = []
+    for name, unit in sorted(units.items()):
+        session = sessions.get((name, unit.identity))
+        item: Item = {
+            **about,
+            "project": name,
+            **(_state(session) if session else idle),
+            "environment": unit.environment,
+        }
+        if session and "pid" in item:
+            item["memory_mb"] = (await lifecycle.memory([session]))[0] >> 20
+        items.append(item)
+    return items
+
+
+async def status(query: Query, arguments: Arguments) -> Answer:
+    present = [spec for spec in query.catalog.active if query.sources(spec)]
+    for spec in present if arguments.get("start") else ():
+        try:
+            await query.client(_topmost(query, spec))
+        except Failure as failure:
+            query.gap("server", spec.name, failure.message)
+    skipped = [
+        {"what": file, "why": entry.skipped}
+        for file, entry in query.snapshot.inputs.items()
+        if entry.skipped and entry.in_project and query.catalog.serves(file)
+    ]
+    catalog = query.catalog
+    strays = {spec.language: len(query.sources(spec)) for spec in catalog.enabled if spec not in catalog.active}
+    running = {session.spec.name for session in query.engine.lifecycle.pool.sessions(query.view.root)}
+    listed = present + [spec for spec in catalog.servers.values() if spec.name in running and spec not in present]
+    cache, untrusted = query.engine.cache, sorted(query.catalog.untrusted)
+    return {
+        "root": query.view.root,
+        "version": VERSION,
+        "pid": os.getpid(),
+        "sources": {spec.language: len(query.sources(spec)) for spec in present},
+        **({"strays": {name: count for name, count in strays.items() if count}} if any(strays.values()) else {}),
+        "freshness": "watching" if all(tree.watcher.active for tree in query.workspace.trees.values()) else "walking",
+        "cache": {"hits": cache.hits, "misses": cache.misses},
+        **({"skipped": skipped[:20]} if skipped else {}),
+        **({"untrusted": untrusted} if untrusted else {}),
+        "items": [item for spec in listed for item in await _servers(query, spec)],
+    }
+
+
+async def sync(query: Query, arguments: Arguments) -> Answer:
+    """For a change that lspan does not track, such as an edit deep inside an installed library."""
+    query.workspace.distrust()
+    query.workspace.forget_answers()
+    view = await query.workspace.view(query.settings)
+    return {"root": view.root, "files": len(view.snapshot.project)}
+
+
+async def workspaces(call: Call, arguments: Arguments) -> Answer:
+    lifecycle = call.engine.lifecycle
+    with contextlib.suppress(TimeoutError):  # then the last sweep's account will do
+        async with asyncio.timeout_at(call.soft_deadline):
+            await asyncio.shield(lifecycle.sweep(anyway=True))
+    await lifecycle.tend()
+    items = []
+    for root, workspace in sorted(lifecycle.workspaces.items()):
+        sessions = lifecycle.running(root)
+        items.append({
+            "root": root,
+            "state": lifecycle.state(workspace),
+            "servers": sorted(session.spec.name for session in sessions),
+            "memory_mb": sum(await lifecycle.memory(sessions)) >> 20,
+            "unused_seconds": int(time.monotonic() - workspace.used),
+        })  # fmt: skip
+    return {"budget_mb": lifecycle.budget >> 20, "state_folder": lifecycle.state_budget.account(), "items": items}
+
+
+async def restart(query: Query, arguments: Arguments) -> Answer:
+    """The next question starts the server, and no earlier answer is served in its place."""
+    pool = query.engine.lifecycle.pool
+    wanted = query.catalog.named(arguments["server"]).name if "server" in arguments else None
+    sessions = [session for session in pool.sessions(query.view.root) if wanted in (None, session.spec.name)]
+    for session in sessions:
+        pool.stop(session, "restart was called")
+    forget_failures(query.settings)
+    query.workspace.forget_answers()
+    await pool.settled()
+    return {"stopped": sorted(session.spec.name for session in sessions)}
+
+
+async def release(call: Call, arguments: Arguments) -> Answer:
+    lifecycle = call.engine.lifecycle
+    root = real_path(os.path.join(call.root, arguments.get("path", "")))
+    if root not in lifecycle.workspaces and not os.path.isdir(root):
+        raise Failure("not_found", f"{root} is not open. Give one of the candidates.", sorted(lifecycle.workspaces))
+    roots = [root, *lifecycle.bases_of(root)]
+    stopped = sorted(session.spec.name for each in roots for session in lifecycle.running(each))
+    lifecycle.close_root(root, "release was called")
+    await lifecycle.pool.settled()
+    return {"root": root, "stopped": stopped}
+
+
+async def log(call: Call, arguments: Arguments) -> Answer:
+    lifecycle, limit = call.engine.lifecycle, arguments.get("limit", 50)
+    lifecycle.writes_log = arguments.get("to_file", lifecycle.writes_log)
+    if "server" not in arguments:
+        return {"events": list(lifecycle.events)[-limit:], "file": lifecycle.log_file, "writing": lifecycle.writes_log}
+    sessions = lifecycle.pool.sessions(call.root)
+    named = [session for session in sessions if arguments["server"] in (session.spec.name, session.spec.language)]
+    if not named:
+        known = sorted({session.spec.name for session in sessions})
+        raise Failure(
+            "not_found", f"{arguments['server']} has not run for {call.root}. status lists the servers.", known
+        )
+    return {"log": "\n".join(line for session in named for line in list(session.server.log_lines)[-limit:])}

@@ -1,1 +1,0 @@
-"""A small module for each server's ways."""

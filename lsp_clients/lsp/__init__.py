@@ -1,0 +1,1 @@
+"""LSP towards a server: its process, session, documents and questions."""

@@ -1,0 +1,242 @@
+"""Questions to a ready server about one snapshot, in lspan's names and positions."""
+
+import contextlib
+import re
+from collections.abc import AsyncIterator, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import Files
+from lsp_clients.base.positions import Place, Span, Text
+from lsp_clients.base.turns import checkpoint
+from lsp_clients.lsp.capabilities import SEVERITIES, kind_name
+from lsp_clients.lsp.edits import ServerEdit, workspace_edit
+from lsp_clients.lsp.session import Session
+
+__all__ = ["Client", "Problem", "ServerEdit", "ServerSymbol", "Span"]
+
+
+class Problem(NamedTuple):
+    line: int
+    col: int
+    severity: str
+    code: str
+    message: str
+    end_line: int = 0
+    end_col: int = 0
+
+
+class ServerSymbol(NamedTuple):
+    name: str
+    kind: str
+    at: int
+    start: int
+    end: int
+    children: list["ServerSymbol"]
+
+
+class Client:
+    def __init__(self, session: Session, files: Files) -> None:
+        self.session = session
+        self.driver = session.driver
+        self._files = files
+        self._names: dict[str, str | None] = {}
+        self._trial: dict[str, Text] = {}
+
+    def source_at(self, uri: str) -> str | None:
+        """The name of one of the project's sources."""
+        name = (self.session.path(uri) or "").removeprefix(self._files.root + "/")
+        entry = self._files.sources.get(name)
+        return name if entry and entry.in_project and not entry.skipped else None
+
+    def sources_with(self, pattern: re.Pattern[str]) -> list[str]:
+        own = (name for name, entry in self._files.sources.items() if entry.in_project and not entry.skipped)
+        return [name for name in own if pattern.search(self.text(name).content)]
+
+    def text(self, name: str) -> Text:
+        return self._trial.get(name) or self._files.text(name)
+
+    def steady(self) -> contextlib.AbstractAsyncContextManager[None]:
+        """Keeps other requests' trials away."""
+        return contextlib.nullcontext() if self._trial else self.session.documents.steady()
+
+    @contextlib.asynccontextmanager
+    async def trying(self, name: str, content: str) -> AsyncIterator["Client"]:
+        """A client to which alone the server shows the file with this content, for an edit of several steps."""
+        with self.kept_open([name]):
+            if content == self.text(name).content:
+                yield self
+                return
+            trier = Client(self.session, self._files)
+            trier._trial[name] = Text(content)
+            async with self.session.documents.trying(name, trier.text(name).portable):
+                yield trier
+
+    def searches(self, origin: str, name: str) -> bool:
+        return self.driver.searches(self._files, origin, name)
+
+    def opened(self, names: Iterable[str]) -> contextlib.AbstractContextManager[None]:
+        """Opens those of the files that the server would not know otherwise."""
+        always, sources = self.driver.needs_open_files, self._files.sources
+        needed = [name for name in names if always or name not in sources or not self.searches(name, name)]
+        return self.kept_open(needed)
+
+    def kept_open(self, names: list[str]) -> contextlib.AbstractContextManager[None]:
+        return self.session.documents.opened(self._files, names)
+
+    async def locations(self, feature: str, place: Place) -> list[Span]:
+        """definition, typeDefinition, implementation or references. The caller opens the file."""
+        extra = {"context": {"includeDeclaration": True}} if feature == "references" else {}
+        reply = await self.ask(feature, {**self._at(place), **extra})
+        with self.reading(feature):
+            spans = []
+            for found in [reply] if isinstance(reply, dict) else reply or ():
+                uri = found.get("targetUri") or found["uri"]
+                spans.append(await self._span(uri, found.get("targetSelectionRange") or found["range"]))
+            return list(filter(None, spans))
+
+    async def related_types(self, place: Place, direction: str) -> list[Span]:
+        """direction is supertypes or subtypes."""
+        items = await self.ask("typeHierarchy", self._at(place), "textDocument/prepareTypeHierarchy")
+        with self.reading("typeHierarchy"):
+            related = items and await self.ask("typeHierarchy", {"item": items[0]}, f"typeHierarchy/{direction}")
+            return list(filter(None, [await self._span(each["uri"], each["selectionRange"]) for each in related or ()]))
+
+    async def hover(self, place: Place) -> str:
+        """In Markdown."""
+        reply = await self.ask("hover", self._at(place))
+        with self.reading("hover"):
+            contents = reply["contents"] if reply else []
+            parts = contents if isinstance(contents, list) else [contents]
+            return "\n\n".join(
+                part if isinstance(part, str) else f"```\n{part['value']}\n```" if "language" in part else part["value"]
+                for part in parts
+            )
+
+    async def type_hints(self, name: str, first: int, last: int) -> list[tuple[int, int, str]]:
+        text = self.text(name)
+        lines = {"start": text.to_wire(first, 1), "end": text.to_wire(last, len(text.line(last)) + 1)}
+        reply = await self.ask("inlayHint", {"textDocument": {"uri": self._uri(name)}, "range": lines})
+        with self.reading("inlayHint"):
+            return [(*text.from_wire(hint["position"]), _label(hint)) for hint in reply or () if hint.get("kind") != 2]
+
+    async def document_symbols(self, name: str) -> list[ServerSymbol]:
+        reply = await self.ask("documentSymbol", {"textDocument": {"uri": self._uri(name)}})
+        with self.reading("documentSymbol"):
+            return [_symbol(each, self.text(name)) for each in reply or ()]
+
+    async def library_symbols(
+        self, word: str, qualifiers: tuple[str, ...], exact: bool, wanted: int
+    ) -> tuple[list[Span], bool]:
+        """Also tells whether any were left out. Fetching a jar's source is slow, hence `wanted`."""
+        asked = self.driver.symbol_query(word, qualifiers)
+        reply = await self.ask("workspaceSymbol", {"query": asked}, "workspace/symbol") or []
+        with self.reading("workspace/symbol"):
+            named = sorted(
+                (len(name := each["name"].rpartition(".")[2]), name, index) for index, each in enumerate(reply)
+            )
+            fitting = [
+                reply[index] for _, name, index in named if (name == word if exact else word.lower() in name.lower())
+            ]
+            places = [each["location"] for each in fitting if not self._in_project(each["location"]["uri"])]
+            spans = [await self._span(place["uri"], place["range"]) for place in places[:wanted]]
+            return list(filter(None, spans)), len(places) > wanted or len(reply) == self.driver.symbol_cap
+
+    async def diagnostics(self, name: str) -> tuple[list[Problem], bool]:
+        """A file's problems, and whether they are final."""
+        text = self.text(name)
+        with self.kept_open([name]), self.reading("diagnostics"):
+            found, final = await self.wire_diagnostics(name)
+            return sorted({self._problem(each, text) for each in found}), final
+
+    async def wire_diagnostics(self, name: str) -> tuple[list[Any], bool]:
+        async with self.steady():
+            found = await self.driver.diagnostics(name)
+        self.session.answered = True
+        return found
+
+    def _problem(self, found: dict[str, Any], text: Text) -> Problem:
+        checkpoint()
+        message = found["message"].replace(self.session.tree + "/", "").replace("\xa0", " ")
+        severity = SEVERITIES[(found.get("severity") or 1) - 1]
+        start, end = (text.from_wire(found["range"][each]) for each in ("start", "end"))
+        return Problem(*start, severity, str(found.get("code", "")), message, *end)
+
+    async def rename(self, place: Place, new_name: str) -> ServerEdit:
+        # In a trial, the server alone knows the text.
+        if not self.driver.completes_renames and not self._trial:
+            return ServerEdit()
+        edit = self.edit_of("rename", await self.ask("rename", {**self._at(place), "newName": new_name}))
+        if edit.created or edit.deleted:
+            raise Failure("unsupported", "This rename would create or delete a file. Make it by hand.")
+        return edit
+
+    def edit_of(self, feature: str, *replies: dict[str, Any] | None) -> ServerEdit:
+        """Reads workspace edits that follow one another."""
+        with self.reading(feature):
+            return workspace_edit(list(filter(None, replies)), self._files, self.text, self.session.path)
+
+    async def ask(self, feature: str, params: dict[str, Any], method: str = "") -> Any:
+        session = self.session
+        if not session.can(feature):
+            raise Failure("unsupported", f"{session.spec.name} does not offer {feature}. Try search_text or read.")
+        async with self.steady():
+            reply = await self.driver.request(self, method or f"textDocument/{feature}", params)
+        session.answered = True
+        return reply
+
+    @contextlib.contextmanager
+    def reading(self, feature: str) -> Iterator[None]:
+        try:
+            yield
+        except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
+            raise Failure(
+                "server_failed",
+                f"{self.session.spec.name} gave a malformed answer to {feature} ({error!r}). Call restart.",
+            ) from error
+
+    def _uri(self, name: str) -> str:
+        return self._files.virtual_uri(name) or self.session.uri(name)
+
+    def _at(self, place: Place) -> dict[str, Any]:
+        position = self.text(place.file).to_wire(place.line, place.col)
+        return {"textDocument": {"uri": self._uri(place.file)}, "position": position}
+
+    def _in_project(self, uri: str) -> bool:
+        return (self.session.path(uri) or "").removeprefix(self._files.root + "/") in self._files.sources
+
+    async def _span(self, uri: str, where: dict[str, Any]) -> Span | None:
+        checkpoint()
+        if uri not in self._names:
+            self._names[uri] = await self._name(uri)
+        name = self._names[uri]
+        if name is None:
+            return None
+        text = self.text(name)
+        return Span(name, text.wire_offset(where["start"]), text.wire_offset(where["end"]))
+
+    async def _name(self, uri: str) -> str | None:
+        if path := self.session.path(uri):
+            return self._files.admit(path)
+        name = self.driver.virtual_name(uri)
+        if name and name not in self.session.fetched:
+            content, final = await self.driver.virtual_source(uri)
+            self._files.admit_virtual(name, uri, content)
+            if final:
+                self.session.fetched.add(name)
+        return name
+
+
+def _label(hint: dict[str, Any]) -> str:
+    label = hint["label"]
+    return (label if isinstance(label, str) else "".join(part["value"] for part in label)).lstrip(": ")
+
+
+def _symbol(found: dict[str, Any], text: Text) -> ServerSymbol:
+    checkpoint()
+    whole = found.get("range") or found["location"]["range"]
+    start, end = text.wire_offset(whole["start"]), text.wire_offset(whole["end"])
+    at = text.wire_offset((found.get("selectionRange") or whole)["start"])
+    at = max(at, text.content.find(found["name"], at, end))
+    children = [_symbol(child, text) for child in found.get("children") or ()]
+    return ServerSymbol(found["name"], kind_name(found["kind"]), at, start, end, children)

@@ -1,0 +1,211 @@
+"""Keeps a server's view of the files equal to a snapshot."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from lsp_clients.base.errors import Failure, FilesMoved
+from lsp_clients.base.files import Entry, Files
+from lsp_clients.base.turns import unbroken
+
+if TYPE_CHECKING:
+    from lsp_clients.lsp.session import Session
+
+SIZE_LIMIT = 16 << 20
+
+
+def is_oversize(entry: Entry) -> bool:
+    return bool(entry.skipped) and entry.stamp.size > SIZE_LIMIT
+
+
+@dataclass(frozen=True)
+class Changes:
+    created: list[str]
+    changed: list[str]
+    deleted: list[str]
+
+    @classmethod
+    def between(cls, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> "Changes":
+        # Stamps, not hashes: the server may have read a version that has since been taken back.
+        return cls(
+            [name for name in new if name not in old],
+            [name for name, entry in new.items() if old.get(name, entry) != entry],
+            [name for name in old if name not in new],
+        )
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.deleted, *self.created, *self.changed]
+
+
+class Shown(NamedTuple):
+    """An open file."""
+
+    text: str
+    version: int
+
+
+class Documents:
+    def __init__(self, session: "Session", files: Files) -> None:
+        self._session = session
+        self._known = files.sources
+        self._revision = files.revision
+        self._first = True
+        self._open: Counter[str] = Counter()
+        self._pinned: set[str] = set()
+        self._versions = itertools.count(1)
+        self._syncing: asyncio.Task[None] | None = None
+        self.shown: dict[str, Shown] = {}
+        self._trial = asyncio.Lock()
+        self._asking = 0
+        self._quiet = asyncio.Event()
+
+    def hide_oversize(self) -> None:
+        """Opens them with no text, before the server reads them from disk."""
+        self._pin({name: "" for name, entry in self._known.items() if is_oversize(entry)})
+
+    def _pin(self, texts: dict[str, str]) -> None:
+        for name in texts.keys() - self._pinned:
+            self._pinned.add(name)
+            self._hold(name, texts[name])
+
+    def changes(self, files: Files) -> Changes:
+        if files.revision <= self._revision or files.sources is self._known:
+            return Changes([], [], [])
+        return Changes.between(self._known, files.sources)
+
+    async def sync(self, files: Files) -> None:
+        """Returns once the server knows of this snapshot or a later one. A cancelled waiter leaves no half sync."""
+        await self._until_sent()
+        changes = self.changes(files)
+        if not changes.names and not self._first:
+            return
+        reread = [*changes.created, *changes.changed]
+        pins = {name for name in changes.changed if _looks_unchanged(self._known[name], files.sources[name])}
+        pins.update(name for name in (files.sources if self._first else reread) if files.sources[name].misread)
+        pins.update(name for name in reread if is_oversize(files.sources[name]))
+        # All reads come first: one that finds a newer file must leave nothing half told.
+        with unbroken():
+            texts = {name: self._text(files, name) for name in (*reread, *pins)}
+        if files.revision > self._revision:
+            self._known, self._revision = files.sources, files.revision
+        self._first = False
+        self._syncing = asyncio.create_task(self._send(changes, texts, pins))
+        await self._until_sent()
+
+    async def _until_sent(self) -> None:
+        while (syncing := self._syncing) and not syncing.done():
+            try:
+                await asyncio.wait([syncing])
+            except asyncio.CancelledError:
+                self._session.server.suspect_stall(syncing)
+                raise
+
+    async def _send(self, changes: Changes, texts: dict[str, str], pins: set[str]) -> None:
+        # One that is to stay empty is never closed, or the server would read it at once.
+        self._pin({name: "" for name in pins if not texts[name]})
+        for name in changes.names:
+            if name in self._pinned and (name not in pins or texts[name]):
+                self._pinned.remove(name)
+                self._release(name)
+            if self._open[name]:
+                self._reopen(name, texts.get(name, ""))
+        try:
+            if changes.names:
+                await self._session.driver.apply(changes, texts)
+        except (Failure, OSError) as error:
+            self._session.server.end(f"could not be told of changed files ({error})")
+        self._pin({name: texts[name] for name in pins})
+
+    def announce(self, changes: Changes) -> None:
+        kinds = ((3, changes.deleted), (1, changes.created), (2, changes.changed))
+        events = [{"uri": self._session.uri(name), "type": kind} for kind, names in kinds for name in names]
+        self._session.server.notify("workspace/didChangeWatchedFiles", {"changes": events})
+
+    def touch(self, name: str, text: str) -> None:
+        """Opening and closing a file makes a server reread it at once; a watcher's event may wait on a timer."""
+        self._hold(name, text)
+        self._release(name)
+
+    def opened(self, files: Files, names: Iterable[str]) -> contextlib.AbstractContextManager[None]:
+        texts = {name: self._text(files, name) for name in names if files.virtual_uri(name) is None}
+        # An older request must not put its text before a server that newer ones rely on.
+        if files.revision < self._revision and any(files.sources.get(name) != self._known.get(name) for name in texts):
+            raise FilesMoved
+        return self.showing(texts)
+
+    @contextlib.contextmanager
+    def showing(self, texts: dict[str, str]) -> Iterator[None]:
+        for name, text in texts.items():
+            self._hold(name, text)
+        try:
+            yield
+        finally:
+            for name in texts:
+                self._release(name)
+
+    @contextlib.asynccontextmanager
+    async def steady(self) -> AsyncIterator[None]:
+        """For a request that must see no trial."""
+        async with self._trial:
+            self._asking += 1
+        try:
+            yield
+        finally:
+            self._asking -= 1
+            self._quiet.set()
+
+    @contextlib.asynccontextmanager
+    async def trying(self, name: str, text: str) -> AsyncIterator[None]:
+        """Shows an open file with another text, while no other request is under way."""
+        async with self._trial:
+            while self._asking:
+                self._quiet.clear()
+                await self._quiet.wait()
+            real = self.shown[name].text
+            self._reopen(name, text)
+            try:
+                yield
+            finally:
+                if self.shown[name].text is text:  # else a sync has put a newer text there
+                    self._reopen(name, real)
+
+    def _reopen(self, name: str, text: str) -> None:
+        self._did_close(name)
+        self._did_open(name, text)
+
+    def _text(self, files: Files, name: str) -> str:
+        entry = files.sources.get(name)
+        return "" if entry and entry.skipped else files.text(name).portable
+
+    def _hold(self, name: str, text: str) -> None:
+        self._open[name] += 1
+        if self._open[name] == 1:
+            self._did_open(name, text)
+
+    def _release(self, name: str) -> None:
+        self._open[name] -= 1
+        if not self._open[name]:
+            del self._open[name]
+            self._did_close(name)
+
+    def _did_open(self, name: str, text: str) -> None:
+        session = self._session
+        session.pushed.pop(os.path.join(session.root, name), None)
+        self.shown[name] = Shown(text, next(self._versions))
+        document = {"uri": session.uri(name), "languageId": session.driver.language_id(name)}
+        session.server.notify("textDocument/didOpen", {"textDocument": {**document, **self.shown[name]._asdict()}})
+
+    def _did_close(self, name: str) -> None:
+        del self.shown[name]
+        self._session.server.notify("textDocument/didClose", {"textDocument": {"uri": self._session.uri(name)}})
+
+
+def _looks_unchanged(old: Entry, new: Entry) -> bool:
+    """gopls, for one, trusts its copy of a file whose modification time is the same."""
+    return old.stamp.mtime == new.stamp.mtime

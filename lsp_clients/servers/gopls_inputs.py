@@ -1,0 +1,65 @@
+"""What a Go package takes from files that are not Go: embedded files, cgo's headers and assembly."""
+
+import glob
+import os
+import re
+from typing import NamedTuple
+
+from lsp_clients.base.files import Files, digest, inside, read_or_empty
+
+_EMBED = re.compile(r"^[ \t]*//go:embed[ \t](.*)", re.MULTILINE)
+_PATTERN = re.compile(r'"([^"]*)"|`([^`]*)`|(\S+)')
+
+
+class Needs(NamedTuple):
+    patterns: tuple[str, ...] = ()
+    cgo: bool = False
+
+
+def _needs(content: str) -> Needs:
+    lines = _EMBED.findall(content) if "//go:embed" in content else []
+    return Needs(tuple("".join(each) for line in lines for each in _PATTERN.findall(line)), '\nimport "C"' in content)
+
+
+def _matches(folder: str, pattern: str) -> bool:
+    """A folder counts if it holds a file that would be embedded."""
+    hidden = () if pattern.startswith("all:") else (".", "_")
+    for name in glob.iglob(pattern.removeprefix("all:"), root_dir=folder, include_hidden=True):
+        if os.path.isfile(path := os.path.join(folder, name)):
+            return True
+        for _, folders, files in os.walk(path):
+            if any(not each.startswith(hidden) for each in files):
+                return True
+            folders[:] = [each for each in folders if not each.startswith(hidden)]
+    return False
+
+
+class Inputs:
+    def __init__(self) -> None:
+        self._by_digest: dict[str, Needs] = {}
+        self._revision = -1
+        self._embedded: list[tuple[str, str]] = []
+        self._native: list[str] = []
+
+    def state(self, files: Files) -> list[object]:
+        """Free of the root's path. Embedded files are often built and ignored, so the disk is asked each time."""
+        if files.revision != self._revision:
+            self._scan(files)
+        missing = [each for each in self._embedded if not _matches(os.path.join(files.root, each[0]), each[1])]
+        return [missing, self._native]
+
+    def _scan(self, files: Files) -> None:
+        known, sources = self._by_digest, {name: entry for name, entry in files.sources.items() if not entry.skipped}
+        self._by_digest = known = {
+            entry.digest: known.get(entry.digest) or _needs(files.text(name).content) for name, entry in sources.items()
+        }
+        needy = [(os.path.dirname(name), needs) for name, entry in sources.items() if any(needs := known[entry.digest])]
+        self._embedded = sorted({(folder, each) for folder, needs in needy for each in needs.patterns})
+        cgo = {folder for folder, needs in needy if needs.cgo}
+        # Assembly only has to exist, for a function to need no body.
+        self._native = [
+            name if name.endswith(".s") else name + digest(read_or_empty(f"{files.root}/{name}"))
+            for name in sorted(each for each in files.everything if each.endswith((".h", ".s")))
+            if name.endswith(".s") or any(inside(name, folder) for folder in cgo)
+        ]
+        self._revision = files.revision

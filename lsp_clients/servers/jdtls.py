@@ -1,0 +1,245 @@
+"""jdtls: one process for a root's Maven and Gradle builds, and one for sources that belong to no build.
+
+It works on a mirror, because it writes Eclipse's files and class files into the tree that it reads.
+"""
+
+import asyncio
+import itertools
+import os
+import re
+import shutil
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
+
+from lsp_clients.base.files import Files, digest, digest_of, inside, nearest, read_or_empty, write_atomically
+from lsp_clients.base.positions import Text
+from lsp_clients.config.rows import merged
+from lsp_clients.install.installer import Provided
+from lsp_clients.lsp import driver as base
+from lsp_clients.lsp.documents import Changes
+from lsp_clients.servers.jdtls_faults import Faults
+from lsp_clients.servers.mirror import Mirror
+
+if TYPE_CHECKING:
+    from lsp_clients.lsp.client import Client
+    from lsp_clients.lsp.session import Session
+
+_PLAIN = "plain sources"
+_PACKAGE = re.compile(r"^[ \t]*package\s+([\w.$]+)\s*;", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*import\s+(?:static\s+)?((?:[a-z_$][\w$]*\.)+)", re.MULTILINE)
+_ECLIPSE_FILE = re.compile(r"(?:^|/)(?:\.project$|\.classpath$|\.factorypath$|\.settings/)")
+
+
+def _parent_poms(root: str) -> list[str]:
+    poms = (f"{'../' * up}pom.xml" for up in itertools.count(1))
+    return list(
+        itertools.takewhile(lambda pom: os.path.exists(f"{root}/{pom}"), itertools.islice(poms, root.count("/")))
+    )
+
+
+def _source_root(files: Files, name: str) -> str | None:
+    """None when the file's folder does not end in its package."""
+    package = None if files.sources[name].skipped else _PACKAGE.search(files.text(name).content)
+    folder, ending = "/" + os.path.dirname(name), "/" + package[1].replace(".", "/") if package else ""
+    return folder.removesuffix(ending).strip("/") if folder.endswith(ending) else None
+
+
+class Planner(base.Planner):
+    async def layout(self, files: Files) -> base.Layout:
+        builds = self.marked_folders(files)
+        java, (release, *_) = await self.runtime("java")
+        jdk = f"Java {release} at {java}" if java else "no JDK yet"
+        outer = [f"{files.root}/{pom}" for pom in _parent_poms(files.root)] + [f"{self.settings.home}/.m2/settings.xml"]
+        identity = digest_of(java, self.settings.home)
+        built = base.Unit(
+            environment=f"{jdk}; modules: {', '.join(folder or '.' for folder in builds)}",
+            identity=identity,
+            fingerprint=digest_of(release, sorted(digest(pom) for pom in map(read_or_empty, outer) if pom)),
+        )
+        plain = base.Unit(name=_PLAIN, environment=jdk, identity=identity, fingerprint=str(release))
+
+        def unit_of(name: str) -> base.Unit:
+            in_build = nearest(name, builds) is not None if name in files.sources else builds
+            return built if in_build else plain
+
+        return base.Layout([built if builds else plain], unit_of)
+
+
+class Driver(base.Driver):
+    needs_open_files = False
+    restart_beyond = 300
+    reports_unresolved_names = True
+    diagnostics_batch = 1
+
+    def __init__(self, session: "Session") -> None:
+        super().__init__(session)
+        self._plain = session.unit.name == _PLAIN
+        self._status: dict[str, str] = {}
+        self._source_roots: list[str] = []
+        self._packages: set[str] = set()
+        self._trigger: list[str] = []
+        self._import_errors: list[str] = []
+        self._barriers = itertools.count()
+        self._faults = Faults(session.spec.name)
+
+    async def prepare(self, files: Files, provided: Provided) -> None:
+        session = self.session
+        self._mirror = Mirror(files.root, session.data_dir)
+        session.tree = self._mirror.tree
+        os.makedirs(session.tree)
+        if self._plain:
+            names = [name for name in files.everything if name in files.sources or name.endswith(".jar")]
+            roots = {name: _source_root(files, name) for name, entry in files.sources.items() if entry.in_project}
+            self._source_roots = sorted({root for root in roots.values() if root is not None})
+            self._trigger = [session.uri(name) for name, root in roots.items() if root is not None][:1]
+            self._packages = {
+                os.path.dirname(name)[len(root) :].strip("/") for name, root in roots.items() if root is not None
+            }
+            project = {"sourcePaths": [root or "." for root in self._source_roots], "referencedLibraries": ["**/*.jar"]}
+            owned: dict[str, Any] = {"project": project}
+        else:
+            names = [name for name in files.everything if not _ECLIPSE_FILE.search(name)] + _parent_poms(files.root)
+            owned = self._gradle(files, provided)
+        session.config = merged({"java": owned}, session.config)
+        await asyncio.to_thread(self._mirror.fill, names, files)
+        # An empty list of Gradle versions keeps jdtls from asking Gradle's web service for one.
+        write_atomically(f"{session.data_dir}/cache/tooling/gradle/versions.json", b"[]")
+        self.env = {"XDG_CACHE_HOME": f"{session.data_dir}/cache"}
+        if provided.program.origin != "lspan":
+            # conda's launcher finds its files through this variable.
+            self.env["CONDA_PREFIX"] = os.path.dirname(os.path.dirname(provided.program.path))
+
+    def _gradle(self, files: Files, provided: Provided) -> dict[str, Any]:
+        """With no wrapper in the project, the machine's Gradle serves rather than one that jdtls would download."""
+        gradle = shutil.which("gradle", path=provided.env["PATH"])
+        if not gradle or any(name.endswith("gradle-wrapper.properties") for name in files.build_files):
+            return {}
+        return {"import": {"gradle": {"home": os.path.dirname(os.path.dirname(os.path.realpath(gradle)))}}}
+
+    def options(self) -> dict[str, Any]:
+        return {
+            "settings": self.session.config,
+            "triggerFiles": self._trigger,
+            "extendedClientCapabilities": {"classFileContentsSupport": True},
+        }
+
+    def setting(self, section: str | None, scope: str | None) -> Any:
+        """jdtls asks how to indent the code that an action writes."""
+        session, key = self.session, (section or "").removeprefix("java.format.")
+        shown = session.documents.shown.get((session.path(scope or "") or "").removeprefix(session.root + "/"))
+        value = super().setting(section, scope)
+        return Text(shown.text).indent_options.get(key) if value is None and shown else value
+
+    def receive(self, method: str, params: Any) -> None:
+        if method == "language/status":
+            self._status[params["type"]] = params["message"]
+        elif method == "window/logMessage" and params["type"] == 1:
+            error = " ".join(params["message"].split("\n")[:2])[:400]
+            (self._faults.hear if "ServiceReady" in self._status else self._import_errors.append)(error)
+
+    async def request(self, client: "Client", method: str, params: Any) -> Any:
+        if method == "textDocument/definition" and (name := client.source_at(params["textDocument"]["uri"])):
+            # Right after `::`, jdtls gives the interface's method that the reference implements.
+            text, position = client.text(name), params["position"]
+            if text.content.endswith("::", 0, text.wire_offset(position)):
+                params = {**params, "position": {**position, "character": position["character"] + 1}}
+        return await self._faults.avoided(method, lambda: self.session.server.request(method, params))
+
+    async def until_ready(self) -> None:
+        session = self.session
+        await session.server.until(lambda: "ServiceReady" in self._status)
+        await self._barrier()
+        if not self._plain:
+            listed = await self._command("java.project.listSourcePaths")
+            paths = (each["path"] for each in listed.get("data") or ())
+            self._source_roots = [path[len(session.tree) + 1 :] for path in paths if inside(path, session.tree)]
+
+    async def _command(self, command: str, *arguments: Any) -> Any:
+        return await self.session.server.request(
+            "workspace/executeCommand", {"command": command, "arguments": arguments}
+        )
+
+    async def _barrier(self) -> None:
+        """File events wait in a queue. jdtls clears a deleted file's diagnostics, which shows how far it has come."""
+        session = self.session
+        mark = f"{session.data_dir}/barrier-{next(self._barriers)}"
+        session.documents.announce(Changes([], [], [mark]))
+        await session.server.until(lambda: mark in session.pushed)
+        del session.pushed[mark]
+
+    def outgrown(self, files: Files, changes: Changes) -> bool:
+        """Source folders are fixed at the start."""
+        if super().outgrown(files, changes):
+            return True
+        present = [name for name in (*changes.created, *changes.changed) if files.sources[name].in_project]
+        if self._plain:
+            return not {_source_root(files, name) for name in present} <= {None, *self._source_roots}
+        return any(self.cannot_analyse(name) for name in changes.created if name in present)
+
+    async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
+        # jdtls refreshes a file's parent only if it knew that folder, so a new folder is announced itself.
+        folders = {_highest_missing(self.session.tree, name) for name in changes.created} - set(changes.created)
+        self._mirror.apply(changes, texts)
+        self.session.documents.announce(Changes([*sorted(folders), *changes.created], changes.changed, changes.deleted))
+        await self._barrier()
+
+    def only_edits(self, command: str) -> bool:
+        return False
+
+    def searches(self, files: Files, origin: str, name: str) -> bool:
+        if self.cannot_analyse(name) or files.sources[name].skipped:
+            return False
+        if not self._plain:
+            return not self.troubles()
+        # A use whose receiver comes from a jar that is not there is dropped in silence.
+        imported = (package.rstrip(".") for package in _IMPORT.findall(files.text(name).content))
+        known = all(
+            each.startswith(("java.", "javax.")) or each.replace(".", "/") in self._packages for each in imported
+        )
+        return known and _source_root(files, name) is not None
+
+    def cannot_analyse(self, name: str) -> str | None:
+        if nearest(name, self._source_roots) is None:
+            return (
+                "it is in no source folder of the build" if not self._plain else "its folder does not match its package"
+            )
+        return None
+
+    def troubles(self) -> list[tuple[str, str]]:
+        if self._plain or (self._status.get("ProjectStatus") != "WARNING" and self._source_roots):
+            return []
+        pushed = self.session.pushed.items()
+        errors = [
+            each["message"]
+            for path, found in pushed
+            if not path.endswith(".java")
+            for each in found
+            if each["severity"] == 1
+        ]
+        reason = next(iter(errors + self._import_errors), "run the build to see why")
+        return [("the Java build", f"its import failed: {reason[:400]}")]
+
+    async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
+        """The command publishes an open file's problems before it returns."""
+        session = self.session
+        await self._command("java.project.refreshDiagnostics", session.uri(name), "thisFile", False, True)
+        found = session.pushed.get(os.path.join(session.root, name))
+        return found or [], found is not None
+
+    def virtual_name(self, uri: str) -> str | None:
+        # jdt://contents/JAR/PACKAGE/Name.class?...
+        parts = unquote(urlsplit(uri).path).split("/")
+        if not uri.startswith("jdt:") or len(parts) != 4:
+            return None
+        folders = "/".join(filter(None, [parts[1], *parts[2].split(".")]))
+        return f"jar:{folders}/{re.split(r'[$.]', parts[3])[0]}.java"
+
+    async def virtual_source(self, uri: str) -> tuple[str, bool]:
+        """Decompiled text gives way to the real source once Maven has fetched it."""
+        content = await self.session.server.request("java/classFileContents", {"uri": uri}) or ""
+        return content, not content.startswith("// Source code is decompiled")
+
+
+def _highest_missing(tree: str, name: str) -> str:
+    parent = os.path.dirname(name)
+    return name if os.path.isdir(f"{tree}/{parent}") else _highest_missing(tree, parent)

@@ -1,0 +1,186 @@
+"""rust-analyzer, in a mirror, because Cargo writes its lock file. Diagnostics are `cargo check`'s.
+
+It searches only what the default features and this platform compile, so every other spelling is asked too.
+"""
+
+import asyncio
+import contextlib
+import json
+import os
+import re
+from collections import defaultdict
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from lsp_clients.base import process
+from lsp_clients.base.errors import Failure, ServerLost
+from lsp_clients.base.files import Files, digest_of, inside, read_or_empty, stamp
+from lsp_clients.base.positions import Text
+from lsp_clients.config.rows import merged
+from lsp_clients.install.installer import Provided
+from lsp_clients.lsp import driver as base
+from lsp_clients.lsp.documents import Changes
+from lsp_clients.servers.mirror import Mirror
+
+if TYPE_CHECKING:
+    from lsp_clients.lsp.client import Client
+    from lsp_clients.lsp.session import Session
+
+_PATH = re.compile(r"""\bpath\s*=\s*["']([^"']+)["']""")
+# Cargo finds a package's targets by these files.
+_TARGET = re.compile(r"(?:^|/)(?:src/(?:main|lib)|(?:src/bin|tests|examples|benches)/[^/]+(?:/main)?)\.rs$")
+# A hover names the item's module before its signature.
+_OWNER = re.compile(r"\A\s*```rust\n[\w:]+\n```\s*(?=```rust)")
+_SEVERITIES = {"error": 1, "warning": 2}
+
+
+class Planner(base.Planner):
+    _compiler: tuple[Any, str] = (None, "")
+
+    async def layout(self, files: Files) -> base.Layout:
+        root, settings = files.root, self.settings
+        chosen = stamp(f"{settings.env.get('RUSTUP_HOME') or settings.home + '/.rustup'}/settings.toml")
+        key = chosen, [entry.digest for name, entry in files.build_files.items() if "rust-toolchain" in name]
+        if key != self._compiler[0]:
+            code, output = await process.run(["rustc", "--version"], root, {**settings.env, **self.spec.env})
+            self._compiler = key, "no rustc" if code else output.strip()
+        manifests = (name for name in files.build_files if name.endswith("Cargo.toml"))
+        named = {
+            os.path.normpath(os.path.join(root, os.path.dirname(name), path))
+            for name in manifests
+            for path in _PATH.findall(read_or_empty(f"{root}/{name}").decode(errors="replace"))
+        }
+        unit = replace(
+            (await super().layout(files)).units[0],
+            environment=self._compiler[1],
+            fingerprint=digest_of(self._compiler[1]),
+            outside=tuple(sorted(path for path in named if not inside(path, root) and os.path.isdir(path))),
+        )
+        return base.Layout([unit], lambda _: unit)
+
+
+class Driver(base.Driver):
+    # Its edits of shorthand fields would collide with lspan's own.
+    completes_renames = False
+    experimental = {"serverStatusNotification": True}
+
+    def __init__(self, session: "Session") -> None:
+        super().__init__(session)
+        self._status: dict[str, Any] = {}
+        self._macros: list[str] = []  # the folders of procedural macros
+        self._cargo_env: dict[str, str] = {}
+        self._check: asyncio.Task[_Check] | None = None
+
+    async def prepare(self, files: Files, provided: Provided) -> None:
+        session = self.session
+        # rustup's stand-in is on PATH whether or not the toolchain has the server.
+        code, _ = await process.run([provided.program.path, "--version"], files.root, provided.env)
+        _, sysroot = await process.run(["rustc", "--print", "sysroot"], files.root, provided.env)
+        library = provided.env.get("RUST_SRC_PATH") or f"{sysroot.strip()}/lib/rustlib/src/rust/library"
+        if code or not os.path.isdir(library):
+            what = "rust-analyzer does not run" if code else "The sources of Rust's standard library are missing"
+            raise Failure("server_missing", f"{what}. {session.spec.advice}")
+        self._mirror = Mirror(files.root, session.data_dir)
+        session.tree = self._mirror.tree
+        os.makedirs(session.tree)
+        await asyncio.to_thread(self._mirror.fill, list(files.everything), files)
+        self._mirror.link(session.unit.outside)
+        manifests = (name for name in files.build_files if name.endswith("Cargo.toml"))
+        self._macros = [os.path.dirname(name) for name in manifests if "proc-macro = true" in files.text(name).content]
+        self.env = {"CARGO_TARGET_DIR": f"{session.settings.state_dir}/rust-target"}
+        self._cargo_env = {**provided.env, **self.env}
+        # Told where the library is, it does not ask rustup to install it.
+        session.config = merged({"rust-analyzer": {"cargo": {"sysrootSrc": library}}}, session.config)
+
+    def options(self) -> dict[str, Any]:
+        return dict(self.session.config["rust-analyzer"])
+
+    def receive(self, method: str, params: Any) -> None:
+        if method == "experimental/serverStatus":
+            self._status = params
+
+    async def until_ready(self) -> None:
+        await self.session.server.until(lambda: self._status.get("quiescent"))
+
+    def outgrown(self, files: Files, changes: Changes) -> bool:
+        """Targets, build scripts and procedural macros are read once."""
+        built = (
+            name.endswith("build.rs") or any(inside(name, each) for each in self._macros) for name in changes.names
+        )
+        return (
+            super().outgrown(files, changes)
+            or any(built)
+            or any(map(_TARGET.search, changes.created + changes.deleted))
+        )
+
+    async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
+        self.stopped()
+        self._mirror.apply(changes, texts)
+        await super().apply(changes, texts)
+
+    async def request(self, client: "Client", method: str, params: Any) -> Any:
+        reply = await super().request(client, method, params)
+        if method == "textDocument/hover" and reply:
+            reply["contents"]["value"] = _OWNER.sub("", reply["contents"]["value"])
+        return reply
+
+    def stopped(self) -> None:
+        if self._check:
+            self._check.cancel()
+        self._check = None
+
+    def troubles(self) -> list[tuple[str, str]]:
+        why = " ".join((self._status.get("message") or "").replace(self.session.tree + "/", "").split())[:400]
+        return [] if self._status.get("health") == "ok" else [("the Cargo workspace", why)]
+
+    async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
+        """The server's own lack what the compiler finds. One check serves all files, and outlives a waiter."""
+        while True:
+            check = self._check = self._check or asyncio.create_task(self._run_check())
+            await asyncio.wait([check])
+            if self.session.server.lost:
+                raise ServerLost(self.session.server.lost)
+            if not check.cancelled():
+                path = f"{self.session.tree}/{name}"
+                return check.result().problems.get(path, []), check.result().reached(path)
+
+    async def _run_check(self) -> "_Check":
+        check = _Check()
+        command = ["cargo", "check", "--workspace", "--all-targets", "--keep-going", "--message-format=json"]
+        for folder in self.session.unit.folders:
+            top = os.path.normpath(f"{self.session.tree}/{folder}")
+            _, output = await process.run(command, top, self._cargo_env)
+            for line in output.split("\n"):
+                with contextlib.suppress(ValueError):
+                    check.take(json.loads(line) if line.startswith("{") else {}, top)
+        return check
+
+
+class _Check:
+    def __init__(self) -> None:
+        self.problems: dict[str, list[Any]] = defaultdict(list)
+        self._targets: set[str] = set()
+
+    def take(self, record: dict[str, Any], top: str) -> None:
+        if "target" in record:
+            self._targets.add(record["target"]["src_path"])
+        message = record.get("message") or {}
+        for span in [each for each in message.get("spans", ()) if each["is_primary"]][:1]:
+            label = span["label"]
+            # A problem inside another crate's macro shows where that is used.
+            while span["expansion"] and not os.path.isfile(os.path.join(top, "." + os.sep + span["file_name"])):
+                span = span["expansion"]["span"]
+            path = os.path.normpath(os.path.join(top, span["file_name"]))
+            text = Text(read_or_empty(path).decode(errors="replace"))
+            self.problems[path].append({
+                "range": {end: text.to_wire(span[f"line_{end}"], span[f"column_{end}"]) for end in ("start", "end")},
+                "severity": _SEVERITIES.get(message["level"], 3),
+                "code": (message["code"] or {}).get("code", ""),
+                "message": ": ".join(filter(None, [message["message"], label])),
+            })  # fmt: skip
+
+    def reached(self, path: str) -> bool:
+        """Cargo does not check what depends on a crate with errors."""
+        if _TARGET.search(path):
+            return path in self._targets
+        return any(inside(path, os.path.dirname(each)) for each in self._targets if not each.endswith("/build.rs"))
