@@ -38,16 +38,16 @@ def test_positions_round_trip_and_count_utf16_units(content, data):
 @given(segments)
 def test_paths_round_trip_through_uris(parts):
     posix = str(PurePosixPath("/", *parts))
-    assert uri_to_path(path_to_uri(posix, False), False) == posix
-    assert path_to_uri(posix, False) == PurePosixPath(posix).as_uri()
+    assert uri_to_path(path_to_uri(posix, windows=False), windows=False) == posix
+    assert path_to_uri(posix, windows=False) == PurePosixPath(posix).as_uri()
     for anchor in ("C:\\", "\\\\host\\share\\"):
         windows = str(PureWindowsPath(anchor, *(part.replace(":", "") for part in parts)))
-        assert uri_to_path(path_to_uri(windows, True), True) == windows
+        assert uri_to_path(path_to_uri(windows, windows=True), windows=True) == windows
 
 
 @pytest.mark.parametrize("uri", ["file:///c%3A/a%20b/x.py", "file:///C:/a b/x.py", "file:/c:/a%20b/x.py"])
 def test_servers_spell_a_windows_uri_in_many_ways(uri):
-    assert uri_to_path(uri, True) == "C:\\a b\\x.py"
+    assert uri_to_path(uri, windows=True) == "C:\\a b\\x.py"
 
 
 @given(

@@ -88,7 +88,7 @@ def read_or_empty(path: str) -> bytes:
         return b""
 
 
-def write_atomically(path: str, data: bytes, durable: bool = False) -> None:
+def write_atomically(path: str, data: bytes, *, durable: bool = False) -> None:
     """For lspan's own folders: readers see the old content or the new, never a part."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     temporary = f"{path}.{os.urandom(4).hex()}.tmp"

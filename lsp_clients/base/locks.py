@@ -24,7 +24,7 @@ def _is_at(path: str, file: BinaryIO) -> bool:
         return False
 
 
-def try_lock(path: str, shared: bool = False) -> BinaryIO | None:
+def try_lock(path: str, *, shared: bool = False) -> BinaryIO | None:
     """Closing the returned file releases the lock. None while another holds it."""
     while True:
         file = _open(path)

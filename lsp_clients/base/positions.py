@@ -69,7 +69,9 @@ class Text:
     @property
     def line_count(self) -> int:
         """A final line end starts no further line."""
-        return len(self._starts) - (len(self._starts) > 1 and self._starts[-1] == len(self.content))
+        if len(self._starts) > 1 and self._starts[-1] == len(self.content):
+            return len(self._starts) - 1
+        return len(self._starts)
 
     @property
     def newline(self) -> str:
@@ -85,7 +87,7 @@ class Text:
         return {"tabSize": 4 if step == "\t" else len(step), "insertSpaces": step != "\t"}
 
     def _bounds(self, number: int) -> tuple[int, int]:
-        """Of a line without its end. One that does not exist is empty, after all the text."""
+        """The offsets of a line without its end. A line that does not exist is empty, after all the text."""
         checkpoint()
         starts, content = self._starts, self.content
         if not 1 <= number <= len(starts):
@@ -95,7 +97,7 @@ class Text:
         start, following = starts[number - 1], starts[number]
         return start, following - (2 if content.endswith("\r\n", start, following) else 1)
 
-    def line(self, number: int, keep_end: bool = False) -> str:
+    def line(self, number: int, *, keep_end: bool = False) -> str:
         if keep_end and 1 <= number < len(self._starts):
             return self.content[self._starts[number - 1] : self._starts[number]]
         last = self._last_line
@@ -139,7 +141,7 @@ class Text:
         return self.offset(*self.from_wire(position))
 
 
-def path_to_uri(path: str, windows: bool = os.name == "nt") -> str:
+def path_to_uri(path: str, *, windows: bool = os.name == "nt") -> str:
     if windows:
         path = path.replace("\\", "/")
         if path.startswith("//"):
@@ -148,8 +150,8 @@ def path_to_uri(path: str, windows: bool = os.name == "nt") -> str:
     return "file://" + quote(path, errors="surrogateescape")
 
 
-def uri_to_path(uri: str, windows: bool = os.name == "nt") -> str | None:
-    """None when the URI names no file. Servers differ in what they escape, so paths are compared, never URIs."""
+def uri_to_path(uri: str, *, windows: bool = os.name == "nt") -> str | None:
+    """The path of a URI that names a file. Servers differ in what they escape, so paths are compared, never URIs."""
     parts = urlsplit(uri)
     if parts.scheme != "file":
         return None

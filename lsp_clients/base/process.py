@@ -22,7 +22,7 @@ class Group:
     lspan does, even by SIGKILL.
     """
 
-    def __init__(self, command: Sequence[str], cwd: str, env: Mapping[str, str], merge_errors: bool = False) -> None:
+    def __init__(self, command: Sequence[str], cwd: str, env: Mapping[str, str], *, merge_errors: bool = False) -> None:
         self._leader = subprocess.Popen(
             ["/bin/sh", "-c", "read _; kill -9 0"],
             stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
@@ -60,7 +60,7 @@ class Group:
         return self.process.returncode
 
     def own_cpu_seconds(self) -> float:
-        """Without its descendants, which take a pass over all processes to find."""
+        """The process's CPU time without its descendants, which take a pass over all processes to find."""
         import psutil
 
         with contextlib.suppress(psutil.Error):

@@ -9,9 +9,9 @@ from typing import Any
 
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest, digest_of, read_or_empty, write_atomically
-from lsp_clients.config.rows import FILE_KEYS, REGISTRIES, Recipe, Runtime, ServerSpec, check, malformed, merged
+from lsp_clients.config.keys import FILE_KEYS, REGISTRIES, check, malformed
+from lsp_clients.config.rows import GENERIC_DRIVER, Recipe, Runtime, ServerSpec, merged
 from lsp_clients.config.settings import Settings
-from lsp_clients.servers.registry import DRIVERS
 
 FORMAT = 1
 WORKSPACE_FILE = ".lspan/servers.toml"
@@ -70,7 +70,7 @@ class Catalog:
         return spec is not None and spec.name not in self.absent
 
     def endings(self, spec: ServerSpec) -> tuple[str, ...]:
-        """Of the sources that a server reads."""
+        """The file endings of the sources that a server reads."""
         owned = self.by_extension.items()
         return tuple(ext for ext, owner in owned if (ext in spec.extensions if spec.beside else owner is spec))
 
@@ -85,9 +85,13 @@ def load(root: str, settings: Settings) -> Catalog:
     user, own = os.path.join(settings.config_dir, "servers.toml"), os.path.join(root, WORKSPACE_FILE)
     content = read_or_empty(own) if os.path.isfile(own) else b""
     trusted = bool(content) and os.path.exists(_trust_mark(root, content, settings))
-    return _catalog(
-        ((_SHIPPED, _SHIPPED_CONTENT), (user, read_or_empty(user))), own if content else "", content, trusted
-    )
+    layers = ((_SHIPPED, _SHIPPED_CONTENT), (user, read_or_empty(user)))
+    return _catalog(layers, own if content else "", content, trusted=trusted)
+
+
+def shipped() -> Catalog:
+    """The table without the user's and the workspace's rows."""
+    return _catalog(((_SHIPPED, _SHIPPED_CONTENT),), "", b"", trusted=False)
 
 
 @lru_cache(maxsize=64)
@@ -126,7 +130,8 @@ def _parse(file: str, content: bytes) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=32)
-def _catalog(layers: tuple[tuple[str, bytes], ...], own: str, content: bytes, trusted: bool) -> Catalog:
+def _catalog(layers: tuple[tuple[str, bytes], ...], own: str, content: bytes, *, trusted: bool) -> Catalog:
+    """Merges the layers, the shipped file first, and then the workspace's `own` file."""
     tables = [(file, _parse(file, data)) for file, data in layers]
     untrusted: set[str] = set()
     workspace = _parse(own, content)
@@ -134,7 +139,8 @@ def _catalog(layers: tuple[tuple[str, bytes], ...], own: str, content: bytes, tr
         known = {name for _, table in tables for name in table.get("servers", {})}
         rows = workspace.get("servers", {})
         untrusted = {name for name, row in rows.items() if name not in known or row.keys() - _HARMLESS_KEYS}
-        untrusted |= known if workspace.get("runtimes") else set()
+        if workspace.get("runtimes"):
+            untrusted |= known
         workspace = {"servers": {name: row for name, row in rows.items() if name not in untrusted}}
     whole: dict[str, Any] = {}
     written_in: dict[str, str] = {}
@@ -147,8 +153,15 @@ def _catalog(layers: tuple[tuple[str, bytes], ...], own: str, content: bytes, tr
         whole = merged(whole, table)
         written_in.update(dict.fromkeys(table.get("servers", {}), file))
     runtimes = {name: Runtime(**{"name": name, **row}) for name, row in whole["runtimes"].items()}
-    servers = {name: _spec(name, row, runtimes, written_in[name]) for name, row in whole["servers"].items()}
+    drivers = _drivers(tables[0][1])
+    servers = {name: _spec(name, row, runtimes, drivers, written_in[name]) for name, row in whole["servers"].items()}
     return Catalog(servers, frozenset(untrusted))
+
+
+def _drivers(shipped_table: dict[str, Any]) -> list[str]:
+    """The values that `driver` may have: those of the shipped rows, so no driver is imported to check a file."""
+    named = (row.get("driver", GENERIC_DRIVER) for row in shipped_table["servers"].values())
+    return list(dict.fromkeys([GENERIC_DRIVER, *named]))
 
 
 def _stands_alone(row: dict[str, Any], earlier: dict[str, Any] | None, written_in: str | None) -> bool:
@@ -157,7 +170,7 @@ def _stands_alone(row: dict[str, Any], earlier: dict[str, Any] | None, written_i
     return bool(optional) and written_in == _SHIPPED and all(key in row for key in _REQUIRED_KEYS)
 
 
-def _spec(name: str, row: dict[str, Any], runtimes: dict[str, Runtime], file: str) -> ServerSpec:
+def _spec(name: str, row: dict[str, Any], runtimes: dict[str, Runtime], drivers: list[str], file: str) -> ServerSpec:
     key = f"servers.{name}"
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise malformed(file, key, "must be named with letters, digits, dots and hyphens")
@@ -166,8 +179,8 @@ def _spec(name: str, row: dict[str, Any], runtimes: dict[str, Runtime], file: st
             raise malformed(file, f"{key}.{required}", "is missing or empty")
     if not all(re.fullmatch(r"\.[^./\s*]+", extension) for extension in row["extensions"]):
         raise malformed(file, f"{key}.extensions", 'must be endings such as ".py"')
-    if row.get("driver", "generic") not in DRIVERS:
-        raise malformed(file, f"{key}.driver", f"must be one of {', '.join(DRIVERS)}")
+    if row.get("driver", GENERIC_DRIVER) not in drivers:
+        raise malformed(file, f"{key}.driver", f"must be one of {', '.join(drivers)}")
     if not set(row.get("runtimes", ())) <= runtimes.keys():
         raise malformed(file, f"{key}.runtimes", f"may name only {', '.join(runtimes)}")
     recipe = row.get("install")

@@ -1,6 +1,5 @@
-"""The rows of servers.toml, and the check of their keys."""
+"""The rows of servers.toml."""
 
-import difflib
 import os
 import re
 from dataclasses import asdict, dataclass, field
@@ -8,12 +7,15 @@ from fnmatch import translate
 from functools import cached_property
 from typing import Any
 
-from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of
+
+GENERIC_DRIVER = "generic"
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """How to install a server: a row's `install` table."""
+
     program: list[str]
     npm: list[str] = field(default_factory=list)
     conda: list[str] = field(default_factory=list)
@@ -31,6 +33,8 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Runtime:
+    """A program that servers run on: a row of `[runtimes]`."""
+
     name: str  # of the program, and of its placeholder
     version_argument: str = "--version"
     minimum: str = "0"
@@ -40,17 +44,20 @@ class Runtime:
 
 @dataclass(frozen=True)
 class ServerSpec:
+    """A language server: a row of `[servers]`."""
+
     name: str
     language: str
     extensions: list[str]
     command: list[str]
     version: str = ""
-    driver: str = "generic"
+    driver: str = GENERIC_DRIVER
     enabled: bool = True
     typed: bool = False
     guest: bool = False  # takes part in questions about the whole project only where its files are no strays
     beside: bool = False  # takes no extension, and adds fixes and formatting to the server that has it
     advice: str = ""  # how to install it by hand
+    helix_servers: list[str] = field(default_factory=list)  # those that Helix runs for the language by default
     runtimes: list[Runtime] = field(default_factory=list)
     root_markers: list[str] = field(default_factory=list)
     build_files: list[str] = field(default_factory=list)
@@ -69,42 +76,6 @@ class ServerSpec:
 
     def is_source(self, path: str) -> bool:
         return os.path.splitext(path)[1] in self.extensions
-
-
-REGISTRIES = ("npm", "conda", "pypi", "maven", "go")
-_WORDS = "a list of strings"
-_SERVER_KEYS: dict[str, Any] = {
-    "language": str, "extensions": _WORDS, "command": _WORDS, "version": str, "driver": str, "enabled": bool,
-    "typed": bool, "runtimes": _WORDS, "root_markers": _WORDS, "build_files": _WORDS, "env": {"*": str},
-    "settings": dict, "options": dict, "guest": bool, "beside": bool, "advice": str,
-    "install": {
-        **dict.fromkeys(("program", *REGISTRIES), _WORDS), "built_with": str, "dependencies": bool, "optional": bool,
-    },
-}  # fmt: skip
-_RUNTIME_KEYS = {"name": str, "version_argument": str, "minimum": str, "search": _WORDS, "conda": _WORDS}
-FILE_KEYS = {"format": int, "servers": {"*": _SERVER_KEYS}, "runtimes": {"*": _RUNTIME_KEYS}}
-_TYPE_NAMES = {str: "a string", bool: "true or false", int: "a whole number", dict: "a table"}
-
-
-def malformed(file: str, key: str, problem: str) -> Failure:
-    return Failure("bad_argument", f"{file}: {key} {problem}. Correct the file and ask again.")
-
-
-def check(value: Any, shape: Any, file: str, key: str = "") -> None:
-    if shape is _WORDS:
-        if not isinstance(value, list) or not all(isinstance(word, str) for word in value):
-            raise malformed(file, key, f"must be {_WORDS}")
-    elif not isinstance(shape, dict):
-        if type(value) is not shape:
-            raise malformed(file, key, f"must be {_TYPE_NAMES[shape]}")
-    else:
-        check(value, dict, file, key)
-        for name, inner in value.items():
-            path = f"{key}.{name}".lstrip(".")
-            if name not in shape and "*" not in shape:
-                known = difflib.get_close_matches(name, shape, 1) or list(shape)
-                raise malformed(file, path, f"is not a key (try {', '.join(known)})")
-            check(inner, shape.get(name) or shape["*"], file, path)
 
 
 def merged(base: dict[str, Any], overlay: dict[str, Any]) -> dict[str, Any]:

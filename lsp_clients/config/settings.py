@@ -18,7 +18,7 @@ class Settings:
 
     @cached_property
     def digest(self) -> str:
-        """Leaves out what a shell changes from one command to the next."""
+        """A hash of the settings, without what a shell changes from one command to the next."""
         steady = {name: value for name, value in self.env.items() if name not in ("_", "PWD", "OLDPWD", "SHLVL")}
         return digest_of(steady, self.servers_dir, self.config_dir)
 
@@ -34,7 +34,7 @@ class Settings:
         return self.env.get("HOME") or os.path.expanduser("~")
 
     def refused(self, error: OSError) -> Failure:
-        """In or above one of lspan's own folders, the next step is to move that folder."""
+        """An error of the system as a failure. If it concerns one of lspan's folders, the advice is to move that."""
         path = os.fsdecode(error.filename) if isinstance(error.filename, (str, bytes)) else ""
         own = {
             "LSPAN_STATE_DIR": self.state_dir,

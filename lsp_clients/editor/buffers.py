@@ -12,7 +12,9 @@ _serials = itertools.count(1)
 
 
 class Buffer:
-    def __init__(self, uri: str, path: str, version: int, content: str, read_disk: ReadDisk, code_points: bool) -> None:
+    def __init__(
+        self, uri: str, path: str, version: int, content: str, read_disk: ReadDisk, *, code_points: bool
+    ) -> None:
         self.uri, self.path, self.version, self.text = uri, path, version, Text(content.removeprefix("\ufeff"))
         self.serial = next(_serials)
         self.selection: list[tuple[int, int]] = []  # the cursor, or the two ends of a selection
@@ -28,14 +30,12 @@ class Buffer:
 
     def change(self, version: int, extent: dict[str, dict[str, int]] | None, new: str) -> None:
         old = self.text
-        start, end = (
-            (old.offset(*self.position(extent[end])) for end in ("start", "end")) if extent else (0, len(old.content))
-        )
-        self.text, self.version, self.serial = (
-            Text(old.content[:start] + new + old.content[end:]),
-            version,
-            next(_serials),
-        )
+        if extent:
+            start, end = old.offset(*self.position(extent["start"])), old.offset(*self.position(extent["end"]))
+        else:
+            start, end = 0, len(old.content)
+        self.text = Text(old.content[:start] + new + old.content[end:])
+        self.version, self.serial = version, next(_serials)
         if extent:
             self.selection = [self.text.position(start + len(new))]
         if self._base is not self.disk():
@@ -51,7 +51,7 @@ class Buffer:
         return self._disk
 
     def _follow_disk(self) -> None:
-        """Equal to the disk, it has been saved or read anew."""
+        """A buffer that is equal to the disk has been saved or read anew."""
         if same_text(self.text.content, self.disk()):
             self._base = self._disk
 
@@ -59,10 +59,12 @@ class Buffer:
         self._follow_disk()
         content, disk = self.text.content, self._disk
         unsaved = not same_text(content, self._base) and (self._base is not None or bool(content.strip()))
-        return {
+        state: Message = {
             "serial": self.serial,
             "unsaved": unsaved,
             "behind": (self._base or disk) is not None and not same_text(self._base, disk),
             "selection": self.selection,
-            **({"text": content} if unsaved and known_serial != self.serial else {}),
         }
+        if unsaved and known_serial != self.serial:
+            state["text"] = content
+        return state

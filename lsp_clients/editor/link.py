@@ -99,7 +99,7 @@ class Editors:
         self._linking = asyncio.Lock()
 
     async def attached(self, root: str) -> list[Editor]:
-        """With all that they have reported up to now; the one last used comes last."""
+        """The editors of a root, with all that they have reported up to now; the one last used comes last."""
         try:
             names = [name for name in os.listdir(self.folder) if not name.startswith(".")] if self.folder else []
         except OSError:
@@ -108,8 +108,9 @@ class Editors:
             return []
         async with self._linking:
             self._linked = {name: each for name, each in self._linked.items() if not each.reading.done()}
-            for name in (each for each in names if each not in self._linked):
-                await self._link(name)
+            for name in names:
+                if name not in self._linked:
+                    await self._link(name)
         editors = list(self._linked.values())
         await asyncio.gather(*(each.refresh() for each in editors))
         return sorted(

@@ -33,15 +33,13 @@ async def serve(state_dir: str, read_disk: ReadDisk) -> None:
         await _caught_up()
         if request["ask"] == "state":
             reply = server.state(request["known"])
+        elif request["ask"] == "show":
+            reply = await requests.show(server, request)
         else:
-            reply = await (
-                requests.show(server, request)
-                if request["ask"] == "show"
-                else requests.apply(server, request, background)
-            )
+            reply = await requests.apply(server, request, background)
         wire.send(writer, {"id": request["id"], **reply})
 
-    async def daemon(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def serve_daemon(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer):
             while request := await wire.receive(reader):
                 background.add(task := asyncio.create_task(answer(request, writer)))
@@ -52,7 +50,7 @@ async def serve(state_dir: str, read_disk: ReadDisk) -> None:
     os.makedirs(folder, 0o700, exist_ok=True)
     # Under its final name it must already listen, or a daemon would take it for a dead editor's.
     with Address(folder, f".{name}") as address:
-        listener = await asyncio.start_unix_server(daemon, address, limit=wire.LINE_LIMIT)
+        listener = await asyncio.start_unix_server(serve_daemon, address, limit=wire.LINE_LIMIT)
     os.rename(f"{folder}/.{name}", f"{folder}/{name}")
     try:
         reader, _ = await reader_of(sys.stdin.buffer)

@@ -25,7 +25,7 @@ def _edits(old: Text, content: str) -> list[types.TextEdit]:
     new = Text(content)
     before, after = old.lines(1, old.line_count), new.lines(1, new.line_count)
 
-    def position(line: int, at_end: bool = False) -> types.Position:
+    def position(line: int, *, at_end: bool = False) -> types.Position:
         return types.Position(**old.to_wire(line + 1, len(before[line]) + 1 if at_end else 1))
 
     edits = []
@@ -36,10 +36,10 @@ def _edits(old: Text, content: str) -> list[types.TextEdit]:
         if stop < len(before):
             extent, text = (position(first), position(stop)), "".join(line + old.newline for line in lines)
         elif first:  # the last line may have no end
-            extent = (position(first - 1, True), position(stop - 1, True))
+            extent = (position(first - 1, at_end=True), position(stop - 1, at_end=True))
             text = "".join(old.newline + line for line in lines)
         else:
-            extent, text = (position(0), position(stop - 1, True)), old.newline.join(lines)
+            extent, text = (position(0), position(stop - 1, at_end=True)), old.newline.join(lines)
         edits.append(types.TextEdit(types.Range(*extent), text))
     return edits
 
@@ -58,8 +58,8 @@ def _workspace_edit(server: EditorServer, wanted: dict[Buffer, str]) -> types.Wo
     return types.WorkspaceEdit(document_changes=list(versioned))
 
 
-async def _sent(server: EditorServer, label: str, wanted: dict[Buffer, str]) -> str | None:
-    """Why the buffers do not hold the texts. An editor may say yes and skip a buffer, so only its changes count."""
+async def _send_edit(server: EditorServer, label: str, wanted: dict[Buffer, str]) -> str | None:
+    """Sends an edit, and returns why it failed. An editor may say yes and skip a buffer, so only its changes count."""
     serials = {each: each.serial for each in wanted}
     try:
         reply = await server.workspace_apply_edit_async(
@@ -68,7 +68,7 @@ async def _sent(server: EditorServer, label: str, wanted: dict[Buffer, str]) -> 
     except JsonRpcException as error:
         return f"refused the edit ({error.message})"
     if not reply.applied:
-        return "refused the edit" + f" ({reply.failure_reason})" * bool(reply.failure_reason)
+        return f"refused the edit ({reply.failure_reason})" if reply.failure_reason else "refused the edit"
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(ANSWER_SECONDS / 2):
             while not all(same_text(each.text.content, text) for each, text in wanted.items()):
@@ -80,7 +80,7 @@ async def _sent(server: EditorServer, label: str, wanted: dict[Buffer, str]) -> 
 
 async def _take_back(server: EditorServer, label: str, wanted: dict[Buffer, str], before: dict[Buffer, str]) -> None:
     if changed := {each: before[each] for each, text in wanted.items() if same_text(each.text.content, text)}:
-        await _sent(server, f"undo {label}", changed)
+        await _send_edit(server, f"undo {label}", changed)
 
 
 async def apply(server: EditorServer, request: Message, background: set[asyncio.Task[Any]]) -> Message:
@@ -95,7 +95,7 @@ async def apply(server: EditorServer, request: Message, background: set[asyncio.
     before, abandoned = {each: each.text.content for each in wanted}, asyncio.Event()
 
     async def all_or_none() -> str | None:
-        why = await _sent(server, label, wanted) if wanted else None
+        why = await _send_edit(server, label, wanted) if wanted else None
         # An editor that wakes too late still makes the edit, of which no other part was made.
         if why or abandoned.is_set():
             await _take_back(server, label, wanted, before)

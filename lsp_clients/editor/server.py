@@ -81,7 +81,7 @@ class EditorServer(LanguageServer):
     def opened(self, document: types.TextDocumentItem) -> None:
         if path := uri_to_path(document.uri):
             self.buffers[document.uri] = Buffer(
-                document.uri, path, document.version, document.text, self.read_disk, self.code_points
+                document.uri, path, document.version, document.text, self.read_disk, code_points=self.code_points
             )
             self.used(document.uri)
 

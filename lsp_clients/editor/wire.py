@@ -24,7 +24,7 @@ def send(writer: asyncio.StreamWriter, message: Message) -> None:
 
 
 async def receive(reader: asyncio.StreamReader) -> Message | None:
-    """None at the end of the stream."""
+    """The next message, or None at the end of the stream."""
     try:
         return dict(json.loads(await reader.readline()))
     except (ValueError, TypeError, ConnectionError):

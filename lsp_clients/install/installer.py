@@ -28,7 +28,7 @@ class Provided:
     env: dict[str, str]
 
 
-async def provide(spec: ServerSpec, root: str, settings: Settings, progress: Progress, install: bool) -> Provided:
+async def provide(spec: ServerSpec, root: str, settings: Settings, progress: Progress, *, install: bool) -> Provided:
     """The server with its runtimes. What is missing is installed, or else named in an error."""
     program = locate.find_server(spec, root, settings)
     if not program and (locate.names_a_path(spec) or not spec.install):
@@ -41,8 +41,8 @@ async def provide(spec: ServerSpec, root: str, settings: Settings, progress: Pro
         raise _not_installed(spec.name, spec)
     runtimes = {}
     for runtime in spec.runtimes:
-        beside = "npm" if not program and spec.install and spec.install.npm and runtime.name == "node" else None
-        path = await locate.find_runtime(runtime, settings, beside)
+        sibling = "npm" if not program and spec.install and spec.install.npm and runtime.name == "node" else None
+        path = await locate.find_runtime(runtime, settings, sibling)
         if not path and install and runtime.conda:
             path = await install_runtime(runtime, settings, progress)
         if not path:
@@ -98,7 +98,7 @@ async def _install_server(spec: ServerSpec, settings: Settings, runtimes: dict[s
         runtimes = await _with_builder(go, runtimes, settings, progress)
         command = _script("go.py", prefix, settings, *packages)
     else:
-        command = _conda(prefix, packages, settings, recipe.dependencies)
+        command = _conda(prefix, packages, settings, dependencies=recipe.dependencies)
     await _install(f"{spec.name} {spec.version}".strip(), prefix, command, runtimes, settings, progress)
 
 
@@ -116,7 +116,7 @@ def _script(name: str, prefix: str, settings: Settings, *words: str) -> list[str
     return [sys.executable, "-P", script, prefix, os.path.join(settings.servers_dir, "downloads"), *words]
 
 
-def _conda(prefix: str, packages: list[str], settings: Settings, dependencies: bool = True) -> list[str]:
+def _conda(prefix: str, packages: list[str], settings: Settings, *, dependencies: bool = True) -> list[str]:
     return _script("conda.py", prefix, settings, "all" if dependencies else "named", *packages)
 
 

@@ -44,7 +44,7 @@ def is_installed(prefix: str) -> bool:
 
 
 def search_path(settings: Settings) -> list[str]:
-    """A relative entry would find programs in the workspace."""
+    """The absolute folders of PATH. A relative entry would find programs in the workspace."""
     return [folder for folder in settings.env.get("PATH", os.defpath).split(os.pathsep) if os.path.isabs(folder)]
 
 
@@ -55,9 +55,9 @@ def names_a_path(spec: ServerSpec) -> bool:
 def find_server(spec: ServerSpec, root: str, settings: Settings) -> Program | None:
     program, arguments = spec.command[0], spec.command[1:]
     if names_a_path(spec):
-        path = expand([re.sub("^~(?=/)", lambda _: settings.home, program)], {"python": sys.executable, "root": root})[
-            0
-        ]
+        if program.startswith("~/"):
+            program = settings.home + program[1:]
+        [path] = expand([program], {"python": sys.executable, "root": root})
         return _unpinned(shutil.which(os.path.join(root, path)), arguments, "settings")
     if spec.install and is_installed(prefix := server_prefix(spec, settings)):
         return Program([*expand(spec.install.program, {"prefix": prefix}), *arguments], prefix, "lspan", spec.version)
@@ -70,8 +70,11 @@ def _unpinned(path: str | None, arguments: list[str], origin: str) -> Program | 
     return Program([path, *arguments], path, origin, f"{found.size}-{found.mtime}") if path and found else None
 
 
-async def find_runtime(runtime: Runtime, settings: Settings, beside: str | None = None) -> str | None:
-    """The first program that is new enough: the machine's own before the one that lspan installed."""
+async def find_runtime(runtime: Runtime, settings: Settings, sibling: str | None = None) -> str | None:
+    """The first program that is new enough: the machine's own before the one that lspan installed.
+
+    `sibling` names a program that must be in the same folder.
+    """
     folders = search_path(settings)
     for pattern in runtime.search:
         folders += sorted(glob.glob(Template(pattern).safe_substitute(settings.env)), reverse=True)
@@ -79,7 +82,7 @@ async def find_runtime(runtime: Runtime, settings: Settings, beside: str | None 
         folders.append(os.path.join(prefix, "bin"))
     for folder in folders:
         path = os.path.join(folder, runtime.name)
-        if not os.access(path, os.X_OK) or (beside and not os.path.exists(os.path.join(folder, beside))):
+        if not os.access(path, os.X_OK) or (sibling and not os.path.exists(os.path.join(folder, sibling))):
             continue
         if await runtime_version(path, runtime, settings) >= _numbers(runtime.minimum):
             return path

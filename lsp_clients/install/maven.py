@@ -38,7 +38,9 @@ def proxy_properties() -> list[str]:
         properties += [f"-D{scheme}.proxyHost={proxy.hostname}", f"-D{scheme}.proxyPort={proxy.port or 80}"]
     if properties and "no" in proxies:
         properties.append("-Dhttp.nonProxyHosts=" + "|".join(f"*{host.strip()}" for host in proxies["no"].split(",")))
-    return properties and [*properties, "-Daether.connector.http.useSystemProperties=true"]
+    if properties:
+        properties.append("-Daether.connector.http.useSystemProperties=true")
+    return properties
 
 
 def install(prefix: str, cache: str, *artifacts: str) -> int:

@@ -21,21 +21,23 @@ class Action(NamedTuple):
 
 
 class Actions:
-    """For one open file."""
+    """The code actions and the formatting of one open file."""
 
     def __init__(self, client: Client, name: str) -> None:
         self.client, self.name, self.text = client, name, client.text(name)
         self._document = {"textDocument": {"uri": client.session.uri(name)}}
 
     async def problems(self) -> tuple[list[tuple[Span, dict[str, Any]]], bool]:
-        """As the server gave them, for it wants them back; and whether they are final."""
+        """The file's diagnostics as the server gave them, for it wants them back; and whether they are final."""
         found, final = await self.client.wire_diagnostics(self.name)
         with self.client.reading("diagnostics"):
-            ends = ([self.text.wire_offset(each["range"][end]) for end in ("start", "end")] for each in found)
-            return [(Span(self.name, *own), each) for own, each in zip(ends, found, strict=True)], final
+            return [(self._span(problem["range"]), problem) for problem in found], final
+
+    def _span(self, where: dict[str, Any]) -> Span:
+        return Span(self.name, self.text.wire_offset(where["start"]), self.text.wire_offset(where["end"]))
 
     async def offered(self, span: Span, kinds: list[str], problem: dict[str, Any] | None = None) -> list[Action]:
-        """Only those that come to an edit. The others would run programs or open windows."""
+        """The actions for a span that come to an edit. The others would run programs or open windows."""
         client, session = self.client, self.client.session
         if not session.can("codeAction"):
             return []
@@ -47,12 +49,12 @@ class Actions:
             actions = [
                 Action(each["title"], each.get("kind") or "", span.start, problem["message"] if problem else "", each)
                 for each in whole
-                if not each.get("disabled") and self._edits(each)
+                if not each.get("disabled") and self._comes_to_an_edit(each)
             ]
             # A server may ignore `only`, and need not give a kind.
             return [each for each in actions if not each.kind or each.kind.startswith(tuple(kinds))]
 
-    def _edits(self, action: dict[str, Any]) -> bool:
+    def _comes_to_an_edit(self, action: dict[str, Any]) -> bool:
         if action.get("edit") or not action.get("command"):
             return bool(action.get("edit")) or "data" in action
         return self.client.driver.only_edits(action["command"]["command"])
@@ -65,7 +67,7 @@ class Actions:
             wire = dict(await client.ask("codeAction", wire, "codeAction/resolve") or wire)
         with client.reading("codeAction"):
             # A command that follows an edit expects it to be made, and is for an editor.
-            if wire.get("edit") or not self._edits(wire) or not wire.get("command"):
+            if wire.get("edit") or not self._comes_to_an_edit(wire) or not wire.get("command"):
                 return client.edit_of("codeAction", wire.get("edit"))
             command = {key: value for key, value in wire["command"].items() if key != "title"}
         async with client.steady():
@@ -77,15 +79,15 @@ class Actions:
             return applied(self.text.content, own)
 
     async def without_an_unused_import(self, kept: Container[str]) -> str:
-        """For a server that removes them as fixes. Two at once could overlap, or leave a block empty."""
+        """The content after one fix of an unused import. Two at once could overlap, or leave a block empty."""
         driver = self.client.driver
-        wanted = driver.unused_import and not driver.offers_its_imports(self.name)
-        for span, problem in (await self.problems())[0] if wanted else ():
-            if self.text.content[span.start : span.end] in kept:
+        if not driver.unused_import or driver.offers_its_imports(self.name):
+            return self.text.content
+        problems, _ = await self.problems()
+        for span, problem in problems:
+            if problem.get("code") != driver.unused_import or self.text.content[span.start : span.end] in kept:
                 continue
-            for fix in (
-                await self.offered(span, ["quickfix"], problem) if problem.get("code") == driver.unused_import else ()
-            ):
+            for fix in await self.offered(span, ["quickfix"], problem):
                 if "Remove" in fix.title:
                     return self.content_after(await self.edit(fix))
         return self.text.content
@@ -119,9 +121,9 @@ def opened(client: Client, name: str) -> Iterator[Actions]:
 
 @contextlib.asynccontextmanager
 async def tried(client: Client, name: str, content: str) -> AsyncIterator[Actions]:
-    """For a later step of an edit, on the content that the steps before it have made."""
-    async with client.trying(name, content) as trier:
-        yield Actions(trier, name)
+    """The actions for a later step of an edit, on the content that the steps before it have made."""
+    async with client.trying(name, content) as trial_client:
+        yield Actions(trial_client, name)
 
 
 def _is_command(offered: dict[str, Any]) -> bool:

@@ -57,7 +57,7 @@ class Client:
         return self._trial.get(name) or self._files.text(name)
 
     def steady(self) -> contextlib.AbstractAsyncContextManager[None]:
-        """Keeps other requests' trials away."""
+        """Keeps the server from showing another request's trial text meanwhile."""
         return contextlib.nullcontext() if self._trial else self.session.documents.steady()
 
     @contextlib.asynccontextmanager
@@ -67,10 +67,10 @@ class Client:
             if content == self.text(name).content:
                 yield self
                 return
-            trier = Client(self.session, self._files)
-            trier._trial[name] = Text(content)
-            async with self.session.documents.trying(name, trier.text(name).portable):
-                yield trier
+            trial_client = Client(self.session, self._files)
+            trial_client._trial[name] = Text(content)
+            async with self.session.documents.trying(name, trial_client.text(name).portable):
+                yield trial_client
 
     def searches(self, origin: str, name: str) -> bool:
         return self.driver.searches(self._files, origin, name)
@@ -85,33 +85,34 @@ class Client:
         return self.session.documents.opened(self._files, names)
 
     async def locations(self, feature: str, place: Place) -> list[Span]:
-        """definition, typeDefinition, implementation or references. The caller opens the file."""
-        extra = {"context": {"includeDeclaration": True}} if feature == "references" else {}
-        reply = await self.ask(feature, {**self._at(place), **extra})
+        """The answer to definition, typeDefinition, implementation or references. The caller opens the file."""
+        params = self._at(place)
+        if feature == "references":
+            params["context"] = {"includeDeclaration": True}
+        reply = await self.ask(feature, params)
+        if isinstance(reply, dict):
+            reply = [reply]
         with self.reading(feature):
             spans = []
-            for found in [reply] if isinstance(reply, dict) else reply or ():
+            for found in reply or ():
                 uri = found.get("targetUri") or found["uri"]
                 spans.append(await self._span(uri, found.get("targetSelectionRange") or found["range"]))
             return list(filter(None, spans))
 
     async def related_types(self, place: Place, direction: str) -> list[Span]:
-        """direction is supertypes or subtypes."""
+        """The types next to the one at a place; `direction` is supertypes or subtypes."""
         items = await self.ask("typeHierarchy", self._at(place), "textDocument/prepareTypeHierarchy")
         with self.reading("typeHierarchy"):
             related = items and await self.ask("typeHierarchy", {"item": items[0]}, f"typeHierarchy/{direction}")
             return list(filter(None, [await self._span(each["uri"], each["selectionRange"]) for each in related or ()]))
 
     async def hover(self, place: Place) -> str:
-        """In Markdown."""
+        """What the server shows for a place, in Markdown."""
         reply = await self.ask("hover", self._at(place))
         with self.reading("hover"):
             contents = reply["contents"] if reply else []
             parts = contents if isinstance(contents, list) else [contents]
-            return "\n\n".join(
-                part if isinstance(part, str) else f"```\n{part['value']}\n```" if "language" in part else part["value"]
-                for part in parts
-            )
+            return "\n\n".join(map(_markdown, parts))
 
     async def type_hints(self, name: str, first: int, last: int) -> list[tuple[int, int, str]]:
         text = self.text(name)
@@ -126,19 +127,19 @@ class Client:
             return [_symbol(each, self.text(name)) for each in reply or ()]
 
     async def library_symbols(
-        self, word: str, qualifiers: tuple[str, ...], exact: bool, wanted: int
+        self, word: str, qualifiers: tuple[str, ...], *, exact: bool, wanted: int
     ) -> tuple[list[Span], bool]:
-        """Also tells whether any were left out. Fetching a jar's source is slow, hence `wanted`."""
+        """Where libraries declare a name, and whether any were left out: only `wanted`, as jars are slow to read."""
         asked = self.driver.symbol_query(word, qualifiers)
         reply = await self.ask("workspaceSymbol", {"query": asked}, "workspace/symbol") or []
         with self.reading("workspace/symbol"):
-            named = sorted(
-                (len(name := each["name"].rpartition(".")[2]), name, index) for index, each in enumerate(reply)
-            )
-            fitting = [
-                reply[index] for _, name, index in named if (name == word if exact else word.lower() in name.lower())
-            ]
-            places = [each["location"] for each in fitting if not self._in_project(each["location"]["uri"])]
+            named = [(symbol["name"].rpartition(".")[2], symbol) for symbol in reply]
+            named.sort(key=lambda pair: (len(pair[0]), pair[0]))
+            if exact:
+                fitting = [symbol for name, symbol in named if name == word]
+            else:
+                fitting = [symbol for name, symbol in named if word.lower() in name.lower()]
+            places = [symbol["location"] for symbol in fitting if not self._in_project(symbol["location"]["uri"])]
             spans = [await self._span(place["uri"], place["range"]) for place in places[:wanted]]
             return list(filter(None, spans)), len(places) > wanted or len(reply) == self.driver.symbol_cap
 
@@ -159,7 +160,7 @@ class Client:
         checkpoint()
         message = found["message"].replace(self.session.tree + "/", "").replace("\xa0", " ")
         severity = SEVERITIES[(found.get("severity") or 1) - 1]
-        start, end = (text.from_wire(found["range"][each]) for each in ("start", "end"))
+        start, end = (text.from_wire(found["range"][side]) for side in ("start", "end"))
         return Problem(*start, severity, str(found.get("code", "")), message, *end)
 
     async def rename(self, place: Place, new_name: str) -> ServerEdit:
@@ -187,6 +188,7 @@ class Client:
 
     @contextlib.contextmanager
     def reading(self, feature: str) -> Iterator[None]:
+        """Turns a fault in reading a server's answer into a failure that names the server."""
         try:
             yield
         except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
@@ -225,6 +227,15 @@ class Client:
             if final:
                 self.session.fetched.add(name)
         return name
+
+
+def _markdown(part: Any) -> Any:
+    """One part of a hover: plain text, code or marked-up text."""
+    if isinstance(part, str):
+        return part
+    if "language" in part:
+        return f"```\n{part['value']}\n```"
+    return part["value"]
 
 
 def _label(hint: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """JSON-RPC with one server. pygls and lsprotocol enter here.
 
-pygls keeps the books on requests. Reading is ours, because its reader hangs on stray output and on replies that it
-cannot structure, and because plain dictionaries cost half the time.
+pygls keeps the books on requests. Reading is ours, because its reader hangs on noise in the output and on replies
+that it cannot structure, and because plain dictionaries cost half the time.
 """
 
 import asyncio
@@ -89,7 +89,7 @@ class Connection:
                     # Nothing tells which request it answered, so all of them fail rather than one hang.
                     return f"sent a malformed message ({body[:80]!r})"
         except asyncio.IncompleteReadError as end:
-            self._stray(end.partial)
+            self._log_noise(end.partial)
             return None
 
     async def _next_size(self, reader: asyncio.StreamReader) -> int:
@@ -98,14 +98,15 @@ class Connection:
                 head = await reader.readuntil(b"\r\n\r\n")
             except asyncio.LimitOverrunError as flood:
                 # The last bytes may be the start of a header.
-                self._stray(await reader.readexactly(max(flood.consumed - 200, 1)))
+                self._log_noise(await reader.readexactly(max(flood.consumed - 200, 1)))
                 continue
             header = _HEADER.search(head)
-            self._stray(head[: header.start()] if header else head)
+            self._log_noise(head[: header.start()] if header else head)
             if header:
                 return int(header[1])
 
-    def _stray(self, output: bytes) -> None:
+    def _log_noise(self, output: bytes) -> None:
+        """Logs what a server prints between its messages."""
         if output and not output.lower().startswith(b"content-type"):
             self._log(output[-1000:].decode(errors="replace"))
 

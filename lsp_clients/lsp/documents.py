@@ -3,18 +3,15 @@
 import asyncio
 import contextlib
 import itertools
-import os
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from lsp_clients.base.errors import Failure, FilesMoved
 from lsp_clients.base.files import Entry, Files
 from lsp_clients.base.turns import unbroken
-
-if TYPE_CHECKING:
-    from lsp_clients.lsp.session import Session
+from lsp_clients.lsp.server import ServerProcess
 
 SIZE_LIMIT = 16 << 20
 
@@ -50,9 +47,27 @@ class Shown(NamedTuple):
     version: int
 
 
+class FileHandling(Protocol):
+    """The part of a driver that knows how its server takes files."""
+
+    async def apply(self, changes: Changes, texts: dict[str, str]) -> None: ...
+
+    def language_id(self, name: str) -> str: ...
+
+
 class Documents:
-    def __init__(self, session: "Session", files: Files) -> None:
-        self._session = session
+    """The files that one server has been told of, and those that are open in it."""
+
+    def __init__(
+        self,
+        files: Files,
+        server: ServerProcess,
+        driver: FileHandling,
+        uri_of: Callable[[str], str],
+        on_open: Callable[[str], None],
+    ) -> None:
+        self._server, self._driver = server, driver
+        self._uri_of, self._on_open = uri_of, on_open
         self._known = files.sources
         self._revision = files.revision
         self._first = True
@@ -66,7 +81,7 @@ class Documents:
         self._quiet = asyncio.Event()
 
     def hide_oversize(self) -> None:
-        """Opens them with no text, before the server reads them from disk."""
+        """Opens the oversize files with no text, before the server reads them from disk."""
         self._pin({name: "" for name, entry in self._known.items() if is_oversize(entry)})
 
     def _pin(self, texts: dict[str, str]) -> None:
@@ -103,11 +118,11 @@ class Documents:
             try:
                 await asyncio.wait([syncing])
             except asyncio.CancelledError:
-                self._session.server.suspect_stall(syncing)
+                self._server.suspect_stall(syncing)
                 raise
 
     async def _send(self, changes: Changes, texts: dict[str, str], pins: set[str]) -> None:
-        # One that is to stay empty is never closed, or the server would read it at once.
+        # A file that is to stay empty is never closed, or the server would read it at once.
         self._pin({name: "" for name in pins if not texts[name]})
         for name in changes.names:
             if name in self._pinned and (name not in pins or texts[name]):
@@ -117,15 +132,15 @@ class Documents:
                 self._reopen(name, texts.get(name, ""))
         try:
             if changes.names:
-                await self._session.driver.apply(changes, texts)
+                await self._driver.apply(changes, texts)
         except (Failure, OSError) as error:
-            self._session.server.end(f"could not be told of changed files ({error})")
+            self._server.end(f"could not be told of changed files ({error})")
         self._pin({name: texts[name] for name in pins})
 
     def announce(self, changes: Changes) -> None:
         kinds = ((3, changes.deleted), (1, changes.created), (2, changes.changed))
-        events = [{"uri": self._session.uri(name), "type": kind} for kind, names in kinds for name in names]
-        self._session.server.notify("workspace/didChangeWatchedFiles", {"changes": events})
+        events = [{"uri": self._uri_of(name), "type": kind} for kind, names in kinds for name in names]
+        self._server.notify("workspace/didChangeWatchedFiles", {"changes": events})
 
     def touch(self, name: str, text: str) -> None:
         """Opening and closing a file makes a server reread it at once; a watcher's event may wait on a timer."""
@@ -151,7 +166,7 @@ class Documents:
 
     @contextlib.asynccontextmanager
     async def steady(self) -> AsyncIterator[None]:
-        """For a request that must see no trial."""
+        """Holds off `trying`, for a request that must see the files' real text."""
         async with self._trial:
             self._asking += 1
         try:
@@ -195,15 +210,14 @@ class Documents:
             self._did_close(name)
 
     def _did_open(self, name: str, text: str) -> None:
-        session = self._session
-        session.pushed.pop(os.path.join(session.root, name), None)
+        self._on_open(name)
         self.shown[name] = Shown(text, next(self._versions))
-        document = {"uri": session.uri(name), "languageId": session.driver.language_id(name)}
-        session.server.notify("textDocument/didOpen", {"textDocument": {**document, **self.shown[name]._asdict()}})
+        document = {"uri": self._uri_of(name), "languageId": self._driver.language_id(name)}
+        self._server.notify("textDocument/didOpen", {"textDocument": {**document, **self.shown[name]._asdict()}})
 
     def _did_close(self, name: str) -> None:
         del self.shown[name]
-        self._session.server.notify("textDocument/didClose", {"textDocument": {"uri": self._session.uri(name)}})
+        self._server.notify("textDocument/didClose", {"textDocument": {"uri": self._uri_of(name)}})
 
 
 def _looks_unchanged(old: Entry, new: Entry) -> bool:

@@ -1,86 +1,56 @@
-"""What lspan assumes of a server that has no module of its own."""
+"""How to work with a running server. The defaults follow LSP; a module in `servers/` overrides what differs."""
 
 import os
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
 
-from lsp_clients.base.files import Files, nearest
+from lsp_clients.base.files import Files
+from lsp_clients.base.positions import Text
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.config.settings import Settings
-from lsp_clients.install import locate
 from lsp_clients.install.installer import Provided
-from lsp_clients.lsp.documents import Changes
-
-if TYPE_CHECKING:
-    from lsp_clients.lsp.client import Client
-    from lsp_clients.lsp.session import Session
+from lsp_clients.lsp.documents import Changes, Documents
+from lsp_clients.lsp.planner import Unit
+from lsp_clients.lsp.server import ServerProcess
 
 
-@dataclass(frozen=True)
-class Unit:
-    """The part of a root that one server process serves."""
+class RunningServer(Protocol):
+    """What a driver may use of its session."""
 
-    name: str = "."
-    folders: tuple[str, ...] = ("",)
-    environment: str = ""  # for people, in `status`
-    identity: str = ""  # clients share a process only where this agrees
-    fingerprint: str = ""  # of all else that answers depend on; free of the root's path, as it keys the cache
-    settings: dict[str, Any] = field(default_factory=dict)
-    env: dict[str, str] = field(default_factory=dict)
-    libraries: tuple[str, ...] = ()  # folders to search for library symbols, where the server does not
-    outside: tuple[str, ...] = ()  # source folders outside the root that people edit
+    spec: ServerSpec
+    unit: Unit
+    settings: Settings
+    root: str
+    data_dir: str  # an empty folder for this process alone
+    server: ServerProcess
+    documents: Documents
+    capabilities: dict[str, Any]
+    pushed: dict[str, list[Any]]  # the diagnostics that the server has published, by path
+    # `prepare` may change these two.
+    tree: str  # the folder that the server reads: the root, or a mirror of it
+    config: dict[str, Any]  # the server's workspace settings
+
+    def uri(self, name: str) -> str: ...
+
+    def path(self, uri: str) -> str | None: ...
+
+    def can(self, feature: str) -> bool: ...
+
+    def report(self, stage: str) -> None: ...
 
 
-@dataclass(frozen=True)
-class Layout:
-    units: list[Unit]
-    unit_of: Callable[[str], Unit]
-    # Says which warnings the server leaves out on this machine, if any, and what brings them back.
-    lost_warnings: Callable[[], Awaitable[str]] | None = None
+class Sources(Protocol):
+    """What a driver may use of the snapshot that a request is about."""
 
+    def source_at(self, uri: str) -> str | None: ...
 
-class Planner:
-    """Divides a root into units without starting a server. It is asked before every answer, so it remembers."""
+    def sources_with(self, pattern: re.Pattern[str]) -> list[str]: ...
 
-    def __init__(self, spec: ServerSpec, settings: Settings) -> None:
-        self.spec = spec
-        self.settings = settings
-        self._memo: dict[str, tuple[int, Any]] = {}
+    def text(self, name: str) -> Text: ...
 
-    async def layout(self, files: Files) -> Layout:
-        unit = Unit(folders=self.folders(files), identity=self.settings.env.get("PATH", ""))
-        return Layout([unit], lambda _: unit)
-
-    def folders(self, files: Files) -> tuple[str, ...]:
-        """The outermost marked ones."""
-        marked = self.marked_folders(files)
-        return tuple(each for each in marked if not each or nearest(os.path.dirname(each), marked) is None) or ("",)
-
-    async def runtime(self, name: str) -> tuple[str | None, tuple[int, ...]]:
-        """The path and version of one of the row's runtimes, unless it is yet to be installed."""
-        for runtime in self.spec.runtimes:
-            if runtime.name == name and (path := await locate.find_runtime(runtime, self.settings)):
-                return path, await locate.runtime_version(path, runtime, self.settings)
-        return None, (0,)
-
-    def per_snapshot(self, key: str, files: Files, compute: Callable[[], Any]) -> Any:
-        revision, value = self._memo.get(key, (-1, None))
-        if revision != files.revision:
-            value = compute()
-            self._memo[key] = (files.revision, value)
-        return value
-
-    def marked_folders(self, files: Files) -> list[str]:
-        """The folders that hold one of the row's root markers."""
-
-        def find() -> list[str]:
-            endings = tuple(self.spec.root_markers)
-            marks = (name for name, entry in files.everything.items() if name.endswith(endings) and entry.in_project)
-            return sorted({folder for folder, base in map(os.path.split, marks) if base in endings})
-
-        folders: list[str] = self.per_snapshot("marked", files, find)
-        return folders
+    def kept_open(self, names: list[str]) -> AbstractContextManager[None]: ...
 
 
 class Driver:
@@ -106,7 +76,7 @@ class Driver:
     # What lspan understands of the server's own extensions.
     experimental: dict[str, Any] = {}
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: RunningServer) -> None:
         self.session = session
         self.env: dict[str, str] = {}
 
@@ -114,15 +84,18 @@ class Driver:
         """Runs before the process starts."""
 
     def options(self) -> dict[str, Any]:
+        """The initialization options."""
         return {}
 
     def setting(self, section: str | None, scope: str | None) -> Any:
+        """The answer to one item of `workspace/configuration`."""
         value: Any = self.session.config
         for part in section.split(".") if section else ():
             value = value.get(part) if isinstance(value, dict) else None
         return value
 
     async def until_ready(self) -> None:
+        """Returns once the server's answers cover the whole project."""
         server = self.session.server
         server.notify("workspace/didChangeConfiguration", {"settings": self.session.config})
         await server.until(lambda: not server.activities)
@@ -130,7 +103,7 @@ class Driver:
     def receive(self, method: str, params: Any) -> Any:
         """Sees every message from the server."""
 
-    async def request(self, client: "Client", method: str, params: Any) -> Any:
+    async def request(self, sources: Sources, method: str, params: Any) -> Any:
         """Sees every question that an operation asks."""
         return await self.session.server.request(method, params)
 
@@ -142,6 +115,7 @@ class Driver:
         return False
 
     def outgrown(self, files: Files, changes: Changes) -> bool:
+        """Whether the changes call for a new server process."""
         return len(changes.names) > self.restart_beyond
 
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
@@ -199,8 +173,12 @@ class Driver:
         return None
 
     async def virtual_source(self, uri: str) -> tuple[str, bool]:
-        """Its text, and whether that will stay the same."""
+        """The text of a source that is not a file, and whether it will stay the same."""
         return "", True
 
     def symbol_query(self, word: str, qualifiers: tuple[str, ...]) -> str:
+        """What to send in `workspace/symbol` to find a name."""
         return word
+
+
+DriverFactory = Callable[[RunningServer], Driver]

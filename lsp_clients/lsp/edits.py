@@ -25,7 +25,7 @@ class ServerEdit:
 
 
 def text_edits(text: Text, edits: list[dict[str, Any]] | None) -> list[Replacement]:
-    """In order. Edits that start at one place become one, as only their order tells them apart."""
+    """LSP's edits as offsets, in order. Edits that start at one place become one: only order tells them apart."""
     spans = (
         (text.wire_offset(each["range"]["start"]), text.wire_offset(each["range"]["end"]), each["newText"])
         for each in edits or ()
@@ -80,7 +80,8 @@ class _Reader:
 
     def _before_moves(self, name: str) -> str:
         for old, new in reversed(self.edit.moves):
-            name = old + name[len(new) :] if inside(name, new) else name
+            if inside(name, new):
+                name = old + name[len(new) :]
         return name
 
     def _origin(self, name: str) -> str | None:
@@ -149,7 +150,8 @@ class _Reader:
         """A file that was deleted and is made again has only changed its text."""
         origin = self._origin(name)
         if not origin and name in self.edit.deleted:
-            self.edit.deleted.remove(origin := name)
+            self.edit.deleted.remove(name)
+            origin = name
         if origin:
             self.replacements[origin] = [(0, len(self._text(origin).content), content)]
         else:

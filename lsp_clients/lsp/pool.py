@@ -12,7 +12,8 @@ from lsp_clients.base.files import Files
 from lsp_clients.base.turns import unbroken
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.config.settings import Settings
-from lsp_clients.lsp.driver import Unit
+from lsp_clients.lsp.driver import DriverFactory
+from lsp_clients.lsp.planner import Unit
 from lsp_clients.lsp.session import Session
 
 FREE_RESTARTS = 2
@@ -36,7 +37,8 @@ class _Slot:
 
 
 class Pool:
-    def __init__(self, on_event: Callable[[str, str], None]) -> None:
+    def __init__(self, on_event: Callable[[str, str], None], make_driver: DriverFactory) -> None:
+        self._make_driver = make_driver
         self._on_event = on_event
         self._slots: dict[Key, _Slot] = {}
         self._stopping: set[asyncio.Task[None]] = set()
@@ -61,8 +63,9 @@ class Pool:
                 return session
             self.stop(session, "its build, environment or many files changed")
         self._on_event(files.root, f"{spec.name} ({unit.name}) starts")
-        self._slots[key] = _Slot(Session(spec, unit, settings, files, self._lost), signature, files.revision, failures)
-        return self._slots[key].session
+        session = Session(spec, unit, settings, files, self._make_driver, self._lost)
+        self._slots[key] = _Slot(session, signature, files.revision, failures)
+        return session
 
     def _back_off(self, slot: _Slot) -> None:
         if slot.failures <= FREE_RESTARTS:
@@ -90,7 +93,7 @@ class Pool:
         task.add_done_callback(self._stopping.discard)
 
     def sessions(self, root: str | None = None) -> list[Session]:
-        """Failed ones too, until they are replaced."""
+        """The sessions of a root, or of all roots. A failed one is listed until it is replaced."""
         return [slot.session for key, slot in self._slots.items() if root in (None, key.root)]
 
     def stop(self, session: Session, why: str) -> None:

@@ -144,7 +144,9 @@ class ServerProcess:
         """Kills the process and fails every request that waits for it."""
         if self.lost:
             return
-        self.lost = f"{self.name} {what_happened}." + (f" Its log ends: {self.log_tail}" if self.log_tail else "")
+        self.lost = f"{self.name} {what_happened}."
+        if self.log_tail:
+            self.lost += f" Its log ends: {self.log_tail}"
         if self.group:
             self.group.kill()
         if self._connection:

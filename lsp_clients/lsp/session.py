@@ -19,21 +19,27 @@ from lsp_clients.config.settings import Settings
 from lsp_clients.install import installer, locate
 from lsp_clients.lsp import capabilities
 from lsp_clients.lsp.documents import Documents
-from lsp_clients.lsp.driver import Unit
+from lsp_clients.lsp.driver import DriverFactory
+from lsp_clients.lsp.planner import Unit
 from lsp_clients.lsp.server import ServerProcess
-from lsp_clients.servers.registry import DRIVERS
 
 START_LIMIT = 1800.0
 
 
 class Session:
     def __init__(
-        self, spec: ServerSpec, unit: Unit, settings: Settings, files: Files, on_lost: Callable[["Session", str], None]
+        self,
+        spec: ServerSpec,
+        unit: Unit,
+        settings: Settings,
+        files: Files,
+        make_driver: DriverFactory,
+        on_lost: Callable[["Session", str], None],
     ) -> None:
         self.spec, self.unit, self.settings, self.root = spec, unit, settings, files.root
-        self.driver = DRIVERS[spec.driver].driver(self)
+        self.driver = make_driver(self)
         self.server = ServerProcess(spec.name, self._receive, self._lost, self.driver.never_cancelled)
-        self.documents = Documents(self, files)
+        self.documents = Documents(files, self.server, self.driver, self.uri, self._forget_diagnostics)
         self.capabilities: dict[str, Any] = {}
         self.registered: set[str] = set()
         self.fetched: set[str] = set()  # the sources in jars that this process has supplied
@@ -82,14 +88,16 @@ class Session:
             listener(f"{self.spec.name}: {stage}")
 
     async def wait_ready(self) -> None:
-        """The start goes on when a waiter gives up, so that its retry is served."""
+        """Waits for the start. It goes on when a waiter gives up, so that its retry is served."""
         await asyncio.wait([self._starting])
         if self._starting.cancelled():
             raise ServerLost(self.server.lost or f"{self.spec.name} was stopped.")
         self._starting.result()
 
     async def _start(self, files: Files) -> None:
-        provided = await installer.provide(self.spec, self.root, self.settings, self.report, self.settings.may_install)
+        provided = await installer.provide(
+            self.spec, self.root, self.settings, self.report, install=self.settings.may_install
+        )
         self.report("starting")
         self._claim_data_dir()
         await self.driver.prepare(files, provided)
@@ -196,8 +204,10 @@ class Session:
             case "workspace/workspaceFolders":
                 return self._folders()
             case "workspace/applyEdit":
-                self._edits += [params["edit"]] if self._commanding.locked() else []
-                return {"applied": self._commanding.locked()}
+                awaited = self._commanding.locked()
+                if awaited:
+                    self._edits.append(params["edit"])
+                return {"applied": awaited}
             case "client/registerCapability":
                 self.registered.update(registration["method"] for registration in params["registrations"])
             case "textDocument/publishDiagnostics":
@@ -208,8 +218,11 @@ class Session:
                 self._note_progress(params["token"], params["value"])
         return self.driver.receive(method, params)
 
+    def _forget_diagnostics(self, name: str) -> None:
+        self.pushed.pop(os.path.join(self.root, name), None)
+
     def _note_diagnostics(self, params: dict[str, Any]) -> None:
-        """Those of a text that an open file no longer has are dropped."""
+        """Diagnostics of a text that an open file no longer has are dropped."""
         path = self.path(params["uri"]) or ""
         shown = self.documents.shown.get(path.removeprefix(self.root + "/"))
         if not shown or params.get("version") in (None, shown.version):

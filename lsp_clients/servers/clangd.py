@@ -8,16 +8,14 @@ import os
 import re
 from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lsp_clients.base.errors import ServerRefused
 from lsp_clients.base.files import Files, Stamp, digest, digest_of, read_or_empty, stamp
 from lsp_clients.install.installer import Provided
-from lsp_clients.lsp import driver as base
-
-if TYPE_CHECKING:
-    from lsp_clients.lsp.client import Client
-    from lsp_clients.lsp.session import Session
+from lsp_clients.lsp import driver, planner
+from lsp_clients.lsp.driver import RunningServer, Sources
+from lsp_clients.lsp.planner import Layout
 
 _DATABASES = ("compile_commands.json", "build/compile_commands.json", "compile_flags.txt")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx")
@@ -30,8 +28,8 @@ _ASIDE = re.compile(r" \(fix(?:es)? available\).*|\n\n.*", re.DOTALL)
 _AT_ONCE = 8
 
 
-class Planner(base.Planner):
-    async def layout(self, files: Files) -> base.Layout:
+class Planner(planner.Planner):
+    async def layout(self, files: Files) -> Layout:
         """A database is often ignored by git, and so no part of the snapshot."""
         builds = {"", *self.marked_folders(files), *map(os.path.dirname, files.build_files)}
         names = (os.path.join(each, name) for each in sorted(builds) for name in _DATABASES)
@@ -41,7 +39,7 @@ class Planner(base.Planner):
             environment=", ".join(found) or "no compile_commands.json, so the compiler's flags are guessed",
             fingerprint=digest_of(found),
         )
-        return base.Layout([unit], lambda _: unit)
+        return Layout.single(unit)
 
 
 @lru_cache(maxsize=64)
@@ -49,10 +47,10 @@ def _hashed(root: str, name: str, _: Stamp) -> str:
     return digest(read_or_empty(f"{root}/{name}").replace(os.fsencode(root), b""))
 
 
-class Driver(base.Driver):
+class Driver(driver.Driver):
     restart_beyond = 0
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: RunningServer) -> None:
         super().__init__(session)
         self._includes: list[str] = []
         self._built: dict[str, tuple[int, list[Any]]] = {}  # by path: the version, and its problems
@@ -81,36 +79,36 @@ class Driver(base.Driver):
         await session.server.until(lambda: self._built.get(path, (0,))[0] == session.documents.shown[name].version)
         return self._built[path][1], True
 
-    async def request(self, client: "Client", method: str, params: Any) -> Any:
+    async def request(self, sources: Sources, method: str, params: Any) -> Any:
         feature = method.removeprefix("textDocument/")
         if feature in _ACROSS_FILES:
             where = {key: params[key] for key in ("textDocument", "position")}
-            symbols = await super().request(client, "textDocument/symbolInfo", where)
+            symbols = await super().request(sources, "textDocument/symbolInfo", where)
             if not symbols:
                 return None  # it would guess by the spelling
             for symbol in symbols:
-                home = client.source_at((symbol.get("declarationRange") or {}).get("uri", ""))
+                home = sources.source_at((symbol.get("declarationRange") or {}).get("uri", ""))
                 word = re.escape(symbol["name"].lstrip("~").partition("<")[0])
                 if _LOCAL.match(symbol.get("usr") or ""):
                     continue
                 if feature != "definition":
-                    await self._index(client, re.compile(rf"{word}(?!\w)(?<!\w{word})"))
+                    await self._index(sources, re.compile(rf"{word}(?!\w)(?<!\w{word})"))
                 elif "definitionRange" not in symbol and home:
                     await self._index(
-                        client, re.compile(rf"{word}(?<!\w{word})\s*\((?:[^(){{}};]|\([^()]*\))*\)[^;{{}})]*\{{")
+                        sources, re.compile(rf"{word}(?<!\w{word})\s*\((?:[^(){{}};]|\([^()]*\))*\)[^;{{}})]*\{{")
                     )
         try:
-            return await super().request(client, method, params)
+            return await super().request(sources, method, params)
         except ServerRefused as refusal:
             # It renames no macro or namespace, which is no objection to lspan's doing so.
             if feature == "rename" and "not a supported kind" in refusal.reason:
                 return None
             raise
 
-    async def _index(self, client: "Client", spelling: re.Pattern[str]) -> None:
-        names = [name for name in client.sources_with(spelling) if name not in self._sound]
+    async def _index(self, sources: Sources, spelling: re.Pattern[str]) -> None:
+        names = [name for name in sources.sources_with(spelling) if name not in self._sound]
         for start in range(0, len(names), _AT_ONCE):
-            with client.kept_open(batch := names[start : start + _AT_ONCE]):
+            with sources.kept_open(batch := names[start : start + _AT_ONCE]):
                 for name in batch:
                     self._sound[name] = not any(each["severity"] == 1 for each in (await self.diagnostics(name))[0])
             self.session.report(f"parsed {start + len(batch)} of {len(names)} files")

@@ -7,19 +7,18 @@ import os
 import re
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lsp_clients.base import process
 from lsp_clients.base.errors import ServerRefused
 from lsp_clients.base.files import Files, digest, digest_of, inside, nearest, read_or_empty, stamp
 from lsp_clients.config.rows import merged
 from lsp_clients.install import installer, locate
-from lsp_clients.lsp import driver as base
+from lsp_clients.lsp import driver, planner
 from lsp_clients.lsp.documents import Changes
+from lsp_clients.lsp.driver import RunningServer
+from lsp_clients.lsp.planner import Layout, Unit
 from lsp_clients.servers.gopls_inputs import Inputs
-
-if TYPE_CHECKING:
-    from lsp_clients.lsp.session import Session
 
 _SYSTEMS = """aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1
 windows zos"""
@@ -54,7 +53,7 @@ def _linked_folders(path: str) -> list[str]:
     return [os.path.realpath(os.path.join(os.path.dirname(path), folder)) for folder in found]
 
 
-class Planner(base.Planner):
+class Planner(planner.Planner):
     _go_env: tuple[Any, dict[str, str]] = (None, {})
     _built_with: tuple[Any, int] = (None, 0)
 
@@ -62,7 +61,7 @@ class Planner(base.Planner):
     def _inputs(self) -> Inputs:
         return Inputs()
 
-    async def layout(self, files: Files) -> base.Layout:
+    async def layout(self, files: Files) -> Layout:
         root = files.root
         go = await self._environment()
         modules = [folder for folder in self.marked_folders(files) if not _NEVER_LOADED.search(folder + "/")]
@@ -72,7 +71,8 @@ class Planner(base.Planner):
         foreign = [path for path in above if any(inside(path, other) for other in files.other_worktrees())]
         above = [path for path in above if path not in foreign and (path.endswith("go.work") or "" not in modules)]
         chosen = self.settings.env.get("GOWORK", "")
-        above += [chosen] if os.path.isabs(chosen) and not inside(chosen, root) else []
+        if os.path.isabs(chosen) and not inside(chosen, root):
+            above.append(chosen)
         own = [f"{root}/{name}" for name in files.build_files if name.endswith(("go.mod", "go.work"))]
         linked = {folder for path in own + above for folder in _linked_folders(path)}
         linked.update(os.path.dirname(path) for path in above if path.endswith("go.mod"))
@@ -82,7 +82,7 @@ class Planner(base.Planner):
         if not works and not chosen and any(path.endswith("go.work") for path in foreign):
             env["GOWORK"] = "off"
         facts = [*(go.get(variable) for variable in _VARIABLES), chosen.removeprefix(root)]
-        unit = base.Unit(
+        unit = Unit(
             folders=tuple(sorted(modules, key=len)[:_EAGER_MODULES]) or ("",),
             environment=f"{go.get('GOVERSION', 'no Go yet')} {go.get('GOOS', '')}/{go.get('GOARCH', '')}; "
             + "; ".join([f"modules: {', '.join(each or '.' for each in modules) or 'none'}", *works]),
@@ -92,13 +92,13 @@ class Planner(base.Planner):
             outside=tuple(sorted(folder for folder in linked if not inside(folder, root))),
         )
 
-        def unit_of(name: str) -> base.Unit:
+        def unit_of(name: str) -> Unit:
             tags = ",".join(_custom_tags(_constraint(files, name)))
             if not tags:
                 return unit
             return replace(unit, name=f"tags {tags}", settings={"gopls": {"buildFlags": [f"-tags={tags}"]}})
 
-        return base.Layout([unit], unit_of, lambda: self._lost_warnings(root))
+        return Layout([unit], unit_of, lambda: self._lost_warnings(root))
 
     async def _lost_warnings(self, root: str) -> str:
         """gopls skips most analyzers on all that imports a library in a newer Go than its own, and is silent."""
@@ -140,12 +140,12 @@ def _ancestors(folder: str) -> list[str]:
     return list(itertools.accumulate(folder.split("/")[:-1], lambda above, name: f"{above}/{name}"))[::-1]
 
 
-class Driver(base.Driver):
+class Driver(driver.Driver):
     needs_open_files = False
     diagnostics_batch = 8
     symbol_cap = 100
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: RunningServer) -> None:
         super().__init__(session)
         self._modules: list[str] = []
         self._workspace: set[str] = set()
@@ -177,7 +177,9 @@ class Driver(base.Driver):
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
         await super().apply(changes, texts)
         # gopls loads a package in a new folder only once it is asked about one of its files.
-        for name in (each for each in (*changes.created, *changes.changed) if not _NEVER_LOADED.search(each)):
+        for name in (*changes.created, *changes.changed):
+            if _NEVER_LOADED.search(name):
+                continue
             command = {"command": "gopls.list_imports", "arguments": [{"URI": self.session.uri(name)}]}
             with contextlib.suppress(ServerRefused):
                 await self.session.server.request("workspace/executeCommand", command)
@@ -188,7 +190,7 @@ class Driver(base.Driver):
         return [{**each, "code": each["source"]} if each.get("code") == "default" else each for each in found], final
 
     def only_edits(self, command: str) -> bool:
-        """The others run the go command, open a web page or write go.mod themselves."""
+        """gopls's other commands run the go command, open a web page or write go.mod themselves."""
         return command.removeprefix("gopls.") in _EDITING_COMMANDS
 
     def means_no_symbol(self, error: str) -> bool:

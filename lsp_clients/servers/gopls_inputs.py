@@ -22,7 +22,7 @@ def _needs(content: str) -> Needs:
 
 
 def _matches(folder: str, pattern: str) -> bool:
-    """A folder counts if it holds a file that would be embedded."""
+    """Whether a go:embed pattern finds anything. A folder counts if it holds a file that would be embedded."""
     hidden = () if pattern.startswith("all:") else (".", "_")
     for name in glob.iglob(pattern.removeprefix("all:"), root_dir=folder, include_hidden=True):
         if os.path.isfile(path := os.path.join(folder, name)):
@@ -42,10 +42,14 @@ class Inputs:
         self._native: list[str] = []
 
     def state(self, files: Files) -> list[object]:
-        """Free of the root's path. Embedded files are often built and ignored, so the disk is asked each time."""
+        """What answers depend on, free of the root's path. Embedded files are often ignored, so the disk is asked."""
         if files.revision != self._revision:
             self._scan(files)
-        missing = [each for each in self._embedded if not _matches(os.path.join(files.root, each[0]), each[1])]
+        missing = [
+            (folder, pattern)
+            for folder, pattern in self._embedded
+            if not _matches(os.path.join(files.root, folder), pattern)
+        ]
         return [missing, self._native]
 
     def _scan(self, files: Files) -> None:

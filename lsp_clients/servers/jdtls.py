@@ -8,21 +8,19 @@ import itertools
 import os
 import re
 import shutil
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from lsp_clients.base.files import Files, digest, digest_of, inside, nearest, read_or_empty, write_atomically
 from lsp_clients.base.positions import Text
 from lsp_clients.config.rows import merged
 from lsp_clients.install.installer import Provided
-from lsp_clients.lsp import driver as base
+from lsp_clients.lsp import driver, planner
 from lsp_clients.lsp.documents import Changes
+from lsp_clients.lsp.driver import RunningServer, Sources
+from lsp_clients.lsp.planner import Layout, Unit
 from lsp_clients.servers.jdtls_faults import Faults
 from lsp_clients.servers.mirror import Mirror
-
-if TYPE_CHECKING:
-    from lsp_clients.lsp.client import Client
-    from lsp_clients.lsp.session import Session
 
 _PLAIN = "plain sources"
 _PACKAGE = re.compile(r"^[ \t]*package\s+([\w.$]+)\s*;", re.MULTILINE)
@@ -31,47 +29,51 @@ _ECLIPSE_FILE = re.compile(r"(?:^|/)(?:\.project$|\.classpath$|\.factorypath$|\.
 
 
 def _parent_poms(root: str) -> list[str]:
-    poms = (f"{'../' * up}pom.xml" for up in itertools.count(1))
-    return list(
-        itertools.takewhile(lambda pom: os.path.exists(f"{root}/{pom}"), itertools.islice(poms, root.count("/")))
-    )
+    """The unbroken line of pom.xml files above a root, by their paths from it."""
+    poms = []
+    for levels in range(1, root.count("/") + 1):
+        pom = "../" * levels + "pom.xml"
+        if not os.path.exists(f"{root}/{pom}"):
+            break
+        poms.append(pom)
+    return poms
 
 
 def _source_root(files: Files, name: str) -> str | None:
-    """None when the file's folder does not end in its package."""
+    """The folder in which a file's package starts. None when the file's folder does not end in its package."""
     package = None if files.sources[name].skipped else _PACKAGE.search(files.text(name).content)
     folder, ending = "/" + os.path.dirname(name), "/" + package[1].replace(".", "/") if package else ""
     return folder.removesuffix(ending).strip("/") if folder.endswith(ending) else None
 
 
-class Planner(base.Planner):
-    async def layout(self, files: Files) -> base.Layout:
+class Planner(planner.Planner):
+    async def layout(self, files: Files) -> Layout:
         builds = self.marked_folders(files)
         java, (release, *_) = await self.runtime("java")
         jdk = f"Java {release} at {java}" if java else "no JDK yet"
         outer = [f"{files.root}/{pom}" for pom in _parent_poms(files.root)] + [f"{self.settings.home}/.m2/settings.xml"]
         identity = digest_of(java, self.settings.home)
-        built = base.Unit(
+        built = Unit(
             environment=f"{jdk}; modules: {', '.join(folder or '.' for folder in builds)}",
             identity=identity,
             fingerprint=digest_of(release, sorted(digest(pom) for pom in map(read_or_empty, outer) if pom)),
         )
-        plain = base.Unit(name=_PLAIN, environment=jdk, identity=identity, fingerprint=str(release))
+        plain = Unit(name=_PLAIN, environment=jdk, identity=identity, fingerprint=str(release))
 
-        def unit_of(name: str) -> base.Unit:
+        def unit_of(name: str) -> Unit:
             in_build = nearest(name, builds) is not None if name in files.sources else builds
             return built if in_build else plain
 
-        return base.Layout([built if builds else plain], unit_of)
+        return Layout([built if builds else plain], unit_of)
 
 
-class Driver(base.Driver):
+class Driver(driver.Driver):
     needs_open_files = False
     restart_beyond = 300
     reports_unresolved_names = True
     diagnostics_batch = 1
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: RunningServer) -> None:
         super().__init__(session)
         self._plain = session.unit.name == _PLAIN
         self._status: dict[str, str] = {}
@@ -135,12 +137,15 @@ class Driver(base.Driver):
             self._status[params["type"]] = params["message"]
         elif method == "window/logMessage" and params["type"] == 1:
             error = " ".join(params["message"].split("\n")[:2])[:400]
-            (self._faults.hear if "ServiceReady" in self._status else self._import_errors.append)(error)
+            if "ServiceReady" in self._status:
+                self._faults.hear(error)
+            else:
+                self._import_errors.append(error)
 
-    async def request(self, client: "Client", method: str, params: Any) -> Any:
-        if method == "textDocument/definition" and (name := client.source_at(params["textDocument"]["uri"])):
+    async def request(self, sources: Sources, method: str, params: Any) -> Any:
+        if method == "textDocument/definition" and (name := sources.source_at(params["textDocument"]["uri"])):
             # Right after `::`, jdtls gives the interface's method that the reference implements.
-            text, position = client.text(name), params["position"]
+            text, position = sources.text(name), params["position"]
             if text.content.endswith("::", 0, text.wire_offset(position)):
                 params = {**params, "position": {**position, "character": position["character"] + 1}}
         return await self._faults.avoided(method, lambda: self.session.server.request(method, params))
@@ -199,11 +204,9 @@ class Driver(base.Driver):
         return known and _source_root(files, name) is not None
 
     def cannot_analyse(self, name: str) -> str | None:
-        if nearest(name, self._source_roots) is None:
-            return (
-                "it is in no source folder of the build" if not self._plain else "its folder does not match its package"
-            )
-        return None
+        if nearest(name, self._source_roots) is not None:
+            return None
+        return "its folder does not match its package" if self._plain else "it is in no source folder of the build"
 
     def troubles(self) -> list[tuple[str, str]]:
         if self._plain or (self._status.get("ProjectStatus") != "WARNING" and self._source_roots):

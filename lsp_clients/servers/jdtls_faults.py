@@ -24,9 +24,10 @@ class Faults:
         self._last: dict[str, str] = {}
 
     def hear(self, error: str) -> None:
-        for method in (method for method, words in _LOGGED_AS.items() if words in error):
-            self._counts[method] += 1
-            self._last[method] = error
+        for method, words in _LOGGED_AS.items():
+            if words in error:
+                self._counts[method] += 1
+                self._last[method] = error
 
     async def avoided(self, method: str, ask: Callable[[], Awaitable[Any]]) -> Any:
         """The log entry precedes its answer but names no request, so it counts against all that are under way."""

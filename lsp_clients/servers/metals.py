@@ -9,18 +9,15 @@ import contextlib
 import hashlib
 import os
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lsp_clients.base.errors import ServerRefused
 from lsp_clients.base.files import Files, read_or_empty
 from lsp_clients.install.installer import Provided
-from lsp_clients.lsp import driver as base
+from lsp_clients.lsp import driver, planner
 from lsp_clients.lsp.documents import Changes
+from lsp_clients.lsp.driver import RunningServer, Sources
 from lsp_clients.servers.mirror import Mirror
-
-if TYPE_CHECKING:
-    from lsp_clients.lsp.client import Client
-    from lsp_clients.lsp.session import Session
 
 # What an editor's Metals has left names the user's own tree.
 _LEFT_BY_METALS = re.compile(r"(?:^|/)(?:\.metals/|\.bloop/|\.bsp/|\.scala-build/|project/metals\.sbt$)")
@@ -30,16 +27,16 @@ _INDEX_FOLDER = "/META-INF/semanticdb/"
 _DECLARATION = 3  # the kind of highlight
 
 
-class Planner(base.Planner):
+class Planner(planner.Planner):
     def folders(self, files: Files) -> tuple[str, ...]:
         """Metals runs a command on one folder only. Files of any further build show as not compiled."""
         return super().folders(files)[:1]
 
 
-class Driver(base.Driver):
+class Driver(driver.Driver):
     restart_beyond = 300
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: RunningServer) -> None:
         super().__init__(session)
         self._first = ""
         self._imported = False
@@ -106,13 +103,13 @@ class Driver(base.Driver):
             with documents.showing({name: texts[name] for name in (*changes.created, *changes.changed)}):
                 await self._compile("compile-clean" if changes.deleted else "compile-cascade")
 
-    async def request(self, client: "Client", method: str, params: Any) -> Any:
+    async def request(self, sources: Sources, method: str, params: Any) -> Any:
         """Asked for the definition at a declaration, Metals gives its uses."""
         if method == "textDocument/definition":
-            for each in await super().request(client, "textDocument/documentHighlight", params) or ():
+            for each in await super().request(sources, "textDocument/documentHighlight", params) or ():
                 if each.get("kind") == _DECLARATION and each["range"]["start"] == params["position"]:
                     return {"uri": params["textDocument"]["uri"], "range": each["range"]}
-        return await super().request(client, method, params)
+        return await super().request(sources, method, params)
 
     def _published(self, name: str) -> list[Any]:
         return self._problems.get(os.path.join(self.session.root, name), [])
@@ -127,7 +124,7 @@ class Driver(base.Driver):
         return [] if self._imported else [("the Scala build", f"its import failed: {reason}")]
 
     async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
-        """A compile publishes them before its command returns."""
+        """A compile publishes its problems before its command returns."""
         return self._published(name), self._imported
 
     def only_edits(self, command: str) -> bool:

@@ -2,18 +2,17 @@
 
 import os
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import Files, digest_of, inside, nearest, read_or_empty
 from lsp_clients.config.rows import merged
 from lsp_clients.install.installer import Provided
-from lsp_clients.lsp import driver as base
+from lsp_clients.lsp import driver, planner
 from lsp_clients.lsp.documents import Changes
+from lsp_clients.lsp.driver import RunningServer
+from lsp_clients.lsp.planner import Layout, Unit
 from lsp_clients.servers import python_env
-
-if TYPE_CHECKING:
-    from lsp_clients.lsp.session import Session
 
 _ENUMERATED = re.compile(r"Found \d+ source files?|No source files found")
 _NEVER_SEARCHED = re.compile(r"(?:^|/)(?:\.[^/]*|node_modules/|__pycache__/)")
@@ -45,8 +44,8 @@ def _configured_interpreter(folder: str) -> str | None:
     return python if os.path.exists(python) else None
 
 
-class Planner(base.Planner):
-    async def layout(self, files: Files) -> base.Layout:
+class Planner(planner.Planner):
+    async def layout(self, files: Files) -> Layout:
         projects = sorted({"", *self.marked_folders(files)})
         configured: set[str] = self.per_snapshot(
             "configured", files, lambda: {p for p in projects if _configuration(f"{files.root}/{p}") is not None}
@@ -62,16 +61,14 @@ class Planner(base.Planner):
             python = named or (own[owner] if owner is not None else python_env.ambient_interpreter(self.settings))
             members = [project for project in projects if nearest(project, tops) == folder]
             units[folder] = await self._unit(files, folder, python and os.path.join(files.root, python), members, tops)
-        return base.Layout(list(units.values()), lambda name: units[nearest(name, units) or ""])
+        return Layout(list(units.values()), lambda name: units[nearest(name, units) or ""])
 
     def _own_interpreter(self, checkouts: list[str], folder: str) -> str | None:
         places = (os.path.normpath(f"{each}/{folder}") for each in checkouts)
         found = (_configured_interpreter(each) or python_env.own_interpreter(each, self.settings) for each in places)
         return next(filter(None, found), None)
 
-    async def _unit(
-        self, files: Files, folder: str, python: str | None, members: list[str], tops: list[str]
-    ) -> base.Unit:
+    async def _unit(self, files: Files, folder: str, python: str | None, members: list[str], tops: list[str]) -> Unit:
         root = files.root
         interpreter = await python_env.probe(python, os.path.join(root, folder), self.settings) if python else None
         if python and not interpreter:
@@ -83,7 +80,8 @@ class Planner(base.Planner):
             for each in candidates
             if each != folder and f"{each}/__init__.py" not in files.sources and os.path.isdir(f"{root}/{each}")
         ]
-        for entry in interpreter.editable if interpreter else ():
+        editable = interpreter.editable if interpreter else ()
+        for entry in editable:
             # An editable install names one checkout; imports must stay in this one.
             checkout = nearest(entry, [root, *files.other_worktrees()])
             paths.append(root + entry[len(checkout) :] if checkout else entry)
@@ -96,32 +94,31 @@ class Planner(base.Planner):
         ]
         searched = [*paths, *(os.path.realpath(os.path.join(root, folder, path)) for path in extra)]
         portable = [path.removeprefix(root) for path in paths]
-        return base.Unit(
+        python_settings: dict[str, Any] = {}
+        if interpreter:
+            python_settings["pythonPath"] = interpreter.path
+        python_settings["analysis"] = {"extraPaths": paths, "exclude": [f"{root}/{top}" for top in nested]}
+        return Unit(
             name=folder or ".",
             folders=(folder,),
             environment=f"Python {interpreter.version} at {python}" if interpreter else "no Python interpreter found",
             identity=digest_of(python, self.settings.env.get("PYTHONPATH")),
             fingerprint=digest_of(interpreter and (interpreter.version, interpreter.packages), portable, nested),
-            settings={
-                "python": {
-                    **({"pythonPath": interpreter.path} if interpreter else {}),
-                    "analysis": {"extraPaths": paths, "exclude": [f"{root}/{top}" for top in nested]},
-                }
-            },
+            settings={"python": python_settings},
             env={"PYTHONDONTWRITEBYTECODE": "1"},
             libraries=interpreter.libraries if interpreter else (),
             outside=tuple(path for path in searched if not inside(path, root)),
         )
 
 
-class Driver(base.Driver):
+class Driver(driver.Driver):
     needs_open_files = False
     diagnostics_batch = 2
     missing_import = "reportUndefinedVariable"
     # Once one is cancelled before it has begun, pyright fails every later request for references.
     never_cancelled = frozenset({"textDocument/references"})
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: RunningServer) -> None:
         super().__init__(session)
         self._enumerations = 0
         self._excluded: list[str] = []
@@ -177,7 +174,7 @@ class Driver(base.Driver):
         )
 
     def only_edits(self, command: str) -> bool:
-        """Its command for type stubs writes them itself."""
+        """pyright's command for type stubs writes them itself."""
         return False
 
     def troubles(self) -> list[tuple[str, str]]:

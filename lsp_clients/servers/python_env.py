@@ -83,7 +83,7 @@ def _conda_prefixes(folder: str, settings: Settings) -> list[str]:
 
 
 async def probe(python: str, folder: str, settings: Settings) -> Interpreter | None:
-    """None when the interpreter does not run."""
+    """What an interpreter says of itself and its packages. None when it does not run."""
     # A version manager's shim chooses by the working folder. A virtualenv does not, so worktrees share its probe.
     extra = settings.env.get("PYTHONPATH", "")
     if not extra and os.path.exists(f"{os.path.dirname(os.path.dirname(python))}/pyvenv.cfg"):
@@ -132,7 +132,7 @@ def _mapped_by_finders(files: list[str]) -> list[str]:
 
 
 def _installed(sites: list[str]) -> str:
-    """Equal for equal packages, wherever they are installed."""
+    """A hash that is equal for equal packages, wherever they are installed."""
     parts = []
     for site in sites:
         for name in sorted(os.listdir(site)):

@@ -4,16 +4,16 @@ import os
 from typing import Any
 
 from lsp_clients.base.files import Files
-from lsp_clients.lsp import driver as base
+from lsp_clients.lsp import driver, planner
 
 
-class Planner(base.Planner):
+class Planner(planner.Planner):
     def folders(self, files: Files) -> tuple[str, ...]:
         """ruff finds each file's configuration by itself."""
         return ("",)
 
 
-class Driver(base.Driver):
+class Driver(driver.Driver):
     unused_import = "F401"
 
     def options(self) -> dict[str, Any]:

@@ -8,36 +8,30 @@ import contextlib
 import json
 import os
 import re
-from collections import defaultdict
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lsp_clients.base import process
 from lsp_clients.base.errors import Failure, ServerLost
 from lsp_clients.base.files import Files, digest_of, inside, read_or_empty, stamp
-from lsp_clients.base.positions import Text
 from lsp_clients.config.rows import merged
 from lsp_clients.install.installer import Provided
-from lsp_clients.lsp import driver as base
+from lsp_clients.lsp import driver, planner
 from lsp_clients.lsp.documents import Changes
+from lsp_clients.lsp.driver import RunningServer, Sources
+from lsp_clients.lsp.planner import Layout
+from lsp_clients.servers.cargo_check import TARGET_FILE, CargoCheck
 from lsp_clients.servers.mirror import Mirror
 
-if TYPE_CHECKING:
-    from lsp_clients.lsp.client import Client
-    from lsp_clients.lsp.session import Session
-
 _PATH = re.compile(r"""\bpath\s*=\s*["']([^"']+)["']""")
-# Cargo finds a package's targets by these files.
-_TARGET = re.compile(r"(?:^|/)(?:src/(?:main|lib)|(?:src/bin|tests|examples|benches)/[^/]+(?:/main)?)\.rs$")
 # A hover names the item's module before its signature.
 _OWNER = re.compile(r"\A\s*```rust\n[\w:]+\n```\s*(?=```rust)")
-_SEVERITIES = {"error": 1, "warning": 2}
 
 
-class Planner(base.Planner):
+class Planner(planner.Planner):
     _compiler: tuple[Any, str] = (None, "")
 
-    async def layout(self, files: Files) -> base.Layout:
+    async def layout(self, files: Files) -> Layout:
         root, settings = files.root, self.settings
         chosen = stamp(f"{settings.env.get('RUSTUP_HOME') or settings.home + '/.rustup'}/settings.toml")
         key = chosen, [entry.digest for name, entry in files.build_files.items() if "rust-toolchain" in name]
@@ -56,20 +50,20 @@ class Planner(base.Planner):
             fingerprint=digest_of(self._compiler[1]),
             outside=tuple(sorted(path for path in named if not inside(path, root) and os.path.isdir(path))),
         )
-        return base.Layout([unit], lambda _: unit)
+        return Layout.single(unit)
 
 
-class Driver(base.Driver):
+class Driver(driver.Driver):
     # Its edits of shorthand fields would collide with lspan's own.
     completes_renames = False
     experimental = {"serverStatusNotification": True}
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: RunningServer) -> None:
         super().__init__(session)
         self._status: dict[str, Any] = {}
         self._macros: list[str] = []  # the folders of procedural macros
         self._cargo_env: dict[str, str] = {}
-        self._check: asyncio.Task[_Check] | None = None
+        self._check: asyncio.Task[CargoCheck] | None = None
 
     async def prepare(self, files: Files, provided: Provided) -> None:
         session = self.session
@@ -110,7 +104,7 @@ class Driver(base.Driver):
         return (
             super().outgrown(files, changes)
             or any(built)
-            or any(map(_TARGET.search, changes.created + changes.deleted))
+            or any(map(TARGET_FILE.search, changes.created + changes.deleted))
         )
 
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
@@ -118,8 +112,8 @@ class Driver(base.Driver):
         self._mirror.apply(changes, texts)
         await super().apply(changes, texts)
 
-    async def request(self, client: "Client", method: str, params: Any) -> Any:
-        reply = await super().request(client, method, params)
+    async def request(self, sources: Sources, method: str, params: Any) -> Any:
+        reply = await super().request(sources, method, params)
         if method == "textDocument/hover" and reply:
             reply["contents"]["value"] = _OWNER.sub("", reply["contents"]["value"])
         return reply
@@ -134,7 +128,7 @@ class Driver(base.Driver):
         return [] if self._status.get("health") == "ok" else [("the Cargo workspace", why)]
 
     async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
-        """The server's own lack what the compiler finds. One check serves all files, and outlives a waiter."""
+        """The server's own diagnostics lack what the compiler finds. One check serves all, and outlives a waiter."""
         while True:
             check = self._check = self._check or asyncio.create_task(self._run_check())
             await asyncio.wait([check])
@@ -144,8 +138,8 @@ class Driver(base.Driver):
                 path = f"{self.session.tree}/{name}"
                 return check.result().problems.get(path, []), check.result().reached(path)
 
-    async def _run_check(self) -> "_Check":
-        check = _Check()
+    async def _run_check(self) -> CargoCheck:
+        check = CargoCheck()
         command = ["cargo", "check", "--workspace", "--all-targets", "--keep-going", "--message-format=json"]
         for folder in self.session.unit.folders:
             top = os.path.normpath(f"{self.session.tree}/{folder}")
@@ -154,33 +148,3 @@ class Driver(base.Driver):
                 with contextlib.suppress(ValueError):
                     check.take(json.loads(line) if line.startswith("{") else {}, top)
         return check
-
-
-class _Check:
-    def __init__(self) -> None:
-        self.problems: dict[str, list[Any]] = defaultdict(list)
-        self._targets: set[str] = set()
-
-    def take(self, record: dict[str, Any], top: str) -> None:
-        if "target" in record:
-            self._targets.add(record["target"]["src_path"])
-        message = record.get("message") or {}
-        for span in [each for each in message.get("spans", ()) if each["is_primary"]][:1]:
-            label = span["label"]
-            # A problem inside another crate's macro shows where that is used.
-            while span["expansion"] and not os.path.isfile(os.path.join(top, "." + os.sep + span["file_name"])):
-                span = span["expansion"]["span"]
-            path = os.path.normpath(os.path.join(top, span["file_name"]))
-            text = Text(read_or_empty(path).decode(errors="replace"))
-            self.problems[path].append({
-                "range": {end: text.to_wire(span[f"line_{end}"], span[f"column_{end}"]) for end in ("start", "end")},
-                "severity": _SEVERITIES.get(message["level"], 3),
-                "code": (message["code"] or {}).get("code", ""),
-                "message": ": ".join(filter(None, [message["message"], label])),
-            })  # fmt: skip
-
-    def reached(self, path: str) -> bool:
-        """Cargo does not check what depends on a crate with errors."""
-        if _TARGET.search(path):
-            return path in self._targets
-        return any(inside(path, os.path.dirname(each)) for each in self._targets if not each.endswith("/build.rs"))

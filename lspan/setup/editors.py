@@ -4,13 +4,7 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
-# Helix replaces a language's list of servers as a whole, so its own (of 25.07) are named again.
-_HELIX_SERVERS = {
-    "python": ["ty", "ruff", "jedi", "pylsp"],
-    "go": ["gopls", "golangci-lint-lsp"],
-    "java": ["jdtls"],
-    "scala": ["metals"],
-}
+from lsp_clients.config import catalog
 
 
 class Editor(NamedTuple):
@@ -31,8 +25,9 @@ def _neovim(command: list[str]) -> str:
 
 def _helix(command: list[str]) -> str:
     languages = (
-        f'[[language]]\nname = "{language}"\nlanguage-servers = {json.dumps([*servers, "lspan"])}'
-        for language, servers in _HELIX_SERVERS.items()
+        f'[[language]]\nname = "{spec.language}"\nlanguage-servers = {json.dumps([*spec.helix_servers, "lspan"])}'
+        for spec in catalog.shipped().servers.values()
+        if spec.helix_servers
     )
     server = f"[language-server.lspan]\ncommand = {command[0]}\nargs = [{', '.join(command[1:])}]"
     return "\n\n".join([server, *languages])

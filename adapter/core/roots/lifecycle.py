@@ -18,6 +18,7 @@ from lsp_clients.base.locks import try_lock
 from lsp_clients.config.settings import Settings
 from lsp_clients.lsp.pool import Pool
 from lsp_clients.lsp.session import Session
+from lsp_clients.servers.loader import driver_for
 
 ACTIVE_SECONDS = 60
 DORMANT_SECONDS = 900
@@ -30,7 +31,7 @@ class Lifecycle:
     def __init__(self, settings: Settings, contents: Contents, cache: Cache) -> None:
         self.events: deque[dict[str, str]] = deque(maxlen=500)
         self.log_file, self.writes_log = f"{settings.state_dir}/lifecycle.log", False
-        self.pool = Pool(self.record)
+        self.pool = Pool(self.record, driver_for)
         self.workspaces: dict[str, Workspace] = {}
         machine = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
         self.budget = int(settings.number("LSPAN_MEMORY_MB", min(machine >> 21, 8192))) << 20

@@ -17,8 +17,8 @@ from lsp_clients.config.catalog import Catalog
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.config.settings import Settings
 from lsp_clients.install.locate import find_server
-from lsp_clients.lsp.driver import Layout, Planner, Unit
-from lsp_clients.servers.registry import DRIVERS
+from lsp_clients.lsp.planner import Layout, Planner, Unit
+from lsp_clients.servers.loader import planner_for
 
 _PLANNERS = 32
 
@@ -94,7 +94,7 @@ class Workspace:
         if key not in self._planners:
             if len(self._planners) >= _PLANNERS:
                 del self._planners[next(iter(self._planners))]
-            self._planners[key] = DRIVERS[spec.driver].planner(spec, settings)
+            self._planners[key] = planner_for(spec, settings)
         return self._planners[key]
 
     def distrust(self) -> None:

@@ -78,7 +78,7 @@ async def _files(query: Query, spec: ServerSpec, word: str, qualifiers: tuple[st
         cut = len(paths) > FILE_LIMIT
     else:
         client = await query.client(sample)
-        symbols, cut = await client.library_symbols(word, qualifiers, exact, FILE_LIMIT)
+        symbols, cut = await client.library_symbols(word, qualifiers, exact=exact, wanted=FILE_LIMIT)
         files = list(dict.fromkeys(span.file for span in symbols))
     if cut and not exact:
         query.gap("limit", f"the {spec.language} libraries", "too many of their symbols match; give more of the name")

@@ -1,0 +1,41 @@
+"""The keys that a servers.toml may have, and the check of a file against them."""
+
+import difflib
+from typing import Any
+
+from lsp_clients.base.errors import Failure
+
+REGISTRIES = ("npm", "conda", "pypi", "maven", "go")
+_WORDS = "a list of strings"
+_SERVER_KEYS: dict[str, Any] = {
+    "language": str, "extensions": _WORDS, "command": _WORDS, "version": str, "driver": str, "enabled": bool,
+    "typed": bool, "runtimes": _WORDS, "root_markers": _WORDS, "build_files": _WORDS, "env": {"*": str},
+    "settings": dict, "options": dict, "guest": bool, "beside": bool, "advice": str, "helix_servers": _WORDS,
+    "install": {
+        **dict.fromkeys(("program", *REGISTRIES), _WORDS), "built_with": str, "dependencies": bool, "optional": bool,
+    },
+}  # fmt: skip
+_RUNTIME_KEYS = {"name": str, "version_argument": str, "minimum": str, "search": _WORDS, "conda": _WORDS}
+FILE_KEYS = {"format": int, "servers": {"*": _SERVER_KEYS}, "runtimes": {"*": _RUNTIME_KEYS}}
+_TYPE_NAMES = {str: "a string", bool: "true or false", int: "a whole number", dict: "a table"}
+
+
+def malformed(file: str, key: str, problem: str) -> Failure:
+    return Failure("bad_argument", f"{file}: {key} {problem}. Correct the file and ask again.")
+
+
+def check(value: Any, shape: Any, file: str, key: str = "") -> None:
+    if shape is _WORDS:
+        if not isinstance(value, list) or not all(isinstance(word, str) for word in value):
+            raise malformed(file, key, f"must be {_WORDS}")
+    elif not isinstance(shape, dict):
+        if type(value) is not shape:
+            raise malformed(file, key, f"must be {_TYPE_NAMES[shape]}")
+    else:
+        check(value, dict, file, key)
+        for name, inner in value.items():
+            path = f"{key}.{name}".lstrip(".")
+            if name not in shape and "*" not in shape:
+                known = difflib.get_close_matches(name, shape, 1) or list(shape)
+                raise malformed(file, path, f"is not a key (try {', '.join(known)})")
+            check(inner, shape.get(name) or shape["*"], file, path)
