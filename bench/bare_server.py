@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
-from bench.clients import Rpc, family, kill, spawn
 from lsp_clients.base.files import write_atomically
 from lsp_clients.base.positions import Place, uri_to_path
 from lsp_clients.config import catalog
@@ -16,6 +15,7 @@ from lsp_clients.config.rows import merged
 from lsp_clients.config.settings import Settings
 from lsp_clients.install import installer, locate
 from lsp_clients.lsp import capabilities
+from tests.harness.rpc import Rpc, family, kill, spawn
 
 _READY = re.compile(r"Found \d+ source files|ServiceReady")
 

@@ -15,10 +15,10 @@ from pathlib import Path
 
 from adapter.model.symbols import Symbol
 from adapter.syntax.grammars import grammar_of
-from bench.inprocess import InProcess
-from bench.projects import commit_all, git
 from bench.tested_projects import PROJECTS, QUICK_TO_CHECK, Project
 from lsp_clients.base.positions import Text
+from tests.harness.commands import commit_all, git
+from tests.harness.inprocess import InProcess
 
 CHANGES = 20
 SHIFT = 3

@@ -10,10 +10,10 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from bench.clients import LSPAN, mcp
-from bench.projects import run
 from bench.speed import timed
 from bench.table import row
+from tests.harness.commands import run
+from tests.harness.rpc import LSPAN, mcp
 
 
 class Round(NamedTuple):

@@ -16,10 +16,10 @@ from typing import Any
 
 import psutil
 
-from bench.clients import LSPAN, Mcp, lspan_command, mcp
-from bench.shapes import QUESTIONS, SHAPES
 from bench.table import duration
 from lspan.settings import settings_of
+from tests.harness.rpc import LSPAN, Mcp, lspan_command, mcp
+from tests.harness.shapes import QUESTIONS, SHAPES
 
 SERVE = [LSPAN, "serve", "--format", "json"]
 GROWTH_LIMIT = 20  # linear is 10, and quadratic 100

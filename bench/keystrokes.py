@@ -11,7 +11,7 @@ import psutil
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-from bench.clients import LSPAN, lspan_command, mcp
+from tests.harness.rpc import LSPAN, lspan_command, mcp
 
 KEYSTROKES, LINES = 1000, 5000
 

@@ -11,9 +11,10 @@ from pathlib import Path
 
 import psutil
 
-from bench.clients import Mcp, kill, mcp
-from bench.projects import HOME, run
+from bench.projects import HOME
 from lsp_clients.base.positions import Place
+from tests.harness.commands import run
+from tests.harness.rpc import Mcp, kill, mcp
 
 PACKAGES = {"serena": "serena-agent==2.1.0", "agent-lsp": "agent-lsp==0.23.5"}
 

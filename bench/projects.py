@@ -2,12 +2,13 @@
 
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 import zipfile
 from functools import partial
 from pathlib import Path
+
+from tests.harness.commands import commit_all, git, run
 
 HOME = Path(os.environ.get("LSPAN_BENCH_DIR") or Path(tempfile.gettempdir(), "lspan-bench"))
 COMMONS_LANG = "3.17.0"
@@ -25,23 +26,6 @@ _POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
   </properties>
 </project>
 """
-
-
-def run(*command: str | Path, cwd: Path | None = None) -> str:
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-    if done.returncode:
-        raise RuntimeError(f"{command} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
-    return done.stdout
-
-
-def git(folder: Path, *arguments: str | Path) -> str:
-    return run("git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid", *arguments, cwd=folder)
-
-
-def commit_all(folder: Path) -> None:
-    git(folder, "init", "-q", "-b", "main")
-    git(folder, "add", "-A")
-    git(folder, "commit", "-qm", "Import")
 
 
 def django_python() -> Path:

@@ -12,10 +12,10 @@ from typing import Any
 
 from bench import projects
 from bench.bare_server import bare_server
-from bench.inprocess import InProcess
-from bench.projects import git, run
 from lsp_clients.base.positions import Place
-from tests.node_tools import tokens
+from tests.harness.commands import git, run
+from tests.harness.inprocess import InProcess
+from tests.harness.node_tools import tokens
 from toon.views import render
 
 # The server, a much used symbol, and symbols to rename.

@@ -19,9 +19,9 @@ from typing import Any
 from adapter.edits.dialect.model import Site
 from adapter.edits.dialect.registry import dialect_of
 from adapter.files.encoding import decode
-from bench.inprocess import InProcess
-from bench.projects import git, run
 from bench.tested_projects import Chi, CommonsCli, Project, Toolz, output
+from tests.harness.commands import git, run
+from tests.harness.inprocess import InProcess
 
 MARK = "Zq"
 _IMPORT_ALL = """

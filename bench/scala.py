@@ -15,10 +15,11 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
-from bench.clients import LSPAN
-from bench.inprocess import InProcess
-from bench.projects import HOME, copy_of, git, run
-from bench.scalac import ARTIFACTS, Scalac, installed
+from bench.projects import HOME, copy_of
+from tests.harness.commands import git, run
+from tests.harness.inprocess import InProcess
+from tests.harness.rpc import LSPAN
+from tests.harness.scalac import ARTIFACTS, Scalac, installed
 
 SAMPLE, RENAMES, SEED = 50, 20, 1
 _UNSAID = {"java.lang.Object", "scala.Any", "scala.AnyVal"}

@@ -10,9 +10,10 @@ from statistics import median
 import psutil
 
 from bench import projects
-from bench.clients import LSPAN, lspan_command, mcp
-from bench.inprocess import InProcess
 from bench.table import duration, row
+from tests.harness.commands import git, run
+from tests.harness.inprocess import InProcess
+from tests.harness.rpc import LSPAN, lspan_command, mcp
 
 SYNTAX_QUESTIONS = (
     ("outline", "path", ["django/db/models/query.py", "django/db/models/base.py", "django/utils/functional.py"]),
@@ -59,7 +60,7 @@ async def barrier(scratch: Path) -> None:
     for number in range(50_000):
         (root / f"{number // 50}").mkdir(parents=True, exist_ok=True)
         (root / f"{number // 50}/{number}.py").write_text(f"x = {number}\n")
-    projects.run("git", "init", "-q", cwd=root)
+    run("git", "init", "-q", cwd=root)
     lspan = InProcess(root, LSPAN_STATE_DIR=str(scratch / "state"))
     workspace = lspan.engine.lifecycle.workspace(str(root))
     ours, walks = [], []
@@ -91,7 +92,7 @@ async def sharing(scratch: Path) -> None:
             print(f"{status['connections']} connections on one root: {status['servers']} server; {bridge} MB a bridge")
             sizes = []
             for number in range(20):
-                projects.git(root, "worktree", "add", "-q", scratch / f"root{number}")
+                git(root, "worktree", "add", "-q", scratch / f"root{number}")
                 assert (await client.data("references", target="cached_property", root=str(scratch / f"root{number}")))[
                     "total"
                 ] == 355

@@ -19,11 +19,11 @@ from typing import Any
 
 import psutil
 
-from bench.clients import LSPAN, Mcp, family, kill, lspan_command, mcp
-from bench.inprocess import InProcess
-from bench.projects import commit_all, git
 from bench.soak_project import QUESTIONS, Checkout, State
 from bench.soak_shared import SharedSoak
+from tests.harness.commands import commit_all, git
+from tests.harness.inprocess import InProcess
+from tests.harness.rpc import LSPAN, Mcp, family, kill, lspan_command, mcp
 
 HANG_SECONDS = 180
 Answer = dict[str, Any]

@@ -17,8 +17,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from bench.clients import Mcp, family, kill, mcp, spawn
 from bench.soak_shared_project import AGENTS, OutsideWriter, SharedCheckout
+from tests.harness.rpc import Mcp, family, kill, mcp, spawn
 
 WAIT_LIMIT = 0.25
 TIMEOUT = 120

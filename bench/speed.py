@@ -14,11 +14,12 @@ from typing import Any
 
 from bench import peers, projects, scale
 from bench.bare_server import bare_server, launcher
-from bench.clients import LSPAN, lspan_command, mcp
-from bench.inprocess import InProcess
 from bench.table import duration, row
 from lsp_clients.base.positions import Place
-from tests.node_tools import tokens
+from tests.harness.commands import git
+from tests.harness.inprocess import InProcess
+from tests.harness.node_tools import tokens
+from tests.harness.rpc import LSPAN, lspan_command, mcp
 
 ROUNDS = 3
 # The server, the first question, and the new questions that follow it: functions, classes and methods.
@@ -117,7 +118,7 @@ class Run:
         second = median([await self.start_to_answer(self.root) for _ in range(11)])
         worktrees = [self.scratch / f"worktree{number}" for number in range(5)]
         for each in worktrees:
-            projects.git(self.root, "worktree", "add", "-q", each)
+            git(self.root, "worktree", "add", "-q", each)
         in_worktree = median([await self.start_to_answer(each) for each in worktrees])
         commands = ([LSPAN, "references", self.targets[0], "--limit", "5000"], [sys.executable, "-c", "pass"])
         pairs = [[self.command_time(command) for command in commands] for _ in range(41)]

@@ -12,10 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
-from bench.projects import HOME, commit_all, git, run
+from bench.projects import HOME
 from lsp_clients.config import catalog
 from lsp_clients.install.locate import server_prefix
 from lspan.settings import settings_of
+from tests.harness.commands import commit_all, git, run
 
 Problem = tuple[str, int, str]  # file, line, message
 _QUICK_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")

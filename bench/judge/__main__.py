@@ -19,7 +19,7 @@ from bench.judge import subjects
 from bench.judge.checkout import Checkout
 from bench.judge.subjects import Subject
 from bench.judge.trials import ALSO_LIKELY, EDIT_OUTCOMES, FAULTS, OUTCOMES, Judge, Program, Verdict
-from bench.projects import run
+from tests.harness.commands import run
 
 TOOLS = ("references", "safe_delete", "rename")
 Verdicts = dict[tuple[str, str], Verdict]  # by tool and target

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.projects import git
+from tests.harness.commands import git
 
 State = dict[str, str]  # each file that git does not ignore, with its mode and the hash of its bytes
 

@@ -10,8 +10,8 @@ from adapter.files.encoding import decode
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Symbol
 from adapter.syntax.grammar import WORD
 from adapter.syntax.grammars import grammar_of
-from bench.projects import git
 from lsp_clients.base.positions import Text
+from tests.harness.commands import git
 
 
 class Subject(NamedTuple):

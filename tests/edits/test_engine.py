@@ -18,8 +18,8 @@ from adapter.edits.plan import Change, Plan
 from adapter.files.encoding import decode
 from lsp_clients.base.positions import Text
 from mcp_front.table import TOOLS
-from tests.edits.workbench import state
-from tests.support import answer_of, lines, write
+from tests.harness.support import answer_of, lines, write
+from tests.harness.workbench import state
 
 PLAN = Plan(
     "test",

@@ -11,7 +11,7 @@ from adapter.edits import verdict
 from adapter.edits.journal import Journal
 from lsp_clients.base.locks import locked, try_lock
 from tests.edits.test_writers import append
-from tests.support import answer_of, contents, write
+from tests.harness.support import answer_of, contents, write
 
 # A star imports no name that begins with an underscore.
 BREAKS = {"lib.py": "def work(): ...\n", "use.py": "from lib import *\nwork()\n"}

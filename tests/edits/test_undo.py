@@ -4,8 +4,8 @@ import json
 import os
 
 from adapter.edits.journal import Journal
-from bench.inprocess import InProcess
-from tests.support import contents, write
+from tests.harness.inprocess import InProcess
+from tests.harness.support import contents, write
 
 
 def records(lspan):

@@ -18,7 +18,7 @@ from adapter.edits.journal import Journal
 from adapter.edits.plan import Change, Plan
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of
-from tests.support import contents, write
+from tests.harness.support import contents, write
 
 BEFORE = {"a": b"a\nold\n", "b": b"b\nold\n", "gone": b"gone\n"}
 AFTER = {"a": b"a\nnew\n", "b": b"b\nnew\n", "made": b"made\n"}

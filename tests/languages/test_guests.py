@@ -3,7 +3,7 @@
 import pytest
 
 from lsp_clients.config import catalog
-from tests.support import fake_row, uses
+from tests.harness.support import fake_row, uses
 
 PYTHON = {"a.py": "def work(): ...\nwork()\n"}
 STRAYS = {"web/app.js": "function work() { lost( }\n", "ext/fast.h": "#include <Lost.h>\nint work();\n", "x.rs": "fn work(", "X.scala": "def work = 1"}  # fmt: skip

@@ -3,8 +3,8 @@
 import psutil
 import pytest
 
-from bench.projects import commit_all, git
-from tests.support import assert_ended, lines, shop, write
+from tests.harness.commands import commit_all, git
+from tests.harness.support import assert_ended, lines, shop, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 USER = "app/src/main/scala/shop/User.scala"

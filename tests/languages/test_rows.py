@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from bench.inprocess import InProcess
 from lsp_clients.install.locate import expand
+from tests.harness.inprocess import InProcess
+from tests.harness.support import contents, lines, provided, uses, write
 from tests.languages.projects import PROJECTS
-from tests.support import contents, lines, provided, uses, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("languages")]
 

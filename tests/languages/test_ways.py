@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
+from tests.harness.support import contents, lines, provided, uses, write
 from tests.languages.projects import RUST
-from tests.support import contents, lines, provided, uses, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("languages")]
 

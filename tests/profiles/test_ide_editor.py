@@ -2,11 +2,11 @@
 
 from lsprotocol import types
 
-from tests.profiles.support import Profiled
-from tests.test_editor import FILES, attach  # noqa: F401 - a fixture
+from tests.editor.test_editor import FILES
+from tests.harness.profiles import Profiled
 
 
-async def test_the_active_file_opening_one_and_unsaved_text(open_project, attach):  # noqa: F811
+async def test_the_active_file_opening_one_and_unsaved_text(open_project, attach):
     lspan = open_project(FILES)
     ide = Profiled(lspan, "ide-index")
     assert "lspan setup" in await ide.error("ide_get_active_file")

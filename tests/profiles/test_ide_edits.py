@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.profiles.support import Profiled, shows
-from tests.support import contents, shop, write
+from tests.harness.profiles import Profiled, shows
+from tests.harness.support import contents, shop, write
 
 JAVA = "src/main/java/shop"
 CART = f"{JAVA}/Cart.java"

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from tests.mcp_clients import python_client
-from tests.profiles.support import Profiled, shows
-from tests.support import write
+from tests.harness.mcp_clients import python_client
+from tests.harness.profiles import Profiled, shows
+from tests.harness.support import write
 
 pytestmark = pytest.mark.xdist_group("shops")
 

@@ -1,0 +1,1 @@
+from tests.conftest import own_folders  # noqa: F401 - a fixture

@@ -1,0 +1,41 @@
+import os
+
+import pytest
+
+from adapter.core.engine import Engine
+from lspan.settings import settings_of
+from tests.harness import support
+from tests.harness.inprocess import InProcess
+from tests.harness.scalac import scalac
+
+NO_METALS = {"LSPAN_INSTALL": "never", "LSPAN_SERVERS_DIR": "/nonexistent"}
+
+
+def two_modules(root, version):
+    """Compiles the shop module by module, into the folders that sbt would use."""
+    compiler, built = scalac(version), []
+    for module, part in (("core", "main"), ("app", "main"), ("app", "test")):
+        output = root / module / f"target/scala-{version}" / ("classes" if part == "main" else "test-classes")
+        sources = list((root / module / "src" / part).rglob("*.scala"))
+        assert not compiler.run(output, sources, *compiler.semanticdb(root), against=tuple(built))
+        built.append(output)
+    return root
+
+
+@pytest.fixture(scope="session")
+async def compiled_shops(tmp_path_factory, own_folders):
+    """The sample project under each compiler, for tests that change nothing."""
+    engine = Engine(settings_of(dict(os.environ), "/"))
+    roots = {version: support.shop("scala", tmp_path_factory.mktemp("scala")) for version in ("3", "2.13")}
+    yield {version: InProcess(two_modules(root, version), engine, **NO_METALS) for version, root in roots.items()}
+    await engine.close()
+
+
+@pytest.fixture
+def open_compiled(open_project, tmp_path):
+    """Writes sources, compiles them and opens them, with no server to fall back on."""
+
+    def opener(files, version="3"):
+        return open_project(scalac(version).compile(support.write(tmp_path / f"scala{version}", files)), **NO_METALS)
+
+    return opener

@@ -1,0 +1,135 @@
+"""`diagnostics --since`, and what it asks of git."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from adapter.tools.review.new_problems import Sighting, unexplained
+from lsp_clients.lsp.client import Problem
+from tests.harness.commands import commit_all, git
+from tests.harness.pipeline import repository
+from tests.harness.support import GO_MOD, command, lines, write
+
+OLD = "def stale() -> int:\n    return missing\n"
+
+
+def everything(folder):
+    return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in Path(folder).rglob("*") if path.is_file()}
+
+
+async def test_only_what_the_change_broke_is_reported_and_git_is_left_alone(open_project, tmp_path):
+    files = {
+        "lib.py": f"def f(): ...\n{OLD}", "user.py": "from lib import f\nf()\nnope\n", "moved.py": "gone\nalso_gone\n",
+        "edited.py": "x = unknown + 1\n", "uses_generated.py": "from gen.x import y\ny(1)\n",
+        ".gitignore": "gen/\n", "gen/x.py": "def y(): ...\n", ".gitattributes": "* filter=noisy\n",
+    }  # fmt: skip
+    top = repository(tmp_path / "top", {f"sub dir/{name}": content for name, content in files.items()})
+    root = top / "sub dir"
+    git(top, "checkout", "-qb", "work")
+    git(top, "checkout", "-q", "main")
+    write(root, {"user.py": "from lib import f\n"})  # the branch is not to blame for what main has fixed since
+    commit_all(top)
+    git(top, "checkout", "-q", "work")
+    git(top, "config", "filter.noisy.smudge", f"touch {top}/filtered; cat")
+    write(top, {".git/hooks/post-index-change": f"#!/bin/sh\ntouch {top}/hooked\n"}).joinpath(
+        ".git/hooks/post-index-change"
+    ).chmod(0o755)
+    write(root, {
+        "lib.py": "\n\ndef f(a): ...\n", "moved.py": None, "renamed.py": "\ngone\nalso_gone\ngone\n",
+        "edited.py": f"{OLD}x = unknown + 2\n",
+    })  # fmt: skip
+    lspan, before = open_project(root), everything(top)
+    answer = await lspan.whole("diagnostics", since="main", severity="error")
+    assert lines(answer) == ["renamed.py:4", "user.py:2"] and (answer["errors"], answer["old"]) == (2, 6)
+    assert lines(await lspan.whole("diagnostics", since="HEAD", paths=["edited.py"])) == []
+    assert everything(top) == before
+    write(root, {"lib.py": files["lib.py"]})  # now the problem in edited.py is a copy
+    assert lines(await lspan.whole("diagnostics", since="HEAD", paths=["edited.py"])) == ["edited.py:2"]
+
+
+async def test_go_with_a_submodule(open_project, tmp_path):
+    inner = repository(tmp_path / "inner", {"old.go": "package inner\n\nvar A int = missing\n"})
+    root = repository(
+        tmp_path / "root",
+        {
+            "go.mod": GO_MOD,
+            "a/a.go": "package a\nfunc F() {}\n",
+            "b/b.go": 'package b\nimport "example.com/m/a"\nfunc G() { a.F() }\n',
+        },
+    )
+    git(root, "-c", "protocol.file.allow=always", "submodule", "add", "-q", inner, "inner")
+    commit_all(root)
+    write(root, {"a/a.go": "package a\nfunc F(int) {}\n"})
+    answer = await open_project(root).whole("diagnostics", since="HEAD")
+    assert (lines(answer), answer["old"]) == (["b/b.go:3"], 1)
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    origin = repository(tmp_path_factory.mktemp("origin"), {"a.py": ""})
+    for branch in ("other", "work"):
+        git(origin, "checkout", "-qb", branch, "main")
+        git(origin, "commit", "-q", "--allow-empty", "-m", branch)
+    folder = tmp_path_factory.mktemp("clone")
+    git(folder, "clone", "-q", "--depth=1", f"file://{origin}", ".")
+    git(folder, "fetch", "-q", "--depth=1", "origin", "other:refs/remotes/origin/other")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("ref", "advice"),
+    [
+        ("origin/main", "git fetch --unshallow -- origin main:refs/remotes/origin/main"),
+        ("origin/other", "no common ancestor here. The clone is shallow: run `git fetch --unshallow`"),
+        ("HEAD~1", "git fetch --unshallow"),
+        ("other", "'origin/other'"),
+        ("--output=x", "no commit --output=x"),
+        ("a; b", "'a; b:a; b'"),
+    ],
+)
+async def test_a_missing_base_says_what_to_fetch(open_project, clone, ref, advice):
+    answer = await open_project(clone).call("diagnostics", since=ref)
+    assert answer["error"] == "not_found" and advice in f"{answer['message']} {answer['candidates']}"
+
+
+def test_a_blank_ref_is_no_silent_pass_and_no_repository_is_an_error(tmp_path):
+    root = write(tmp_path, {"a.py": ""})
+    done = command("impact", "--since", "", "--no-daemon", cwd=root)
+    assert done.returncode == 2
+    done = command("diagnostics", "--since", "main", "--no-daemon", "--format", "json", cwd=root)
+    assert (done.returncode, "in no repository" in json.loads(done.stdout)["message"]) == (2, True)
+
+
+sightings = st.lists(
+    st.builds(
+        lambda file, line, word, around: Sighting(file, Problem(line, 1, "error", "", word), line, word, around, True),
+        st.sampled_from("ab"), st.integers(1, 6), st.sampled_from("xyz"), st.sampled_from(["", "f"]),
+    )
+)  # fmt: skip
+
+
+@given(sightings, sightings)
+def test_however_old_problems_move_exactly_the_added_ones_are_counted(old, added):
+    moved = [each._replace(file="c", line=number + 10) for number, each in enumerate(old)]
+    new = unexplained([*moved, *added], [each._replace(line=0) for each in old])
+    assert sorted(each.text for each in new) == sorted(each.text for each in added)
+
+
+async def test_a_change_beside_the_root_is_a_change(open_project, tmp_path):
+    files = {
+        "lib/go.mod": GO_MOD.replace("/m", "/lib"), "lib/l.go": "package lib\n\nfunc F() {}\n", "other/o.go": "package o\n",
+        "svc/go.mod": f"{GO_MOD}\nrequire example.com/lib v0.0.0\n\nreplace example.com/lib => ../lib\n",
+        "svc/s.go": 'package m\n\nimport "example.com/lib"\n\nfunc G() { lib.F() }\n',
+        "svc/s_test.go": 'package m\n\nimport "testing"\n\nfunc TestG(t *testing.T) { G() }\n',
+    }  # fmt: skip
+    top = repository(tmp_path / "top", files)
+    lspan = open_project(top / "svc")
+    write(top, {"other/o.go": "package other\n"})
+    assert (await lspan.whole("impact", since="HEAD"))["tests_selected"] == 0
+    write(top, {"lib/l.go": "package lib\n\nfunc F(n int) {}\n"})
+    assert lines(await lspan.whole("diagnostics", since="HEAD")) == ["s.go:5"]
+    answer = await lspan.whole("impact", since="HEAD")
+    assert (answer["other_files"], answer["tests_selected"]) == (["../lib/l.go"], 1)

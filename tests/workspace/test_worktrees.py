@@ -1,0 +1,153 @@
+"""The cache across roots and processes, worktrees, and the lives of roots."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from adapter.core import cache as cache_module
+from adapter.core.cache import Cache
+from tests.harness.commands import commit_all, git
+from tests.harness.inprocess import InProcess
+from tests.harness.support import GO_MOD, JAVA_IS_SLOW, assert_ended, contents, lines, shop, spelt, uses, write
+
+FILES = {"lib.py": "def work(): ...\n", "a.py": "from lib import work\n"}
+
+
+@pytest.fixture
+async def fresh_process(tmp_path):
+    """An engine that shares nothing with the others but its state folder."""
+    opened = []
+
+    def start(root, state="state", **env):
+        opened.append(InProcess(root, LSPAN_STATE_DIR=str(tmp_path / state), **env))
+        return opened[-1]
+
+    yield start
+    await asyncio.gather(*(each.engine.close() for each in opened))
+
+
+def started(lspan):
+    return [event["event"] for event in lspan.engine.lifecycle.events if event["event"].endswith("starts")]
+
+
+@pytest.mark.parametrize("language", JAVA_IS_SLOW)
+async def test_a_cache_carried_to_another_path_starts_no_server(fresh_process, tmp_path, language):
+    questions = [
+        ("references", {"target": "Cart"}),
+        ("diagnostics", {}),
+        ("call_hierarchy", {"target": spelt(language, "order")}),
+    ]
+    first = fresh_process(shop(language, tmp_path / "here"))
+    answers = [await first.whole(tool, **arguments) for tool, arguments in questions]
+    shutil.copytree(tmp_path / "state/cache", tmp_path / "restored/cache")
+    second = fresh_process(shop(language, tmp_path / "else/where"), "restored")
+    assert [await second.whole(tool, **arguments) for tool, arguments in questions] == answers
+    assert started(second) == []
+
+
+async def test_an_edit_keeps_the_other_languages_entries(fresh_process, tmp_path):
+    root = write(tmp_path / "root", {**FILES, "go.mod": GO_MOD, "m.go": "package m\nfunc Toil() { Toil() }\n"})
+    await fresh_process(root).whole("diagnostics")
+    second = fresh_process(write(root, {"m.go": "package m\nfunc Toil() { nope() }\n", "notes.md": "x"}))
+    assert lines(await second.whole("diagnostics")) == ["m.go:2"]
+    assert started(second) == ["gopls (.) starts"]
+
+
+async def test_a_corrupt_entry_or_a_full_disk_costs_only_time(fresh_process, tmp_path, monkeypatch):
+    root = write(tmp_path / "root", FILES)
+    assert await uses(fresh_process(root), "work") == ["a.py:1"]
+    (entry,) = (tmp_path / "state/cache").glob("v1/*/*")
+    entry.write_bytes(entry.read_bytes()[:-9] + b"corrupted")
+    monkeypatch.setattr(cache_module, "write_atomically", lambda path, data: Path("/dev/full").write_bytes(data))
+    second = fresh_process(root)
+    assert await uses(second, "work") == ["a.py:1"] and started(second)
+
+
+def test_the_cache_keeps_to_its_size_and_drops_the_least_used(tmp_path):
+    cache = Cache(str(tmp_path), 40 * 4096)
+    for number in range(100):
+        cache.put(f"{number:04}", number)
+        os.utime(f"{cache.folder}/00/{number:04}", (number, number))
+    assert Cache(str(tmp_path), 1 << 20).get("0001") == 1
+    assert cache.needs_trimming()
+    cache.trim()
+    assert sorted(map(int, os.listdir(f"{cache.folder}/00"))) == [1, *range(69, 100)]
+
+
+@pytest.fixture
+def checkouts(tmp_path):
+    main = write(tmp_path / "main", {".gitignore": ".venv\n", "code/lib.py": FILES["lib.py"], "a.py": FILES["a.py"]})
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", main / ".venv"], check=True)
+    write(next(main.glob(".venv/lib/*/site-packages")), {"editable.pth": f"{main}/code\n", "dependency.py": ""})
+    commit_all(main)
+    git(main, "worktree", "add", "-q", tmp_path / "linked")
+    return main, tmp_path / "linked"
+
+
+async def test_an_answer_or_edit_never_crosses_into_another_worktree(fresh_process, checkouts):
+    main, linked = checkouts
+    lspan = fresh_process(main)
+    assert await uses(lspan, "work") == await uses(lspan, "work", root=str(linked)) == ["a.py:1"]
+    assert len(started(lspan)) == 1, "equal worktrees share answers"
+    write(linked, {"code/lib.py": "\ndef work(): ...\n", "b.py": "import lib, dependency\nlib.work()\n"})
+    assert lines(await lspan.whole("definition", target=f"{linked}/b.py:2:work")) == ["code/lib.py:2"]
+    assert (await lspan.whole("diagnostics", paths=[f"{linked}/b.py"]))["items"] == []
+    before = contents(main)
+    renamed = await lspan.whole("rename", target=f"{linked}/code/lib.py#work", new_name="toil")
+    assert (renamed["files"], contents(main)) == (["a.py", "b.py", "code/lib.py"], before)
+    assert (await lspan.whole("get_workspace_root"))["root"] == str(main)
+
+
+async def test_switching_warms_the_new_root_and_a_removed_worktree_frees_its_servers(fresh_process, checkouts):
+    main, linked = checkouts
+    lspan = fresh_process(main, LSPAN_CACHE_MB="0")
+    await uses(lspan, "work")
+    await lspan.whole("set_workspace_root", path=str(linked))
+    assert len(started(lspan)) == 1, "it returns at once"
+    await asyncio.wait(lspan.engine.background)
+    assert len(started(lspan)) == 2
+    await uses(lspan, "work")
+    server = psutil.Process((await lspan.whole("status"))["items"][0]["pid"])
+    await lspan.whole("set_workspace_root", path=str(main))
+    await uses(lspan, "work")
+    assert len(started(lspan)) == 2, "both roots stayed warm"
+    git(main, "worktree", "remove", linked)
+    assert [item["root"] for item in (await lspan.whole("workspaces"))["items"]] == [str(main)]
+    await lspan.engine.lifecycle.pool.settled()
+    assert_ended([server])
+
+
+async def test_a_root_goes_idle_dormant_and_closed_and_wakes_unasked(fresh_process, tmp_path):
+    lspan = fresh_process(write(tmp_path / "root", FILES), LSPAN_CACHE_MB="0")
+    await uses(lspan, "work")
+    states = []
+    for unused in (0, 100, 1000, 10_000):
+        lspan.engine.lifecycle.workspaces[str(lspan.root)].used -= unused
+        states += [[item["state"] for item in (await lspan.whole("workspaces"))["items"]]]
+    assert states == [["active"], ["idle"], ["dormant"], []]
+    assert await uses(lspan, "work") == ["a.py:1"]
+    assert (await lspan.whole("release"))["stopped"] == ["pyright"]
+    assert await uses(lspan, "work") == ["a.py:1"]
+    assert "Found 2 source files" in (await lspan.whole("log", server="python"))["log"]
+
+
+async def test_the_least_used_servers_leave_when_memory_is_over_budget(fresh_process, tmp_path):
+    roots = [str(write(tmp_path / f"root{number}", FILES)) for number in range(3)]
+    lspan = fresh_process(roots[0], LSPAN_CACHE_MB="0", LSPAN_MEMORY_MB="1")
+    for root in roots:
+        await uses(lspan, "work", root=root)
+    assert [item["state"] for item in (await lspan.whole("workspaces"))["items"]] == ["dormant", "dormant", "active"]
+
+
+async def test_sync_drops_cached_answers(fresh_process, tmp_path):
+    lspan = fresh_process(write(tmp_path / "root", FILES))
+    for _ in range(2):
+        await uses(lspan, "work")
+        assert (await lspan.whole("sync"))["files"] == 2
+    assert (await lspan.whole("status"))["cache"] == {"hits": 0, "misses": 2}
