@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from lspan.usage import EXAMPLES
+from lspan.cli.examples import EXAMPLES
 
 REPOSITORY = Path(__file__).parent.parent
 # Where to find the package registries, and whom to trust on the way.

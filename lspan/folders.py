@@ -38,7 +38,7 @@ def daemon_dir(state: str) -> str:
 
 
 def daemon_dirs(state: str) -> list[str]:
-    """This user's, of every installation that has used the state folder."""
+    """This user's daemon folders, of every installation that has used the state folder."""
     try:
         names = sorted(os.listdir(f"{state}/daemon"))
     except OSError:

@@ -16,7 +16,7 @@ _BETWEEN_LOOKS = 0.1
 
 
 def daemon_in(folder: str) -> psutil.Process | None:
-    """The recorded id may be another process's by now, or be from another container."""
+    """The daemon's process. The recorded id may be another process's by now, or be from another container."""
     try:
         with open(f"{folder}/alive.lock") as alive:
             process = psutil.Process(int(alive.read()))
@@ -39,7 +39,7 @@ def is_frozen(process: psutil.Process) -> bool:
 
 
 def kill(process: psutil.Process) -> None:
-    """With its workers, which may be stopped too. Its servers end when their pipes close."""
+    """Kills a daemon with its workers, which may be stopped too. Its servers end when their pipes close."""
     with contextlib.suppress(ProcessLookupError):
         if process.is_running():
             os.killpg(os.getpgid(process.pid), signal.SIGKILL)

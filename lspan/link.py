@@ -31,9 +31,9 @@ class Silent(OSError):
 
 
 class Hung(Silent):
-    """One that has fallen silent under a call, whose time is up. It may only be busy, so it is not killed."""
+    """A daemon that has fallen silent under a call, whose time is up. It may only be busy, so it is left alive."""
 
-    def advice(self, wrote: bool) -> str:
+    def advice(self, *, wrote: bool) -> str:
         cause = (
             "The time ran out, and the lspan daemon answers nothing, not even a new connection: it hangs or is "
             "overloaded. If that lasts, end it with `lspan daemon stop`."
@@ -59,7 +59,7 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 
 def end_if_frozen(folder: str) -> None:
-    """Its clients then go on as after any death of the daemon."""
+    """Kills a frozen daemon. Its clients then go on as after any death of it."""
     from lspan import frozen
 
     if process := frozen.frozen_in(folder):
@@ -116,7 +116,7 @@ class Link:
         return (head[:1], data) if head and data is not None else None
 
     def greet(self, token: bytes, hello: dict[str, object], seconds: float | None = None) -> bool:
-        """Nothing has been done for a client that got no welcome, so it can safely try again."""
+        """Whether a welcome came. Nothing has been done for a client that got none, so it can safely try again."""
         self._welcome_due = time.monotonic() + (seconds or WELCOME_SECONDS)
         try:
             self.send(token + framed(HELLO, marshal.dumps(hello)))
@@ -140,7 +140,7 @@ def working_folder() -> str:
 
 
 def seconds_in(given: object, default: float) -> float:
-    """What is no number is the daemon's to refuse."""
+    """A call's timeout. What is no number gets the default here, and is the daemon's to refuse."""
     try:
         return float(given) if isinstance(given, (int, float, str, bytes)) else default
     except (ValueError, OverflowError):
@@ -174,27 +174,33 @@ def to_running_daemon(folder: str, hello: dict[str, object], seconds: float | No
 
 
 def advice(state: str) -> str:
-    """For when no daemon can run."""
+    """The next step for when no daemon can run."""
     if not folders.can_write(state):
         return f"Set LSPAN_STATE_DIR to a folder that you can write, instead of {state}."
     return "LSPAN_DAEMON=never does without one."
 
 
-def connect(request: dict[str, object], use_daemon: bool) -> Link:
-    env, cwd = dict(os.environ), working_folder()
-    hello = {**request, "env": env, "cwd": cwd, "terminal": os.isatty(2)}
-    if use_daemon and env.get("LSPAN_DAEMON") != "never":
-        state = folders.state_dir(env, cwd)
-        folder = folders.daemon_dir(state)
+class Attempt:
+    """The first step of connecting, and for most commands the only one. `launch.complete` takes the others."""
+
+    def __init__(self, request: dict[str, object], *, use_daemon: bool) -> None:
+        env, cwd = dict(os.environ), working_folder()
+        self.hello = {**request, "env": env, "cwd": cwd, "terminal": os.isatty(2)}
+        self.folder: str | None = None  # the daemon's, for as long as a daemon may serve
+        if use_daemon and env.get("LSPAN_DAEMON") != "never":
+            self._state = folders.state_dir(env, cwd)
+            self.folder = folders.daemon_dir(self._state)
+
+    def running_daemon(self) -> Link | None:
+        if not self.folder:
+            return None
         try:
-            if link := to_running_daemon(folder, hello):
-                return link
-            from lspan.launch import daemon
-
-            return daemon(folder, hello)
+            return to_running_daemon(self.folder, self.hello)
         except OSError as error:
-            notice = f"lspan: no daemon can run here ({error}), so this runs in process. {advice(state)}"
-            print(notice, file=sys.stderr, flush=True)
-    from lspan.launch import in_process
+            self.do_without_daemon(error)
+            return None
 
-    return in_process(hello)
+    def do_without_daemon(self, error: OSError) -> None:
+        self.folder = None
+        notice = f"lspan: no daemon can run here ({error}), so this runs in process. {advice(self._state)}"
+        print(notice, file=sys.stderr, flush=True)

@@ -5,9 +5,10 @@ import sys
 
 from lspan import link
 
-_LOCAL_COMMANDS = ("serve", "install", "doctor", "trust", "daemon", "setup", "completion", "hook", "help")
-# Each is the `run` of the module with its name.
-_OWN_MODULES = ("batch", "merge", "editor")
+# The commands that run in this process. Their table, cli/table.py, is too slow to import here; a test ties the two.
+LOCAL_COMMANDS = (
+    "setup", "serve", "batch", "merge", "editor", "install", "doctor", "trust", "daemon", "completion", "hook",
+)  # fmt: skip
 
 
 def main() -> None:
@@ -16,16 +17,12 @@ def main() -> None:
         print("unsupported: lspan does not run on Windows itself. Install and run it in WSL.", file=sys.stderr)
         sys.exit(2)
     try:
-        if not words or words[0] in _LOCAL_COMMANDS or words[0].startswith("-") or "--help" in words or "-h" in words:
-            from lspan import commands
+        if _is_for_the_daemon(words):
+            code = ask(words)
+        else:
+            from lspan.cli import commands
 
             code = commands.run(words)
-        elif words[0] in _OWN_MODULES:
-            import importlib
-
-            code = importlib.import_module(f"lspan.{words[0]}").run(words[1:])
-        else:
-            code = ask(words)
         sys.stdout.flush()
     except KeyboardInterrupt:
         code = 130
@@ -35,11 +32,26 @@ def main() -> None:
     os._exit(code)
 
 
+def _is_for_the_daemon(words: list[str]) -> bool:
+    if not words or words[0] == "help" or "--help" in words or "-h" in words:
+        return False
+    return words[0] not in LOCAL_COMMANDS and not words[0].startswith("-")
+
+
+def _connect(words: list[str]) -> link.Link:
+    attempt = link.Attempt({"words": words}, use_daemon="--no-daemon" not in words)
+    if running := attempt.running_daemon():
+        return running
+    from lspan.daemon import launch
+
+    return launch.complete(attempt)
+
+
 def ask(words: list[str]) -> int:
     """A read is asked again once if the daemon dies under it; a write never is."""
     repeatable = True
     for _ in range(2):
-        connection = link.connect({"words": words}, use_daemon="--no-daemon" not in words)
+        connection = _connect(words)
         try:
             while frame := connection.frame():
                 channel, data = frame

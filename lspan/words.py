@@ -5,6 +5,8 @@ from collections.abc import Container, Sequence
 from lsp_clients.base.errors import Failure
 
 Options = dict[str, list[str]]
+# The errors that the asker can mend.
+_USAGE_ERRORS = ("bad_argument", "not_found", "ambiguous", "unsupported", "conflict", "refused")
 
 
 def split(words: Sequence[str], switches: Container[str], lists: Container[str] = ()) -> tuple[list[str], Options]:
@@ -45,7 +47,7 @@ def choice(options: Options, name: str, choices: Sequence[str]) -> str:
 
 
 def format_hint(words: Sequence[str], formats: Sequence[str]) -> str:
-    """Known before the words are parsed, so that bad usage is reported in the format asked for."""
+    """The format asked for, found before the words are parsed, so that bad usage is reported in it."""
     line = f"{' '.join(words).replace('=', ' ')} "
     return next((each for each in formats if f"--format {each} " in line), "text")
 
@@ -55,15 +57,13 @@ def switch(options: Options, name: str) -> bool:
 
 
 def nothing_left(command: str, positionals: Sequence[str], options: Options) -> None:
-    for extra in (*positionals, *(f"--{name.replace('_', '-')}" for name in options)):
-        raise Failure("bad_argument", f"lspan {command} does not take {extra!r}. See `lspan {command} --help`.")
+    if extra := [*positionals, *(f"--{name.replace('_', '-')}" for name in options)]:
+        raise Failure("bad_argument", f"lspan {command} does not take {extra[0]!r}. See `lspan {command} --help`.")
 
 
 def exit_code(answer: dict[str, object]) -> int:
     if "error" in answer:
-        return (
-            2
-            if answer["error"] in ("bad_argument", "not_found", "ambiguous", "unsupported", "conflict", "refused")
-            else 3
-        )
-    return 3 if not answer["complete"] else 1 if answer.get("errors") or answer.get("findings") else 0
+        return 2 if answer["error"] in _USAGE_ERRORS else 3
+    if not answer["complete"]:
+        return 3
+    return 1 if answer.get("errors") or answer.get("findings") else 0

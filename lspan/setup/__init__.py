@@ -1,1 +1,1 @@
-"""`lspan setup`, the hook that it installs, and shell completion."""
+"""`lspan setup`, and the hook that it installs."""

@@ -18,7 +18,7 @@ _BEFORE_AGENTS_MD = (
 
 
 class File(NamedTuple):
-    """From the project's root, and for the user. A name in braces is one of `user_folders`."""
+    """A client's file, in a project and for the user. A name in braces is one of `user_folders`."""
 
     project: str
     user: str | None
@@ -33,7 +33,7 @@ class Hook:
     file: File
     event: str
     entry: Callable[[str], dict[str, Any]] | None  # from the command; none where a hook is a plug-in's source
-    beside: Mapping[str, Any] = field(default_factory=dict)  # what the file needs besides
+    file_keys: Mapping[str, Any] = field(default_factory=dict)  # what the file needs at its top level
     nested_reply: bool = True  # under hookSpecificOutput
     flat_reply: str | None = None  # a key at the reply's top level
 
@@ -79,7 +79,7 @@ CLIENTS = {
             File(".cursor/hooks.json", "{home}/.cursor/hooks.json"),
             "postToolUse",
             lambda command: {"matcher": "Write", "command": command, "timeout": HOOK_SECONDS},
-            beside={"version": 1},
+            file_keys={"version": 1},
             nested_reply=False,
             flat_reply="additional_context",
         ),
@@ -97,7 +97,7 @@ CLIENTS = {
             "PostToolUse",
             lambda command: {"type": "command", "command": command, "timeout": HOOK_SECONDS},
             # VS Code's Copilot harness needs these two. Its Local harness reads the nested reply.
-            beside={"version": 1},
+            file_keys={"version": 1},
             flat_reply="additionalContext",
         ),
         entry={"type": "stdio"},

@@ -11,7 +11,7 @@ from functools import partial
 from adapter.core.roots.roots import checked_root, enclosing_worktree
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside
-from lspan import link, words
+from lspan import link, serve_options, words
 from lspan.setup import merge
 from lspan.setup.clients import CLIENTS, Client, File, user_folders
 from lspan.setup.editors import EDITORS, attaching
@@ -53,9 +53,11 @@ def run(positionals: list[str], options: words.Options) -> int:
         _print(steps)
         return 0
     for path, (old, new) in _merged(steps).items():
-        if new != old:
+        if new == old:
+            print(f"unchanged: {path}")
+        else:
             _write(path, new)
-        print(f"{'unchanged' if new == old else 'created' if old is None else 'updated'}: {path}")
+            print(f"{'created' if old is None else 'updated'}: {path}")
     print(client.afterwards)
     if "guidance" in offers:
         print("Agents seldom leave grep unasked: --guidance adds a few lines to their instruction file.")
@@ -64,8 +66,8 @@ def run(positionals: list[str], options: words.Options) -> int:
     return 0
 
 
-def program(shared: bool) -> list[str]:
-    """A project's file is shared with others, so it says `lspan` wherever that works outside this shell."""
+def program(*, shared: bool) -> list[str]:
+    """The words that start lspan. A file that is shared with others says `lspan`, if that works outside this shell."""
     found = shutil.which("lspan")
     own = os.path.join(os.path.dirname(sys.executable), "lspan")
     activated = found == own and sys.prefix != sys.base_prefix
@@ -75,17 +77,14 @@ def program(shared: bool) -> list[str]:
 
 
 def _steps(name: str, path_of: Callable[[File], str], lspan: list[str], options: words.Options) -> list[Step]:
-    from lspan.commands import serving_choices
-
     client, given = CLIENTS[name], set(options)
-    chosen = serving_choices(options)
-    flags = [
-        word
-        for key, value in chosen.items()
-        if key in given and value
-        for word in (f"--{key.replace('_', '-')}", value)
-        if word is not True
-    ]
+    chosen = serve_options.take(options)
+    flags = []
+    for key, value in chosen.items():
+        if key in given and value:
+            flags.append(f"--{key.replace('_', '-')}")
+            if isinstance(value, str):
+                flags.append(value)
     path = path_of(client.servers)
     merger = merge.server_in_toml if path.endswith(".toml") else merge.server_in_json
     steps: list[Step] = [(path, partial(merger, client=client, program=lspan, flags=flags))]
@@ -117,7 +116,7 @@ def _within(root: str, path: str) -> str:
 
 
 def _print(steps: list[Step]) -> None:
-    """What would be added, with the paths on standard error, so that the output of one file can be redirected."""
+    """Prints what would be added. The paths go to standard error, so that one file's text can be redirected."""
     texts: dict[str, str] = {}
     for path, change in steps:
         texts[path] = change(texts.get(path, ""))
@@ -127,11 +126,17 @@ def _print(steps: list[Step]) -> None:
 
 
 def _merged(steps: list[Step]) -> dict[str, tuple[str | None, str]]:
+    """The old and the new text of each file. One that does not exist has None for its old text."""
     files: dict[str, tuple[str | None, str]] = {}
     for path, change in steps:
         try:
-            old, text = files.get(path) or ((read := _read(path)), read or "")
-            files[path] = old, _BOM * text.startswith(_BOM) + change(text.removeprefix(_BOM))
+            if path in files:
+                old, text = files[path]
+            else:
+                old = _read(path)
+                text = old or ""
+            bom = _BOM if text.startswith(_BOM) else ""
+            files[path] = old, bom + change(text.removeprefix(_BOM))
         except ValueError as error:
             reason = "it is not UTF-8" if isinstance(error, UnicodeError) else error
             raise Failure(
@@ -151,7 +156,7 @@ def _read(path: str) -> str | None:
 
 
 def _write(path: str, text: str) -> None:
-    """Through a link, as dotfiles often are one, and with the file's mode, as these files hold secrets."""
+    """Writes through a link, as dotfiles often are one, and with the file's mode, as these files hold secrets."""
     path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     temporary, exists = f"{path}.{os.urandom(4).hex()}.tmp", os.path.exists(path)

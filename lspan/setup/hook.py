@@ -44,7 +44,7 @@ def run(positionals: list[str], options: words.Options) -> int:
     roots = event.get("workspace_roots")
     folders = [event.get("cwd"), *(roots if isinstance(roots, list) else ()), link.working_folder()]
     cwd = next((each for each in folders if isinstance(each, str) and os.path.isdir(each)), "/")
-    named = _paths(event.get("tool_input"), False) if _EDITS.search(str(event.get("tool_name"))) else ()
+    named = _paths(event.get("tool_input"), is_path=False) if _EDITS.search(str(event.get("tool_name"))) else ()
     files = [path for path in dict.fromkeys(os.path.join(cwd, each) for each in named) if os.path.isfile(path)]
     report = _report(files, cwd)
     reply: dict[str, Any] = {hook.flat_reply: report} if hook.flat_reply else {}
@@ -62,13 +62,13 @@ def _event() -> dict[str, Any] | None:
     return event if isinstance(event, dict) else None
 
 
-def _paths(value: Any, is_path: bool) -> Iterator[str]:
+def _paths(value: Any, *, is_path: bool) -> Iterator[str]:
     if isinstance(value, str):
         yield from [value] if is_path else _PATCHED.findall(value)
     elif isinstance(value, list):
-        yield from (path for each in value for path in _paths(each, is_path))
+        yield from (path for each in value for path in _paths(each, is_path=is_path))
     elif isinstance(value, dict):
-        yield from (path for key, each in value.items() for path in _paths(each, key in _PATH_KEYS))
+        yield from (path for key, each in value.items() for path in _paths(each, is_path=key in _PATH_KEYS))
 
 
 class _Check:
@@ -89,19 +89,19 @@ class _Check:
         if "error" not in answer:
             return answer
         if answer["error"] not in _NOT_OURS:
-            self._leave(what, answer["message"])
+            self._note_unchecked(what, answer["message"])
         return None
 
-    def _leave(self, what: str, why: str) -> None:
+    def _note_unchecked(self, what: str, why: str) -> None:
         self.unchecked.setdefault(why, []).append(what)
 
     def errors(self, what: str, paths: list[str]) -> bool:
-        """Whether there was an answer."""
+        """Notes the errors in some files, and returns whether there was an answer."""
         answer = self._ask(what, "diagnostics", HOOK_SECONDS, paths=paths, severity="error", limit=LISTED_ERRORS)
         if not answer:
             return False
         for gap in answer.get("gaps", ()):
-            self._leave(gap["what"], gap["why"])
+            self._note_unchecked(gap["what"], gap["why"])
         if answer["items"]:
             self.findings.append(render({"items": answer["items"]}, "text"))
         if "next" in answer:
@@ -109,15 +109,16 @@ class _Check:
         return True
 
     def users(self, edited: list[str]) -> None:
+        """Notes the errors in the files that directly use what has changed."""
         what = "the files that use the change"
         if not (answer := self._ask(what, "impact", IMPACT_SECONDS, limit=REACHED)):
             return
         if why := next((gap["why"] for gap in answer.get("gaps", ()) if gap["kind"] in _CUT_SHORT), None):
-            self._leave(f"some of {what}", why)
+            self._note_unchecked(f"some of {what}", why)
         direct = [item["file"] for item in answer["items"] if item["depth"] == 1]
         others = [file for file in dict.fromkeys(direct) if not any(each.endswith(f"/{file}") for each in edited)]
         if len(others) > CHECKED_USERS or ("next" in answer and answer["items"][-1]["depth"] <= 1):
-            self._leave(f"some of {what}", f"the hook looks at {CHECKED_USERS} at most")
+            self._note_unchecked(f"some of {what}", f"the hook looks at {CHECKED_USERS} at most")
         if others:
             self.errors(what, others[:CHECKED_USERS])
 
@@ -146,7 +147,7 @@ def _has_commit(cwd: str) -> bool:
 
 
 def _call(tool: str, question: dict[str, Any], cwd: str, seconds: float) -> dict[str, Any]:
-    """`seconds` holds even when the daemon overruns the question's own timeout."""
+    """Asks through the command line, so `seconds` holds even if the daemon overruns the question's timeout."""
     command = [sys.executable, "-P", "-m", "lspan", "call", tool, json.dumps(question), "--format", "json"]
     try:
         done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds)

@@ -23,7 +23,7 @@ class _Node:
 class Document:
     """Raises ValueError, with a line number, for text that is malformed."""
 
-    def __init__(self, text: str, trailing_commas: bool = False) -> None:
+    def __init__(self, text: str, *, trailing_commas: bool = False) -> None:
         self._trailing_commas = trailing_commas
         self._newline = "\r\n" if "\r\n" in text else "\n"
         if _BLANK.fullmatch(text):
@@ -56,7 +56,10 @@ class Document:
         while needs_more or not self.text.startswith(closing, at):
             key, value_at = self._key(at) if is_object else (len(node.value), at)
             child = node.children[key] = self._parse(value_at, depth + 1)
-            node.value.update({key: child.value}) if is_object else node.value.append(child.value)
+            if is_object:
+                node.value[key] = child.value
+            else:
+                node.value.append(child.value)
             node.last, at = (at, child.end), self._skip(child.end)
             if self.text.startswith(",", at):
                 at, needs_more = self._skip(at + 1), not self._trailing_commas
@@ -107,7 +110,7 @@ class Document:
         adding = bool(rest) and node.value is not None
         if not rest and node.value == value:
             return
-        for key in reversed(rest[adding:]):
+        for key in reversed(rest[1:] if adding else rest):
             value = {key: value} if isinstance(key, str) else [value]
         if adding:
             self._add(node, f"{json.dumps(rest[0])}: " if isinstance(rest[0], str) else "", value)
@@ -124,7 +127,9 @@ class Document:
         comment = _REST_OF_LINE.match(text, self._skip(end) + 1 if has_comma else end)
         assert comment
         at = comment.end()
-        entry = self._newline + indent + label + self._spelt(value, indent) + "," * has_comma
+        entry = self._newline + indent + label + self._spelt(value, indent)
+        if has_comma:
+            entry += ","
         closing = self._newline + outer if at == parent.end - 1 else ""
         comma = "," if parent.last and not has_comma else ""
         self._load(text[:end] + comma + text[end:at].rstrip(" \t" if closing else "") + entry + closing + text[at:])
@@ -134,7 +139,7 @@ class Document:
         return line[: len(line) - len(line.lstrip(" \t"))]
 
     def _spelt(self, value: Any, indent: str) -> str:
-        """A list of scalars stays on one line."""
+        """A value as JSON. A list of scalars stays on one line."""
         inner, is_object = indent + self._step, isinstance(value, dict)
         if is_object and value:
             entries = [f"{json.dumps(key)}: {self._spelt(each, inner)}" for key, each in value.items()]

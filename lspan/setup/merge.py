@@ -65,7 +65,11 @@ def _entry(client: Client, old: Any, program: list[str], flags: list[str]) -> di
     if client.workspace and not any(str(flag).startswith(("--root", "--default-root")) for flag in flags):
         flags = ["--default-root", client.workspace, *flags]
     words = [*program, "serve", *flags]
-    entry = {**client.entry, **({"command": words} if client.one_list else {"command": words[0], "args": words[1:]})}
+    entry = dict(client.entry)
+    if client.one_list:
+        entry["command"] = words
+    else:
+        entry["command"], entry["args"] = words[0], words[1:]
     if client.passes_only:
         passed = old.get(client.passes_only, [])
         if not isinstance(passed, list):
@@ -76,7 +80,7 @@ def _entry(client: Client, old: Any, program: list[str], flags: list[str]) -> di
 
 
 def server_in_json(text: str, client: Client, program: list[str], flags: list[str]) -> str:
-    document = Document(text, client.trailing_commas)
+    document = Document(text, trailing_commas=client.trailing_commas)
     for key, value in _entry(client, document.get(client.key, NAME), program, flags).items():
         document.set((client.key, NAME, key), value)
     return document.text
@@ -94,8 +98,9 @@ def server_in_toml(text: str, client: Client, program: list[str], flags: list[st
     wanted = _entry(client, known.get(NAME), program, flags)
     if NAME in known:
         document: Any = tomlkit.parse(text)
-        for key in (key for key, value in wanted.items() if known[NAME].get(key) != value):
-            document[client.key][NAME][key] = wanted[key]
+        for key, value in wanted.items():
+            if known[NAME].get(key) != value:
+                document[client.key][NAME][key] = value
     elif isinstance((document := tomlkit.parse(text)).get(client.key), InlineTable):
         document[client.key][NAME] = wanted
     else:
@@ -106,8 +111,8 @@ def server_in_toml(text: str, client: Client, program: list[str], flags: list[st
 
 def hook_in_json(text: str, client: Client, hook: Hook, command: list[str]) -> str:
     assert hook.entry
-    document, path = Document(text, client.trailing_commas), ("hooks", hook.event)
-    for key, value in hook.beside.items():
+    document, path = Document(text, trailing_commas=client.trailing_commas), ("hooks", hook.event)
+    for key, value in hook.file_keys.items():
         if document.get(key) is None:
             document.set((key,), value)
     document.get(*path, 0)  # it must be a list
@@ -122,7 +127,9 @@ def hook_in_json(text: str, client: Client, hook: Hook, command: list[str]) -> s
 
 def _command_at(value: Any, pattern: re.Pattern[str]) -> tuple[str | int, ...]:
     """The path to a command that matches."""
-    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    if not isinstance(value, (dict, list)):
+        return ()
+    children = value.items() if isinstance(value, dict) else enumerate(value)
     for key, child in children:
         if key == "command" and isinstance(child, str) and pattern.search(child):
             return (key,)
@@ -146,5 +153,6 @@ def guidance_in(text: str, head: str, profile: str | None) -> str:
 
 def _appended(text: str, block: str) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
-    gap = "" if not text or text.endswith(newline * 2) else newline if text.endswith("\n") else newline * 2
-    return text + gap + block.replace("\n", newline)
+    if text and not text.endswith(newline * 2):
+        text += newline if text.endswith("\n") else newline * 2
+    return text + block.replace("\n", newline)

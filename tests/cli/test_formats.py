@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from adapter.tools.review.baseline import is_report
 from lsp_clients.base.version import VERSION
 from lspan import link
-from lspan.output import Console
+from lspan.daemon.output import Console
 from tests.harness.pipeline import program, repository
 from tests.harness.support import LSPAN, REPOSITORY, answer_of, command, lines, provided, write
 from toon import mermaid, reports
@@ -222,7 +222,7 @@ def test_a_batch_answers_each_line_as_it_comes(root, flags):
 @pytest.mark.parametrize("terminal", [True, False])
 def test_only_a_terminal_gets_a_bar(terminal):
     sent = []
-    console = Console(lambda channel, text: sent.append((channel, text)), terminal)
+    console = Console(lambda channel, text: sent.append((channel, text)), terminal=terminal)
     console._due = 0
     console.progress("analysed 10 of 20 files")
     console.show({"complete": True}, "json")

@@ -11,12 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from lspan import commands
-from lspan.manual import help_text
+from lspan.cli import commands
+from lspan.cli.examples import EXAMPLES
+from lspan.cli.help import help_text
+from lspan.cli.table import COMMANDS
 from lspan.setup import hook
 from lspan.setup.clients import CLIENTS, user_folders
 from lspan.setup.jsonc import Document
-from lspan.usage import COMMANDS, EXAMPLES
 from mcp_front.table import TOOLS
 from tests.harness.commands import commit_all
 from tests.harness.node_tools import node

@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 
 from lsp_clients.base.sockets import Address
-from lspan import daemon as daemon_module
 from lspan import folders, link
+from lspan.daemon import process as daemon_module
 from tests.harness.mcp_clients import RawClient, call, python_client
 from tests.harness.support import LSPAN, answer_of, assert_ended, command, contents, fake_row, write
 

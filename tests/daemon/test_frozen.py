@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from lspan import frozen, launch, link
+from lspan import frozen, link
+from lspan.daemon import launch
 from tests.daemon.test_daemon import daemon_of, folder_of
 from tests.harness.mcp_clients import RawClient
 from tests.harness.support import REPOSITORY, answer_of, assert_ended, command, contents, write

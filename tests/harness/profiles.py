@@ -1,6 +1,6 @@
 import json
 
-from lspan.serving import offer_for
+from lspan.daemon.serving import offer_for
 
 
 class Profiled:

@@ -14,7 +14,9 @@ from lsp_clients.base.errors import Failure
 from lsp_clients.base.version import VERSION
 from lsp_clients.config.settings import Settings
 from lsp_clients.editor import wire
-from lspan import link, query_command, serving
+from lspan import link
+from lspan.daemon import query_command, serving
+from lspan.daemon.output import Console
 from lspan.settings import settings_of
 from mcp_front.table import TOOLS
 
@@ -33,6 +35,7 @@ class Host:
         self._sees_editors = False
 
     def number(self, variable: str, default: float) -> float:
+        """A setting from this process's own environment. One that is no number gives the default."""
         try:
             return settings_of(dict(os.environ), "/").number(variable, default)
         except Failure:
@@ -44,14 +47,17 @@ class Host:
         self._engine.contents.editors.folder = wire.folder_in(settings.state_dir) if self._sees_editors else ""
         return self._engine
 
-    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, as_daemon: bool = True) -> None:
+    async def serve(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, *, as_daemon: bool = True
+    ) -> None:
         self._sees_editors = as_daemon
         head = await reader.readexactly(5)
         hello = marshal.loads(await reader.readexactly(int.from_bytes(head[1:], "big")))
         settings = settings_of(hello["env"], hello["cwd"])
-        welcome = (
-            await self._status() if "control" in hello else {"writers": [tool.name for tool in TOOLS if tool.writes]}
-        )
+        if "control" in hello:
+            welcome = await self._status()
+        else:
+            welcome = {"writers": [tool.name for tool in TOOLS if tool.writes]}
         writer.write(link.framed(link.HELLO, marshal.dumps(welcome)))
         self._connections += 1
         try:
@@ -85,9 +91,9 @@ class Host:
         def send(channel: bytes, text: str) -> None:
             writer.write(link.framed(channel, text.encode(errors="replace")))
 
-        console = query_command.Console(send, hello["terminal"])
+        console = Console(send, terminal=hello["terminal"])
         work = asyncio.create_task(query_command.run(hello["words"], hello["cwd"], settings, self.engine, console))
-        hung_up = asyncio.create_task(_hang_up(reader))
+        hung_up = asyncio.create_task(_until_hung_up(reader))
         try:
             await asyncio.wait([work, hung_up], return_when=asyncio.FIRST_COMPLETED)
             if work.done():
@@ -103,7 +109,7 @@ class Host:
             await self._engine.close()
 
 
-async def _hang_up(reader: asyncio.StreamReader) -> None:
+async def _until_hung_up(reader: asyncio.StreamReader) -> None:
     with contextlib.suppress(ConnectionError):
         await reader.read()
 

@@ -11,22 +11,38 @@ from lsp_clients.base.sockets import private_folder
 from lspan import link
 
 _LOCK_POLL_SECONDS = 0.02
-_PACKAGES = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_PACKAGES = os.path.dirname(os.path.dirname(os.path.abspath(link.__file__)))
 # It leaves the client's session itself: posix_spawn cannot on a Python built for an old C library, as conda's and uv's.
 _DAEMON = (
-    f"import os, sys; os.setsid(); sys.path.append({_PACKAGES!r}); from lspan.daemon import main; main(sys.argv[1])"
+    f"import os, sys; os.setsid(); sys.path.append({_PACKAGES!r}); "
+    "from lspan.daemon.process import main; main(sys.argv[1])"
 )
 
 
+def connect(request: dict[str, object], *, use_daemon: bool) -> link.Link:
+    attempt = link.Attempt(request, use_daemon=use_daemon)
+    return attempt.running_daemon() or complete(attempt)
+
+
+def complete(attempt: link.Attempt) -> link.Link:
+    """The link for an attempt that found no running daemon: to a new one, or else to this process."""
+    if attempt.folder:
+        try:
+            return daemon(attempt.folder, attempt.hello)
+        except OSError as error:
+            attempt.do_without_daemon(error)
+    return in_process(attempt.hello)
+
+
 def daemon(folder: str, hello: dict[str, object]) -> link.Link:
-    """Of clients that race, one starts it and the others wait on the lock and then find it."""
+    """Starts the daemon. Of clients that race, one does so and the others wait on the lock and then find it."""
     os.makedirs(os.path.dirname(folder), exist_ok=True)
     os.makedirs(folder, 0o700, exist_ok=True)
     os.close(private_folder(folder))
     with open(f"{folder}/start.lock", "ab") as lock:
         deadline = time.monotonic() + 2 * link.WELCOME_SECONDS
         # The client that holds the lock may be suspended, so the daemon is looked for meanwhile.
-        while not _took(lock.fileno()):
+        while not _try_lock(lock.fileno()):
             if found := link.to_running_daemon(folder, hello):
                 return found
             if time.monotonic() > deadline:
@@ -42,7 +58,7 @@ def daemon(folder: str, hello: dict[str, object]) -> link.Link:
     raise OSError(f"it did not start; see {folder}/log")
 
 
-def _took(lock: int) -> bool:
+def _try_lock(lock: int) -> bool:
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -76,7 +92,7 @@ def in_process(hello: dict[str, object]) -> link.Link:
     import asyncio
     import threading
 
-    from lspan.host import host_one
+    from lspan.daemon.host import host_one
 
     ours, theirs = _socket.socketpair()
     thread = threading.Thread(target=lambda: asyncio.run(host_one(theirs.detach())), daemon=True)

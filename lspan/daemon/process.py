@@ -14,7 +14,7 @@ import time
 from lsp_clients.base.files import stamp
 from lsp_clients.base.sockets import Address
 from lspan import link
-from lspan.host import STREAM_LIMIT, Host
+from lspan.daemon.host import STREAM_LIMIT, Host
 
 IDLE_SECONDS = 1800
 ROTATE_SECONDS = 600
@@ -38,7 +38,7 @@ class Daemon:
         self._socket = stamp(f"{folder}/socket")
 
     def _owns_folder(self) -> bool:
-        """Not once the state folder has been deleted, even if another daemon has made it anew."""
+        """False once the state folder has been deleted, even if another daemon has made it anew."""
         return stamp(f"{self._folder}/socket") == self._socket
 
     def rotate_token(self) -> None:
@@ -80,9 +80,10 @@ class Daemon:
                 with contextlib.suppress(OSError):  # on a full disk the old token stays
                     self.rotate_token()
         server.close()
-        for name in ("token", "socket") if self._owns_folder() else ():
-            with contextlib.suppress(OSError):
-                os.unlink(f"{self._folder}/{name}")
+        if self._owns_folder():
+            for name in ("token", "socket"):
+                with contextlib.suppress(OSError):
+                    os.unlink(f"{self._folder}/{name}")
         await self._host.close()
 
 

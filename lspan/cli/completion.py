@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lsp_clients.base.errors import Failure
 from lspan import words
-from lspan.usage import COMMANDS
+from lspan.cli.table import COMMANDS
 from mcp_front.table import TOOLS
 from toon.views import FORMATS
 
@@ -22,10 +22,12 @@ def _values(usage: str) -> list[str]:
 
 def _commands() -> dict[str, _Words]:
     found = {}
-    for name, (usage, about, options) in COMMANDS.items():
-        split = (option.partition(" ") for option, _ in options)
-        first = [tool.name for tool in TOOLS] if usage.startswith("TOOL") else _values(usage)
-        found[name] = _Words(about, first, {flag: _values(value) if value else None for flag, _, value in split})
+    for name, command in COMMANDS.items():
+        split = (option.partition(" ") for option, _ in command.options)
+        first = [tool.name for tool in TOOLS] if command.usage.startswith("TOOL") else _values(command.usage)
+        found[name] = _Words(
+            command.about, first, {flag: _values(value) if value else None for flag, _, value in split}
+        )
     for tool in TOOLS:
         own: dict[str, list[str] | None] = {
             f"--{each.name.replace('_', '-')}": None if each.type == "boolean" else list(each.choices)
@@ -44,7 +46,8 @@ def _cases(commands: dict[str, _Words]) -> str:
     for name, (_, first, options) in commands.items():
         cases += [f'    *:{name}:{flag}:*) found="{" ".join(values)}" ;;' for flag, values in options.items() if values]
         cases += [f'    *:{name}:*:-*) found="{" ".join(options)}" ;;']
-        cases += [f'    2:{name}:*) found="{" ".join(first)}" ;;'] if first else []
+        if first:
+            cases.append(f'    2:{name}:*) found="{" ".join(first)}" ;;')
     return "\n".join(['  case "$number:${command//_/-}:$before:$word" in', *cases, "  esac"])
 
 
@@ -73,10 +76,15 @@ def _fish(commands: dict[str, _Words]) -> str:
     for name, (about, first, options) in commands.items():
         lines.append(f"complete -c lspan -f -n __fish_use_subcommand -a {name} -d {shlex.quote(about)}")
         within = f"complete -c lspan -n '__lspan_in {name}'"
-        lines += [f"{within} -f -a '{' '.join(first)}'"] if first else []
+        if first:
+            lines.append(f"{within} -f -a '{' '.join(first)}'")
         for flag, values in options.items():
-            takes = "" if values is None else f" -x -a '{' '.join(values)}'" if values else " -r"
-            lines.append(f"{within} -l {flag[2:]}{takes}")
+            line = f"{within} -l {flag[2:]}"
+            if values:
+                line += f" -x -a '{' '.join(values)}'"
+            elif values is not None:
+                line += " -r"
+            lines.append(line)
     return "\n".join(lines)
 
 

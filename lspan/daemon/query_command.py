@@ -12,9 +12,8 @@ from adapter.files.git import folder_in_repository
 from lsp_clients.base.errors import Failure
 from lsp_clients.config.settings import Settings
 from lspan import link, words
+from lspan.daemon.output import ALL_FORMATS, Console
 from lspan.link import COMMAND_TIMEOUT
-from lspan.output import ALL_FORMATS
-from lspan.output import Console as Console
 from mcp_front.dispatcher import Dispatcher, tool_named
 from mcp_front.tool import Tool
 from toon.views import FORMATS
@@ -99,16 +98,15 @@ def _from_working_folder(arguments: dict[str, Any], cwd: str, root: str) -> dict
         here = os.path.exists(f"{cwd}/{path}") and not os.path.exists(f"{root}/{path}")
         if not path or os.path.isabs(path) or not (explicit or here):
             return text
-        return "!" * text.startswith("!") + os.path.normpath(os.path.join(os.path.relpath(cwd, root), text.lstrip("!")))
+        negation = "!" if text.startswith("!") else ""
+        return negation + os.path.normpath(os.path.join(os.path.relpath(cwd, root), text.lstrip("!")))
 
     if cwd == root:
         return arguments
     result = dict(arguments)
     for key, value in arguments.items():
-        if (key in ("target", "to") and isinstance(value, str) and ("." in value or "/" in value)) or key in (
-            "path",
-            "baseline",
-        ):
+        may_be_a_path = key in ("target", "to") and isinstance(value, str) and ("." in value or "/" in value)
+        if may_be_a_path or key in ("path", "baseline"):
             result[key] = rebased(value)
         elif key == "paths" and isinstance(value, list):
             result[key] = list(map(rebased, value))

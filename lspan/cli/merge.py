@@ -7,7 +7,8 @@ from adapter.files.encoding import decode
 from adapter.model.gaps import Gap
 from adapter.tools.review import shards
 from lsp_clients.base.errors import Failure
-from lspan import output, words
+from lspan import words
+from lspan.daemon import output
 from mcp_front.dispatcher import tool_named
 from toon.views import FORMATS
 

@@ -15,7 +15,7 @@ _WIDTH = 79
 
 
 class Console:
-    def __init__(self, send: Callable[[bytes, str], None], terminal: bool) -> None:
+    def __init__(self, send: Callable[[bytes, str], None], *, terminal: bool) -> None:
         self.send, self._terminal = send, terminal
         self._interval = 0.5 if terminal else 10.0
         self._due = time.monotonic() + self._interval
@@ -43,7 +43,7 @@ class Console:
         self.send(link.ERRORS, printable(text) + "\n")
 
     def show(self, answer: dict[str, Any], form: str, tool: str = "", arguments: Any = None, folder: str = "") -> None:
-        """`folder` is the root's within its repository."""
+        """Prints an answer. `folder` is the root's path within its repository."""
         self._clear_bar()
         if "warning" in answer:
             self.say(f"lspan: warning: {answer['warning']}")
@@ -54,19 +54,21 @@ class Console:
         if form in FORMATS:
             text = render(answer, form)
         else:
-            for fault in reports.shortcomings(answer) if "error" not in answer and form != "github" else ():
-                self.say(fault)
-            text = (
-                mermaid.flowchart(answer, tool, arguments)
-                if form == "mermaid"
-                else reports.WRITERS[form](answer, folder)
-            )
-        self.send(link.OUTPUT, text + "\n" * bool(text or form in FORMATS))
+            if "error" not in answer and form != "github":
+                for fault in reports.shortcomings(answer):
+                    self.say(fault)
+            if form == "mermaid":
+                text = mermaid.flowchart(answer, tool, arguments)
+            else:
+                text = reports.WRITERS[form](answer, folder)
+        if text or form in FORMATS:
+            text += "\n"
+        self.send(link.OUTPUT, text)
 
 
-def local_console(terminal: bool = False) -> Console:
+def local_console(*, terminal: bool = False) -> Console:
     def send(channel: bytes, text: str) -> None:
         if channel in (link.OUTPUT, link.ERRORS):
             link.write_all(1 if channel == link.OUTPUT else 2, text.encode(errors="replace"))
 
-    return Console(send, terminal)
+    return Console(send, terminal=terminal)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 
 from lsp_clients.base.errors import Failure
 from lspan import link, words
+from lspan.daemon import launch
 
 Ask = Callable[[list[str]], int]
 _FORM = 'Each line is one object: {"tool": "references", "arguments": {"target": "main"}}.'
@@ -23,11 +24,13 @@ def run(given: list[str]) -> int:
         files, options = words.split(given, {"no_daemon", "read_only"})
         use_daemon = not words.switch(options, "no_daemon")
         words.choice(options, "format", ("json",))
-        shared = [f"--{name}={options.pop(name)[-1]}" for name in ("root",) if name in options]
+        shared = []
+        if "root" in options:
+            shared.append(f"--root={options.pop('root')[-1]}")
         if words.switch(options, "read_only"):
             shared.append("--read-only=true")
         words.nothing_left("batch", files[1:], options)
-        with _lines(files[0] if files else "-") as lines, _asker(use_daemon) as ask:
+        with _lines(files[0] if files else "-") as lines, _asker(use_daemon=use_daemon) as ask:
             codes = [_answer(number, line, ask, shared) for number, line in enumerate(lines, 1) if line.strip()]
         if not codes and files not in ([], ["-"]):
             raise Failure("bad_argument", f"{files[0]} holds no question. {_FORM}")
@@ -45,7 +48,9 @@ def _lines(name: str) -> io.TextIOWrapper:
         raise Failure(
             "not_found", f"{name} cannot be read: {error.strerror}. Name a file, or pipe the lines in."
         ) from None
-    return io.TextIOWrapper(source, *(("utf-16", "replace") if is_wide else ("utf-8-sig", "surrogateescape")))
+    if is_wide:
+        return io.TextIOWrapper(source, "utf-16", "replace")
+    return io.TextIOWrapper(source, "utf-8-sig", "surrogateescape")
 
 
 def _answer(number: int, line: str, ask: Ask, shared: list[str]) -> int:
@@ -70,20 +75,20 @@ def _fail(failure: Failure) -> int:
 
 
 @contextlib.contextmanager
-def _asker(use_daemon: bool) -> Iterator[Ask]:
-    """The daemon's servers, or else one set in this process for all lines."""
+def _asker(*, use_daemon: bool) -> Iterator[Ask]:
+    """A function that asks the daemon, or else one set of servers in this process for all lines."""
     if use_daemon and os.environ.get("LSPAN_DAEMON") != "never":
-        with contextlib.closing(link.connect({}, use_daemon)) as probe:
+        with contextlib.closing(launch.connect({}, use_daemon=True)) as probe:
             has_daemon = probe.folder is not None
         if has_daemon:
             yield _ask_daemon
             return
-    from lspan import output, query_command
-    from lspan.host import Host
+    from lspan.daemon import output, query_command
+    from lspan.daemon.host import Host
     from lspan.settings import settings_of
 
     host, cwd = Host(), link.working_folder()
-    settings, console = settings_of(dict(os.environ), cwd), output.local_console(os.isatty(2))
+    settings, console = settings_of(dict(os.environ), cwd), output.local_console(terminal=os.isatty(2))
     with asyncio.Runner() as runner:
         try:
             yield lambda given: runner.run(query_command.run(given, cwd, settings, host.engine, console))
@@ -92,7 +97,7 @@ def _asker(use_daemon: bool) -> Iterator[Ask]:
 
 
 def _ask_daemon(given: list[str]) -> int:
-    with contextlib.closing(link.connect({"words": given}, use_daemon=True)) as connection:
+    with contextlib.closing(launch.connect({"words": given}, use_daemon=True)) as connection:
         answer, wrote = b"", False
         try:
             while frame := connection.frame():
@@ -100,10 +105,13 @@ def _ask_daemon(given: list[str]) -> int:
                 if channel == link.EXIT:
                     link.write_all(1, answer)
                     return data[0]
-                link.write_all(2, data if channel == link.ERRORS else b"")
-                answer += data if channel == link.OUTPUT else b""
-                wrote |= channel == link.WRITING
+                if channel == link.ERRORS:
+                    link.write_all(2, data)
+                elif channel == link.OUTPUT:
+                    answer += data
+                elif channel == link.WRITING:
+                    wrote = True
         except link.Hung as hung:
-            return _fail(Failure("timeout", hung.advice(wrote)))
+            return _fail(Failure("timeout", hung.advice(wrote=wrote)))
     advice = link.WRITE_IN_FLIGHT if wrote else "Ask again, or add --no-daemon."
     return _fail(Failure("server_failed", f"The lspan daemon died or froze during this line. {advice}"))

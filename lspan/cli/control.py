@@ -5,7 +5,8 @@ import json
 import os
 
 from lsp_clients.base.errors import Failure
-from lspan import folders, frozen, launch, link, words
+from lspan import folders, frozen, link, words
+from lspan.daemon import launch
 
 Facts = dict[str, object]
 

@@ -7,6 +7,7 @@ import time
 from typing import Any, NamedTuple
 
 from lspan import link
+from lspan.daemon import launch
 
 _REPLAY_ID = "lspan-replay"
 
@@ -19,7 +20,7 @@ class _Pending(NamedTuple):
 
 
 class Bridge:
-    def __init__(self, options: dict[str, Any], use_daemon: bool) -> None:
+    def __init__(self, options: dict[str, Any], *, use_daemon: bool) -> None:
         # The connection's id outlives a daemon, as its root does.
         self._options, self._use_daemon = {**options, "caller": os.urandom(8).hex()}, use_daemon
         self._link: link.Link | None = None
@@ -69,10 +70,10 @@ class Bridge:
     def _give_up(self, hung: link.Hung) -> None:
         """Hanging up cancels the calls, should the daemon wake. The next call connects anew, or runs in process."""
         for identity, pending in self._hang_up().items():
-            self._fail(identity, pending.request, hung.advice(self._writes(pending.request)), "timeout")
+            self._fail(identity, pending.request, hung.advice(wrote=self._writes(pending.request)), "timeout")
 
     def _hang_up(self) -> dict[str | int, _Pending]:
-        """The calls that were in flight."""
+        """Closes the link, and returns the calls that were in flight."""
         if self._link:
             self._link.close()
         in_flight, self._pending, self._link = self._pending, {}, None
@@ -80,7 +81,7 @@ class Bridge:
 
     def _connect(self) -> link.Link:
         """A new daemon learns of the client's handshake and its root."""
-        self._link = link.connect({"serve": self._options}, self._use_daemon)
+        self._link = launch.connect({"serve": self._options}, use_daemon=self._use_daemon)
         self._from_daemon.clear()
         writers = self._link.welcome.get("writers")
         self._writers = writers if isinstance(writers, list) else []
@@ -98,7 +99,8 @@ class Bridge:
                 self._pending[identity] = _Pending(message, line, attempt, time.monotonic() + _seconds(message))
             elif method == "notifications/cancelled":
                 cancelled = _mapping(message.get("params")).get("requestId")
-                self._pending.pop(cancelled, None) if isinstance(cancelled, (str, int)) else None
+                if isinstance(cancelled, (str, int)):
+                    self._pending.pop(cancelled, None)
             elif method == "notifications/initialized":
                 self._handshake[1:] = [message]
             current.answer_due = self._first_due()
@@ -158,8 +160,10 @@ class Bridge:
         reply: dict[str, Any] = {"error": {"code": -32603, "message": reason}}
         if request["method"] == "tools/call":
             text = json.dumps({"error": code, "message": reason, "candidates": []})
-            era = {} if self._handshake else {"resultType": "complete"}
-            reply = {"result": {"content": [{"type": "text", "text": text}], "isError": True, **era}}
+            result = {"content": [{"type": "text", "text": text}], "isError": True}
+            if not self._handshake:  # the versions of MCP that have no handshake require it
+                result["resultType"] = "complete"
+            reply = {"result": result}
         link.write_all(1, json.dumps({"jsonrpc": "2.0", "id": identity, **reply}).encode() + b"\n")
 
 

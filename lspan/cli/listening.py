@@ -12,8 +12,9 @@ from typing import Any
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.sockets import private_folder
 from lsp_clients.config.settings import Settings
-from lspan import link, serving
-from lspan.host import Host
+from lspan import link
+from lspan.daemon import serving
+from lspan.daemon.host import Host
 from lspan.settings import settings_of
 from mcp_front.http import PATH, Http
 from mcp_front.roots import McpCaller
@@ -45,7 +46,7 @@ def listen(port: str, options: dict[str, Any]) -> None:
         raise Failure("refused", f"Port {port} cannot be opened: {reason}. Give another, or 0 for any.") from None
     settings, token = settings_of(dict(os.environ), link.working_folder()), secrets.token_urlsafe(32)
     number = listener.getsockname()[1]
-    path = _stored(token, f"{settings.state_dir}/http", f"{number}.token")
+    path = _store_token(token, f"{settings.state_dir}/http", f"{number}.token")
     try:
         greeting = f"lspan: listening at http://{ADDRESS}:{number}{PATH}\nlspan: the bearer token is in {path}"
         asyncio.run(_serve(listener, token, settings, options, greeting))
@@ -54,8 +55,8 @@ def listen(port: str, options: dict[str, Any]) -> None:
             os.unlink(path)
 
 
-def _stored(token: str, folder: str, name: str) -> str:
-    """In a file, as a container's log and a process's arguments have more readers than its owner."""
+def _store_token(token: str, folder: str, name: str) -> str:
+    """Writes the token to a file and returns its path. A log and a process's arguments have too many readers."""
     os.makedirs(folder, 0o700, exist_ok=True)
     os.close(private_folder(folder))
     with open(os.open(f"{folder}/{name}.new", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:

@@ -1,0 +1,1 @@
+"""The commands that are not tools: their table, their help, and a module for each."""
