@@ -3,7 +3,7 @@
 import os
 import sys
 
-from lsp_clients.base import version
+import lsp_clients
 
 
 def _platform_folder(env: dict[str, str], variable: str, fallback: str) -> str:
@@ -31,10 +31,9 @@ def config_dir(env: dict[str, str], cwd: str) -> str:
 
 def daemon_dir(state: str) -> str:
     """A new installation of the same version gets a new daemon too, as its code may differ."""
-    installed = os.stat(version.__file__)
-    return (
-        f"{state}/daemon/{os.getuid()}-{version.VERSION}-{(installed.st_ino ^ installed.st_mtime_ns) & 0xFFFFFFFF:08x}"
-    )
+    installed = os.stat(lsp_clients.__file__)
+    installation = (installed.st_ino ^ installed.st_mtime_ns) & 0xFFFFFFFF
+    return f"{state}/daemon/{os.getuid()}-{lsp_clients.VERSION}-{installation:08x}"
 
 
 def daemon_dirs(state: str) -> list[str]:

@@ -15,7 +15,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from lsp_clients.base.version import VERSION
+from lsp_clients import VERSION
 from mcp_front import client_roots
 from mcp_front.client_roots import CallParams
 from mcp_front.offer import Listed, Offer, OwnTools, Reply

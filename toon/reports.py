@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
-from lsp_clients.base.version import VERSION
+from lsp_clients import VERSION
 from toon import rows
 from toon.rows import Item
 from toon.views import printable, well_formed

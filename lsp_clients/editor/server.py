@@ -9,8 +9,8 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
+from lsp_clients import VERSION
 from lsp_clients.base.positions import uri_to_path
-from lsp_clients.base.version import VERSION
 from lsp_clients.editor.buffers import Buffer, ReadDisk
 from lsp_clients.editor.wire import Message
 

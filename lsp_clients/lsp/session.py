@@ -9,11 +9,11 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
+from lsp_clients import VERSION
 from lsp_clients.base.errors import Failure, FilesMoved, Progress, ServerLost
 from lsp_clients.base.files import Files, digest_of
 from lsp_clients.base.locks import try_lock
 from lsp_clients.base.positions import path_to_uri, uri_to_path
-from lsp_clients.base.version import VERSION
 from lsp_clients.config.rows import ServerSpec, merged
 from lsp_clients.config.settings import Settings
 from lsp_clients.install import installer, locate

@@ -4,8 +4,8 @@ import importlib
 import os
 import sys
 
+from lsp_clients import VERSION
 from lsp_clients.base.errors import Failure
-from lsp_clients.base.version import VERSION
 from lspan import link, words
 from lspan.cli.table import COMMANDS
 

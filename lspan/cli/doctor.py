@@ -8,8 +8,8 @@ import sys
 from adapter.core.roots.workspace import Workspace, untrusted
 from adapter.core.state.budget import VARIABLE, Budget
 from adapter.files.contents import Contents
+from lsp_clients import VERSION
 from lsp_clients.base.errors import Failure
-from lsp_clients.base.version import VERSION
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.config.settings import Settings
 from lsp_clients.install import locate

@@ -10,8 +10,8 @@ import time
 from typing import Any
 
 from adapter.core.engine import Engine
+from lsp_clients import VERSION
 from lsp_clients.base.errors import Failure
-from lsp_clients.base.version import VERSION
 from lsp_clients.config.settings import Settings
 from lsp_clients.editor import wire
 from lspan import link

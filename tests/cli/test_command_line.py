@@ -1,3 +1,4 @@
+import importlib
 import json
 import subprocess
 import sys
@@ -5,6 +6,8 @@ import sys
 import pytest
 import toon_format
 
+from lspan.cli.table import COMMANDS
+from lspan.main import LOCAL_COMMANDS
 from tests.harness.commands import commit_all
 from tests.harness.support import answer_of, command, contents, fake_row, lines, shop, write
 
@@ -93,6 +96,12 @@ def test_a_query_imports_no_heavy_package(tmp_path):
     script = "import sys; old = set(sys.modules); import lspan.main; print(*set(sys.modules) - old)"
     imported = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert not imported & {"json", "re", "asyncio", "typing", "socket", "adapter", "mcp_front"}
+
+
+def test_the_entry_point_knows_the_commands_that_run_in_process():
+    modules = {name: row.module for name, row in COMMANDS.items() if row.module}
+    assert set(LOCAL_COMMANDS) == set(modules)
+    assert all(callable(importlib.import_module(module).run) for module in modules.values())
 
 
 @pytest.mark.parametrize("daemon", [[], ["--no-daemon"]])

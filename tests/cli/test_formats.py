@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapter.tools.review.baseline import is_report
-from lsp_clients.base.version import VERSION
+from lsp_clients import VERSION
 from lspan import link
 from lspan.daemon.output import Console
 from tests.harness.pipeline import program, repository

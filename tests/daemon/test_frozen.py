@@ -152,7 +152,7 @@ def test_stop_ends_the_daemon_of_an_older_installation(tmp_path, root, own_daemo
     shutil.copy(REPOSITORY / "servers.toml", old)
     older = []
     for _ in range(2):
-        Path(old, "lsp_clients/base/version.py").touch()
+        Path(old, "lsp_clients/__init__.py").touch()
         older.append(started(root, {**own_daemon, "PYTHONPATH": str(old)}))
     older[0].suspend()
     current = started(root, own_daemon)

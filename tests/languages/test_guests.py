@@ -1,5 +1,8 @@
 """The further languages keep out of the way of projects and settings that do not ask for them."""
 
+import subprocess
+import sys
+
 import pytest
 
 from lsp_clients.config import catalog
@@ -42,3 +45,17 @@ async def test_a_users_own_row_takes_nothing_from_a_shipped_one_of_its_name(open
     lspan = open_project({}, f'[servers.{name}]\nlanguage = "mine"\nextensions = [".py"]\ncommand = ["mine"]\n')
     spec = catalog.load(str(lspan.root), lspan.settings).for_file("a.py")
     assert (spec.name, spec.driver, spec.install, spec.guest, spec.env) == (name, "generic", None, False, {})
+
+
+def test_reading_the_settings_loads_no_driver_and_each_shipped_row_finds_its_own():
+    script = """
+import sys
+from lsp_clients.config import catalog
+rows = catalog.shipped().servers.values()
+print([name for name in sys.modules if name.startswith("lsp_clients.servers")])
+from lsp_clients.servers.loader import planner_for
+for row in rows:
+    planner_for(row, None)
+    assert "lsp_clients.servers." + row.driver.replace("-", "_") in sys.modules
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

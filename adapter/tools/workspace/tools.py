@@ -10,8 +10,8 @@ from adapter.core.paging import Item
 from adapter.core.query import Answer, Arguments, Call, Query
 from adapter.core.roots.roots import checked_root
 from adapter.files.case import real_path
+from lsp_clients import VERSION
 from lsp_clients.base.errors import Failure
-from lsp_clients.base.version import VERSION
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.install.installer import forget_failures
 from lsp_clients.install.locate import find_server
