@@ -18,6 +18,10 @@ settings.load_profile("seeded")
 collect_ignore = ["projects", "node"]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--update-cases", action="store_true", help="rewrite the expectations in tests/cases")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_folders(tmp_path_factory):
     """Servers are shared with the user's lspan, to be installed once. Nothing else is."""

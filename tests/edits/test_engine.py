@@ -18,8 +18,7 @@ from adapter.edits.plan import Change, Plan
 from adapter.files.encoding import decode
 from lsp_clients.base.positions import Text
 from mcp_front.table import TOOLS
-from tests.harness.support import answer_of, lines, write
-from tests.harness.workbench import state
+from tests.harness.support import answer_of, lines, state, write
 
 PLAN = Plan(
     "test",

@@ -82,3 +82,14 @@ class Scalac:
 def scalac(version: str = "3") -> Scalac:
     """One warm compiler for a process. Its first run takes ten seconds, later ones about one."""
     return Scalac(version)
+
+
+def two_modules(root, version):
+    """Compiles the shop module by module, into the folders that sbt would use."""
+    compiler, built = scalac(version), []
+    for module, part in (("core", "main"), ("app", "main"), ("app", "test")):
+        output = root / module / f"target/scala-{version}" / ("classes" if part == "main" else "test-classes")
+        sources = list((root / module / "src" / part).rglob("*.scala"))
+        assert not compiler.run(output, sources, *compiler.semanticdb(root), against=tuple(built))
+        built.append(output)
+    return root

@@ -52,6 +52,18 @@ def contents(root):
     return {str(path.relative_to(root)): path.read_bytes() for path in files}
 
 
+def state(root):
+    """Every file and folder, with its mode."""
+    paths = (path for path in root.rglob("*") if ".git" not in path.parts)
+    return {
+        str(path.relative_to(root)): (
+            os.readlink(path) if path.is_symlink() else path.read_bytes() if path.is_file() else None,
+            path.lstat().st_mode,
+        )
+        for path in paths
+    }
+
+
 def spelt(language, name):
     """Go exports a name by its capital."""
     return ".".join(part[:1].upper() + part[1:] for part in name.split(".")) if language == "go" else name

@@ -1,13 +1,12 @@
 """A project that many tests edit in turn, so that they share its server."""
 
-import os
 import shutil
 import subprocess
 import sys
 from textwrap import dedent
 
 from tests.harness.inprocess import InProcess
-from tests.harness.support import GO_MOD, pom, provided, write
+from tests.harness.support import GO_MOD, pom, provided, state, write
 
 BASES = {
     "python": {"pyproject.toml": ""},
@@ -18,18 +17,6 @@ BASES = {
         "src/test/java/Tests.java": "class Tests {}\n",
     },
 }
-
-
-def state(root):
-    """Every file and folder, with its mode."""
-    paths = (path for path in root.rglob("*") if ".git" not in path.parts)
-    return {
-        str(path.relative_to(root)): (
-            os.readlink(path) if path.is_symlink() else path.read_bytes() if path.is_file() else None,
-            path.lstat().st_mode,
-        )
-        for path in paths
-    }
 
 
 def code(text):

@@ -6,20 +6,9 @@ from adapter.core.engine import Engine
 from lspan.settings import settings_of
 from tests.harness import support
 from tests.harness.inprocess import InProcess
-from tests.harness.scalac import scalac
+from tests.harness.scalac import scalac, two_modules
 
 NO_METALS = {"LSPAN_INSTALL": "never", "LSPAN_SERVERS_DIR": "/nonexistent"}
-
-
-def two_modules(root, version):
-    """Compiles the shop module by module, into the folders that sbt would use."""
-    compiler, built = scalac(version), []
-    for module, part in (("core", "main"), ("app", "main"), ("app", "test")):
-        output = root / module / f"target/scala-{version}" / ("classes" if part == "main" else "test-classes")
-        sources = list((root / module / "src" / part).rglob("*.scala"))
-        assert not compiler.run(output, sources, *compiler.semanticdb(root), against=tuple(built))
-        built.append(output)
-    return root
 
 
 @pytest.fixture(scope="session")

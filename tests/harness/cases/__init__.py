@@ -1,0 +1,1 @@
+"""Runs the case files. tests/cases/README.md describes them."""
