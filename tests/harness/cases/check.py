@@ -7,8 +7,8 @@ import shlex
 
 import pytest
 import toon_format
-from lspan.query_command import _parse
 
+from lspan.daemon.query_command import _parse
 from tests.harness.cases import parse, show
 from tests.harness.cases.marks import Marks
 from tests.harness.cases.stage import base_files
@@ -16,7 +16,7 @@ from tests.harness.support import state, write
 from toon.views import render
 
 # No expectation may record these: they say nothing of a language.
-_FAULTS = ("server_failed", "timeout", "busy")
+_FAULTS = ("server_failed", "not_ready", "timeout", "busy")
 _OUTCOMES = {"": "a complete answer", "?": "an incomplete answer", "!": "an error"}
 _SYMBOLS_TRIED = 8
 
