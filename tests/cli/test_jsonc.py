@@ -26,11 +26,11 @@ def test_a_new_member_keeps_all_else(value, data, trailing_commas, new):
         if trailing_commas and token in "]}" and before not in "[{":
             spelt += data.draw(blanks) + data.draw(st.sampled_from(["", ","]))
         spelt += data.draw(blanks) + token
-    document = Document(spelt, trailing_commas)
+    document = Document(spelt, trailing_commas=trailing_commas)
     assert document.get() == {**value, "inner": value}
     document.set(("inner", "new", 0), new)
     document.set(("outer",), new)
-    again = Document(document.text, trailing_commas)
+    again = Document(document.text, trailing_commas=trailing_commas)
     assert again.get() == {**value, "inner": {**value, "new": [new]}, "outer": new}
     rest = iter(document.text)
     assert all(character in rest for character in spelt if not character.isspace())
