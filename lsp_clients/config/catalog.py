@@ -142,6 +142,7 @@ def _catalog(layers: tuple[tuple[str, bytes], ...], own: str, content: bytes, *,
         if workspace.get("runtimes"):
             untrusted |= known
         workspace = {"servers": {name: row for name, row in rows.items() if name not in untrusted}}
+    drivers = _drivers(tables[0][1])  # before a row that stands alone takes a shipped one out
     whole: dict[str, Any] = {}
     written_in: dict[str, str] = {}
     for file, table in [*tables, (own, workspace)]:
@@ -153,7 +154,6 @@ def _catalog(layers: tuple[tuple[str, bytes], ...], own: str, content: bytes, *,
         whole = merged(whole, table)
         written_in.update(dict.fromkeys(table.get("servers", {}), file))
     runtimes = {name: Runtime(**{"name": name, **row}) for name, row in whole["runtimes"].items()}
-    drivers = _drivers(tables[0][1])
     servers = {name: _spec(name, row, runtimes, drivers, written_in[name]) for name, row in whole["servers"].items()}
     return Catalog(servers, frozenset(untrusted))
 
