@@ -16,8 +16,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from adapter.edits.dialect.lookup import dialect_of
 from adapter.edits.dialect.model import Site
-from adapter.edits.dialect.registry import dialect_of
 from adapter.files.encoding import decode
 from bench.tested_projects import Chi, CommonsCli, Project, Toolz, output
 from tests.harness.commands import git, run

@@ -7,10 +7,11 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
+from adapter.core.call import Call, Caller, deadlines
 from adapter.core.engine import Engine
-from adapter.core.jobs import JOB_SECONDS, Job, deadlines
+from adapter.core.jobs import JOB_SECONDS, Job
 from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments, Call, Caller
+from adapter.core.query import Answer, Arguments
 from adapter.core.roots.roots import root_for
 from lsp_clients.base.errors import Failure, Progress
 from mcp_front.arguments import validate
@@ -85,7 +86,7 @@ class Dispatcher:
     async def _run(self, tool: Tool, arguments: Arguments, progress: Progress) -> Answer:
         seconds = arguments.get("timeout", self._timeout)
         root = self.caller.root if tool.action and "root" not in arguments else root_for(arguments, self.caller.root)
-        call = Call(self._engine, self.caller, root, progress, *deadlines(seconds))
+        call = Call(self.caller, root, progress, *deadlines(seconds))
         try:
             async with asyncio.timeout_at(call.deadline):
                 await self._slots.acquire()
@@ -98,7 +99,7 @@ class Dispatcher:
                 run = self._engine.run if tool.writes else self._engine.run_sharing
                 return await run(tool.operation, arguments, call)
             assert tool.action
-            return {"complete": True, **await tool.action(call, arguments)}
+            return {"complete": True, **await tool.action(self._engine, call, arguments)}
         finally:
             self._slots.release()
 

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import Literal, NamedTuple
 
-from adapter.core.query import Answer, Arguments, Caller
+from adapter.core.call import Caller
+from adapter.core.query import Answer, Arguments
 from adapter.core.roots.roots import root_for
 from adapter.files.case import real_path
 from lsp_clients.base.errors import Failure, Progress

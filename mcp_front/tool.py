@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from adapter.core.engine import Operation
-from adapter.core.query import Answer, Arguments, Call
+from adapter.core.call import Call
+from adapter.core.engine import Engine
+from adapter.core.query import Answer, Arguments, Operation
 from adapter.semantics.targets.reading import as_meant
 from mcp_front.arguments import Argument
 
@@ -44,7 +45,7 @@ class Tool:
     about: str
     listed: tuple[Argument, ...] = ()
     operation: Operation | None = None  # runs on a snapshot of the root
-    action: Callable[[Call, Arguments], Awaitable[Answer]] | None = None  # needs no snapshot
+    action: Callable[[Engine, Call, Arguments], Awaitable[Answer]] | None = None  # needs no snapshot
     positional: tuple[str, ...] = ("target",)
     core: bool = False
     writes: bool = False  # in the user's tree

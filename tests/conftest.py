@@ -5,7 +5,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from adapter.core.engine import Engine
+from adapter.assembly import new_engine
 from adapter.core.roots.workspace import Workspace
 from adapter.files.contents import Contents
 from lspan.settings import settings_of
@@ -66,7 +66,7 @@ async def open_project(tmp_path):
 @pytest.fixture(scope="session")
 async def shops(tmp_path_factory, own_folders):
     """The sample projects, for tests that change nothing."""
-    engine = Engine(settings_of(dict(os.environ), "/"))
+    engine = new_engine(settings_of(dict(os.environ), "/"))
     yield {
         language: InProcess(support.shop(language, tmp_path_factory.mktemp(language)), engine)
         for language in support.LANGUAGES

@@ -30,7 +30,8 @@ _ENTRY_LIMIT = 256 << 20
 def code_digest() -> str:
     """Stands for lspan's version in every key, so that two builds of one version share no answers."""
     folders = (os.path.dirname(module.__file__ or "") for module in (adapter, lsp_clients))
-    paths = (path for folder in folders for path in sorted(glob.glob(f"{glob.escape(folder)}/**/*.py", recursive=True)))
+    patterns = [f"{glob.escape(folder)}/**/{name}" for folder in folders for name in ("*.py", "language.toml")]
+    paths = (path for pattern in patterns for path in sorted(glob.glob(pattern, recursive=True)))
     return digest(b"".join(map(read_or_empty, paths)))
 
 

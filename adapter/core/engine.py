@@ -6,25 +6,26 @@ import sys
 import time
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Any
 
 from adapter.core import paging as answers
 from adapter.core import shared_cache
+from adapter.core.attempt import Attempt
 from adapter.core.cache import DEFAULT_MEGABYTES, Cache
+from adapter.core.call import Call
 from adapter.core.jobs import Jobs
 from adapter.core.overdue import Attempts
-from adapter.core.query import Answer, Arguments, Call, Query
+from adapter.core.query import Answer, Arguments, Operation, Query
 from adapter.core.roots.lifecycle import Lifecycle
 from adapter.core.roots.workspace import Workspace
-from adapter.edits.journal import Journal
+from adapter.core.semantics import Semantics
 from adapter.files.contents import Contents
-from adapter.languages.scala.index.describe import with_symbols
 from adapter.syntax.index import Index
 from lsp_clients.base.errors import Failure, FilesMoved, ServerLost
+from lsp_clients.base.positions import Place
 from lsp_clients.base.turns import Turns, Work
 from lsp_clients.config.settings import Settings
-
-Operation = Callable[[Query, Arguments], Awaitable[Answer]]
 
 # A thread that computes costs the loop this much at each system call. Python's default is ten times as long.
 _SWITCH_SECONDS = 0.0005
@@ -32,20 +33,32 @@ _FINISHING_SECONDS = 0.5  # past the deadline, to make a page of an answer that 
 _THREADS = 256  # the default pool has so few that six searches would make every other root wait
 
 
+@dataclass(frozen=True)
+class Upper:
+    """What the engine needs of the layers above it."""
+
+    recover: Callable[[Call], Awaitable[None]]  # finishes or takes back an edit that was cut off
+    semantics_for: Callable[[Query, str], Semantics]
+
+
 class Engine:
     """One for each process, shared by its connections."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, upper: Upper) -> None:
+        self._upper = upper
         self.cache = Cache(settings.state_dir, int(settings.number("LSPAN_CACHE_MB", DEFAULT_MEGABYTES) * (1 << 20)))
         self.index = Index()
         self.contents = Contents()
         self.lifecycle = Lifecycle(settings, self.contents, self.cache)
         self.background: set[asyncio.Task[Any]] = set()
-        self.jobs = Jobs()
+        self.jobs = Jobs(self)
         self._remotes: dict[str, shared_cache.Remote] = {}
         self._turns = Turns()
         sys.setswitchinterval(_SWITCH_SECONDS)
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+
+    def semantics_for(self, query: Query, file: str) -> Semantics:
+        return self._upper.semantics_for(query, file)
 
     def in_background(self, work: Coroutine[Any, Any, Any]) -> None:
         """For work whose failure the next request will meet and report by itself."""
@@ -113,48 +126,48 @@ class Engine:
     ) -> Answer:
         losses = 0
         while True:
-            await Journal(call.root, call.caller.settings.state_dir).recover()
+            await self._upper.recover(call)
             view = await workspace.view(call.caller.settings)
-            if attempts.last and attempts.last.snapshot is view.snapshot and not losses:
+            if attempts.last and attempts.last.view.snapshot is view.snapshot and not losses:
                 # The files moved, yet the watcher saw nothing.
                 workspace.distrust()
                 view = await workspace.view(call.caller.settings)
-            query = attempts.last = Query(call, workspace, view)
-            query.retried = losses > 0
+            attempt = attempts.last = Attempt(call, workspace, view, self.lifecycle.pool, self.cache)
+            attempt.lost_a_server = losses > 0
             try:
-                return await self._attempt(operation, arguments, query)
+                return await self._attempt(operation, arguments, attempt)
             except FilesMoved:
                 attempts.start_again()
                 await asyncio.sleep(0)  # lets the deadline strike
             except ServerLost:
                 losses += 1
-                if losses > 1 or query.wrote:
+                if losses > 1 or attempt.committed:
                     raise
             finally:
-                query.close()
+                attempt.servers.close()
 
-    async def _attempt(self, operation: Operation, arguments: Arguments, query: Query) -> Answer:
+    async def _attempt(self, operation: Operation, arguments: Arguments, attempt: Attempt) -> Answer:
+        query = Query(self, attempt)
         try:
             answer = await operation(query, arguments)
         except Failure as failure:
-            if not query.wrote:
-                await query.confirm()
-            query.note_troubles()
+            if not attempt.committed:
+                await attempt.servers.confirm()
+            query.note_load_errors()
             if failure.code == "not_found":
                 failure.message += "".join(f" Mind {gap.what}: {gap.why}." for gap in list(query.gaps)[:3])
             raise
         finally:
-            for session in query.sessions:
+            for session in attempt.servers.sessions:
                 if session.answered and not session.weighed:
                     session.weighed = True
                     self.lifecycle.tend_soon()
-        if not query.wrote:
-            await query.confirm()
-            query.note_troubles()
-            query.store()
-            answer = {**answer, **query.unsaved_fields()}
+        if not attempt.committed:
+            await attempt.settle()
+            if unsaved := attempt.note_unsaved():
+                answer = {**answer, "unsaved": unsaved}
         finished = answers.finish(answer, arguments, query)
-        return await with_symbols(query, finished) if arguments.get("detailed") else finished
+        return await _with_symbol_fields(query, finished) if arguments.get("detailed") else finished
 
     async def close(self) -> None:
         for task in self.background:
@@ -162,3 +175,15 @@ class Engine:
         await self.jobs.close()
         await self.lifecycle.close()
         self.index.workers.close()
+
+
+async def _with_symbol_fields(query: Query, node: Answer) -> Answer:
+    """An answer or an item, with what its language adds to each declaration in it."""
+    if "items" in node:
+        return {**node, "items": [await _with_symbol_fields(query, item) for item in node["items"]]}
+    if "children" in node:
+        node = {**node, "children": [await _with_symbol_fields(query, child) for child in node["children"]]}
+    if not {"symbol", "file", "line", "col"} <= node.keys():
+        return node
+    place = Place(node["file"], node["line"], node["col"])
+    return {**node, **await query.language_semantics(place.file).symbol_fields(place)}

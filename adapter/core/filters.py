@@ -6,8 +6,7 @@ import re
 from adapter.core.paths import relative_name, unknown_path
 from adapter.core.query import Arguments, Query
 from adapter.files.roles import role_of
-from adapter.model.gaps import Gaps
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside
 from lsp_clients.base.turns import checkpoint
@@ -44,7 +43,7 @@ def _letter_range(part: re.Match[str]) -> str:
 
 def warnings_of(query: Query) -> dict[str, None]:
     """What an answer must say about its arguments, in order."""
-    return query.noted("warnings about arguments", dict)
+    return query.memo("warnings about arguments", dict)
 
 
 def _either(patterns: dict[str, str]) -> re.Pattern[str] | None:
@@ -166,4 +165,4 @@ class Filter:
     def drop_other_gaps(self) -> None:
         """A file outside the scope cannot change the answer."""
         query = self._query
-        query.gaps = Gaps(gap for gap in query.gaps if not query.snapshot.in_project(gap.what) or self(gap.what))
+        query.gaps.keep(lambda gap: not query.snapshot.in_project(gap.what) or self(gap.what))

@@ -5,16 +5,15 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from adapter.core import paging as answers
-from adapter.core.query import Answer, Arguments, Call, Query
+from adapter.core.call import Call, deadlines
+from adapter.core.query import Answer, Arguments, Operation, Query
+from adapter.core.roots.lifecycle import Lifecycle
 from adapter.model.gaps import Gap, GapKind
 from lsp_clients.base.errors import Failure, FilesMoved, Progress
 from lsp_clients.base.files import digest_of
-
-if TYPE_CHECKING:
-    from adapter.core.engine import Operation
 
 JOB_SECONDS = 3600
 RUNNING_LIMIT = 16
@@ -23,14 +22,22 @@ FINISHED_KEPT = 32
 
 def offer_interim(query: Query, so_far: Callable[[], Answer]) -> None:
     """What a job can show before it ends."""
-    query.noted("interim", list[Callable[[], Answer]]).append(so_far)
+    query.memo("interim", list[Callable[[], Answer]]).append(so_far)
+
+
+class Runner(Protocol):
+    """What a job needs of the engine."""
+
+    lifecycle: Lifecycle
+
+    async def run_sharing(self, operation: Operation, arguments: Arguments, call: Call) -> Answer: ...
 
 
 class Job:
     """One that is `repeatable` only reads, so it can serve an equal question, and run again after a change."""
 
     def __init__(
-        self, tool: str, operation: "Operation", arguments: Arguments, call: Call, seconds: float, repeatable: bool
+        self, tool: str, operation: Operation, arguments: Arguments, call: Call, seconds: float, repeatable: bool
     ) -> None:
         self.id = os.urandom(4).hex()
         self.tool, self.root, self.repeatable = tool, call.root, repeatable
@@ -39,12 +46,13 @@ class Job:
         self._operation, self._arguments, self._call, self._seconds = operation, arguments, call, seconds
         self._listeners: list[Progress] = []
 
-    def start(self) -> None:
+    def start(self, engine: Runner) -> None:
+        self._engine = engine
         self._began, self._stage, self._files = time.monotonic(), "starting", ""
         self._query: Query | None = None
         deadline, soft_deadline = deadlines(self._seconds)
         call = replace(self._call, progress=self._report, deadline=deadline, soft_deadline=soft_deadline)
-        self.task = asyncio.create_task(call.engine.run_sharing(self._attempt, self._arguments, call))
+        self.task = asyncio.create_task(engine.run_sharing(self._attempt, self._arguments, call))
         self.task.add_done_callback(lambda task: task.cancelled() or task.exception())  # nobody may come for it
 
     async def _attempt(self, query: Query, arguments: Arguments) -> Answer:
@@ -55,7 +63,7 @@ class Job:
         return answer
 
     async def _files_now(self) -> str:
-        workspace = self._call.engine.lifecycle.workspace(self.root)
+        workspace = self._engine.lifecycle.workspace(self.root)
         return (await workspace.view(self._call.caller.settings)).snapshot.digest
 
     def _report(self, stage: str) -> None:
@@ -81,7 +89,7 @@ class Job:
         task = self.task
         outdated = task.done() and not task.cancelled() and self._files != await self._files_now()
         if outdated and self.repeatable and task is self.task:
-            self.start()
+            self.start(self._engine)
         self._listeners.append(progress)
         try:
             await asyncio.wait([self.task], timeout=seconds)
@@ -102,7 +110,7 @@ class Job:
 
     async def _interim(self) -> Answer:
         query = self._query
-        offers = query.noted("interim", list[Callable[[], Answer]]) if query else []
+        offers = query.memo("interim", list[Callable[[], Answer]]) if query else []
         if not query or not offers:
             return {}
         try:
@@ -122,16 +130,11 @@ def _with_gap(answer: Answer, kind: GapKind, what: str, why: str) -> Answer:
     return {"complete": False, "gaps": [Gap(kind, what, why).data(), *answer.get("gaps", ())], **rest}
 
 
-def deadlines(seconds: float) -> tuple[float, float]:
-    """The hard one and the soft one."""
-    deadline = asyncio.get_running_loop().time() + seconds
-    return deadline, deadline - min(seconds / 10, 2)
-
-
 class Jobs:
     """Those whose id has been given out. They belong to the process, so any connection can collect one."""
 
-    def __init__(self) -> None:
+    def __init__(self, engine: Runner) -> None:
+        self._engine = engine
         self._jobs: dict[str, Job] = {}
 
     def running(self) -> list[Job]:
@@ -142,7 +145,7 @@ class Jobs:
         for other in self.running():
             if other.repeatable and other.question == job.question:
                 return await other.answer(seconds, progress)
-        job.start()
+        job.start(self._engine)
         try:
             answer = await job.answer(seconds, progress)
             if not job.task.done():
@@ -179,7 +182,3 @@ class Jobs:
     async def close(self) -> None:
         for job in self.running():
             await job.cancel()
-
-
-async def job(call: Call, arguments: Arguments) -> Answer:
-    return await call.engine.jobs.tool(call, arguments)

@@ -3,12 +3,16 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
+from adapter.core.attempt import Attempt
 from adapter.core.query import Query
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.turns import Work
+
+T = TypeVar("T")
 
 
 @contextlib.asynccontextmanager
@@ -31,7 +35,7 @@ class Attempts:
 
     work: Work
     began: float = field(default_factory=time.monotonic)
-    last: Query | None = None
+    last: Attempt | None = None
     restarts: int = 0  # because files changed
     wasted: float = 0.0  # the seconds before the last of them
 
@@ -51,7 +55,7 @@ class Attempts:
                 f"The files kept changing while the answer was made, so it started again {times}. "
                 "Ask again once they rest, or raise timeout.",
             )
-        sessions = [session for session in self.last.sessions if not session.server.lost]
+        sessions = [session for session in self.last.servers.sessions if not session.server.lost]
         if not sessions or self.work.seconds > spent / 2:
             return Failure(
                 "timeout",
@@ -78,3 +82,13 @@ class Attempts:
             f"{who} gave no answer in time. It may still be working, as on a first question: ask again or raise "
             f"timeout, and call restart only if that fails too.{log}",
         )
+
+
+async def unless_late(query: Query, step: Awaitable[T]) -> T | None:
+    """The result of one step of a search; None once it is time to answer with what there is."""
+    try:
+        async with asyncio.timeout_at(query.call.soft_deadline):
+            result = await step
+    except TimeoutError:
+        return None
+    return result if asyncio.get_running_loop().time() <= query.call.soft_deadline else None

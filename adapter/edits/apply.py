@@ -7,8 +7,9 @@ from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 
+from adapter.core.call import Call
 from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments, Call, Query
+from adapter.core.query import Answer, Arguments, Query
 from adapter.edits import verdict
 from adapter.edits.delivery import delivered, routed
 from adapter.edits.guard import refuse_unsafe
@@ -31,18 +32,14 @@ def _check_basis(query: Query, plan: Plan) -> None:
         )
 
 
-async def _afresh(query: Query) -> Query:
-    return Query(query.call, query.workspace, await query.workspace.view(query.settings))
-
-
 async def _check(query: Query, journal: Journal, plan: Plan) -> None:
     """Where another writer came first, the request starts again from what that one left."""
     await query.confirm()
     try:
         await asyncio.to_thread(journal.check, plan)
-        _check_basis(await _afresh(query), plan)
+        _check_basis(await query.fresh(), plan)
     except Failure:
-        if (await _afresh(query)).snapshot is not query.snapshot:
+        if (await query.fresh()).snapshot is not query.snapshot:
             raise FilesMoved from None
         raise
 
@@ -71,7 +68,7 @@ async def carry_out(query: Query, plan: Plan, arguments: Arguments) -> Answer:
                 undo, brought = await _write(query, journal, plan, files)
         except Failure as failure:
             if journal.displaced.has_news:
-                query.wrote = True  # or the engine might try again, and drop this message
+                query.commit()  # or the engine might try again, and drop this message
                 failure.message += f" {journal.displaced.news()}"
             raise
         news = journal.displaced.news()
@@ -101,11 +98,11 @@ def _ending_with_the_engine(query: Query) -> Iterator[None]:
     """Or a check whose server is being stopped would let the edit stay, with a gap that nobody reads."""
     task = asyncio.current_task()
     assert task
-    query.engine.background.add(task)
+    query.host.background.add(task)
     try:
         yield
     finally:
-        query.engine.background.discard(task)
+        query.host.background.discard(task)
 
 
 async def _write(query: Query, journal: Journal, plan: Plan, files: list[str]) -> tuple[str, list[Item]]:
@@ -115,7 +112,7 @@ async def _write(query: Query, journal: Journal, plan: Plan, files: list[str]) -
     await _check(query, journal, plan)
     try:
         undo = await delivered(query, plan, partial(journal.carry, on_trial=not plan.keep_on_errors))
-        query.wrote = True
+        query.commit()
         after = await verdict.examine(query, files, share=0.75 if plan.bindings else 0.95)
         brought = verdict.brought(plan, before, after)
         harm = None if plan.keep_on_errors else await verdict.harm_of(query, plan, brought, before, after)
@@ -124,7 +121,7 @@ async def _write(query: Query, journal: Journal, plan: Plan, files: list[str]) -
         # Nobody will hear how the check ended, so a refactoring does not stay.
         if not await uninterrupted(_took_back(query, journal)):
             journal.displaced.note(f"An edit ({plan.title}) was cut off before its check, and stays. Call diagnostics.")
-        if isinstance(error, Overtaken) and not query.wrote and not journal.displaced.has_news:
+        if isinstance(error, Overtaken) and not query.committed and not journal.displaced.has_news:
             raise FilesMoved from None
         raise
     if not harm:
@@ -152,7 +149,7 @@ async def _took_back(query: Query, journal: Journal) -> bool:
     """Of the edit on trial, if there is one. What others have written to its files since is kept."""
     try:
         if (name := journal.unchecked) and (plan := await asyncio.to_thread(journal.stored, "undo", name)):
-            now = await _afresh(query) if plan.buffered else query
+            now = await query.fresh() if plan.buffered else query
             await delivered(now, plan.inverse(name), partial(journal.carry, merging=True))
     except Failure:
         journal.accept()

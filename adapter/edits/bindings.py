@@ -9,13 +9,12 @@ from collections.abc import Callable
 from typing import Any
 
 from adapter.core.query import Query
+from adapter.core.uses import Subject, Use, Uses
 from adapter.edits.plan import Plan
 from adapter.model.symbols import Occurrence
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.lookup import offset_of, place_of
-from adapter.semantics.subject import Subject, Use, Uses, subject_at
-from adapter.semantics.uses import find_uses
-from adapter.syntax.grammars import grammar_of
+from adapter.semantics.subject import find_uses, subject_at
 
 Holder = tuple[str, int]  # a file, and which of its declarations; -1 outside all
 
@@ -40,7 +39,10 @@ async def record(
 ) -> dict[str, Any]:
     """For a plan's `bindings`. Empty where the server's own rename minds this, or its references are not sure."""
     home = subject.places[0]
-    if not query.spec(home.file).typed or grammar_of(home.file).structural or await query.compiled(home.file):
+    if not query.spec(home.file).typed:
+        return {}
+    semantics = await query.semantics(home.file)
+    if semantics.implicit_interfaces or not semantics.has_diagnostics:
         return {}
     names, at = sorted({subject.name, new_name}), offset_of(query, home)
     spelt = _spelt(query, home.file, names)
@@ -61,7 +63,9 @@ async def rebound(query: Query, plan: Plan) -> list[str]:
         return [file]
     subject = await subject_at(query, place_of(query, file, declared[0].at))
     is_constructor = subject.declaration and subject.declaration.symbol.kind == "constructor"
-    now = Counter(holder for holder, _ in await _holders(query, await find_uses(query, subject, not is_constructor)))
+    now = Counter(
+        holder for holder, _ in await _holders(query, await find_uses(query, subject, whole_family=not is_constructor))
+    )
     then = Counter((plan.moves.get(each, each), nth) for each, nth in known["uses"])
     places = []
     for each, nth in sorted((now - then) + (then - now)):

@@ -31,7 +31,7 @@ def _holders(query: Query, editors: list[Editor], file: str) -> list[Editor]:
 
 async def routed(query: Query, plan: Plan) -> Plan:
     """With `buffered` set to the files that go through an editor now, each with a hash of its text on disk."""
-    editors = await query.engine.contents.editors.attached(query.view.root)
+    editors = await query.host.contents.editors.attached(query.view.root)
     if not editors and not plan.buffered:
         return plan
     for file in sorted(
@@ -70,7 +70,7 @@ async def delivered(query: Query, plan: Plan, write: Callable[[Plan], Awaitable[
 
 
 async def _deliver(query: Query, plan: Plan, write: Callable[[Plan], Awaitable[str]]) -> str:
-    editors = await query.engine.contents.editors.attached(query.view.root)
+    editors = await query.host.contents.editors.attached(query.view.root)
     shares: dict[Editor, list[Change]] = defaultdict(list)
     for change in (each for each in plan.changes if each.file in plan.buffered):
         if not (holders := _holders(query, editors, change.file)):
@@ -93,7 +93,7 @@ async def _deliver(query: Query, plan: Plan, write: Callable[[Plan], Awaitable[s
         return await write(plan)
     except Failure as failure:
         if isinstance(failure, Mingled):
-            query.wrote = True  # or the engine would try anew, on a text that holds half of the edit
+            query.commit()  # or the engine would try anew, on a text that holds half of the edit
         for editor in done:
             with contextlib.suppress(Failure):
                 await send(
@@ -103,5 +103,5 @@ async def _deliver(query: Query, plan: Plan, write: Callable[[Plan], Awaitable[s
                 )
                 continue
             failure.message += f" {editor.name} still holds its part of the edit: undo that there."
-            query.wrote = True
+            query.commit()
         raise

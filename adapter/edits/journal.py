@@ -17,7 +17,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterat
 from dataclasses import replace
 from typing import TypeVar
 
-from adapter.edits.displaced import Displaced
+from adapter.core.state.displaced import Displaced
 from adapter.edits.plan import Plan
 from adapter.edits.records import Records
 from adapter.edits.reverter import Reverter

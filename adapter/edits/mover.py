@@ -3,13 +3,17 @@
 import os
 from collections.abc import Iterable
 
-from adapter.edits.dialect.registry import DIALECTS, settled, source_of
+from adapter.core.uses import Key
+from adapter.edits.dialect.lookup import find_dialect, settled, source_of
 from adapter.edits.draft import Draft
 from adapter.edits.source import Source
 from adapter.edits.subject import refusal_at
-from adapter.semantics.declarations import Declaration, files_spelling
-from adapter.semantics.occurrences import Key
-from adapter.syntax.grammars import grammar_of
+from adapter.semantics.declarations import files_spelling
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import (
+    Part,
+    language_of,
+)
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside
 from lsp_clients.base.positions import Place
@@ -35,13 +39,15 @@ def folders_above(path: str) -> list[str]:
     return [folder, *folders_above(folder)] if path else []
 
 
-class Mover:
+class Mover(Part):
+    module = "mover"
+
     language = ""
     names_packages = False  # a file moves to a package, which need not exist
 
     def __init__(self, draft: Draft, force: bool = False) -> None:
         self.draft, self.query, self.force = draft, draft.query, force
-        self.sources = [file for file in self.query.snapshot.project if grammar_of(file).language == self.language]
+        self.sources = [file for file in self.query.snapshot.project if language_of(file).name == self.language]
         self.words: set[str] = set()  # whose uses it has followed
         self.renamed: dict[str, str] = {}  # words in messages about old problems
         self.old_names: set[str] = set()  # what strings and other files may still spell
@@ -85,7 +91,7 @@ class Mover:
     async def follow(self, pairs: Pairs) -> None:
         """Updates the code for the moves that the draft holds."""
         served = filter(self.query.catalog.serves, self.draft.moves)
-        file = next(file for file in served if grammar_of(file).language not in DIALECTS)
+        file = next(file for file in served if not find_dialect(file))
         if not self.force:
             raise Failure("unsupported", f"lspan cannot update the imports of {file}. Pass force to move it as it is.")
 

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from adapter.core.query import Query
 from adapter.edits.plan import Change, Plan
 from adapter.files.encoding import decode, is_binary
-from adapter.files.roles import role_of
+from adapter.files.roles import is_report, role_of
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
 from adapter.semantics.declarations import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.grammar import WORD
-from adapter.syntax.grammars import grammar_of
-from adapter.tools.review.baseline import is_report
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.files import digest_of
 from lsp_clients.base.positions import Text
 from lsp_clients.config.rows import ServerSpec
@@ -73,7 +72,7 @@ def _offers(file: str, data: bytes | None, typed: bool) -> Iterator[tuple[tuple[
         return
     grammar, text = grammar_of(file), Text(decode(data).content)
     module = os.path.basename(grammar.scope(file).removesuffix("/__init__")).partition(".")[0]
-    if not grammar.language:
+    if not grammar.has_parser:
         yield (module,), text.content
         return
     outline, rest, at = parser.apply(grammar.outline, grammar.parse(text), text), [], 0

@@ -3,9 +3,9 @@
 import contextlib
 import os
 
-from adapter.edits.exchange import move_to_vacant
 from adapter.edits.plan import Change
 from adapter.edits.writer import Overtaken, Writer, content, remove_folder
+from adapter.files.exchange import move_to_vacant
 from lsp_clients.base.files import digest_of
 
 

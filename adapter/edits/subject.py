@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from adapter.core.paging import Item, excerpt
 from adapter.core.query import Answer, Arguments, Query
 from adapter.edits.draft import Draft
-from adapter.semantics.declarations import Declaration, qualified_name
+from adapter.semantics.declarations import qualified_name
 from adapter.semantics.ledger.items import place_text
 from adapter.semantics.overrides import overridden
 from adapter.semantics.subject import subject_at
 from adapter.semantics.targets.resolve import resolve
+from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Failure
 
 LISTED_PLACES = 20
@@ -29,7 +30,7 @@ async def own_declaration(query: Query, target: str) -> Declaration:
 
 
 def refuse_gaps(query: Query, name: str) -> None:
-    query.note_troubles()
+    query.note_load_errors()
     if query.gaps:
         gaps = "; ".join(f"{gap.what}: {gap.why}" for gap in list(query.gaps)[:3])
         files = [gap.what for gap in query.gaps if query.snapshot.in_project(gap.what) or gap.kind == "absent"]
@@ -39,9 +40,7 @@ def refuse_gaps(query: Query, name: str) -> None:
 
 def library_member(query: Query, members: list[Declaration]) -> Declaration | None:
     for member in members:
-        owner = member.symbol.container.rpartition(".")[2]
-        # With implicit interfaces, a match with one that the library keeps to itself is chance.
-        binds = not member.grammar.structural or (owner[:1].isupper() and "/internal/" not in member.file)
+        binds = member.grammar.binds_implementations(member.file, member.symbol)
         if binds and not query.snapshot.in_project(member.file):
             return member
     return None

@@ -2,7 +2,8 @@
 
 import asyncio
 
-from adapter.core.query import Answer, Arguments, Caller, Query
+from adapter.core.call import Caller
+from adapter.core.query import Answer, Arguments, Query
 from adapter.edits.apply import carry_out
 from adapter.edits.journal import Journal
 from adapter.edits.plan import Plan

@@ -15,7 +15,7 @@ from adapter.edits.plan import Plan
 from adapter.files.encoding import decode
 from adapter.files.view import View
 from adapter.model.gaps import Gap
-from adapter.tools.review.diagnostics import problem_item, problems_in
+from adapter.semantics.problems import problem_item, problems_in
 from lsp_clients.base.errors import Failure, FilesMoved
 from lsp_clients.base.files import digest
 from lsp_clients.base.positions import LINE_END
@@ -63,7 +63,7 @@ async def _within(
     left = max(query.call.soft_deadline - now, 0) * share
     call = replace(query.call, deadline=now + left, soft_deadline=now + left * 0.9)
     try:
-        answer = await query.engine.run(operation, {}, call)
+        answer = await query.host.run(operation, {}, call)
     except (Failure, OSError) as failure:
         is_late = isinstance(failure, Failure) and failure.code in ("timeout", "not_ready")
         answer = {"gaps": [Gap("limit" if is_late else "server", "the edited files", str(failure)).data()]}

@@ -12,10 +12,10 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from adapter.core.state.displaced import Displaced
 from adapter.edits.differences import merged
-from adapter.edits.displaced import Displaced
-from adapter.edits.exchange import Lease, exchange, move_to_vacant
 from adapter.edits.plan import Change, Plan
+from adapter.files.exchange import Lease, exchange, move_to_vacant
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of
 

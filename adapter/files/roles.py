@@ -66,3 +66,11 @@ def ending_of(file: str) -> str:
 def is_minified(data: bytes) -> bool:
     """Code of some size with hardly a line end."""
     return len(data) > 5000 and len(data) > 1000 * (data.count(b"\n") + 1)
+
+
+_REPORT = re.compile(rb'# lspan baseline|\A\{\s*"complete":|"name": "lspan",\s*"rules"|"check_name":|\A\[\]\s*\Z')
+
+
+def is_report(data: bytes) -> bool:
+    """lspan's own output, which a pipeline leaves in the tree. It is no change, and no use of what it names."""
+    return bool(_REPORT.search(data, 0, 600)) or b" warning unused: " in data

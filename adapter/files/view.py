@@ -20,7 +20,7 @@ class View:
         self.snapshot, self.catalog, self.libraries = snapshot, catalog, libraries
         self.root = snapshot.root
         self.libraries_read: dict[str, Entry] = {}
-        self.strays: set[str] = set()  # what servers named in other worktrees
+        self.foreign_paths: set[str] = set()  # what servers named in other worktrees
         self.unsaved_read: set[str] = set()  # the files whose unsaved text an answer may rest on
         self.corpus = contents.corpus(self.root)
         self._contents = contents
@@ -107,7 +107,7 @@ class View:
             return None
         checkout = nearest(real, [self.root, *self.other_worktrees])
         if checkout and checkout != self.root and "-packages/" not in real:
-            self.strays.add(real)
+            self.foreign_paths.add(real)
             return None
         if inside(real, self.root):
             name = real[len(self.root) + 1 :]
@@ -121,7 +121,7 @@ class View:
         return None if self.entry(name).skipped else name
 
 
-class LanguageFiles:
+class ServerFiles:
     """What a server's driver may ask about the files."""
 
     def __init__(self, view: View, spec: ServerSpec) -> None:

@@ -1,6 +1,7 @@
 """What an answer could not examine. Code tells gaps apart by their kind, never by their wording."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 GapKind = Literal[
@@ -59,6 +60,18 @@ class Gaps:
 
     def first(self, kind: GapKind) -> Gap | None:
         return next((gap for gap in self if gap.kind == kind), None)
+
+    def keep(self, admits: Callable[[Gap], bool]) -> None:
+        self._by_subject = {gap.what: gap for gap in self if admits(gap)}
+
+    @contextlib.contextmanager
+    def ignored(self) -> Iterator[None]:
+        """Drops the gaps that arise within, for work that promises no whole search."""
+        before = set(self)
+        try:
+            yield
+        finally:
+            self.keep(before.__contains__)
 
     def take(self, kind: GapKind) -> list[Gap]:
         """Removes the gaps of a kind, for a caller that makes up for them."""

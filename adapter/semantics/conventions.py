@@ -1,18 +1,27 @@
 """How a language runs code that nothing names: entry points, registration, public API and loading."""
 
+import functools
 import re
 
 from adapter.core.query import Query
 from adapter.model.symbols import Symbol
-from adapter.semantics.declarations import Declaration
+from adapter.semantics.declarations import head_of
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import (
+    Language,
+    Part,
+    language_of,
+    languages,
+)
 from adapter.syntax.parser import Node
-from adapter.tools.run.model import head_of
 
 Span = tuple[int, int]
 _NOTHING = re.compile("(?!)")
 
 
-class Conventions:
+class Conventions(Part):
+    module = "conventions"
+
     # Names that the runtime or the standard library calls.
     called_implicitly = _NOTHING
     # Members that the standard library looks for in any object that it is handed.
@@ -95,6 +104,10 @@ class Conventions:
         """Whether the object that is made at an offset is given to other code."""
         return False
 
+    async def is_promoted_unseen(self, query: Query, member: Declaration) -> bool:
+        """Whether a method may meet an interface where that, or the type that embeds its own, is in no outline."""
+        return False
+
     def is_set_by_position(self, query: Query, declaration: Declaration) -> bool:
         return False
 
@@ -105,3 +118,20 @@ class Conventions:
     async def registrar(self, query: Query, declaration: Declaration, of_heirs: bool = False) -> Declaration | None:
         """The class that may keep a list of its subclasses, with this one in it, or else this one's subclasses."""
         return None
+
+
+@functools.cache
+def _conventions_for(language: Language) -> Conventions | None:
+    found = language.part(Conventions)
+    return found() if found else None
+
+
+def conventions_of(file: str) -> Conventions | None:
+    return _conventions_for(language_of(file))
+
+
+def is_data(query: Query, file: str) -> bool:
+    """A source is judged by its own language, and any other file by all."""
+    if own := conventions_of(file):
+        return own.is_data(query, file)
+    return any(rules.is_data(query, file) for rules in map(_conventions_for, languages()) if rules)

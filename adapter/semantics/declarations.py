@@ -3,16 +3,16 @@
 import mmap
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from adapter.core.paging import Item, excerpt
 from adapter.core.query import Query
 from adapter.files.encoding import SIZE_LIMIT
 from adapter.model.symbols import Outline, Symbol
-from adapter.syntax.grammar import Grammar, one_line, whole_word
-from adapter.syntax.grammars import grammar_of
-from lsp_clients.base.errors import Failure, ServerLost
-from lsp_clients.base.positions import Place, Text
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.grammar import one_line, whole_word
+from adapter.syntax.language import grammar_of
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.positions import Text
 from lsp_clients.base.turns import checkpoint
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.lsp.client import ServerSymbol
@@ -24,22 +24,9 @@ _GENERATED = re.compile(
 )
 
 
-class Declaration(NamedTuple):
-    file: str
-    symbol: Symbol
-
-    @property
-    def place(self) -> Place:
-        return Place(self.file, self.symbol.line, self.symbol.col)
-
-    @property
-    def grammar(self) -> Grammar:
-        return grammar_of(self.file)
-
-
 async def outline_of(query: Query, file: str) -> Outline:
     """From the syntax index, or from the server for a language that has no grammar here."""
-    if grammar_of(file).language:
+    if grammar_of(file).has_parser:
         return query.index.outline(query.view, file)
 
     async def from_server() -> Outline:
@@ -49,7 +36,7 @@ async def outline_of(query: Query, file: str) -> Outline:
         symbols = _flattened(found, "", False, query.view.text(file))
         return Outline(tuple(sorted(symbols, key=lambda symbol: (symbol.start, -symbol.end))))
 
-    return await query.once(("outline", file), from_server)
+    return await query.memo_async(("outline", file), from_server)
 
 
 async def declarations_in(query: Query, files: list[str]) -> tuple[list[Declaration], Failure | None]:
@@ -62,17 +49,17 @@ async def declarations_in(query: Query, files: list[str]) -> tuple[list[Declarat
             if not query.gaps.about(what):
                 found += [Declaration(file, symbol) for symbol in (await outline_of(query, file)).symbols]
         except Failure as failure:
-            if isinstance(failure, ServerLost) and not query.retried:
+            if query.will_retry(failure):
                 raise
             query.gap("server", what, failure.message)
             trouble = failure
     return found, trouble
 
 
-def parsed_strays(query: Query) -> list[str]:
+def parsed_incidental_files(query: Query) -> list[str]:
     """The few files of another language beside a project's own, where their symbols cost no server."""
     guests = (spec for spec in query.catalog.enabled if spec not in query.catalog.active)
-    return [file for spec in guests for file in query.sources(spec) if grammar_of(file).language]
+    return [file for spec in guests for file in query.sources(spec) if grammar_of(file).has_parser]
 
 
 def _flattened(found: list[ServerSymbol], container: str, local: bool, text: Text) -> Iterator[Symbol]:
@@ -111,14 +98,14 @@ def sources_holding(query: Query, spec: ServerSpec, text: str) -> list[str]:
 
     def search() -> list[str]:
         spelt, found = text.encode(errors="replace"), []
-        for file, data in query.noted(("contents", spec.digest, query.catalog), contents, query.snapshot.memo):
+        for file, data in query.per_snapshot(("contents", spec.digest, query.catalog), contents):
             checkpoint()
             if data is None or spelt in data:
                 found.append(file)
         return found
 
     query.view.read_all(query.catalog.endings(spec))
-    return query.noted(("holding", spec.name, text), search)
+    return query.memo(("holding", spec.name, text), search)
 
 
 def sources_spelling(query: Query, spec: ServerSpec, name: str) -> list[str]:
@@ -159,7 +146,7 @@ def qualified_name(query: Query, declaration: Declaration) -> str:
             return f"{file}#"
         return f"{module_of(query, file, query.index.outline(query.view, file))}.".lstrip(".")
 
-    return query.file_fact("prefix", file, prefix) + symbol.label
+    return query.per_file("prefix", file, prefix) + symbol.label
 
 
 def identity(query: Query, declaration: Declaration) -> str:
@@ -172,7 +159,7 @@ def identity(query: Query, declaration: Declaration) -> str:
 
 
 def is_generated(query: Query, file: str) -> bool:
-    return query.file_fact("generated", file, lambda: bool(_GENERATED.search(query.view.text(file).content, 0, 1000)))
+    return query.per_file("generated", file, lambda: bool(_GENERATED.search(query.view.text(file).content, 0, 1000)))
 
 
 def symbol_item(query: Query, declaration: Declaration) -> Item:
@@ -199,3 +186,12 @@ def place_item(query: Query, file: str, offset: int, outline: Outline, **more: s
         "text": excerpt(text.line(line), col),
     }
     return {**item, "generated": True} if is_generated(query, file) else item
+
+
+def head_of(query: Query, declaration: Declaration) -> str:
+    """What precedes its name: decorators, annotations and modifiers."""
+    return query.view.text(declaration.file).content[declaration.symbol.start : declaration.symbol.at]
+
+
+def runs_when_read(declaration: Declaration) -> bool:
+    return declaration.symbol.kind == "property" or "bare" in declaration.symbol.flags

@@ -3,12 +3,12 @@
 import itertools
 
 from adapter.core.query import Query
-from adapter.languages.scala.index import hierarchy as recorded
 from adapter.model.symbols import TYPE_KINDS, Mention
-from adapter.semantics.declarations import Declaration, files_spelling, identity, outline_of, sources_spelling
+from adapter.semantics.declarations import files_spelling, identity, outline_of, sources_spelling
 from adapter.semantics.lookup import all_definitions, declarations_at, place_of
 from adapter.semantics.targets.names import is_stub
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import grammar_of
 
 
 def unique(query: Query, declarations: list[Declaration]) -> list[Declaration]:
@@ -48,31 +48,23 @@ async def extended(query: Query, block: Declaration) -> list[Declaration]:
     return (is_block and await types_named(query, block.file, block.symbol.bases[0])) or [block]
 
 
-async def _extensions(query: Query, owner: Declaration) -> list[Declaration]:
-    if not owner.grammar.extensible or "extension" in owner.symbol.flags:
+async def extensions_of(query: Query, owner: Declaration) -> list[Declaration]:
+    keyword = owner.grammar.extension_keyword
+    if not keyword or "extension" in owner.symbol.flags:
         return []
     name = owner.symbol.name
-    files = sources_spelling(query, query.spec(owner.file), name)
+    files = files_spelling(query, keyword, sources_spelling(query, query.spec(owner.file), name), note_gaps=False)
     symbols = [Declaration(file, each) for file in files for each in (await outline_of(query, file)).symbols]
     blocks = [each for each in symbols if each.symbol.name == name and "extension" in each.symbol.flags]
     return [each for each in blocks if owner in await extended(query, each)]
 
 
-async def declared_supertypes(query: Query, declaration: Declaration, note_gaps: bool = True) -> list[Declaration]:
-    if compiled := await query.compiled(declaration.file):
-        return recorded.supertypes(query, compiled, declaration, note_gaps)
-    found = []
-    for base in declaration.symbol.bases:
-        types = await types_named(query, declaration.file, base)
-        if types is None and note_gaps:
-            query.gap("unresolved", f"{declaration.symbol.path}'s supertype {base.name}", "it cannot be resolved")
-        found += types or []
-    for block in await _extensions(query, declaration):
-        found += [each for each in await declared_supertypes(query, block, note_gaps) if each != declaration]
-    return unique(query, found)
+async def declared_supertypes(query: Query, declaration: Declaration, *, note_gaps: bool = True) -> list[Declaration]:
+    semantics = await query.semantics(declaration.file)
+    return await semantics.declared_supertypes(declaration, note_gaps=note_gaps)
 
 
-async def ancestry(query: Query, declaration: Declaration, note_gaps: bool = True) -> list[Declaration]:
+async def ancestry(query: Query, declaration: Declaration, *, note_gaps: bool = True) -> list[Declaration]:
     """A type and what it inherits from, in the order in which members are looked up."""
     known: dict[str, Declaration] = {}
     orders: dict[str, list[str]] = {}
@@ -81,7 +73,7 @@ async def ancestry(query: Query, declaration: Declaration, note_gaps: bool = Tru
         key = identity(query, each)
         if key not in orders:
             known[key], orders[key] = each, [key]  # a cycle, in broken code, ends here
-            parents = [await order_of(parent) for parent in await declared_supertypes(query, each, note_gaps)]
+            parents = [await order_of(parent) for parent in await declared_supertypes(query, each, note_gaps=note_gaps)]
             orders[key] = each.grammar.ancestry(key, parents)
         return orders[key]
 
@@ -129,14 +121,12 @@ async def members_of(query: Query, owner: Declaration) -> list[Declaration]:
         near = await same_scope(query, file, "" if symbol.name.startswith("$") else symbol.name)
         inside = [each for each in near if each.symbol.container == symbol.path]
         inside += await _declared_on_aliases(query, owner, near)
-        # Two functions may each hold a class of this name, and a companion has its class's.
-        if "local" in symbol.flags or owner.grammar.odd_names:
-            inside = [each for each in inside if symbol.start <= each.symbol.at < symbol.end]
-        for block in await _extensions(query, owner):
+        inside = [member for member in inside if owner.grammar.is_member(member.symbol, symbol)]
+        for block in await extensions_of(query, owner):
             inside += await members_of(query, block)
         return sorted(unique(query, sorted(inside, key=is_stub)), key=lambda each: each.place)
 
-    return await query.once(("members", owner.place), compute)
+    return await query.memo_async(("members", owner.place), compute)
 
 
 async def owner_of(query: Query, member: Declaration) -> Declaration | None:

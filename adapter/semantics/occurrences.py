@@ -1,14 +1,14 @@
 """The places that spell a name, and what syntax alone says about them."""
 
 from adapter.core.query import Query
+from adapter.core.uses import Key
 from adapter.model.symbols import Extents, Occurrence, Stretch
-from adapter.semantics.declarations import Declaration, files_spelling, sources_holding
+from adapter.semantics.declarations import files_spelling, sources_holding
 from adapter.syntax import parser
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import whole_word
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from lsp_clients.lsp.client import Span
-
-Key = tuple[str, int]  # a file and an offset
 
 
 def inert_around(query: Query, file: str, word: str, at: int) -> Stretch | None:
@@ -21,12 +21,13 @@ def _inert(query: Query, file: str, word: str) -> Extents[Stretch]:
         grammar = grammar_of(file)
         return Extents(query.index.derived(query.view, file, grammar.stretches, word) if grammar.comments else [])
 
-    return query.noted(("inert", file, word), find)
+    return query.memo(("inert", file, word), find)
 
 
 def note_broken_body(query: Query, declaration: Declaration) -> None:
     file, symbol = declaration
-    if declaration.grammar.preprocessed or query.index.first_error(query.view, file) is None:
+    first = query.index.first_error(query.view, file)
+    if first is None or not declaration.grammar.is_sure_error(query.view.text(file), first):
         return
     for error in parser.find_kinds(query.index.tree(query.view, file), ["ERROR"]):
         if parser.start(error) < symbol.end and symbol.start < parser.end(error):
@@ -51,7 +52,7 @@ class Spellings:
         for file in files_spelling(query, name, files):
             self._files.append(file)
             self._add(file, name)
-            if grammar.language:  # while its tree is at hand
+            if grammar.has_parser:  # while its tree is at hand
                 query.index.outline(query.view, file)
                 spelt = whole_word(name).finditer(query.view.text(file).content)
                 if any((file, each.start()) not in self.at for each in spelt):
@@ -90,9 +91,14 @@ class Spellings:
             rest = [at for at in spelt if (file, at) not in explained]
             code = [at for at in rest if (file, at) in self.at or not inert_around(query, file, self._name, at)]
             error = query.index.first_error(query.view, file) if code else None
-            if error is None or grammar_of(file).preprocessed:
+            if error is None or not grammar_of(file).is_sure_error(text, error):
                 continue
             outline = query.index.outline(query.view, file)
             hidden = (at for at in code if at >= error and not query.index.stretch_at(query.view, file, at))
             if any(not outline.symbol_at(at) for at in hidden):
                 query.gap("syntax", file, f"a syntax error on line {text.position(error)[0]} may hide a use")
+
+
+def takes_member(query: Query, file: str, at: int) -> bool:
+    grammar = grammar_of(file)
+    return bool(grammar.member_patterns) and at in query.index.derived(query.view, file, grammar.taken_members)

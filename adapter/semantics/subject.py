@@ -1,77 +1,23 @@
-"""The symbol that a question is about, and its uses as data."""
-
-from collections import defaultdict
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal, NamedTuple
+"""The symbol that a question is about."""
 
 from adapter.core.filters import Filter
 from adapter.core.query import Query
-from adapter.languages.scala.index import symbols as recorded
-from adapter.languages.scala.semanticdb.names import dotted
+from adapter.core.uses import Subject, Uses
 from adapter.model.symbols import CALLABLE_KINDS
-from adapter.semantics.declarations import Declaration, outline_of
-from adapter.semantics.lookup import ask, declarations_at, declared_at, definitions, offset_of, places_of, word_at
-from adapter.semantics.occurrences import Key
-from adapter.semantics.targets.names import Name, distinct, in_project, is_stub
+from adapter.semantics.declarations import outline_of
+from adapter.semantics.lookup import declarations_at, declared_at, definitions, offset_of, word_at
+from adapter.semantics.targets.names import is_stub
 from adapter.semantics.targets.resolve import no_symbol, words_on
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Code, Failure
 from lsp_clients.base.positions import Place
-
-Why = Literal["untyped", "unresolved", "inactive", "other_language", "template", "config", "string", "generated"]
-
-
-class Subject(NamedTuple):
-    name: str
-    origin: Place  # where to ask the server about it
-    places: list[Place]  # its declarations
-    declaration: Declaration | None  # none for a local variable, a parameter or a module
-
-    @classmethod
-    def of(cls, declaration: Declaration) -> "Subject":
-        return cls(declaration.symbol.name, declaration.place, [declaration.place], declaration)
-
-
-class Use(NamedTuple):
-    file: str
-    at: int
-    kind: str
-
-
-@dataclass
-class Uses:
-    """What a server or an index knows. The ledger adds what they do not."""
-
-    found: dict[Key, Use] = field(default_factory=dict)
-    possible: list[Use] = field(default_factory=list)
-    family: list[Declaration] = field(default_factory=list)
-    doubts: dict[Key, Why] = field(default_factory=dict)  # why a possible one is tied to nothing, where that is known
-    leaning: dict[Key, bool] = field(default_factory=dict)  # whether a possible one is likely, where a server tells
-    others: dict[Key, list[Declaration]] = field(default_factory=dict)  # the places that lead to other declarations
-    rivals: set[Declaration] = field(default_factory=set)  # the other declarations that the name was seen to mean
-
-    @cached_property
-    def files(self) -> set[str]:
-        """Once the search has ended, as for `possible_in`."""
-        return {use.file for use in (*self.found.values(), *self.possible)}
-
-    @cached_property
-    def _possible_by_file(self) -> dict[str, list[Use]]:
-        by_file = defaultdict(list)
-        for use in self.possible:
-            by_file[use.file].append(use)
-        return by_file
-
-    def possible_in(self, file: str) -> list[Use]:
-        return self._possible_by_file.get(file, [])
 
 
 async def subject_at(query: Query, place: Place) -> Subject:
     if declared := await declared_at(query, place):
         return Subject.of(declared)
     word, places = word_at(query, place), await definitions(query, place)
-    places = places or await _in_library(query, place)
+    places = places or await (await query.semantics(place.file)).foreign_definitions(place)
     if not places:
         raise _unresolved(query, place, word)
     found = sorted(await declarations_at(query, places), key=is_stub)
@@ -81,34 +27,13 @@ async def subject_at(query: Query, place: Place) -> Subject:
     return Subject(found[0].symbol.name, found[0].place if in_project else place, places, found[0])
 
 
-async def _outside_the_index(query: Query, place: Place) -> tuple[str | None, list[Place]]:
-    """The symbol at a place if no compiled source declares it, and its declarations in the project's Java."""
-    compiled = await query.compiled(place.file)
-    symbol = recorded.foreign_symbol(query, compiled, place) if compiled else None
-    name = (
-        Name.parse(dotted(symbol)) if symbol and query.snapshot.ending_in(grammar_of(place.file).neighbours) else None
-    )
-    found = distinct(query, name, await in_project(query, name)) if name else []
-    return symbol, [each.place for each in found if each.file.endswith(grammar_of(place.file).neighbours)]
-
-
 async def foreign_symbol(query: Query, place: Place) -> str | None:
-    symbol, own = await _outside_the_index(query, place)
-    return None if own else symbol
+    return await (await query.semantics(place.file)).foreign_symbol(place)
 
 
-async def _in_library(query: Query, place: Place) -> list[Place]:
-    """The compiler's index only names a library's symbols. Their source is a server's to give."""
-    symbol, own = await _outside_the_index(query, place)
-    if len(own) > 1:
-        raise Failure("ambiguous", f"{symbol} is one of {len(own)} overloads. Use a candidate.", list(map(str, own)))
-    if own or not symbol or query.gaps:
-        return own
-    try:
-        return places_of(query, await ask(query, "definition", place))
-    except Failure as failure:
-        failure.message = f"{symbol} is declared outside the project's Scala sources. {failure.message}"
-        raise
+async def find_uses(query: Query, subject: Subject, *, whole_family: bool = False) -> Uses:
+    """Every use of a symbol, from whichever source answers for its file."""
+    return await (await query.semantics(subject.origin.file)).uses(subject, whole_family=whole_family)
 
 
 async def is_local(query: Query, subject: Subject) -> bool:

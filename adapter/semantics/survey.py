@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from adapter.core.query import Answer, Query, together
 from adapter.model.gaps import GapKind
 from adapter.semantics.declarations import readable
-from lsp_clients.base.errors import Failure, ServerLost, ServerRefused
+from lsp_clients.base.errors import Failure, ServerRefused
 from lsp_clients.lsp.client import Problem
 from lsp_clients.lsp.session import Session
 
@@ -45,10 +45,10 @@ class Survey:
         for file in sorted(set(self.files).difference(usable)):
             self._leave_out(file, "skipped", f"skipped: {query.view.entry(file).skipped}")
         keys = {file: await query.cache_key(file, "problems", file) for file in usable}
-        await query.engine.cache.prefetch(list(keys.values()))
+        await query.entries.prefetch(list(keys.values()))
         by_server: dict[str, dict[str, str]] = defaultdict(dict)
         for file, key in keys.items():
-            if (known := query.recall(key)) is not None:
+            if (known := query.entries.get(key)) is not None:
                 self.found[file] = [Problem(*each) for each in known]
             else:
                 by_server[query.spec(file).name][file] = key
@@ -73,7 +73,7 @@ class Survey:
                 query.gap("limit", late[0] if len(late) == 1 else f"{len(late)} files of {name}", _LATE)
         except Failure as failure:
             # One broken language must not hide the others' problems.
-            if (alone and not self.found) or (isinstance(failure, ServerLost) and not query.retried):
+            if (alone and not self.found) or (query.will_retry(failure)):
                 raise
             query.gap("server", f"{len(left())} files of {name}", failure.message)
             self._left_out.update(dict.fromkeys(left(), ("failed", failure.message)))
@@ -106,4 +106,4 @@ class Survey:
         if not final:
             why = f"{client.session.spec.name} gave no sign that its diagnostics are final"
             return self._leave_out(file, "failed", why)
-        self._query.keep(key, self.found[file])
+        self._query.entries.put(key, self.found[file])

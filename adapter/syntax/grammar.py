@@ -1,4 +1,4 @@
-"""What lspan needs to know of a language's syntax. Each language fills this in, in a module of its own."""
+"""What lspan needs to know of a language's syntax. Each language fills this in, in its `grammar.py`."""
 
 import os
 import re
@@ -38,42 +38,36 @@ def one_line(source: str) -> str:
 
 
 class Grammar:
-    """As it stands, it serves a language that has no module: it knows words, and that `(` after one makes a call."""
+    """As it stands, it serves a language that has no folder: it knows words, and that `(` after one makes a call."""
 
-    language = ""
-    extensions: tuple[str, ...] = ()
+    name = ""  # the parser's name for it
     stub_extension = ""  # of files that hold only signatures
     identifiers: tuple[str, ...] = ()
     comments: tuple[str, ...] = ()
     strings: tuple[str, ...] = ()
     keywords: frozenset[str] = frozenset()
     dollar = "_"  # what `$` counts as in a name
-    # A type has an interface by having its methods, so only the server can tell which.
-    structural = True
     # Reading an attribute may run a method, and a field may override another.
     dynamic_members = False
     # The type that every class extends without saying so, and its members that can be overridden.
     root_type: tuple[str, frozenset[str]] = ("", frozenset())
     # For patterns that parse as something else at the top of a file: (context with {}, the kind to select).
     pattern_contexts: tuple[tuple[str, str], ...] = ()
-    # The order of the supertypes decides what `super` means, so a hierarchy gives it.
-    linearizes = False
-    # A name may be an operator or stand in backticks, so only the parser can tell where one is.
-    odd_names = False
-    # A block in any file may give a type members and supertypes.
-    extensible = False
-    # Macros make valid code look broken to a parser, so only the server can tell a syntax error.
-    preprocessed = False
-    # No bare name means a member, not even inside its type.
-    members_need_receiver = False
-    # A field that holds a function is called as a method is.
-    calls_fields = True
+    # The keyword of a block, in any file, that gives a type further members and supertypes.
+    extension_keyword = ""
     # The identifiers that take a member into a variable of its name.
     member_patterns: tuple[str, ...] = ()
     # In a condition that a checker decides by itself, so that it skips one of the branches.
     static_condition = re.compile("(?!)")
     # The endings of other languages' files that can use this one's symbols, unseen by its server.
     neighbours: tuple[str, ...] = ()
+
+    def __init__(self, extensions: tuple[str, ...] = ()) -> None:
+        self.extensions = extensions
+
+    @property
+    def has_parser(self) -> bool:
+        return bool(self.name)
 
     def spelling(self, name: str) -> str:
         """A word that every file spells which declares the name; empty where there is none."""
@@ -83,7 +77,7 @@ class Grammar:
         return word.replace("$", self.dollar).isidentifier() and word not in self.keywords
 
     def parse(self, text: Text) -> Node:
-        return parser.parse(text.portable, self.language)
+        return parser.parse(text.portable, self.name)
 
     def outline(self, root: Node, text: Text) -> Outline:
         return Outline()
@@ -123,6 +117,10 @@ class Grammar:
     def passed_keys(self, root: Node) -> set[int]:
         """The keys of the objects that are written out as arguments."""
         return set()
+
+    def shorthand(self, root: Node, at: int) -> str | None:
+        """Where a name is a field's and a variable's at once: in a "pattern" or a "literal"."""
+        return None
 
     def conditional(self, root: Node) -> list[tuple[int, int]]:
         """The code that depends on a static condition."""
@@ -164,6 +162,26 @@ class Grammar:
             if depth < len(order)
         )
         return list(dict.fromkeys([own, *by_depth]))
+
+    def is_member(self, symbol: Symbol, owner: Symbol) -> bool:
+        """For a symbol whose container has the owner's path. Two functions may each hold a class of one name."""
+        return "local" not in owner.flags or owner.start <= symbol.at < owner.end
+
+    def may_mean(self, spelt: Occurrence, symbol: Symbol) -> bool:
+        """Whether the way in which a name is written lets it mean a symbol."""
+        return True
+
+    def binds_implementations(self, file: str, member: Symbol) -> bool:
+        """Whether the members that implement a library's member must keep its name."""
+        return True
+
+    def is_sure_error(self, text: Text, at: int) -> bool:
+        """Whether a compiler would fail too where the parser does."""
+        return True
+
+    def may_be_code(self, text: Text, at: int) -> bool:
+        """For a word outside comments and strings that the parser does not take for a name."""
+        return False
 
     def implicit_use(self, symbol: Symbol) -> str | None:
         """Why a symbol may have uses that never spell its name."""
@@ -209,3 +227,11 @@ def _smallest_around(node: Node, start: int, end: int) -> Node:
         if index == len(children) or parser.start(children[index]) > start:
             return node
         node = children[index]
+
+
+def erased(type_text: str) -> str:
+    """`List[]` of `java.util.List<String>...`."""
+    text = re.sub(r"@[\w.]+(?:\([^)]*\))?|\s", "", type_text.replace("...", "[]"))
+    while (shorter := re.sub(r"<[^<>]*>", "", text)) != text:
+        text = shorter
+    return text.rpartition(".")[2]

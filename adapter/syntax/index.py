@@ -8,11 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from adapter.files.encoding import decode
 from adapter.files.view import View
-from adapter.languages.scala.semanticdb.project import Store
 from adapter.model.symbols import Extents, Occurrence, Outline, Stretch
 from adapter.syntax import parser
 from adapter.syntax.grammar import WORD, first_error, whole_word
-from adapter.syntax.grammars import GRAMMARS, grammar_of
+from adapter.syntax.language import grammar_named, grammar_of
 from adapter.syntax.parser import Node
 from adapter.syntax.workers import CORES, WorkerLost, Workers
 from lsp_clients.base import turns
@@ -47,13 +46,12 @@ class Index:
         self._trees: Lru[Key, Node] = Lru(2 << 20)  # a tree takes thirty times the memory of its text
         self._large_trees: dict[Key, Node] = {}  # in workers, which end once they hold none
         self.by_snapshot: Lru[tuple[str, Any], Any] = Lru(2_000_000)  # derived from all sources, under their digest
-        self.compiled = Store()
         self.workers = Workers()
         self._preparing: dict[Key, asyncio.Task[None]] = {}
 
     def _key(self, view: View, file: str) -> Key:
         turns.checkpoint()
-        return view.entry(file).digest, grammar_of(file).language
+        return view.entry(file).digest, grammar_of(file).name
 
     def tree(self, view: View, file: str) -> Node:
         """To visit all of it, use `derived` or `parser.apply`: a large file's nodes are slow to reach one by one."""
@@ -140,7 +138,7 @@ class Index:
             content, words = view.text(file).content, self._all_words(view, file)
             if words:
                 found = list(words.identifiers.get(name, ()))
-            elif grammar_of(file).language:
+            elif grammar_of(file).has_parser:
                 found = parser.apply(grammar_of(file).occurrences, self.tree(view, file), name)
             else:
                 found = _words(content, whole_word(name), 0, len(content))
@@ -160,7 +158,7 @@ class Index:
     def _all_words(self, view: View, file: str) -> _Words | None:
         """A pass for each name would be quadratic in a file's size, so after some one pass takes them all."""
         key, grammar, content = self._key(view, file), grammar_of(file), view.text(file).content
-        if not grammar.language or len(content) < _LONG:
+        if not grammar.has_parser or len(content) < _LONG:
             return None
         known = self._words.get(key) or 0
         if isinstance(known, _Words):
@@ -178,7 +176,7 @@ class Index:
 
     def occurrences_within(self, view: View, file: str, start: int, end: int) -> list[Occurrence]:
         grammar = grammar_of(file)
-        if not grammar.language:
+        if not grammar.has_parser:
             return _words(view.text(file).content, WORD, start, end)
         return parser.apply(grammar.occurrences, self.tree(view, file), None, (start, end))
 
@@ -202,7 +200,7 @@ def _before_quotes(root: Node) -> set[str]:
 
 def _outlines(files: list[tuple[str, bytes]]) -> list[Outline]:
     """In a worker."""
-    texts = ((GRAMMARS[language], Text(decode(data).content)) for language, data in files)
+    texts = ((grammar_named(language), Text(decode(data).content)) for language, data in files)
     return [grammar.outline(grammar.parse(text), text) for grammar, text in texts]
 
 

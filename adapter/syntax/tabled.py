@@ -19,7 +19,6 @@ def named_at(root: Node, at: int) -> Node:
 
 
 class Tabled(Grammar):
-    structural = False
     members: tuple[str, ...] = ()  # the identifiers that name a member
     paths: Fields = {}  # what stands for its last name: a.b, a::b, a<T>
     declares: Fields = {}
@@ -27,10 +26,6 @@ class Tabled(Grammar):
     assigns: Fields = {}
     imports: tuple[str, ...] = ()
     inherits: tuple[str, ...] = ()
-
-    def shorthand(self, root: Node, at: int) -> str | None:
-        """Where a name is a field's and a variable's at once: in a "pattern" or a "literal"."""
-        return None
 
     def last_name(self, node: Node | None) -> Node | None:
         while node is not None and node.kind() in self.paths:

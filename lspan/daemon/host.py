@@ -9,6 +9,7 @@ import socket
 import time
 from typing import Any
 
+from adapter.assembly import new_engine
 from adapter.core.engine import Engine
 from lsp_clients import VERSION
 from lsp_clients.base.errors import Failure
@@ -43,7 +44,7 @@ class Host:
 
     def engine(self, settings: Settings) -> Engine:
         """The first client's settings give the limits that all share."""
-        self._engine = self._engine or Engine(settings)
+        self._engine = self._engine or new_engine(settings)
         self._engine.contents.editors.folder = wire.folder_in(settings.state_dir) if self._sees_editors else ""
         return self._engine
 

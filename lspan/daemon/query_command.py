@@ -5,8 +5,9 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from adapter.core.call import Caller
 from adapter.core.engine import Engine
-from adapter.core.query import Answer, Caller
+from adapter.core.query import Answer
 from adapter.core.roots.roots import checked_root, enclosing_worktree
 from adapter.files.git import folder_in_repository
 from lsp_clients.base.errors import Failure

@@ -6,8 +6,8 @@ import json
 import os
 from typing import Any
 
+from adapter.core.call import Caller
 from adapter.core.engine import Engine
-from adapter.core.query import Caller
 from lsp_clients.config.settings import Settings
 from lspan.link import MCP_TIMEOUT
 from mcp_front.dispatcher import Dispatcher

@@ -2,11 +2,10 @@
 
 from adapter.edits import apply
 from adapter.edits.undo import undo
-from adapter.tools.refactor import delete, members, structure, text
-from adapter.tools.refactor.move import tool as move
+from adapter.semantics.patterns import LANGUAGES
+from adapter.tools.refactor import delete, members, move, structure, text
 from adapter.tools.refactor.rename.tool import rename
 from adapter.tools.refactor.signature.tool import change_signature
-from adapter.tools.search.structure import LANGUAGES
 from mcp_front.arguments import Argument
 from mcp_front.tool import DETAILED, FILTERED, FORCE, PREVIEW, TARGET, Tool, flag, shared
 

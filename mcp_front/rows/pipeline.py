@@ -1,9 +1,9 @@
 """The tools that a pipeline gates on."""
 
-from adapter.core import jobs
 from adapter.tools.review import diagnostics as diagnose
 from adapter.tools.review import impact, unused
 from adapter.tools.run import tools as runners
+from adapter.tools.workspace import tools as workspace
 from lsp_clients.lsp.capabilities import SEVERITIES
 from mcp_front.arguments import Argument
 from mcp_front.tool import DETAILED, FILTERED, FINDINGS, GRAPH, PAGED, PATHS, TARGET, TIMEOUT, Tool, flag, shared
@@ -31,7 +31,7 @@ ROWS = (
          runners.run_tests, executes=True, read_only=False, long=True, formats=FINDINGS),
     Tool("job", "run", "Wait for work that outlasted its call, or cancel it.",
          (Argument("id", "The answer's `job`. Default: list them."), flag("cancel", "End it."), _WAIT),
-         action=jobs.job, positional=("id",), read_only=False),
+         action=workspace.job, positional=("id",), read_only=False),
 
     Tool("impact", "review", "What a change touches: callers and implementations, transitively, and the tests to run.",
          (shared("target", TARGET.about), Argument("since", "A git ref, instead of target."), PATHS, *PAGED),

@@ -1,6 +1,7 @@
 """The tools that find and read code."""
 
 from adapter.model.symbols import USE_KINDS
+from adapter.semantics import patterns
 from adapter.tools.navigate import call_path, calls, definition, hierarchy, references
 from adapter.tools.read import outline, source
 from adapter.tools.search import files, structure, symbols, text
@@ -65,7 +66,7 @@ ROWS = (
          text.search_text, positional=("query",), formats=FINDINGS),
     Tool("structural_search", "search", "Find code by its syntax, with an ast-grep pattern.",
          (Argument("pattern", "Code in which $X stands for a node and $$$ for many: $A.get($$$).", required=True),
-          Argument("language", "Default: each one that the pattern is valid in.", choices=structure.LANGUAGES),
+          Argument("language", "Default: each one that the pattern is valid in.", choices=patterns.LANGUAGES),
           *FILTERED, *PAGED, CONTEXT, DETAILED),
          structure.structural_search, positional=("pattern",), formats=FINDINGS),
 

@@ -14,7 +14,7 @@ from adapter.edits.plan import Change, Plan, Replacement, edited
 from adapter.files.encoding import decode
 from adapter.semantics.targets.table import MATCHES, Names
 from adapter.syntax.grammar import first_error
-from adapter.syntax.grammars import GRAMMARS
+from adapter.syntax.language import grammar_named, languages
 from lsp_clients.base.positions import Text, path_to_uri, uri_to_path
 from tests.harness.support import write
 from toon.views import render
@@ -97,9 +97,12 @@ WORDS = (
 )
 
 
-@given(st.lists(st.sampled_from([*WORDS.split(), "\n", "\n  "])).map(" ".join), st.sampled_from(sorted(GRAMMARS)))
+@given(
+    st.lists(st.sampled_from([*WORDS.split(), "\n", "\n  "])).map(" ".join),
+    st.sampled_from(sorted(name for language in languages() for name in language.grammars)),
+)
 def test_broken_code_is_data(source, language):
-    grammar, text = GRAMMARS[language], Text(source)
+    grammar, text = grammar_named(language), Text(source)
     root = grammar.parse(text)
     for symbol in grammar.outline(root, text).symbols:
         assert text.offset(symbol.line, symbol.col) == symbol.at
@@ -114,7 +117,7 @@ def test_broken_code_is_data(source, language):
     [("go", 'package a\nvar s, t = ``, ""\n', None), ("python", "", None), ("java", "class A { int x = 1 }", 19)],
 )
 def test_only_real_syntax_errors_count(language, source, error):
-    assert first_error(GRAMMARS[language].parse(Text(source))) == error
+    assert first_error(grammar_named(language).parse(Text(source))) == error
 
 
 def test_names_are_ranked():

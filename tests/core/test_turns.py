@@ -11,8 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapter.core.jobs import deadlines
-from adapter.core.query import Call
+from adapter.core.call import Call, deadlines
 from adapter.model.symbols import Outline, Symbol
 from adapter.syntax import index, parser
 from lsp_clients.base import turns
@@ -24,7 +23,7 @@ from tests.harness.support import LANGUAGES, assert_ended, fake_row, shop, write
 
 async def run(lspan, operation, seconds=60):
     caller = lspan.dispatcher.caller
-    return await lspan.engine.run(operation, {}, Call(lspan.engine, caller, caller.root, print, *deadlines(seconds)))
+    return await lspan.engine.run(operation, {}, Call(caller, caller.root, print, *deadlines(seconds)))
 
 
 def spin(query):

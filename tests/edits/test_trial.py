@@ -23,7 +23,7 @@ def after_each_write(monkeypatch, action):
     real, writes = verdict.examine, []
 
     async def examine(query, files, share):
-        if query.wrote:
+        if query.committed:
             writes.append(await action(len(writes)))
         return await real(query, files, share)
 
@@ -67,7 +67,7 @@ import os, signal
 from adapter.edits import verdict
 from lspan.main import main
 real = verdict.examine
-verdict.examine = lambda query, *more, **rest: os.kill(os.getpid(), signal.SIGKILL) if query.wrote else real(query, *more, **rest)
+verdict.examine = lambda query, *more, **rest: os.kill(os.getpid(), signal.SIGKILL) if query.committed else real(query, *more, **rest)
 main()
 """
 

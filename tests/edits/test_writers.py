@@ -13,9 +13,11 @@ import threading
 
 import pytest
 
-from adapter.edits import displaced, exchange, writer
+from adapter.core.state import displaced
+from adapter.edits import writer
 from adapter.edits.journal import Journal
 from adapter.edits.plan import Change, Plan
+from adapter.files import exchange
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of
 from tests.harness.support import contents, write

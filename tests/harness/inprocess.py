@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 from typing import Any
 
+from adapter.assembly import new_engine
+from adapter.core.call import Caller
 from adapter.core.engine import Engine
-from adapter.core.query import Caller
 from lspan.settings import settings_of
 from mcp_front.dispatcher import Dispatcher
 
@@ -14,7 +15,7 @@ class InProcess:
     def __init__(self, root: Path, engine: Engine | None = None, **env: str) -> None:
         self.root = root
         self.settings = settings_of({**os.environ, **env}, "/")
-        self.engine = engine or Engine(self.settings)
+        self.engine = engine or new_engine(self.settings)
         self.dispatcher = Dispatcher(self.engine, Caller(os.path.realpath(root), self.settings), timeout=600)
         self.progress: list[str] = []
 

@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from adapter.core.query import Caller
+from adapter.core.call import Caller
 from mcp_front.dispatcher import Dispatcher
 from tests.harness.pipeline import POM, path_with, said
 from tests.harness.support import GO_MOD, assert_ended, command, contents, lines, provided, write

@@ -6,8 +6,7 @@ import subprocess
 
 import pytest
 
-from adapter.core.jobs import deadlines
-from adapter.core.query import Call
+from adapter.core.call import Call, deadlines
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.subject import subject_at
 from adapter.semantics.targets.resolve import resolve
@@ -47,7 +46,7 @@ async def verdicts(lspan, target):
         return {"all": [(e.file, query.view.text(e.file).position(e.at)[0], e.finding.verdict) for e in entries]}
 
     caller = lspan.dispatcher.caller
-    answer = await lspan.engine.run(operation, {}, Call(lspan.engine, caller, caller.root, print, *deadlines(300)))
+    answer = await lspan.engine.run(operation, {}, Call(caller, caller.root, print, *deadlines(300)))
     return sorted(answer["all"])
 
 

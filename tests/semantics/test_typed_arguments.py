@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapter.core.as_typed import declared_name, listed, without_uri
-from adapter.core.jobs import deadlines
-from adapter.core.query import Call
+from adapter.core.call import Call, deadlines
 from adapter.semantics.targets.names import Name
 from adapter.semantics.targets.reading import as_meant
 from adapter.semantics.targets.resolve import resolve
@@ -228,7 +227,7 @@ async def declared_at(lspan, target):
         place = await resolve(query, arguments["target"])
         return {"at": f"{place.file}:{place.line}"}
 
-    call = Call(lspan.engine, lspan.dispatcher.caller, str(lspan.root), print, *deadlines(60))
+    call = Call(lspan.dispatcher.caller, str(lspan.root), print, *deadlines(60))
     return (await lspan.engine.run(as_meant(operation, False), {"target": target}, call))["at"]
 
 

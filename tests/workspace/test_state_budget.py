@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from adapter.core.state import bases, budget
+from adapter.core.state import bases, budget, displaced
 from adapter.core.state.budget import Budget
-from adapter.edits import displaced
 from adapter.edits.journal import Journal
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.locks import locked, try_lock

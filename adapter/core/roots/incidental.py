@@ -11,7 +11,7 @@ from lsp_clients.config.catalog import Catalog
 FEW = 20
 
 
-def without_strays(catalog: Catalog, snapshot: Snapshot) -> Catalog:
+def without_incidental(catalog: Catalog, snapshot: Snapshot) -> Catalog:
     if catalog not in snapshot.memo:
         snapshot.memo[catalog] = catalogs.without(catalog, _absent(catalog, snapshot))
     found: Catalog = snapshot.memo[catalog]

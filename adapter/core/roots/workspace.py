@@ -4,12 +4,12 @@ import time
 from dataclasses import dataclass
 
 from adapter.core.cache import code_digest
-from adapter.core.roots.incidental import without_strays
+from adapter.core.roots.incidental import without_incidental
 from adapter.files.contents import Contents
 from adapter.files.libraries import Libraries
 from adapter.files.snapshot import Snapshot
 from adapter.files.tree import Tree
-from adapter.files.view import LanguageFiles, View
+from adapter.files.view import ServerFiles, View
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of, read_or_empty, write_atomically
 from lsp_clients.config import catalog as catalogs
@@ -24,11 +24,11 @@ _PLANNERS = 32
 
 
 @dataclass(frozen=True)
-class Language:
+class ServerInputs:
     """Everything that one server's answers depend on, at one moment."""
 
     spec: ServerSpec
-    files: LanguageFiles
+    files: ServerFiles
     layout: Layout
     surroundings: str  # a hash of the inputs that a running server cannot be told about
 
@@ -62,24 +62,24 @@ class Workspace:
         self._last_tree[folder] = tree
         return tree
 
-    async def beside(self, folder: str, view: View, settings: Settings) -> Snapshot:
+    async def sibling_snapshot(self, folder: str, view: View, settings: Settings) -> Snapshot:
         """Of a source folder outside the root."""
         return await self._tree(folder, settings, view.catalog).snapshot()
 
     async def view(self, settings: Settings) -> View:
         catalog = catalogs.load(self.root, settings)
         snapshot = await self._tree(self.root, settings, catalog).snapshot()
-        return View(snapshot, without_strays(catalog, snapshot), self._contents, self._libraries)
+        return View(snapshot, without_incidental(catalog, snapshot), self._contents, self._libraries)
 
-    async def language(self, spec: ServerSpec, view: View, settings: Settings) -> Language:
+    async def inputs(self, spec: ServerSpec, view: View, settings: Settings) -> ServerInputs:
         if spec.name in view.catalog.untrusted:
             raise untrusted(self.root, spec.name)
-        files = LanguageFiles(view, spec)
+        files = ServerFiles(view, spec)
         layout = await self._planner(spec, settings).layout(files)
         outside = []
         for folder in sorted({folder for unit in layout.units for folder in unit.outside}):
             try:
-                outside.append((await self.beside(folder, view, settings)).share(spec, view.catalog).digest)
+                outside.append((await self.sibling_snapshot(folder, view, settings)).share(spec, view.catalog).digest)
             except Failure as failure:
                 outside.append(failure.code)
         program = find_server(spec, self.root, settings)
@@ -87,7 +87,7 @@ class Workspace:
             code_digest(), spec.digest, program.version if program else spec.version, files.share.build_digest, outside,
             self._libraries.edits(tuple(spec.extensions)), read_or_empty(self._salt_file),
         )  # fmt: skip
-        return Language(spec, files, layout, surroundings)
+        return ServerInputs(spec, files, layout, surroundings)
 
     def _planner(self, spec: ServerSpec, settings: Settings) -> Planner:
         key = (spec.digest, settings.digest)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from time import time
 
 from adapter.core.state import bases
-from adapter.edits.displaced import Displaced
+from adapter.core.state.displaced import Displaced
 from lsp_clients.base.files import read_or_empty, stamp, write_atomically
 from lsp_clients.base.locks import try_lock
 

@@ -3,20 +3,25 @@
 import re
 
 from adapter.core.query import Query
+from adapter.core.uses import Key
 from adapter.edits.dialect.indentation import Indentation, shared_start
 from adapter.edits.dialect.model import Import, Parameter, Passed, Site
 from adapter.edits.plan import Replacement
 from adapter.edits.source import Source
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Occurrence, Symbol
-from adapter.semantics.declarations import Declaration
-from adapter.semantics.occurrences import Key
 from adapter.syntax import parser
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import (
+    Part,
+)
 from adapter.syntax.parser import Node, span
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import LINE_END
 
 
-class Dialect(Indentation):
+class Dialect(Indentation, Part):
+    module = "dialect"
+
     top_level_gap = 1  # blank lines
     has_labels = False  # arguments can be named, and parameters can have defaults
     has_nameless_imports = False  # an import may be needed where nothing spells its name

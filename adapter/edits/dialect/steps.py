@@ -1,9 +1,10 @@
 """Adds and removes imports and declarations, one at a time, each in the text that the step before left."""
 
+from adapter.edits.dialect.lookup import dialect_of, settled, source_of
 from adapter.edits.dialect.model import Site
-from adapter.edits.dialect.registry import dialect_of, settled, source_of
 from adapter.edits.draft import Draft
-from adapter.semantics.declarations import Declaration, files_spelling
+from adapter.semantics.declarations import files_spelling
+from adapter.syntax.declaration import Declaration
 
 
 def add_import(draft: Draft, file: str, code: str) -> None:

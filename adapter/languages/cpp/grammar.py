@@ -49,16 +49,14 @@ def _parameter_types(parameters: Node) -> tuple[str, ...]:
     return () if types == ["void"] else tuple(types)
 
 
-class Cpp(Tabled):
-    language = "cpp"
-    extensions = (".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx")
+class CppGrammar(Tabled):
+    name = "cpp"
     members = ("field_identifier",)
     identifiers = ("identifier", "type_identifier", "namespace_identifier", *members)
     comments = ("comment",)
     static_condition = re.compile(r"#\s*(?:if|define)")
     strings = ("string_literal", "raw_string_literal")
     keywords = frozenset(_KEYWORDS.split())
-    preprocessed = True
     pattern_contexts = (("void _() {{ {}; }}", "call_expression"),)
     paths = {
         "field_expression": "field", "qualified_identifier": "name",
@@ -157,3 +155,11 @@ class Cpp(Tabled):
     def implicit_use(self, symbol: Symbol) -> str | None:
         special = symbol.kind == "constructor" or re.match(r"~|operator\b", symbol.name)
         return "the compiler calls it in files that need not spell its name" if special else None
+
+    def is_sure_error(self, text: Text, at: int) -> bool:
+        """Macros make valid code look broken, so only the server can tell."""
+        return False
+
+    def may_be_code(self, text: Text, at: int) -> bool:
+        """The parser leaves a macro's body as text."""
+        return True

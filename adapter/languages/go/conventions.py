@@ -7,8 +7,11 @@ from fnmatch import fnmatchcase
 
 from adapter.core.query import Query
 from adapter.languages.go import values as go_values
+from adapter.semantics import types
 from adapter.semantics.conventions import Conventions, Span
-from adapter.semantics.declarations import Declaration, files_spelling
+from adapter.semantics.declarations import files_spelling
+from adapter.semantics.members import owner_of
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.parser import Node
 from lsp_clients.base.files import inside, nearest
 
@@ -16,7 +19,7 @@ _IMPORT_C = re.compile(r'\s*(?:import\s*\(?\s*)?"C"')
 _OUTPUT = re.compile(r"/[/*]\s*(?:unordered )?output:", re.IGNORECASE)
 
 
-class Go(Conventions):
+class GoConventions(Conventions):
     called_implicitly = re.compile(
         r"(?:main|init|TestMain|String|GoString|Format|Error|Unwrap|Is|As|Timeout|Temporary|Scan|Value|LogValue"
         r"|(?:Unm|M)arshal\w*|Gob(?:En|De)code)$"
@@ -86,3 +89,21 @@ class Go(Conventions):
 
     def counted_from(self, query: Query, declaration: Declaration) -> list[Declaration]:
         return go_values.counted_from(query, declaration) if declaration.symbol.kind == "constant" else []
+
+    async def is_promoted_unseen(self, query: Query, member: Declaration) -> bool:
+        owner = await owner_of(query, member) if member.symbol.kind == "method" else None
+        if not owner:
+            return False
+        sources, inheritors = query.sources(query.spec(member.file)), await types.inheritors(query, owner)
+
+        def is_unlisted(name: str, kind: str, after: str) -> bool:
+            for file in files_spelling(query, name, sources, note_gaps=False):
+                symbols, content = query.index.outline(query.view, file).symbols, query.view.text(file).content
+                listed = {each.at for each in symbols} | {base.at for each in symbols for base in each.bases}
+                spelt = (each.at for each in query.index.occurrences(query.view, file, name) if each.kind == kind)
+                if any(at not in listed and content.startswith(after, at + len(name)) for at in spelt):
+                    return True
+            return False
+
+        embedded = any(is_unlisted(each.symbol.name, "inheritance", "") for each in (owner, *inheritors))
+        return embedded or (bool(inheritors) and is_unlisted(member.symbol.name, "declaration", "("))

@@ -8,6 +8,9 @@ from adapter.edits.plan import Replacement
 from adapter.edits.source import Source
 from adapter.model.symbols import Occurrence, Symbol
 from adapter.syntax import parser
+from adapter.syntax.language import (
+    grammar_named,
+)
 from adapter.syntax.parser import Node, span
 from lsp_clients.base.errors import Failure
 
@@ -39,7 +42,7 @@ def import_code(path: str, name: str = "") -> str:
     return f'"{path}" {name}'.rstrip()
 
 
-class Go(Dialect):
+class GoDialect(Dialect):
     default_step = "\t"
     signature = "func f({}) {{}}"
 
@@ -148,3 +151,6 @@ class Go(Dialect):
         at = source.past_remark(end) or end if after else source.doc_start(start)
         indent = source.indent_at(start)
         return Replacement(at, at, f"\n{indent}{spec(code)}" if after else f"{spec(code)}\n{indent}")
+
+
+GO = GoDialect(grammar_named("go"))

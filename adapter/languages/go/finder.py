@@ -9,9 +9,9 @@ import sys
 from collections.abc import Iterator, Mapping
 
 from adapter.core.query import Query
-from adapter.tools.run.finder import Finder
-from adapter.tools.run.model import Guard, Test
-from adapter.tools.run.table import Framework, Project
+from adapter.semantics.testing.finder import Finder
+from adapter.semantics.testing.model import Guard, Test
+from adapter.semantics.testing.table import Framework, Project
 from lsp_clients.base.files import read_or_empty
 
 _UNIX = "aix|android|darwin|dragonfly|freebsd|hurd|illumos|ios|linux|netbsd|openbsd|solaris"

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
-from adapter.model.symbols import Mention, Outline, Symbol
+from adapter.model.symbols import Mention, Occurrence, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, first_error, head, is_field, mention
 from adapter.syntax.parser import Node
@@ -34,15 +34,13 @@ def _names(node: Node) -> list[Node]:
     return [name for name in node.field_children("name") if name.is_named() and name.text() != "_"]
 
 
-class Go(Grammar):
-    language = "go"
-    extensions = (".go",)
+class GoGrammar(Grammar):
+    name = "go"
     identifiers = ("identifier", "field_identifier", "type_identifier", "package_identifier")
     comments = ("comment",)
     strings = ("interpreted_string_literal", "raw_string_literal")
     keywords = frozenset(_KEYWORDS.split())
     dollar = "$"
-    members_need_receiver = True
     # At the top of a file, `f(x)` parses as a conversion to a type.
     pattern_contexts = (("func _() {{ {} }}", "call_expression"),)
 
@@ -52,7 +50,7 @@ class Go(Grammar):
         if not _NEW_VALUE.search(content) or first_error(root) is None:
             return root
         code = set(map(parser.start, parser.find_kinds(root, ["identifier"], regex="^new$")))
-        return parser.parse(_NEW_VALUE.sub(lambda at: "neW(" if at.start() in code else at[0], content), self.language)
+        return parser.parse(_NEW_VALUE.sub(lambda at: "neW(" if at.start() in code else at[0], content), self.name)
 
     def outline(self, root: Node, text: Text) -> Outline:
         symbols: list[Symbol] = []
@@ -154,3 +152,12 @@ class Go(Grammar):
 
     def is_test(self, file: str) -> bool:
         return file.endswith("_test.go") or "/testdata/" in f"/{file}"
+
+    def may_mean(self, spelt: Occurrence, symbol: Symbol) -> bool:
+        """No bare name means a member, not even inside its type."""
+        return spelt.qualified or not symbol.container
+
+    def binds_implementations(self, file: str, member: Symbol) -> bool:
+        """A match with an interface that the library keeps to itself is chance."""
+        owner = member.container.rpartition(".")[2]
+        return owner[:1].isupper() and "/internal/" not in file

@@ -7,8 +7,7 @@ from adapter.semantics.ledger.naming import Declared, Naming, Spelling, small
 _SUFFIX = r"(?:_[a-z]\w*)?"
 
 
-class Go(Naming):
-    kin = frozenset({"s", "templ", "qtpl", "y"})
+class GoNaming(Naming):
     reflection = re.compile(r"ByName\(|\.(?:On|Called|MethodCalled|Assert\w*Call\w*|RecordCall\w*|Call|Lookup)\(")
     directive = re.compile(r"//(?:go:(?:generate|linkname)|export) ")
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from adapter.core.query import Query
 from adapter.semantics.conventions import Span
-from adapter.semantics.declarations import Declaration, readable
+from adapter.semantics.declarations import readable
 from adapter.syntax import parser
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.parser import Node, span
 
 _MAY_PANIC = frozenset({"call_expression", "index_expression", "slice_expression", "type_assertion_expression"})
@@ -61,7 +62,7 @@ def is_positional(query: Query, field: Declaration) -> bool:
         sources = query.sources(query.spec(field.file))
         return _laid_out(query, readable(query, (each for each in sources if os.path.dirname(each) == folder)))
 
-    names = query.noted(("laid out", folder), compute)
+    names = query.memo(("laid out", folder), compute)
     # The literal of a struct that has no name repeats its fields.
     return (symbol.name if "." in symbol.container else symbol.container) in names or f".{symbol.name}" in names
 

@@ -3,17 +3,20 @@
 import re
 
 from adapter.core.query import Query
+from adapter.core.uses import Key
 from adapter.edits.dialect.dialect import Dialect
 from adapter.edits.dialect.model import Import, Parameter, Site
 from adapter.edits.plan import Replacement
 from adapter.edits.source import Source
 from adapter.model.symbols import Symbol
-from adapter.semantics.declarations import Declaration
 from adapter.semantics.lookup import all_definitions, place_of
 from adapter.semantics.members import owner_of
-from adapter.semantics.occurrences import Key
 from adapter.syntax import parser
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import WORD
+from adapter.syntax.language import (
+    grammar_named,
+)
 from adapter.syntax.parser import Node, span
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import Place
@@ -22,7 +25,7 @@ _DOC_REFERENCE = re.compile(r"@(?:link|linkplain|see|throws|exception|value)\s+(
 _SERIALIZATION = ("serialVersionUID", "readObject", "writeObject", "readResolve", "writeReplace")
 
 
-class Java(Dialect):
+class JavaDialect(Dialect):
     signature = "class A {{ void f({}) {{}} }}"
 
     def is_listed(self, site: Site) -> bool:
@@ -121,3 +124,6 @@ class Java(Dialect):
             each for each in source.occurrences if not each.qualified and each.kind not in ("import", "declaration")
         )
         return {each.name for each in named} | {word for each in references for word in WORD.findall(each)}
+
+
+JAVA = JavaDialect(grammar_named("java"))

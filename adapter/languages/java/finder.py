@@ -6,10 +6,11 @@ from collections import defaultdict
 
 from adapter.core.query import Query
 from adapter.model.symbols import Mention
-from adapter.semantics.declarations import Declaration, files_spelling
-from adapter.tools.run.finder import Finder, closest, holds_tests
-from adapter.tools.run.model import Test, head_of
-from adapter.tools.run.table import Framework, Project
+from adapter.semantics.declarations import files_spelling, head_of
+from adapter.semantics.testing.finder import Finder, closest, holds_tests
+from adapter.semantics.testing.model import Test
+from adapter.semantics.testing.table import Framework, Project
+from adapter.syntax.declaration import Declaration
 
 _ANNOTATION = re.compile(r"@\s*(?:\w+\s*\.\s*)*(?!interface\b)(\w+)")
 _COMMENT_OR_STRING = re.compile(r'"(?:\\.|[^"\\])*"|//[^\n]*|/\*.*?\*/', re.DOTALL)

@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from adapter.model.symbols import Mention, Outline, Symbol
+from adapter.model.symbols import Mention, Occurrence, Outline, Symbol
 from adapter.syntax import parser
-from adapter.syntax.grammar import Grammar, head, is_field, mention
+from adapter.syntax.grammar import Grammar, erased, head, is_field, mention
 from adapter.syntax.parser import Node
 from lsp_clients.base.positions import Text
 
@@ -31,14 +31,6 @@ _KEYWORDS = """abstract assert boolean break byte case catch char class const co
 extends final finally float for goto if implements import instanceof int interface long native new package private
 protected public return short static strictfp super switch synchronized this throw throws transient try void volatile
 while true false null _"""
-
-
-def erased(type_text: str) -> str:
-    """`List[]` of `java.util.List<String>...`."""
-    text = re.sub(r"@[\w.]+(?:\([^)]*\))?|\s", "", type_text.replace("...", "[]"))
-    while (shorter := re.sub(r"<[^<>]*>", "", text)) != text:
-        text = shorter
-    return text.rpartition(".")[2]
 
 
 def _type_name(node: Node | None) -> Node | None:
@@ -74,15 +66,12 @@ def _modifiers(node: Node) -> tuple[list[str], Node]:
     return [each.kind() for each in first.children() if not each.is_named()], rest[0]
 
 
-class Java(Grammar):
-    language = "java"
-    extensions = (".java",)
+class JavaGrammar(Grammar):
+    name = "java"
     identifiers = ("identifier", "type_identifier")
     comments = ("line_comment", "block_comment")
     strings = ("string_literal",)
     keywords = frozenset(_KEYWORDS.split())
-    structural = False
-    calls_fields = False
     neighbours = (".scala",)
     root_type = ("java.lang.Object", frozenset({"toString", "equals", "hashCode", "clone", "finalize"}))
 
@@ -184,3 +173,7 @@ class Java(Grammar):
 
     def is_test(self, file: str) -> bool:
         return bool(re.search(r"(?:^|/)src/\w*[tT]est\w*/|^tests?/|Tests?\.java$", file)) and "src/main/" not in file
+
+    def may_mean(self, spelt: Occurrence, symbol: Symbol) -> bool:
+        """A field is never called."""
+        return spelt.kind != "call" or symbol.kind != "field"

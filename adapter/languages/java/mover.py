@@ -4,13 +4,14 @@ import os
 import re
 from functools import cached_property
 
+from adapter.edits.dialect.lookup import settled
 from adapter.edits.dialect.model import Import
-from adapter.edits.dialect.registry import settled
 from adapter.edits.dialect.steps import add_import, drop_orphans, remove_declarations, remove_imports
 from adapter.edits.mover import Pairs, joined
-from adapter.languages.java.names import JAVA, hidden_types
+from adapter.languages.java.dialect import JAVA
+from adapter.languages.java.names import hidden_types
 from adapter.languages.jvm.packages import PackageMover
-from adapter.semantics.declarations import Declaration
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import stem
 from adapter.syntax.parser import span
 from lsp_clients.base.errors import Failure

@@ -1,11 +1,9 @@
 """In Java a package's own types hide those of wildcard imports and of java.lang."""
 
-from adapter.edits.dialect.registry import DIALECTS
+from adapter.languages.java.dialect import JAVA
 from adapter.languages.jvm.packages import PackageMover
 from adapter.model.symbols import TYPE_KINDS
 from adapter.semantics.lookup import declarations_at, definitions, place_of
-
-JAVA = DIALECTS["java"]
 
 
 async def hidden_types(mover: PackageMover, file: str, neighbours: set[str]) -> set[str]:

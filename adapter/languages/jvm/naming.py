@@ -21,8 +21,7 @@ def _in_database(name: str) -> list[Spelling]:
     return [Spelling(snake(name), "nothing", respelt=snake)] if len(humps(name)) > 1 else []
 
 
-class Jvm(Naming):
-    kin = frozenset({"java", "scala", "sc", "kt", "kts", "groovy", "gradle", "sbt", "clj", "aj", "drl", "jte", "pro"})
+class JvmNaming(Naming):
     joiners = "/$"
     reflection = re.compile(r"(?:Method|Field|Property|Handle|Updater|Bean|Virtual|Static)\w*\(|forName|[iI]nvoke")
 

@@ -7,7 +7,7 @@ from adapter.edits.draft import Draft
 from adapter.edits.mover import Mover, Pairs, below, folders_above, joined, relocated
 from adapter.semantics.declarations import files_spelling
 from adapter.semantics.lookup import offset_of, word_at
-from adapter.syntax.grammars import GRAMMARS
+from adapter.syntax.language import grammar_named
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside
 from lsp_clients.base.positions import Place
@@ -71,7 +71,7 @@ class PackageMover(Mover):
                 "refused",
                 f"{folder or '.'} is in no source folder that lspan knows. Give a package's name, or its folder.",
             )
-        if not all(map(GRAMMARS[self.language].is_name, below(folder, root))):
+        if not all(map(grammar_named(self.language).is_name, below(folder, root))):
             raise Failure("bad_argument", f"{folder} gives no valid package name. Choose names that are identifiers.")
         return ".".join(below(folder, root))
 

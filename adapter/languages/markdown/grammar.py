@@ -12,13 +12,12 @@ def _level(heading: Node) -> int:
     return int(marker.partition("_h")[2][0])
 
 
-class Markdown(Grammar):
-    language = "markdown"
-    extensions = (".md", ".markdown")
+class MarkdownGrammar(Grammar):
+    name = "markdown"
 
     def parse(self, text: Text) -> Node:
         # The grammar takes a heading on the last line for an error unless the line ends.
-        return parser.parse(text.portable + "\n", self.language)
+        return parser.parse(text.portable + "\n", self.name)
 
     def outline(self, root: Node, text: Text) -> Outline:
         headings = [(_level(node), node) for node in parser.find_kinds(root, ("atx_heading", "setext_heading"))]

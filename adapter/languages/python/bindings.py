@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from adapter.core.query import Query
 from adapter.model.symbols import CALLABLE_KINDS
-from adapter.semantics.declarations import Declaration, readable
-from adapter.tools.run.finder import Finder, closest
+from adapter.semantics.declarations import readable
+from adapter.semantics.testing.finder import Finder, closest
+from adapter.syntax.declaration import Declaration
 
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\((?:#.*|[^)#])*\)|(?:\\\r?\n|[^\n;#])*)",

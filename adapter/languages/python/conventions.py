@@ -9,12 +9,12 @@ from adapter.files.roles import role_of
 from adapter.languages.python.loading import Loading
 from adapter.model.symbols import Symbol
 from adapter.semantics.conventions import Conventions, Span
-from adapter.semantics.declarations import Declaration, files_spelling, readable
+from adapter.semantics.declarations import files_spelling, head_of, readable
 from adapter.semantics.members import ancestry
 from adapter.syntax import parser
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import grammar_of
 from adapter.syntax.parser import Node
-from adapter.tools.run.model import head_of
 from lsp_clients.base.files import inside
 
 # Of files, logging, mappings, generators, locks and queues, importers, pickle, sqlite3, XML targets and asyncio.
@@ -30,7 +30,7 @@ _METACLASS = re.compile(r"\bmetaclass\s*=(?!\s*(?:abc\.)?ABCMeta\b)")
 _STANDARD_LIBRARY = re.compile(r"/typeshed[^/]*/stdlib/|/python3\.\d+t?/(?!.*-packages/)")
 
 
-class Python(Conventions):
+class PythonConventions(Conventions):
     called_implicitly = re.compile(r"__\w+__$|_\w*_$|_$|main$|pytest_\w+")
     duck_typed = re.compile(f"(?:{'|'.join(_DUCK_TYPED.split())})$")
     read_by_tools = re.compile(
@@ -76,7 +76,7 @@ class Python(Conventions):
             spelt = [f"{module.rpartition('.')[2]}*" if names.startswith("*") else names for module, names in imports]
             return set(re.findall(r"\w+\*?", " ".join([*lists, *spelt])))
 
-        names, module = query.noted("offered", offered), os.path.splitext(os.path.basename(top.file))[0]
+        names, module = query.memo("offered", offered), os.path.splitext(os.path.basename(top.file))[0]
         starred = f"{module}*" in names and "__all__" not in query.view.text(top.file).content
         return module == "__init__" or starred or top.symbol.name in names
 
@@ -149,7 +149,7 @@ class Python(Conventions):
 
     def is_data(self, query: Query, file: str) -> bool:
         """What a package holds beside its modules, and a module among the tests that nothing loads."""
-        if grammar_of(file).language == "python":
+        if grammar_of(file).name == "python":
             return grammar_of(file).is_test(file) and not _COLLECTED.search(file) and not self.loaders(query, file)
         folders = (file[: each.end()] for each in re.finditer("/", file))
         return any(query.snapshot.in_project(f"{each}__init__.py") for each in folders)
@@ -173,7 +173,7 @@ class Python(Conventions):
         if symbol.kind != "class" or not (of_heirs or symbol.bases or _METACLASS.search(symbol.signature)):
             return None
         sources = query.sources(query.spec(declaration.file))
-        listing = query.noted("list subclasses", lambda: files_spelling(query, "__subclasses__", sources, False))
+        listing = query.memo("list subclasses", lambda: files_spelling(query, "__subclasses__", sources, False))
         # The farthest is the one that has the list.
         for each in reversed(await ancestry(query, declaration, note_gaps=False)):
             own = query.snapshot.in_project(each.file)

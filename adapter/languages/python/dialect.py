@@ -9,6 +9,9 @@ from adapter.edits.plan import Replacement
 from adapter.edits.source import Source
 from adapter.syntax import parser
 from adapter.syntax.grammar import WORD
+from adapter.syntax.language import (
+    grammar_named,
+)
 from adapter.syntax.parser import Node, span
 from lsp_clients.base.errors import Failure
 
@@ -38,7 +41,7 @@ def code_strings(source: Source) -> list[Node]:
     return parser.find(source.root, {"kind": "string_content", "inside": inside})
 
 
-class Python(Dialect):
+class PythonDialect(Dialect):
     top_level_gap = 2
     has_labels = defaults_go_along = True
     signature = "def f({}): pass"
@@ -219,3 +222,6 @@ class Python(Dialect):
             at = source.line_end(parser.end(futures[-1].statement))
             return Replacement(at, at, f"\n\n{code}")
         return super().import_insertion(source, code, top[len(futures) :])
+
+
+PYTHON = PythonDialect(grammar_named("python"))

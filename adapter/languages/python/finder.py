@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from adapter.core.query import Query
 from adapter.languages.python.bindings import Bound, Foreign, Names
 from adapter.model.symbols import Mention
-from adapter.semantics.declarations import Declaration
-from adapter.tools.run.finder import Finder
-from adapter.tools.run.model import Test, head_of
-from adapter.tools.run.table import Framework, Project
+from adapter.semantics.declarations import head_of
+from adapter.semantics.testing.finder import Finder
+from adapter.semantics.testing.model import Test
+from adapter.semantics.testing.table import Framework, Project
+from adapter.syntax.declaration import Declaration
 
 _VARIABLES = ("variable", "constant", "field")
 _LITERAL = re.compile(r"""[^=]*=\s*(?:[\[{\d]|[bfr]{0,2}["']|(?:None|True|False)\b)""")

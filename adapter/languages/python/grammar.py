@@ -41,16 +41,14 @@ def _targets(node: Node) -> list[Node]:
     return [each for child in node.named_children() for each in _targets(child)] if node.kind() in _PATTERNS else [node]
 
 
-class Python(Grammar):
-    language = "python"
-    extensions = (".py", ".pyi")
+class PythonGrammar(Grammar):
+    name = "python"
     stub_extension = ".pyi"
     identifiers = ("identifier",)
     comments = ("comment",)
     strings = ("string_content",)
     keywords = frozenset(keyword.kwlist)
     dollar = "$"
-    structural = False
     dynamic_members = True
     static_condition = re.compile(r"sys\.(?:platform|version_info)|os\.name|TYPE_CHECKING|if (?:False|0)\b")
 

@@ -16,8 +16,7 @@ def _public(name: str) -> str:
     return name.lstrip("_")
 
 
-class Python(Naming):
-    kin = frozenset({"ipynb", "pyx", "pxd", "pxi", "pyw", "robot"})
+class PythonNaming(Naming):
     dynamic = True
     reflection = re.compile(r"(?:get|set|has|del)attr|attrgetter|methodcaller|patch|globals\(|vars\(|__dict__|mock")
     copying = re.compile(r"(?:replace|evolve)\(")

@@ -29,9 +29,8 @@ _IMPLICIT = re.compile(
 )
 
 
-class Rust(Tabled):
-    language = "rust"
-    extensions = (".rs",)
+class RustGrammar(Tabled):
+    name = "rust"
     members = ("field_identifier",)
     identifiers = ("identifier", "type_identifier", "shorthand_field_identifier", *members)
     comments = ("line_comment", "block_comment")
@@ -39,7 +38,7 @@ class Rust(Tabled):
     strings = ("string_literal", "raw_string_literal")
     keywords = frozenset(_KEYWORDS.split())
     dollar = "$"
-    extensible = True
+    extension_keyword = "impl"
     paths = {
         "field_expression": "field", "scoped_identifier": "name", "scoped_type_identifier": "name",
         "generic_type": "type", "generic_function": "function", "reference_type": "type",
@@ -50,7 +49,7 @@ class Rust(Tabled):
     imports = ("use_declaration", "use_list", "use_as_clause")
 
     def parse(self, text: Text) -> Node:
-        return parser.parse(_UNSTABLE.sub(lambda found: " " * len(found[0]), text.portable), self.language)
+        return parser.parse(_UNSTABLE.sub(lambda found: " " * len(found[0]), text.portable), self.name)
 
     def classify(self, node: Node, parent: Node) -> tuple[str, bool]:
         if parent.kind() == "token_tree":  # a macro's arguments are not parsed

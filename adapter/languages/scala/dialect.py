@@ -7,6 +7,9 @@ from adapter.edits.source import Source
 from adapter.languages.scala import names as scala_names
 from adapter.model.symbols import TYPE_KINDS, Symbol
 from adapter.syntax import parser
+from adapter.syntax.language import (
+    grammar_named,
+)
 from adapter.syntax.parser import Node, span
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import LINE_END
@@ -27,7 +30,7 @@ def import_paths(statement: Node) -> list[list[Node]]:
     return list(filter(None, paths))
 
 
-class Scala(Dialect):
+class ScalaDialect(Dialect):
     default_step = "  "
     has_labels = True
     signature = "def f({}): Unit"
@@ -143,3 +146,6 @@ class Scala(Dialect):
     def header_end(self, source: Source) -> int:
         names = (each.field("name") for each in source.root.children() if each.kind() == "package_clause")
         return max((parser.end(each) for each in names if each), default=0)
+
+
+SCALA = ScalaDialect(grammar_named("scala"))

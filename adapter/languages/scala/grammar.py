@@ -53,17 +53,13 @@ def _is_member(node: Node) -> bool:
     return above in (*_BODIES, "compilation_unit", "enum_case_definitions", "class_parameters")
 
 
-class Scala(Grammar):
-    language = "scala"
-    extensions = (".scala",)
+class ScalaGrammar(Grammar):
+    name = "scala"
     identifiers = ("identifier", "type_identifier", "operator_identifier")
     comments = ("comment", "block_comment")
     strings = ("string",)
     keywords = scala_names.KEYWORDS
-    structural = False
     dynamic_members = True
-    linearizes = True
-    odd_names = True
     neighbours = (".java",)
 
     def is_name(self, word: str) -> bool:
@@ -158,6 +154,10 @@ class Scala(Grammar):
     def implicit_use(self, symbol: Symbol) -> str | None:
         unspelt = symbol.kind in ("method", "constructor") and _UNSPELT.fullmatch(symbol.name)
         return "Scala calls it without its name, and the compiler does not always record that" if unspelt else None
+
+    def is_member(self, symbol: Symbol, owner: Symbol) -> bool:
+        """A companion has its class's path."""
+        return owner.start <= symbol.at < owner.end
 
 
 def _names(node: Node) -> list[Node]:

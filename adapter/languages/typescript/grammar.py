@@ -34,9 +34,8 @@ finally for function if import in instanceof new null return super switch this t
 with yield"""
 
 
-class JavaScript(Tabled):
-    language = "javascript"
-    extensions: tuple[str, ...] = (".js", ".jsx", ".mjs", ".cjs")
+class JavaScriptGrammar(Tabled):
+    name = "javascript"
     members = ("property_identifier", "private_property_identifier")
     identifiers: tuple[str, ...] = ("identifier", *members, *_SHORTHANDS)
     member_patterns = ("shorthand_property_identifier_pattern",)
@@ -141,12 +140,10 @@ class JavaScript(Tabled):
         return stem(file.rpartition("node_modules/")[2]).removesuffix(".d").removesuffix("/index")
 
 
-class TypeScript(JavaScript):
-    language = "typescript"
-    extensions: tuple[str, ...] = (".ts", ".mts", ".cts")
-    identifiers = (*JavaScript.identifiers, "type_identifier")
+class TypeScriptGrammar(JavaScriptGrammar):
+    name = "typescript"
+    identifiers = (*JavaScriptGrammar.identifiers, "type_identifier")
 
 
-class Tsx(TypeScript):
-    language = "tsx"
-    extensions = (".tsx",)
+class TsxGrammar(TypeScriptGrammar):
+    name = "tsx"

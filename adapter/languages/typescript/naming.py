@@ -13,8 +13,7 @@ def _kebab(name: str) -> str:
     return "-".join(humps(name))
 
 
-class TypeScript(Naming):
-    kin = frozenset({"js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro", "mdx", "coffee"})
+class TypeScriptNaming(Naming):
     reflection = re.compile(r"spyOn|\bstub\(|Reflect\.|hasOwn|defineProperty|toHaveProperty|\bany\)?\[")
     protocol = frozenset({"toJSON", "toString", "valueOf", "then"})
     fields_are_keys = True

@@ -5,30 +5,31 @@ import re
 from collections.abc import Iterable
 
 from adapter.core.query import Query, together
+from adapter.core.uses import Subject, Use, Uses
 from adapter.files.corpus import UNREADABLE
-from adapter.files.roles import role_of
+from adapter.files.roles import is_report, role_of
+from adapter.model.kinds import Odds
 from adapter.model.symbols import Outline
-from adapter.semantics.declarations import Declaration, identity, outline_of, sources_holding, sources_spelling
+from adapter.semantics.declarations import identity, outline_of, sources_holding, sources_spelling
 from adapter.semantics.ledger import scoped
 from adapter.semantics.ledger.ignored import in_ignored_sources
-from adapter.semantics.ledger.model import OTHER, Entry, Finding, Ledger, Odds
+from adapter.semantics.ledger.model import OTHER, Entry, Finding, Ledger
 from adapter.semantics.ledger.naming import Spelling, name_around
 from adapter.semantics.ledger.other_files import Reader, in_file_name
 from adapter.semantics.ledger.sought import Sought, mind_library_base, sought_of
 from adapter.semantics.ledger.sources import SourceReader
 from adapter.semantics.lookup import all_definitions, place_of
-from adapter.semantics.subject import Subject, Use, Uses, subject_at
-from adapter.semantics.uses import find_uses
+from adapter.semantics.subject import find_uses, subject_at
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import stem
-from adapter.syntax.grammars import grammar_of
-from adapter.tools.review.baseline import is_report
+from adapter.syntax.language import grammar_of
 
 
 async def ledger_of(query: Query, subject: Subject, whole_family: bool = False) -> Ledger:
     spec, found = query.spec(subject.origin.file), list[Uses]()
 
     async def search() -> None:
-        found.append(await find_uses(query, subject, whole_family))
+        found.append(await find_uses(query, subject, whole_family=whole_family))
 
     await together([search(), query.load_corpus(spec)])
     return await _Account(query, subject, found[0], await sought_of(query, subject, found[0], whole_family)).draw_up()
@@ -155,7 +156,7 @@ class _Account:
         await self._ask(unasked)
         self._enter(in_ignored_sources(query, sought, self._uses, self._spec))
         scope = grammar_of(sought.home).scope
-        for file in await self._files_beside():
+        for file in await self._other_files():
             beside = Reader(sought, file, query.view.text(file).content, runs_examples)
             if sought.confined and role_of(file) != "prose" and scope(file) != scope(sought.home):
                 self._enter(beside.paths())  # a linker's flag reaches it all the same
@@ -185,10 +186,10 @@ class _Account:
                 finding = OTHER if targets else entry.finding
             self._ledger.entries[entry.key] = entry._replace(finding=finding)
 
-    async def _files_beside(self) -> list[str]:
+    async def _other_files(self) -> list[str]:
         query, found = self._query, set[str]()
         for word in {name for each in self._sought.spellings for name in each.whole_names}:
-            found.update(await query.files_beside(self._spec, word))
+            found.update(await query.other_files(self._spec, word))
         readable = []
         for file in sorted(found):
             entry = query.view.entry(file)
@@ -200,7 +201,7 @@ class _Account:
 
     async def _runs_examples(self) -> bool:
         query, setting = self._query, self._sought.naming.runs_examples
-        files = await query.files_beside(self._spec, setting) if setting else []
+        files = await query.other_files(self._spec, setting) if setting else []
         configuration = (file for file in files if role_of(file) in ("config", "code"))
         return any(setting.encode() in (query.view.utf8(file) or b"") for file in configuration)
 
@@ -217,7 +218,7 @@ class _Account:
         )
         for file in sources:
             self._enter(scoped.in_source(query, sought, uses, file))
-        for file in await self._files_beside():
+        for file in await self._other_files():
             self._enter(scoped.beside(sought, file, query.view.text(file).content, role_of(file) == "prose"))
         for entry in self._ledger.possible(Odds.LIKELY):
             if entry.finding.kind == "declaration":

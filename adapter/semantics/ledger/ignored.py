@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 
 from adapter.core.query import Query
+from adapter.core.uses import Uses
+from adapter.model.kinds import Odds
 from adapter.semantics.declarations import files_spelling
-from adapter.semantics.ledger.model import Entry, Finding, Odds
+from adapter.semantics.ledger.model import Entry, Finding
 from adapter.semantics.ledger.other_files import Reader
 from adapter.semantics.ledger.sought import Sought
-from adapter.semantics.subject import Uses
 from adapter.syntax.grammar import stem
 from lsp_clients.base.files import nearest
 from lsp_clients.config.rows import ServerSpec
@@ -41,7 +42,7 @@ def _is_built(query: Query, file: str, spec: ServerSpec) -> bool:
     """It lies among the project's sources, or in a folder that they import. Any other is output or a copy."""
     own, folder = query.sources(spec), nearest(file, query.snapshot.left_out)
     if folder is None:
-        return stem(file).removesuffix(".d") not in query.noted(("stems", spec.name), lambda: set(map(stem, own)))
+        return stem(file).removesuffix(".d") not in query.memo(("stems", spec.name), lambda: set(map(stem, own)))
 
     def is_imported() -> bool:
         name = os.path.basename(folder)
@@ -52,4 +53,4 @@ def _is_built(query: Query, file: str, spec: ServerSpec) -> bool:
         files = files_spelling(query, name, own, note_gaps=False)
         return name != "vendor" and any(line.search(query.view.text(each).content) for each in files)
 
-    return query.noted(("imported", folder), is_imported)
+    return query.memo(("imported", folder), is_imported)

@@ -8,10 +8,11 @@ from adapter.core.paging import DEFAULT_LIMIT, Item, excerpt
 from adapter.core.query import Answer, Arguments, Query
 from adapter.files.absent import Absent, absent_below, may_lack_files
 from adapter.files.roles import ending_of, role_of
+from adapter.model.kinds import Odds
 from adapter.model.symbols import Outline
 from adapter.semantics.declarations import outline_of, place_item
-from adapter.semantics.ledger.model import Entry, Odds
-from adapter.syntax.grammars import grammar_of
+from adapter.semantics.ledger.model import Entry
+from adapter.syntax.language import grammar_of
 
 SHOWN = 5
 _BY_HAND = "Judge that line yourself; rename takes it in also or keep"
@@ -77,7 +78,7 @@ def note_unresolved(query: Query, possible: Iterable[Item]) -> None:
 async def absent_from(query: Query) -> Absent:
     if not may_lack_files(query.view.root):
         return Absent(set(), [])
-    return await query.once("absent", lambda: asyncio.to_thread(absent_below, query.view.root))
+    return await query.memo_async("absent", lambda: asyncio.to_thread(absent_below, query.view.root))
 
 
 async def note_absent(query: Query, admits: Callable[[str], bool] = bool) -> None:

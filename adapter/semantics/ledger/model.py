@@ -1,25 +1,15 @@
 """The ledger as data."""
 
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import Literal, NamedTuple
 
+from adapter.core.uses import Key, Uses
+from adapter.model.kinds import Odds, Why
 from adapter.semantics.ledger.naming import Spelling
-from adapter.semantics.occurrences import Key
-from adapter.semantics.subject import Uses, Why
 from lsp_clients.base.turns import checkpoint
 from lsp_clients.config.rows import ServerSpec
 
 Verdict = Literal["use", "other", "mention", "possible"]
-
-
-class Odds(IntEnum):
-    """How much speaks for a possible place."""
-
-    FAINT = 0  # only the word
-    FITTING = 1  # it is written as a use of such a symbol would be
-    SUSPECT = 2  # and what stands around it points to this one, or to no other
-    LIKELY = 3  # it imports the name, is a dotted path to it, or spells a name that nothing else declares
 
 
 class Finding(NamedTuple):

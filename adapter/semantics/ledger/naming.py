@@ -1,10 +1,19 @@
-"""What a language tells the ledger. The defaults serve one that has no module."""
+"""What a language tells the ledger. The defaults serve one that has no `naming.py`."""
 
+import functools
 import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from adapter.files.roles import ending_of
 from adapter.model.symbols import Symbol
+from adapter.syntax.language import (
+    Language,
+    Part,
+    grammar_of,
+    language_of,
+    languages,
+)
 
 NOTHING = re.compile("(?!)")
 _START = r"(?:(?<!\w)|(?<=\\[nt]))"
@@ -94,9 +103,9 @@ class Declared(NamedTuple):
     foreign: bool  # it is, or is in, a type whose base is a library's or unknown
 
 
-class Naming:
-    # The endings of files in other languages that can use this one's symbols.
-    kin: frozenset[str] = frozenset()
+class Naming(Part):
+    module = "naming"
+
     # What may join a module or an owner to a name, beyond `.`, `:`, `::` and `#`.
     joiners = ""
     # Whether any string that is a name may be looked up as one.
@@ -135,6 +144,30 @@ class Naming:
         """Whether nothing can name it outside its grammar's scope, not even by reflection."""
         return False
 
+    def links_to(self, name: str) -> bool:
+        """Whether this language's code may well reach another language's symbol by its name alone."""
+        return False
+
     def is_documentation(self, content: str, start: int) -> bool:
         """Whether the string that starts at an offset is a comment."""
         return False
+
+
+@functools.cache
+def _naming_for(language: Language) -> Naming:
+    return (language.part(Naming) or Naming)()
+
+
+def naming_of(file: str) -> Naming:
+    return _naming_for(language_of(file))
+
+
+def can_use(file: str, language: Language) -> bool:
+    """Whether code in a file can name a language's symbols. That of an unknown language may."""
+    ending = ending_of(file)
+    return ending in language.kin or not (ending in _claimed() or grammar_of(file).identifiers)
+
+
+@functools.cache
+def _claimed() -> frozenset[str]:
+    return frozenset().union(*(language.kin for language in languages()))

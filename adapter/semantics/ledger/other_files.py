@@ -6,15 +6,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from adapter.files.roles import ending_of, is_manual, role_of
-from adapter.semantics.ledger.model import MENTION, OTHER, Entry, Finding, Odds
-from adapter.semantics.ledger.naming import Spelling, name_around
-from adapter.semantics.ledger.namings import can_use
+from adapter.model.kinds import Odds, Why
+from adapter.semantics.ledger.model import MENTION, OTHER, Entry, Finding
+from adapter.semantics.ledger.naming import Spelling, can_use, name_around, naming_of
 from adapter.semantics.ledger.regions import Regions
 from adapter.semantics.ledger.scales import Scales
 from adapter.semantics.ledger.shapes import Shape
 from adapter.semantics.ledger.sought import Sought
-from adapter.semantics.subject import Why
-from adapter.syntax.grammars import grammar_of
 
 _QUOTED = re.compile(r"""(?:[^"']|"[^"]*"|'[^']*')*["'][^"']*\Z""")
 _BEFORE_TABLE = re.compile(r"\b(?:into|from|join|table|update)\s+\Z", re.IGNORECASE)
@@ -98,7 +96,7 @@ class Reader:
             return self._in_data(shape)
         if spelling.in_code == "instance" and not shape.before.endswith(_BEFORE_INSTANCE):
             return OTHER
-        if role == "code" and not can_use(self._file, sought.naming):
+        if role == "code" and not can_use(self._file, sought.language):
             return self._in_unrelated_code(at, shape)
         if role == "code" and self._is_shadowed:
             return OTHER
@@ -154,7 +152,7 @@ class Reader:
             return OTHER
         if shape.among_words and _QUOTED.match(shape.before):
             return MENTION
-        linked = grammar_of(self._file).preprocessed and self._sought.is_distinctive
+        linked = naming_of(self._file).links_to(self._sought.name)
         return Finding("possible", "read", "other_language", Odds.SUSPECT if linked else Odds.FAINT)
 
     def _in_setting(self, at: int, shape: Shape, why: Why) -> Finding:

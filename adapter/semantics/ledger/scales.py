@@ -3,8 +3,8 @@
 import re
 from functools import cached_property
 
+from adapter.model.kinds import Odds
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
-from adapter.semantics.ledger.model import Odds
 from adapter.semantics.ledger.naming import Spelling, humps
 from adapter.semantics.ledger.shapes import Shape
 from adapter.semantics.ledger.sought import Sought, pattern_of

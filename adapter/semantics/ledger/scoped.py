@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 
 from adapter.core.query import Query
-from adapter.semantics.declarations import Declaration
-from adapter.semantics.ledger.model import MENTION, OTHER, Entry, Finding, Odds
+from adapter.core.uses import Uses
+from adapter.model.kinds import Odds
+from adapter.semantics.declarations import head_of
+from adapter.semantics.ledger.model import MENTION, OTHER, Entry, Finding
 from adapter.semantics.ledger.regions import Regions
 from adapter.semantics.ledger.shapes import Shape
 from adapter.semantics.ledger.sought import Sought, pattern_of
 from adapter.semantics.occurrences import inert_around
-from adapter.semantics.subject import Uses
-from adapter.syntax.grammars import grammar_of
-from adapter.tools.run.model import head_of
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import grammar_of
 
 
 def in_source(query: Query, sought: Sought, uses: Uses, file: str) -> Iterator[Entry]:

@@ -6,17 +6,17 @@ from functools import lru_cache
 from typing import Literal
 
 from adapter.core.query import Query
+from adapter.core.uses import Subject, Uses
 from adapter.model.symbols import TYPE_KINDS, Symbol
-from adapter.semantics.declarations import Declaration, module_of, outline_of
-from adapter.semantics.ledger.naming import Declared, Naming, Spelling, humps
-from adapter.semantics.ledger.namings import naming_of
+from adapter.semantics import parameters
+from adapter.semantics.declarations import head_of, module_of, outline_of
+from adapter.semantics.foreign import has_foreign_base
+from adapter.semantics.ledger.naming import Declared, Naming, Spelling, humps, naming_of
 from adapter.semantics.lookup import offset_of
 from adapter.semantics.members import ancestry, owner_of
-from adapter.semantics.server import parameters
-from adapter.semantics.subject import Subject, Uses, is_local
-from adapter.syntax.grammars import grammar_of
-from adapter.tools.review.foreign import has_foreign_base
-from adapter.tools.run.model import head_of
+from adapter.semantics.subject import is_local
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import Language, grammar_of, language_of
 
 # Who can name it: any code, by its module; any code, through a receiver; the callers of its function; that function.
 Reach = Literal["top", "member", "parameter", "local"]
@@ -27,6 +27,7 @@ class Sought:
     name: str
     home: str
     reach: Reach
+    language: Language
     naming: Naming
     spellings: list[Spelling]
     symbol: Symbol | None = None
@@ -66,7 +67,8 @@ def pattern_of(holders: frozenset[str]) -> re.Pattern[str]:
 
 async def sought_of(query: Query, subject: Subject, uses: Uses, renaming: bool = False) -> Sought:
     home = subject.places[0]
-    sought = Sought(subject.name, home.file, "top", naming_of(subject.origin.file), [Spelling(subject.name)])
+    origin = subject.origin.file
+    sought = Sought(subject.name, home.file, "top", language_of(origin), naming_of(origin), [Spelling(subject.name)])
     sought.has_rivals = bool(uses.rivals)
     sought.in_library = any(not query.snapshot.in_project(each.file) for each in uses.rivals)
     sought.rival_holders = frozenset(each.symbol.container.rpartition(".")[2] for each in uses.rivals)

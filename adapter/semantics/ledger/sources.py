@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from adapter.core.query import Query
+from adapter.core.uses import Uses
+from adapter.model.kinds import Odds, Why
 from adapter.model.symbols import Occurrence, Outline, Stretch, Symbol
-from adapter.semantics.ledger.model import MENTION, OTHER, Entry, Finding, Odds
+from adapter.semantics.ledger.model import MENTION, OTHER, Entry, Finding
 from adapter.semantics.ledger.naming import Spelling, name_around
 from adapter.semantics.ledger.regions import Regions
 from adapter.semantics.ledger.scales import Scales
 from adapter.semantics.ledger.shapes import Shape
 from adapter.semantics.ledger.sought import Sought
 from adapter.semantics.ledger.strings import Quoted, in_string
-from adapter.semantics.occurrences import inert_around
-from adapter.semantics.server.doubts import takes_member
-from adapter.semantics.subject import Uses, Why
-from adapter.syntax.grammars import grammar_of
+from adapter.semantics.occurrences import inert_around, takes_member
+from adapter.syntax.language import grammar_of
 
 
 def _as_pattern(spelling: Spelling) -> Spelling:
@@ -87,8 +87,8 @@ class SourceReader:
             around = self._outline.around(at)[-1:]
             string = Quoted(self._content, at, stretch, shape, Shape.at(self._content, start, end), around)
             return in_string(self._sought, self._scales_at(at), spelling, string)
-        if at in self._doubted or (grammar_of(file).preprocessed and spelling.in_code == "itself"):
-            # The parser leaves a macro's body as text.
+        is_unparsed = spelling.in_code == "itself" and grammar_of(file).may_be_code(self._query.view.text(file), at)
+        if at in self._doubted or is_unparsed:
             odds = self._scales_at(at).own_code(Shape.at(self._content, start, end), "read", True, broken=False)
             return Finding("possible", "read", "inactive", odds)
         return OTHER  # a keyword, part of a longer name, or text in markup
@@ -101,7 +101,7 @@ class SourceReader:
                 return Finding("possible", "read", "untyped", Odds.SUSPECT if sought.has_rivals else Odds.LIKELY)
             if spelt.at not in self._doubted:
                 return OTHER
-            if not grammar_of(self._file).language and self._regions.in_comment(spelt.at, shape):
+            if not grammar_of(self._file).has_parser and self._regions.in_comment(spelt.at, shape):
                 return MENTION
             why = self._uses.doubts.get(key, why)
             if key in self._uses.leaning:

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from adapter.model.kinds import Odds
 from adapter.model.symbols import Stretch, Symbol
-from adapter.semantics.ledger.model import MENTION, OTHER, Finding, Odds
+from adapter.semantics.ledger.model import MENTION, OTHER, Finding
 from adapter.semantics.ledger.naming import Spelling
 from adapter.semantics.ledger.regions import BINDING, EXPRESSION
 from adapter.semantics.ledger.scales import Scales

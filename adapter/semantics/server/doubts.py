@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from adapter.core.query import Query
+from adapter.core.uses import Key, Use, Uses
+from adapter.model.kinds import Why
 from adapter.model.symbols import Occurrence
-from adapter.semantics.declarations import Declaration, module_of, qualified_name
+from adapter.semantics.declarations import module_of, qualified_name
 from adapter.semantics.lookup import all_definitions, offset_of, place_of
-from adapter.semantics.occurrences import Key
-from adapter.semantics.subject import Use, Uses, Why
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import stem
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.files import inside, nearest
 from lsp_clients.base.positions import Place
 
@@ -64,11 +65,6 @@ def _is_committed_copy(user: str, copy: str, source: str, has_its_name: bool) ->
         return False
     is_output = folder[2] in ("dist", "build", "out") or copy.endswith(".d.ts")
     return has_its_name or (is_output and inside(source, folder[1]))
-
-
-def takes_member(query: Query, file: str, at: int) -> bool:
-    grammar = grammar_of(file)
-    return bool(grammar.member_patterns) and at in query.index.derived(query.view, file, grammar.taken_members)
 
 
 def is_passed_key(query: Query, key: Key, declaration: Declaration) -> bool:
@@ -142,7 +138,7 @@ def _conditional(query: Query, file: str) -> list[tuple[int, int]]:
         has_any = grammar.static_condition.search(query.view.text(file).content)
         return query.index.derived(query.view, file, grammar.conditional) if has_any else []
 
-    return query.noted(("conditional", file), find)
+    return query.memo(("conditional", file), find)
 
 
 def _by_syntax(query: Query, uses: Uses, use: Use, spelt: Occurrence, why: Why, own: Declaration) -> bool | None:
@@ -174,7 +170,7 @@ def _holders(query: Query, declaration: Declaration) -> set[str]:
     file, symbol = declaration
     if symbol.container:
         return {symbol.container.partition(".")[0]}
-    module = module_of(query, file, query.index.outline(query.view, file)) if declaration.grammar.language else ""
+    module = module_of(query, file, query.index.outline(query.view, file)) if declaration.grammar.has_parser else ""
     return set(re.findall(r"\w+$", module))
 
 

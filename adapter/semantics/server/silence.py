@@ -1,21 +1,22 @@
 """Which of the places that a server has not listed must be asked about, because its silence proves nothing there."""
 
 from adapter.core.query import Query
+from adapter.core.uses import Key, Uses
 from adapter.model.symbols import Occurrence
-from adapter.semantics.declarations import Declaration, outline_of
+from adapter.semantics.declarations import head_of, outline_of
 from adapter.semantics.members import owner_of
-from adapter.semantics.occurrences import Key
-from adapter.semantics.server.doubts import takes_member
-from adapter.semantics.subject import Uses
+from adapter.semantics.occurrences import takes_member
 from adapter.semantics.survey import Survey
-from adapter.tools.run.model import head_of
+from adapter.syntax.declaration import Declaration
 from lsp_clients.lsp.client import Client
 
 
 async def may_have_accessors(query: Query, field: Declaration | None) -> bool:
     """An annotation can give a field methods of its name, which no source declares."""
-    if not field or field.symbol.kind != "field" or field.grammar.calls_fields:
+    if not field or field.symbol.kind != "field":
         return False
+    if field.grammar.may_mean(Occurrence(field.symbol.name, 0, "call", qualified=True), field.symbol):
+        return False  # such a call counts already
     return any("@" in head_of(query, each) for each in (field, await owner_of(query, field)) if each)
 
 
@@ -67,10 +68,6 @@ class Silence:
     def _needs_types(self, spelt: Occurrence, shadowed: bool, has_accessors: bool) -> bool:
         """Whether a type error could hide it from a server that has searched its file. A local name it cannot."""
         symbol, grammar = self._declaration.symbol, self._declaration.grammar
-        if spelt.kind == "call" and symbol.kind == "field" and not grammar.calls_fields:
+        if not grammar.may_mean(spelt, symbol):
             return has_accessors
-        if spelt.qualified:
-            return True
-        if symbol.container and grammar.members_need_receiver:
-            return False
-        return spelt.kind == "call" or not shadowed
+        return spelt.qualified or spelt.kind == "call" or not shadowed

@@ -6,17 +6,22 @@ file, what it refers to. That finds what the server left out, and what nothing c
 
 from collections import defaultdict
 
-from adapter.core.query import Query, together
+from adapter.core.query import together
+from adapter.core.uses import Key, Subject, Use, Uses
+from adapter.model.kinds import Why
 from adapter.model.symbols import TYPE_KINDS
-from adapter.semantics import overrides
-from adapter.semantics.declarations import Declaration, files_spelling, identity, outline_of
-from adapter.semantics.lookup import all_definitions, ask, client_for, declarations_at, declared_at, offset_of, place_of
+from adapter.semantics import overrides, parameters
+from adapter.semantics.declarations import files_spelling, identity, outline_of
+from adapter.semantics.lookup import all_definitions, declarations_at, declared_at, offset_of, place_of
 from adapter.semantics.members import owner_of
-from adapter.semantics.occurrences import Key, Spellings
-from adapter.semantics.server import doubts, parameters
+from adapter.semantics.occurrences import Spellings
+from adapter.semantics.server import doubts
+from adapter.semantics.server.constructors import constructed_by
+from adapter.semantics.server.hierarchy import DeclaredHierarchy
+from adapter.semantics.server.requests import ask, client_for
 from adapter.semantics.server.silence import Silence, may_have_accessors
-from adapter.semantics.subject import Subject, Use, Uses, Why, is_local, note_implicit_use
-from adapter.semantics.types import constructed_by
+from adapter.semantics.subject import is_local, note_implicit_use
+from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import ServerRefused
 from lsp_clients.base.positions import Place
 
@@ -25,13 +30,14 @@ _SAMPLE = 16
 _FEW_RELATIVES = 8
 
 
-async def served_uses(query: Query, subject: Subject, whole_family: bool = False) -> Uses:
+async def uses_from_server(hierarchy: DeclaredHierarchy, subject: Subject, *, whole_family: bool = False) -> Uses:
+    query = hierarchy.query
     note_implicit_use(query, subject)
-    search = _Search(query, subject, whole_family)
+    search = _Search(hierarchy, subject, whole_family=whole_family)
     await search.run()
     if subject.declaration and subject.declaration.symbol.kind == "constructor" and not whole_family:
         for each in await constructed_by(query, subject.declaration):
-            of_class = await served_uses(query, Subject.of(each))
+            of_class = await uses_from_server(hierarchy, Subject.of(each))
             search.uses.found.update({key: use for key, use in of_class.found.items() if use.kind == "call"})
             search.uses.possible += [use for use in of_class.possible if use.kind == "call"]
             search.uses.doubts.update(of_class.doubts)
@@ -39,7 +45,8 @@ async def served_uses(query: Query, subject: Subject, whole_family: bool = False
 
 
 class _Search:
-    def __init__(self, query: Query, subject: Subject, whole_family: bool) -> None:
+    def __init__(self, hierarchy: DeclaredHierarchy, subject: Subject, *, whole_family: bool) -> None:
+        query, self.hierarchy = hierarchy.query, hierarchy
         self.query, self.subject, self.whole_family = query, subject, whole_family
         self.declaration = subject.declaration
         self.spec = query.spec(subject.origin.file)
@@ -58,12 +65,12 @@ class _Search:
         # A list without even the declaration means that the server did not find the symbol.
         self.listed = bool(self.uses.found)
         if declaration:
-            self.uses.family = await overrides.family(query, declaration, self.whole_family)
+            self.uses.family = await overrides.family(query, declaration, whole=self.whole_family)
             # jdtls does not relate a record's accessor or a local class's method to what it overrides.
             if self.spec.typed and (self.whole_family or {"accessor", "local"} & set(declaration.symbol.flags)):
                 await self._from_relatives(self.uses.family)
             elif self.spec.typed and len(self.uses.family) > 1:
-                await self._from_relatives(await overrides.through_heirs(query, declaration))
+                await self._from_relatives(await self.hierarchy.through_inheritors(declaration))
             await self._close_gaps(declaration)
             self.spellings.note_broken_files(
                 {*self.uses.found, *self.uses.others, *(use[:2] for use in self.uses.possible)}
@@ -95,8 +102,10 @@ class _Search:
         query, name, found = self.query, self.subject.name, self.uses.found
 
         async def calls() -> tuple[set[Key], set[Key]]:
-            uses = await served_uses(
-                query, Subject.of(function), self.whole_family and function.symbol.kind != "constructor"
+            uses = await uses_from_server(
+                self.hierarchy,
+                Subject.of(function),
+                whole_family=self.whole_family and function.symbol.kind != "constructor",
             )
             return set(uses.found), {use[:2] for use in uses.possible}
 

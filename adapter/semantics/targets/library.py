@@ -6,9 +6,10 @@ import re
 
 from adapter.core.query import Query
 from adapter.files.contents import read_bytes
-from adapter.semantics.declarations import Declaration, outline_of
+from adapter.semantics.declarations import outline_of
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import Grammar
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.turns import working
 from lsp_clients.config.rows import ServerSpec
@@ -23,8 +24,8 @@ async def library_declarations(query: Query, parts: tuple[str, ...]) -> list[Dec
     present = list(filter(query.sources, query.catalog.active))
     # A slip in a Python name must not install a server for the C files beside it.
     for spec in [spec for spec in present if not spec.guest] or present:
-        if await query.compiled(max(query.sources(spec), key=len)):
-            query.gap("libraries", f"the {spec.language} libraries", "not searched: SemanticDB does not hold them")
+        if why := (await query.semantics(max(query.sources(spec), key=len))).without_libraries:
+            query.gap("libraries", f"the {spec.language} libraries", f"not searched: {why}")
             continue
         try:
             # A server may know only types, so a member is looked for in the file of its owner.
@@ -49,7 +50,7 @@ async def search_libraries(query: Query, word: str, qualifiers: tuple[str, ...])
     for spec in filter(query.sources, query.catalog.active):
         files = await _files(query, spec, word, qualifiers, exact=False)
         files += await _files(query, spec, qualifiers[-1], qualifiers[:-1], exact=True) if qualifiers else []
-        await query.index.prepare(query.view, [file for file in files if grammar_of(file).language])
+        await query.index.prepare(query.view, [file for file in files if grammar_of(file).has_parser])
         for file in dict.fromkeys(files):
             found += [each for each in await _symbols(query, file) if word.lower() in each.symbol.name.lower()]
     return found
@@ -64,11 +65,11 @@ async def _symbols(query: Query, file: str) -> list[Declaration]:
 
 async def _files(query: Query, spec: ServerSpec, word: str, qualifiers: tuple[str, ...], exact: bool) -> list[str]:
     sample = query.sources(spec)[0]
-    language = await query.language(spec)
-    units = language.layout.units
+    inputs = await query.inputs(spec)
+    units = inputs.layout.units
     if folders := list(dict.fromkeys(folder for unit in units for folder in unit.libraries)):
         # Every unknown name comes here, and a scan reads all of the libraries.
-        key = ("".join(map(language.signature, units)), (tuple(folders), word, qualifiers, exact))
+        key = ("".join(map(inputs.signature, units)), (tuple(folders), word, qualifiers, exact))
         paths = query.index.by_snapshot.get(key)
         if paths is None:
             with working():

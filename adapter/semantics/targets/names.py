@@ -9,21 +9,21 @@ from typing import NamedTuple
 from adapter.core.as_typed import declared_name
 from adapter.core.query import Query
 from adapter.core.similar import nearest_words
-from adapter.languages.java.grammar import erased
 from adapter.model.symbols import TYPE_KINDS, Symbol
 from adapter.semantics.declarations import (
-    Declaration,
     declarations_in,
     files_spelling,
     identity,
     module_of,
     outline_of,
-    parsed_strays,
+    parsed_incidental_files,
     qualified_name,
 )
 from adapter.semantics.targets.library import library_declarations
 from adapter.semantics.targets.table import symbol_table
-from adapter.syntax.grammars import GRAMMARS, grammar_of
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.grammar import erased
+from adapter.syntax.language import grammar_of, languages
 from lsp_clients.base.errors import Failure
 
 _SEPARATOR = re.compile(r"::|[./#]")
@@ -100,9 +100,12 @@ async def in_project(query: Query, name: Name) -> list[Declaration]:
     # An anonymous class has a number for a name, which its file does not spell.
     word = next((part for part in reversed(name.parts) if not re.fullmatch(r"\$\d+", part)), "")
     trouble = None
-    for sources in ([file for spec in query.catalog.active for file in query.sources(spec)], parsed_strays(query)):
+    for sources in (
+        [file for spec in query.catalog.active for file in query.sources(spec)],
+        parsed_incidental_files(query),
+    ):
         files = _may_declare(query, sources, word)
-        await query.index.prepare(query.view, [file for file in files if grammar_of(file).language])
+        await query.index.prepare(query.view, [file for file in files if grammar_of(file).has_parser])
         declared, failure = await declarations_in(query, files)
         declaring = dict.fromkeys(each.file for each in declared if each.symbol.name == name.parts[-1])
         if found := [each for file in declaring for each in await matching_in(query, file, name)]:
@@ -188,9 +191,9 @@ async def declarations_named(query: Query, name: Name, file: str | None = None) 
     else:
         query.view.read_all(tuple(query.catalog.by_extension))
         key = ("named", query.catalog.input_pattern, name)
-        found = query.engine.index.by_snapshot.get((query.snapshot.digest, key)) or await in_project(query, name)
-        if all(each.grammar.language for each in found) and not query.sessions:
-            query.engine.index.by_snapshot.put((query.snapshot.digest, key), found, len(found) + 1)
+        found = query.index.by_snapshot.get((query.snapshot.digest, key)) or await in_project(query, name)
+        if all(each.grammar.has_parser for each in found) and not query.sessions:
+            query.index.by_snapshot.put((query.snapshot.digest, key), found, len(found) + 1)
         if not found:
             # A file that is skipped may be the one that declares it.
             files_spelling(
@@ -221,7 +224,8 @@ def only(query: Query, given: str, found: list[Declaration]) -> Declaration:
 
 def module_file(query: Query, given: str) -> str | None:
     """The file of a project's module, by its dotted name."""
-    endings = tuple(f"/{name}" for grammar in GRAMMARS.values() for name in grammar.module_files(given))
+    grammars = (grammar for language in languages() for grammar in language.grammars.values())
+    endings = tuple(f"/{name}" for grammar in grammars for name in grammar.module_files(given))
     files = [file for file in query.snapshot.project if f"/{file}".endswith(endings)]
     return files[0] if len(files) == 1 and not query.view.exists(given) else None
 

@@ -6,18 +6,14 @@ Whatever names something as it is typed keeps that meaning.
 import os
 import re
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from adapter.core.as_typed import PLACES, line_suffix, unwrapped
 from adapter.core.filters import IS_RULE, glob_pattern, is_glob, warnings_of
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Answer, Arguments, Operation, Query
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.targets import names
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.turns import checkpoint
-
-if TYPE_CHECKING:
-    from adapter.core.engine import Operation
 
 _TARGETS = ("target", "targets", "to", "focus", "at")
 _MARKS_IN_A_PATH = 16
@@ -29,7 +25,7 @@ _COMMA = re.compile(r"[,\n](?![^{}]*\})")
 _OPERATOR = re.compile(r"(?:.*[.#_])?[^\w\s*.]*\\[^\w\s*.]*(?:\(.*\)\.?)?")
 
 
-def as_meant(operation: "Operation", is_rule: bool) -> "Operation":
+def as_meant(operation: Operation, is_rule: bool) -> Operation:
     async def run(query: Query, given: Arguments) -> Answer:
         arguments = {**given, IS_RULE: is_rule}
         for name in PLACES.intersection(given) - {"root"}:

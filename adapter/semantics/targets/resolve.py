@@ -5,15 +5,14 @@ import re
 
 from adapter.core.paths import existing_file, file_name, unknown_path
 from adapter.core.query import Query
-from adapter.languages.scala.index.symbols import place_of_symbol
-from adapter.languages.scala.semanticdb import names as semanticdb_names
-from adapter.languages.scala.semanticdb.project import EXTENSION
-from adapter.semantics.declarations import Declaration, outline_of, qualified_name
-from adapter.semantics.lookup import declarations_at, definitions
+from adapter.semantics.declarations import outline_of
+from adapter.semantics.lookup import definitions
+from adapter.semantics.notation import notation_for_symbol, notation_of
 from adapter.semantics.targets import names
 from adapter.semantics.targets.names import Name
-from adapter.syntax.grammar import WORD, whole_word
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.grammar import whole_word
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import Place
 
@@ -26,25 +25,10 @@ async def resolve(query: Query, target: str) -> Place:
     """The start of the name that a target means, which is a declaration unless the target gave a position."""
     if position := _POSITION.fullmatch(target):
         return await _at_position(query, position)
-    if _is_semanticdb_symbol(query, target) and (place := await place_of_symbol(query, target)):
+    notation = notation_for_symbol(query, target)
+    if notation and (place := await notation.place_of_symbol(target)):
         return place
     return names.only(query, target, await declarations(query, target)).place
-
-
-def _is_semanticdb_symbol(query: Query, target: str) -> bool:
-    return semanticdb_names.is_global(target) and bool(query.snapshot.ending_in((EXTENSION,)))
-
-
-async def _of_semanticdb_symbol(query: Query, symbol: str) -> list[Declaration]:
-    """Where no fresh index has it, its name finds it in the sources."""
-    if place := await place_of_symbol(query, symbol):
-        return await declarations_at(query, [place]) or await _by_name(query, semanticdb_names.dotted(symbol))
-    *owners, last = semanticdb_names.dotted(symbol).split(".")
-    found = await _by_name(query, ".".join([*owners, f"`{last}`"]))
-    if not (await query.semanticdb()).unfresh:
-        near = [qualified_name(query, each) for each in found]
-        raise Failure("not_found", f"The compiler recorded no symbol {symbol}. Use one of the candidates.", near)
-    return found
 
 
 def is_position(target: str) -> bool:
@@ -52,13 +36,14 @@ def is_position(target: str) -> bool:
 
 
 def looks_like_path(query: Query, text: str) -> bool:
-    return bool(query.catalog.for_file(text) or grammar_of(text).language) or text.startswith(("/", "./", "../"))
+    return bool(query.catalog.for_file(text) or grammar_of(text).has_parser) or text.startswith(("/", "./", "../"))
 
 
 async def declarations(query: Query, target: str) -> list[Declaration]:
     """What a name, or a name in a file, can mean."""
-    by_symbol = _is_semanticdb_symbol(query, target)
-    return await (_of_semanticdb_symbol if by_symbol else _by_name)(query, target)
+    if notation := notation_for_symbol(query, target):
+        return await notation.declarations_of_symbol(target, _by_name)
+    return await _by_name(query, target)
 
 
 def in_file_readings(query: Query, target: str) -> list[tuple[str, str]]:
@@ -106,7 +91,7 @@ async def _in_file(query: Query, file: str, inner: str) -> list[Declaration]:
 
 async def _at_position(query: Query, position: re.Match[str]) -> Place:
     file, line = file_name(query, position["path"]), int(position["line"])
-    if not grammar_of(file).language:
+    if not grammar_of(file).has_parser:
         query.spec(file)
     text = query.view.text(file)
     if not 1 <= line <= text.line_count:
@@ -124,17 +109,8 @@ async def _at_position(query: Query, position: re.Match[str]) -> Place:
         )
     if any(each.symbol.col == col for each in declared):
         return Place(file, line, col)
-    if grammar_of(file).odd_names:
-        start = text.offset(line, 1)
-        spelt = query.index.occurrences_within(query.view, file, start, start + len(source))
-        for each in (
-            each for each in spelt if each.at - (source[col - 1 : col] == "`") < start + col <= each.at + len(each.name)
-        ):
-            return Place(file, line, each.at - start + 1)
-    word = next((each for each in WORD.finditer(source) if each.start() < col <= each.end()), None)
-    # `this(...)` and `super(...)` name a constructor.
-    if word and not word[0][0].isdigit() and (word[0] not in grammar_of(file).keywords or word[0] in ("this", "super")):
-        return Place(file, line, word.start() + 1)
+    if start := notation_of(query, file).name_around(Place(file, line, col)):
+        return start
     raise no_symbol(query, Place(file, line, col))
 
 
@@ -155,10 +131,8 @@ async def _name_on_line(query: Query, file: str, line: int, given: str, declared
     text, name = query.view.text(file), given.rpartition(".")[2]
     ends = [found.end() for found in whole_word(given).finditer(text.line(line))] if name else []
     cols = [end - len(name) + 1 for end in ends] or [each.symbol.col for each in declared if each.symbol.name == name]
-    if grammar_of(file).odd_names:
-        name = name.strip("`")
-        spelt = (text.position(each.at) for each in query.index.occurrences(query.view, file, name) if name)
-        cols = [col for own, col in spelt if own == line] or cols
+    name, unusual = notation_of(query, file).on_line(file, line, name)
+    cols = unusual or cols
     if not cols:
         raise Failure(
             "not_found", f"{file}:{line} does not spell {given}. Check the line with read.", words_on(query, file, line)

@@ -9,8 +9,9 @@ from itertools import accumulate
 from adapter.core.overdue import in_time
 from adapter.core.query import Query
 from adapter.core.similar import typos
-from adapter.semantics.declarations import Declaration, declarations_in, parsed_strays
-from adapter.syntax.grammars import grammar_of
+from adapter.semantics.declarations import declarations_in, parsed_incidental_files
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.turns import checkpoint
 
 MATCHES = ("exact", "exact", "prefix", "camel", "substring", "typo")
@@ -112,10 +113,12 @@ async def symbol_table(query: Query, with_servers: bool = True) -> SymbolTable:
     key = (query.snapshot.digest, ("table", query.catalog.input_pattern))
     known: tuple[SymbolTable, list[str]] | None = index.by_snapshot.get(key)
     if known is None:
-        sources = [file for spec in query.catalog.active for file in query.sources(spec)] + parsed_strays(query)
+        sources = [file for spec in query.catalog.active for file in query.sources(spec)] + parsed_incidental_files(
+            query
+        )
         skipped = [file for file in sources if view.entry(file).skipped]
-        files = [file for file in sources if grammar_of(file).language and not view.entry(file).skipped]
-        others = [file for file in sources if not grammar_of(file).language and not view.entry(file).skipped]
+        files = [file for file in sources if grammar_of(file).has_parser and not view.entry(file).skipped]
+        others = [file for file in sources if not grammar_of(file).has_parser and not view.entry(file).skipped]
         if with_servers and not await _outlined_in_time(query, files):
             return SymbolTable(_declarations(query, [file for file in files if index.has_outline(view, file)]), skipped)
         await index.prepare(view, files)

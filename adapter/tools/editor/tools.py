@@ -8,7 +8,7 @@ from adapter.core.query import Answer, Arguments, Query
 from adapter.model.symbols import Outline
 from adapter.semantics.declarations import place_item
 from adapter.semantics.targets.resolve import resolve
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside
 from lsp_clients.base.positions import Place
@@ -19,7 +19,7 @@ _POSITION = re.compile(r"(.+?):([1-9]\d{0,8})(?::([1-9]\d{0,8})|-\d*)?", re.DOTA
 
 
 async def _editors(query: Query) -> list[Editor]:
-    editors = query.engine.contents.editors
+    editors = query.host.contents.editors
     if not editors.folder:
         raise Failure(
             "unsupported",
@@ -39,7 +39,7 @@ def _cursor(query: Query, file: str, document: Document) -> Item:
         return {}
     text = query.view.text(file)
     start, end = (text.offset(*document.selection[index]) for index in (0, -1))
-    outline = query.index.outline(query.view, file) if grammar_of(file).language else Outline()
+    outline = query.index.outline(query.view, file) if grammar_of(file).has_parser else Outline()
     item = place_item(query, file, start, outline)
     if end <= start:
         return item

@@ -3,17 +3,19 @@
 from collections import deque
 from typing import Any
 
+from adapter.core.overdue import unless_late
 from adapter.core.paging import Item, in_order
 from adapter.core.query import Answer, Arguments, Query
 from adapter.model.symbols import TYPE_KINDS
 from adapter.semantics import overrides
-from adapter.semantics.declarations import Declaration, identity, symbol_item
+from adapter.semantics.declarations import identity, symbol_item
 from adapter.semantics.ledger.items import note_absent, note_unresolved, possible_fields
 from adapter.semantics.lookup import declared_at, item_place, offset_of
 from adapter.semantics.members import constructors
 from adapter.semantics.subject import declaration_at
 from adapter.semantics.targets.resolve import resolve
-from adapter.tools.navigate.calls import CALLED, callees_of, callers_of, in_time
+from adapter.syntax.declaration import Declaration
+from adapter.tools.navigate.calls import CALLED, callees_of, callers_of
 
 PATH_BUDGET = 2000
 
@@ -38,7 +40,7 @@ async def call_path(query: Query, arguments: Arguments) -> Answer:
             found["possible"] = in_order(list(possible.values()))
         return found
 
-    found = await query.remember(start.file, ("call_path", start, end, budget), compute)
+    found = await query.cached(start.file, ("call_path", start, end, budget), compute)
     if found["outcome"] == "none":
         note_unresolved(query, found["possible"])
         await note_absent(query)
@@ -72,7 +74,7 @@ async def _shortest(query: Query, source: Declaration, goal: str, budget: int) -
         if each.symbol.kind in TYPE_KINDS:
             level: dict[str, Any] | None = {"items": [{**symbol_item(query, each), "calls": []}], "possible": []}
         else:
-            level = await in_time(query, callees_of(query, each))
+            level = await unless_late(query, callees_of(query, each))
         if level is None:
             break
         pending.popleft()

@@ -4,30 +4,22 @@ Callers come from uses and callees from definitions, not from the servers' own c
 and overrides and have the same gaps as references.
 """
 
-import asyncio
 from collections import deque
-from collections.abc import Awaitable
 from typing import Any
 
 from adapter.core.filters import Filter
-from adapter.core.paging import Item, excerpt, in_order
+from adapter.core.overdue import unless_late
+from adapter.core.paging import Item, in_order
 from adapter.core.query import Answer, Arguments, Query
-from adapter.languages.scala.index.describe import calls_within
-from adapter.languages.scala.index.symbols import declarations_of
-from adapter.languages.scala.semanticdb.project import Compiled
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
-from adapter.semantics.declarations import Declaration, identity, outline_of, place_item, symbol_item
+from adapter.semantics.declarations import outline_of, runs_when_read, symbol_item
 from adapter.semantics.ledger.items import note_absent, note_unresolved, possible_fields
-from adapter.semantics.ledger.model import Odds
-from adapter.semantics.lookup import all_definitions, declarations_at, declared_at, item_place, offset_of, place_of
-from adapter.semantics.members import unique
-from adapter.semantics.occurrences import note_broken_body
+from adapter.semantics.ledger.summary import uses_at
+from adapter.semantics.lookup import declared_at, item_place, offset_of
 from adapter.semantics.subject import declaration_at, mind_libraries
-from adapter.semantics.targets.names import is_stub
 from adapter.semantics.targets.resolve import resolve
-from adapter.semantics.targets.table import symbol_table
+from adapter.syntax.declaration import Declaration
 from adapter.tools.navigate.hierarchy import pruned
-from adapter.tools.navigate.references import uses_at
 from lsp_clients.base.positions import Place
 
 NODE_BUDGET = 500
@@ -38,13 +30,9 @@ def _site(item: Item) -> Item:
     return {key: item[key] for key in ("file", "line", "col", "text")}
 
 
-def _runs_when_read(declaration: Declaration) -> bool:
-    return declaration.symbol.kind == "property" or "bare" in declaration.symbol.flags
-
-
 async def callers_of(query: Query, target: Declaration) -> dict[str, Any]:
     uses = await uses_at(query, target.place)
-    kinds = ("call", "implicit", "read", "write") if _runs_when_read(target) else ("call", "implicit")
+    kinds = ("call", "implicit", "read", "write") if runs_when_read(target) else ("call", "implicit")
     callers: dict[Place, Item] = {}
     for use in uses["found"]:
         if use["kind"] in kinds:
@@ -63,71 +51,9 @@ async def callers_of(query: Query, target: Declaration) -> dict[str, Any]:
     }
 
 
-async def _property_names(query: Query) -> frozenset[str]:
-    """Reading one of the project's properties is a call. No other attribute needs to be looked up."""
-
-    async def compute() -> frozenset[str]:
-        table = await symbol_table(query, with_servers=False)
-        return frozenset(name for name, named in table.by_name.items() if any(_runs_when_read(each) for each in named))
-
-    return await query.once("properties", compute)
-
-
-def _recorded_callees(query: Query, compiled: Compiled, target: Declaration) -> dict[str, Any]:
-    callees: dict[Declaration, Item] = {}
-    foreign, text = set(), query.view.text(target.file)
-    for place, symbol in calls_within(query, compiled, target.file, target.symbol.start, target.symbol.end):
-        written = [mark.symbol for _, mark in compiled.places(symbol, compiled.documents[target.file])]
-        foreign |= set() if written else {symbol}
-        for each in declarations_of(query, compiled, written):
-            sites = callees.setdefault(each, {**symbol_item(query, each), "calls": []})["calls"]
-            site = {**place._asdict(), "text": excerpt(text.line(place.line), place.col)}
-            sites += [site] * (site not in sites)
-    return {"items": in_order(list(callees.values())), "possible": [], "passed": 0, "unplaced": len(foreign)}
-
-
 async def callees_of(query: Query, target: Declaration) -> dict[str, Any]:
-    if compiled := await query.compiled(target.file):
-        return _recorded_callees(query, compiled, target)
-
-    async def compute() -> dict[str, Any]:
-        file, symbol = target
-        text, outline = query.view.text(file), await outline_of(query, file)
-        spelt = query.index.occurrences_within(query.view, file, symbol.start, symbol.end)
-        note_broken_body(query, target)
-        properties = await _property_names(query) if target.grammar.dynamic_members else frozenset()
-        sites = {
-            place_of(query, file, each.at): each
-            for each in spelt
-            if each.at != symbol.at and (each.kind == "call" or (each.qualified and each.name in properties))
-        }
-        callees: dict[str, Item] = {}
-        possible = []
-        for place, places in (await all_definitions(query, sites)).items():
-            is_call = sites[place].kind == "call"
-            found = unique(query, sorted(await declarations_at(query, places), key=is_stub))
-            if is_call and not any(each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS for each in found):
-                why = "unresolved" if not places and query.spec(file).typed else "untyped"
-                possible.append(
-                    {**place_item(query, file, sites[place].at, outline, kind="call", why=why), "odds": Odds.FITTING}
-                )
-            for each in found:
-                if _runs_when_read(each) or (is_call and each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS):
-                    item = callees.setdefault(identity(query, each), {**symbol_item(query, each), "calls": []})
-                    item["calls"].append({**place._asdict(), "text": excerpt(text.line(place.line), place.col)})
-        return {"items": in_order(list(callees.values())), "possible": possible, "passed": 0}
-
-    return await query.remember(target.file, ("callees", target.place), compute)
-
-
-async def in_time(query: Query, step: Awaitable[dict[str, Any]]) -> dict[str, Any] | None:
-    """None once it is time to answer with what there is."""
-    try:
-        async with asyncio.timeout_at(query.call.soft_deadline):
-            level = await step
-    except TimeoutError:
-        return None
-    return level if asyncio.get_running_loop().time() <= query.call.soft_deadline else None
+    callees = await (await query.semantics(target.file)).callees(target)
+    return {**callees._asdict(), "passed": 0}
 
 
 async def call_hierarchy(query: Query, arguments: Arguments) -> Answer:
@@ -138,7 +64,7 @@ async def call_hierarchy(query: Query, arguments: Arguments) -> Answer:
         target = await declaration_at(query, place, CALLED, "a function, method or class")
         return await _grow(query, target, upward, arguments["depth"])
 
-    tree = await query.remember(place.file, ("calls", place, upward, arguments["depth"]), compute)
+    tree = await query.cached(place.file, ("calls", place, upward, arguments["depth"]), compute)
     if upward:
         await mind_libraries(query, admits, place)
         note_unresolved(query, tree["possible"])
@@ -152,11 +78,7 @@ async def call_hierarchy(query: Query, arguments: Arguments) -> Answer:
         + tree.get("unplaced", 0),
     }
     if tree.get("unplaced") and admits.scope == "all":
-        query.gap(
-            "libraries",
-            "the callees in libraries",
-            "SemanticDB holds only their names; read with types shows the calls",
-        )
+        query.gap("libraries", "the callees in libraries", tree["why_unplaced"])
     possible = [item for item in tree["possible"] if admits.by_name(item["file"]) or not upward]
     return {
         **possible_fields(possible, arguments),
@@ -168,7 +90,7 @@ async def call_hierarchy(query: Query, arguments: Arguments) -> Answer:
 async def _grow(query: Query, target: Declaration, upward: bool, depth: int) -> dict[str, Any]:
     top: Item = {}
     possible: list[Item] = []
-    counts: dict[str, int] = {}
+    counts: dict[str, Any] = {}
     pending: deque[tuple[Declaration, Item, tuple[Place, ...]]] = deque([(target, top, (target.place,))])
     expanded, expand = {target.place}, callers_of if upward else callees_of
     while pending:
@@ -177,7 +99,7 @@ async def _grow(query: Query, target: Declaration, upward: bool, depth: int) -> 
         if parent is top:
             level = await expand(query, each)
         elif len(expanded) - len(pending) <= NODE_BUDGET:
-            level = await in_time(query, expand(query, each))
+            level = await unless_late(query, expand(query, each))
         if level is None:
             query.gap(
                 "limit",
@@ -187,7 +109,7 @@ async def _grow(query: Query, target: Declaration, upward: bool, depth: int) -> 
             break
         possible += level["possible"]
         if parent is top:
-            counts = {key: level.get(key, 0) for key in ("passed", "unplaced")}
+            counts = {key: level[key] for key in ("passed", "unplaced", "why_unplaced") if key in level}
         parent["children"] = [dict(item) for item in level["items"]]
         for item in parent["children"]:
             place = item_place(item)

@@ -1,23 +1,18 @@
 """The definition and symbol_info tools."""
 
-import re
-
 from adapter.core.paging import Item, excerpt
 from adapter.core.query import Answer, Arguments, Query
-from adapter.languages.scala.index import describe
-from adapter.languages.scala.index import symbols as recorded
 from adapter.semantics import overrides
 from adapter.semantics.declarations import outline_of, symbol_item
-from adapter.semantics.lookup import ask, declared_at, item_place, offset_of, places_of, word_at
-from adapter.semantics.subject import foreign_symbol, subject_at
+from adapter.semantics.lookup import declared_at, item_place, offset_of, word_at
+from adapter.semantics.source_text import extent, prefer_source
+from adapter.semantics.subject import subject_at
 from adapter.semantics.targets.resolve import resolve
-from adapter.tools.read.source import extent, prefer_source
 from lsp_clients.base.errors import Failure, ServerRefused
 from lsp_clients.base.positions import Place
 
 BODY_LINES = 200
 DOC_CHARACTERS = 1500
-_FENCED = re.compile(r"```\w*\n(.*?)\n?```", re.DOTALL)
 
 
 async def _item(query: Query, place: Place, name: str) -> Item:
@@ -48,7 +43,7 @@ async def _definitions(query: Query, place: Place) -> list[Place]:
     if subject.places == [place]:
         return [place]
     chosen = await prefer_source(query, subject.declaration)
-    same = {each.place for each in await overrides.twins(query, subject.declaration)}
+    same = {each.place for each in await overrides.redeclarations(query, subject.declaration)}
     # Several places that are not one symbol: the receiver may have either type.
     others = [
         each
@@ -59,10 +54,9 @@ async def _definitions(query: Query, place: Place) -> list[Place]:
 
 
 async def _type_definitions(query: Query, place: Place) -> list[Place]:
-    compiled = await query.compiled(place.file)
+    semantics = await query.semantics(place.file)
     try:
-        places = recorded.type_definitions(query, compiled, place) if compiled else []
-        places = places or places_of(query, await ask(query, "typeDefinition", place))
+        places = await semantics.type_definitions(place)
     except ServerRefused as refusal:
         raise Failure(
             "not_found", f"{word_at(query, place)} has no named type: {refusal.reason}. Try symbol_info."
@@ -90,7 +84,7 @@ async def definition(query: Query, arguments: Arguments) -> Answer:
     if not of_type and await declared_at(query, place):
         items = await compute()
     else:
-        items = await query.remember(place.file, ("definition", place, of_type), compute)
+        items = await query.cached(place.file, ("definition", place, of_type), compute)
     return {"items": [await _with_body(query, item) for item in items] if arguments["body"] else items}
 
 
@@ -108,34 +102,14 @@ async def symbol_info(query: Query, arguments: Arguments) -> Answer:
     place = await resolve(query, arguments["target"])
 
     async def compute() -> Item:
-        compiled = await query.compiled(place.file)
-        if (
-            compiled
-            and await foreign_symbol(query, place)
-            and (foreign := describe.library_item(query, compiled, place))
-        ):
+        semantics = await query.semantics(place.file)
+        if foreign := await semantics.described_foreign(place):
             return foreign
         home = (await _definitions(query, place))[0]
         item = await _item(query, home, word_at(query, place))
-        if compiled:
-            facts = describe.facts_at(query, compiled, place, arguments.get("detailed", False))
-            return {"signature": item.pop("text"), **item, **facts, "doc": describe.doc_at(query, home)}
-        client = await query.client(place.file)
-        with client.opened([place.file]):
-            hover = await client.hover(place)
-        signature = _FENCED.search(hover)
-        prose = hover[signature.end() :] if signature else hover
-        own = item.pop("text")
-        return {**item, "signature": signature[1].strip() if signature else own, "doc": _plain(prose)}
+        return await semantics.described(item, place, home, detailed=arguments.get("detailed", False))
 
-    item = await query.remember(place.file, ("symbol_info", place), compute)
+    item = await query.cached(place.file, ("symbol_info", place), compute)
     if len(item["doc"]) > DOC_CHARACTERS and not arguments.get("detailed"):
         item = {**item, "doc": item["doc"][:DOC_CHARACTERS] + "… (detailed gives the rest)"}
     return {"items": [item]}
-
-
-def _plain(markdown: str) -> str:
-    """Without links and rules, which cost tokens and say nothing to a reader outside an editor."""
-    text = re.sub(r"\[([^\]]*)\]\((?:[^()]|\([^()]*\))*\)", r"\1", markdown).replace("&nbsp;", " ")
-    text = re.sub(r"^(?:---+|Source: .*)$", "", re.sub(r"\\([^\w\s]|_)", r"\1", text), flags=re.MULTILINE)
-    return re.sub(r"\n{3,}", "\n\n", text).strip()

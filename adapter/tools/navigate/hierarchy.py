@@ -7,19 +7,18 @@ from adapter.core.filters import Filter
 from adapter.core.overdue import in_time
 from adapter.core.paging import Item, in_order
 from adapter.core.query import Answer, Arguments, Query
-from adapter.edits.dialect.registry import DIALECTS
-from adapter.languages.scala.index import hierarchy as recorded
+from adapter.edits.dialect.lookup import find_dialect
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
 from adapter.semantics import overrides, types
-from adapter.semantics.declarations import Declaration, identity, qualified_name, symbol_item
+from adapter.semantics.declarations import identity, symbol_item
 from adapter.semantics.ledger.items import note_absent, note_unresolved
+from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.lookup import place_of
-from adapter.semantics.members import ancestry, members_of, owner_of
+from adapter.semantics.members import members_of, owner_of
+from adapter.semantics.source_text import prefer_source
 from adapter.semantics.subject import declaration_at, mind_libraries
 from adapter.semantics.targets.resolve import resolve
-from adapter.syntax.grammars import grammar_of
-from adapter.tools.navigate.references import uses_at
-from adapter.tools.read.source import prefer_source
+from adapter.syntax.declaration import Declaration
 from lsp_clients.base.positions import Place
 
 MEMBER_KINDS = CALLABLE_KINDS - {"function"} | {"field"}
@@ -46,7 +45,7 @@ async def _mind_unseen_subtypes(query: Query, admits: Filter, place: Place) -> N
 
 
 async def _mind_lambdas(query: Query, method: Declaration) -> None:
-    dialect, owner = DIALECTS.get(method.grammar.language), await owner_of(query, method)
+    dialect, owner = find_dialect(method.file), await owner_of(query, method)
     members = await members_of(query, owner) if dialect and owner and owner.symbol.kind == "interface" else []
     abstract = [each for each in members if query.view.text(each.file).content[each.symbol.end - 1] == ";"]
     if dialect and [each for each in abstract if each.symbol.kind == "method"] == [method]:
@@ -70,7 +69,7 @@ async def implementations(query: Query, arguments: Arguments) -> Answer:
             await _mind_lambdas(query, target)
         return in_order([symbol_item(query, each) for each in found])
 
-    items = await query.remember(place.file, ("implementations", place), compute)
+    items = await query.cached(place.file, ("implementations", place), compute)
     await mind_libraries(query, admits, place)
     await _mind_unseen_subtypes(query, admits, place)
     admits.drop_other_gaps()
@@ -86,7 +85,7 @@ async def super_methods(query: Query, arguments: Arguments) -> Answer:
             symbol_item(query, await prefer_source(query, each)) for each in await overrides.overridden(query, target)
         ]
 
-    return {"items": await query.remember(place.file, ("super_methods", place), compute)}
+    return {"items": await query.cached(place.file, ("super_methods", place), compute)}
 
 
 async def _tree(query: Query, target: Declaration, step: Step, relation: str) -> list[Item]:
@@ -102,7 +101,10 @@ async def _tree(query: Query, target: Declaration, step: Step, relation: str) ->
                 child = {**symbol_item(query, other), "relation": relation}
                 item.setdefault("children", []).append(child)
                 # A library's implicit relatives are without number.
-                if query.snapshot.in_project(other.file) or not other.grammar.structural:
+                if (
+                    query.snapshot.in_project(other.file)
+                    or not query.language_semantics(other.file).implicit_interfaces
+                ):
                     pending.append((other, child))
 
     add(top, await step(query, target))
@@ -110,13 +112,6 @@ async def _tree(query: Query, target: Declaration, step: Step, relation: str) ->
         for each, item in pending:
             add(item, await step(query, each))
     return list(top.get("children", []))
-
-
-async def _linearization(query: Query, place: Place) -> list[str]:
-    target = await declaration_at(query, place, TYPE_KINDS, "a class or interface")
-    if compiled := await query.compiled(target.file):
-        return recorded.linearization(query, compiled, target)
-    return [qualified_name(query, each) for each in await ancestry(query, target)]
 
 
 async def type_hierarchy(query: Query, arguments: Arguments) -> Answer:
@@ -128,12 +123,12 @@ async def type_hierarchy(query: Query, arguments: Arguments) -> Answer:
                 query, await declaration_at(query, place, TYPE_KINDS, "a class or interface"), step, relation
             )
 
-        return await query.remember(place.file, (relation, place), compute)
+        return await query.cached(place.file, (relation, place), compute)
 
     items, order = [], {}
     if arguments["direction"] != "subtypes":
-        if grammar_of(place.file).linearizes:
-            order["linearization"] = await _linearization(query, place)
+        if (names := await query.language_semantics(place.file).linearization(place)) is not None:
+            order["linearization"] = names
         # What a type extends is part of what it is, so libraries count here whatever the scope.
         items += pruned(
             await branch(types.supertypes, "supertype"), lambda item: admits(item["file"]) or not admits.narrows

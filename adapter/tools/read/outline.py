@@ -5,11 +5,12 @@ from adapter.core.paths import existing_file, file_name
 from adapter.core.query import Answer, Arguments, Query
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
 from adapter.semantics import overrides
-from adapter.semantics.declarations import Declaration, outline_of, symbol_item
+from adapter.semantics.declarations import outline_of, symbol_item
 from adapter.semantics.members import ancestry, members_of, types_named
 from adapter.semantics.subject import declaration_at
 from adapter.semantics.targets import names
 from adapter.semantics.targets.resolve import declarations, is_position, resolve
+from adapter.syntax.declaration import Declaration
 
 
 def _item(query: Query, declaration: Declaration) -> Item:
@@ -73,7 +74,7 @@ async def members(query: Query, arguments: Arguments) -> Answer:
         return [item for _, item in shown]
 
     return {
-        "items": await query.remember(place.file, ("members", place, inherited), compute)
+        "items": await query.cached(place.file, ("members", place, inherited), compute)
         if inherited
         else await compute()
     }

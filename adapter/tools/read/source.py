@@ -1,48 +1,19 @@
 """The read tool."""
 
-import os
 import re
 
 from adapter.core.paging import PAGE_TOKENS, token_estimate
 from adapter.core.paths import existing_file, file_name
-from adapter.core.query import Answer, Arguments, Query, together
-from adapter.languages.scala.index.describe import inferred
-from adapter.semantics.declarations import Declaration, module_of, outline_of, symbol_item
-from adapter.semantics.lookup import word_at
+from adapter.core.query import Answer, Arguments, Query
+from adapter.semantics.declarations import symbol_item
+from adapter.semantics.source_text import extent, prefer_source
 from adapter.semantics.subject import subject_at
 from adapter.semantics.targets import names
 from adapter.semantics.targets.resolve import is_position, resolve
 from lsp_clients.base.errors import Failure
-from lsp_clients.base.positions import Place
 
 DEFAULT_LINES = 400
 _RANGE = re.compile(r"(.+):(\d{1,9})-(\d{0,9})", re.DOTALL)
-_COMMENT = re.compile(r"\s*(?://|#|/\*|\*)")
-
-
-def extent(query: Query, declaration: Declaration) -> tuple[int, int]:
-    """A declaration's first and last line, with the comment right above it."""
-    text, symbol = query.view.text(declaration.file), declaration.symbol
-    first = text.position(symbol.start)[0]
-    while declaration.grammar.comments and first > 1 and _COMMENT.match(text.line(first - 1)):
-        first -= 1
-    return first, text.position(max(symbol.start, symbol.end - 1))[0]
-
-
-async def prefer_source(query: Query, declaration: Declaration) -> Declaration:
-    """For a library's stub, the same symbol in the library's code, where there is any."""
-    file, grammar = declaration.file, declaration.grammar
-    if query.snapshot.in_project(file) or os.path.splitext(file)[1] != grammar.stub_extension:
-        return declaration
-    module = module_of(query, file, await outline_of(query, file))
-    units = (await query.language(query.spec(file))).layout.units
-    folders = [folder for unit in units for folder in unit.libraries]
-    for path in (f"{folder}/{name}" for folder in folders for name in grammar.module_files(module)):
-        if source := query.view.admit(path):
-            for symbol in (await outline_of(query, source)).symbols:
-                if symbol.path == declaration.symbol.path and "stub" not in symbol.flags:
-                    return Declaration(source, symbol)
-    return declaration
 
 
 async def _module(query: Query, target: str) -> str | None:
@@ -100,31 +71,6 @@ async def read(query: Query, arguments: Arguments) -> Answer:
 
 async def _types(query: Query, file: str, first: int, last: int) -> list[Answer]:
     async def compute() -> list[Answer]:
-        if compiled := await query.compiled(file):
-            return inferred(query, compiled, file, first, last)
-        client, text = await query.client(file), query.view.text(file)
-        with client.opened([file]):
-            if client.session.can("inlayHint"):
-                hints = await client.type_hints(file, first, last)
-            else:
-                # Without inlay hints, hover still knows what each assignment makes.
-                spelt = query.index.occurrences_within(
-                    query.view, file, text.offset(first, 1), text.offset(last + 1, 1)
-                )
-                places = [Place(file, *text.position(each.at)) for each in spelt if each.kind == "write"]
-                hovers = await together(client.hover(place) for place in places)
-                typed = [
-                    (place, re.search(r"\((?:variable|constant)\) \w+: (.*)", hover))
-                    for place, hover in zip(places, hovers, strict=True)
-                ]
-                hints = [
-                    (place.line, place.col + len(word_at(query, place)), found[1]) for place, found in typed if found
-                ]
-        words = (re.search(r"[\w$]*(?=\s*\Z)", text.line(line)[max(col - 200, 0) : col - 1]) for line, col, _ in hints)
-        return [
-            {"line": line, "col": name.start() + 1, "name": name[0], "type": label}
-            for (line, _, label), name in zip(hints, words, strict=True)
-            if name and first <= line <= last
-        ]
+        return await (await query.semantics(file)).inferred_types(file, first, last)
 
-    return await query.remember(file, ("types", file, first, last), compute)
+    return await query.cached(file, ("types", file, first, last), compute)

@@ -4,26 +4,25 @@ import os
 
 from adapter.core.paths import existing_file
 from adapter.core.query import Answer, Arguments, Query
+from adapter.core.uses import Key, Subject
 from adapter.edits.apply import carry_out
-from adapter.edits.dialect.registry import DIALECTS, dialect_of, site_of
+from adapter.edits.dialect.lookup import dialect_of, find_dialect, site_of
 from adapter.edits.dialect.steps import drop_orphans, remove_declarations
 from adapter.edits.draft import Draft
 from adapter.edits.subject import library_member, own_declaration, refusal_at, refuse_gaps, refuse_link
 from adapter.model.symbols import CALLABLE_KINDS
 from adapter.semantics import overrides
-from adapter.semantics.declarations import Declaration, files_spelling, outline_of, qualified_name
+from adapter.semantics.conventions import conventions_of
+from adapter.semantics.declarations import files_spelling, outline_of, qualified_name
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.ledger.items import note_absent
+from adapter.semantics.looked_up import looked_up
 from adapter.semantics.lookup import place_of
 from adapter.semantics.members import is_type, members_of
-from adapter.semantics.occurrences import Key
-from adapter.semantics.subject import Subject
+from adapter.semantics.unnamed import Reason, made_up_name, unnamed_use
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import whole_word
-from adapter.syntax.grammars import grammar_of
-from adapter.tools.refactor.move.paths import mover_of
-from adapter.tools.review.declared import conventions_of
-from adapter.tools.review.looked_up import looked_up
-from adapter.tools.review.unnamed import Reason, made_up_name, unnamed_use
+from adapter.tools.refactor.moving.paths import mover_of
 from lsp_clients.base.errors import Failure
 
 
@@ -68,7 +67,7 @@ def _refuse_for(declaration: Declaration, reason: Reason | None) -> None:
 async def _delete_symbol(draft: Draft, declaration: Declaration, force: bool) -> list[str]:
     query = draft.query
     dialect_of(declaration.file)
-    doomed = await overrides.twins(query, declaration)
+    doomed = await overrides.redeclarations(query, declaration)
     if is_type(declaration):  # methods may stand outside their type
         doomed += [
             each for each in await members_of(query, declaration) if not _covers(doomed, each.file, each.symbol.at)
@@ -89,7 +88,7 @@ async def _delete_symbol(draft: Draft, declaration: Declaration, force: bool) ->
 async def _is_spelt_elsewhere(query: Query, declaration: Declaration) -> bool:
     (file, symbol), spec = declaration, query.spec(declaration.file)
     others = [each for each in query.snapshot.share(spec, query.catalog).sources if each != file]
-    return bool(files_spelling(query, symbol.name, others) or await query.files_beside(spec, symbol.name))
+    return bool(files_spelling(query, symbol.name, others) or await query.other_files(spec, symbol.name))
 
 
 async def _delete_file(draft: Draft, file: str, force: bool) -> list[str]:
@@ -102,7 +101,7 @@ async def _delete_file(draft: Draft, file: str, force: bool) -> list[str]:
     base, words = os.path.basename(file), []
     if query.catalog.for_file(file):
         symbols = [Declaration(file, each) for each in (await outline_of(query, file)).symbols]
-        known = grammar_of(file).language in DIALECTS
+        known = bool(find_dialect(file))
         for each in symbols:
             if (
                 known

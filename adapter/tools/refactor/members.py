@@ -3,8 +3,8 @@
 from adapter.core.paths import existing_file
 from adapter.core.query import Answer, Arguments, Query
 from adapter.edits.apply import carry_out
+from adapter.edits.dialect.lookup import dialect_of, refuse_broken, site_of, source_of
 from adapter.edits.dialect.model import Site
-from adapter.edits.dialect.registry import dialect_of, refuse_broken, site_of, source_of
 from adapter.edits.draft import Draft
 from adapter.edits.plan import Replacement
 from adapter.edits.subject import own_declaration

@@ -6,13 +6,13 @@ from functools import partial
 from adapter.core.query import Answer, Arguments, Query
 from adapter.edits.apply import carry_out
 from adapter.edits.dialect.dialect import Dialect
-from adapter.edits.dialect.registry import dialect_of, refuse_broken, source_of
+from adapter.edits.dialect.lookup import dialect_of, refuse_broken, source_of
 from adapter.edits.draft import Draft
 from adapter.edits.nested import Copy, Rewrite, flattened
 from adapter.edits.source import Source, indent_of
+from adapter.semantics.patterns import VARIABLE, matching
 from adapter.syntax import parser
 from adapter.syntax.parser import Node, span
-from adapter.tools.search.structure import VARIABLE, matching
 from lsp_clients.base.errors import Failure
 
 _NAMELESS = re.compile(r"\$\$\$(?![A-Z_])")

@@ -8,10 +8,10 @@ from typing import Any
 
 from adapter.core.paths import file_name, relative_name
 from adapter.core.query import Answer, Arguments, Query
+from adapter.core.regexes import SECONDS_PER_FILE, compiled
 from adapter.core.similar import nearest_words
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
-from adapter.tools.search.text import SECONDS_PER_FILE, compiled
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import LINE_END, Text
 

@@ -14,14 +14,8 @@ from adapter.files.encoding import decode
 from lsp_clients.base.errors import Failure
 
 FORMAT = 2
-_REPORT = re.compile(rb'# lspan baseline|\A\{\s*"complete":|"name": "lspan",\s*"rules"|"check_name":|\A\[\]\s*\Z')
 _QUOTED = re.compile(r'("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")(?:\s+#.*)?')
 _REMEDY = "Write one with `lspan unused --format baseline`."
-
-
-def is_report(data: bytes) -> bool:
-    """lspan's own output, which a pipeline leaves in the tree. It is no change, and no use of what it names."""
-    return bool(_REPORT.search(data, 0, 600)) or b" warning unused: " in data
 
 
 def read(query: Query, given: str) -> set[str]:

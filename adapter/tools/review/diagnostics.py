@@ -4,8 +4,9 @@ from collections import Counter
 
 from adapter.core.filters import Filter
 from adapter.core.jobs import offer_interim
-from adapter.core.paging import DEFAULT_LIMIT, Item, clipped, excerpt
+from adapter.core.paging import DEFAULT_LIMIT
 from adapter.core.query import Answer, Arguments, Query
+from adapter.semantics.problems import problem_item
 from adapter.semantics.survey import Survey
 from adapter.tools.review.merge_base import Base
 from adapter.tools.review.new_problems import new_problems
@@ -14,25 +15,9 @@ from lsp_clients.lsp.capabilities import SEVERITIES
 from lsp_clients.lsp.client import Problem
 
 
-async def problems_in(query: Query, files: list[str]) -> dict[str, list[Problem]]:
-    """A file that could not be analysed is left out, and is a gap."""
-    survey = Survey(query, files)
-    await survey.run()
-    return survey.found
-
-
-def problem_item(query: Query, file: str, problem: Problem, detailed: bool = False) -> Item:
-    message = problem.message if detailed else clipped(" ".join(problem.message.split()))
-    return {
-        "file": file, "line": problem.line, "col": problem.col, "severity": problem.severity, "code": problem.code,
-        "message": message, "text": excerpt(query.view.text(file).line(problem.line), problem.col),
-        **({"end_line": problem.end_line, "end_col": problem.end_col} if detailed and problem.end_line else {}),
-    }  # fmt: skip
-
-
 async def _lost_warnings(query: Query, files: list[str]) -> Answer:
     one_each = {query.spec(file).name: file for file in files}
-    layouts = [(await query.language(query.spec(file))).layout for file in one_each.values()]
+    layouts = [(await query.inputs(query.spec(file))).layout for file in one_each.values()]
     said = " ".join([await each.lost_warnings() for each in layouts if each.lost_warnings]).strip()
     return {"warning": said} if said else {}
 

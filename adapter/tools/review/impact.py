@@ -7,25 +7,25 @@ from fnmatch import fnmatchcase
 from adapter.core.filters import Filter
 from adapter.core.paging import DEFAULT_LIMIT, Item, in_order
 from adapter.core.query import Answer, Arguments, Query
+from adapter.files.roles import is_report
 from adapter.files.view import View
-from adapter.semantics.conventions import Conventions
-from adapter.semantics.declarations import Declaration, outline_of, qualified_name, symbol_item
+from adapter.semantics.conventions import Conventions, conventions_of, is_data
+from adapter.semantics.declarations import outline_of, qualified_name, symbol_item
 from adapter.semantics.ledger.items import absent_from, note_absent, note_unresolved
 from adapter.semantics.lookup import offset_of
 from adapter.semantics.subject import subject_at
 from adapter.semantics.survey import Survey
 from adapter.semantics.targets.resolve import resolve
-from adapter.syntax.grammars import grammar_of
-from adapter.tools.review.baseline import is_report
+from adapter.semantics.testing.discovery import all_tests, hides_tests, selectors, shell_command
+from adapter.semantics.testing.model import Test
+from adapter.semantics.testing.table import Project, projects_of
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import grammar_of
 from adapter.tools.review.changes import difference
-from adapter.tools.review.declared import conventions_of, is_data
 from adapter.tools.review.merge_base import Base
 from adapter.tools.review.reach import Node, Reach
 from adapter.tools.review.readers import is_document, is_prose, readers_of
 from adapter.tools.review.removed import add_users_of_removed
-from adapter.tools.run.discovery import all_tests, hides_tests, selectors, shell_command
-from adapter.tools.run.model import Test
-from adapter.tools.run.table import Project, projects_of
 from lsp_clients.base.errors import Failure
 
 Choice = dict[Project, list[Test] | None]  # None is all of a project's tests
@@ -64,7 +64,7 @@ class Impact:
             await impact._add_compile_errors()
         note_unresolved(query, impact.reach.unfollowed)
         await note_absent(query)
-        query.note_troubles()
+        query.note_load_errors()
         return impact
 
     async def _add_compile_errors(self) -> None:
@@ -72,8 +72,8 @@ class Impact:
         query = self.query
         reached = (node if isinstance(node, str) else node.file for node in self.reach.steps)
         files = set(filter(conventions_of, (*self._edited, *(reached if self._reshaped else ()))))
-        indexed = [file for file in files if await query.compiled(file)]  # they compile, or are a gap already
-        survey = Survey(query, sorted(file for file in files if query.spec(file).typed and file not in indexed))
+        checked = [file for file in files if (await query.semantics(file)).has_diagnostics]
+        survey = Survey(query, sorted(file for file in checked if query.spec(file).typed))
         await survey.run()
         for file, problems in survey.found.items():
             if any(each.severity == "error" for each in problems):

@@ -8,18 +8,14 @@ import shutil
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from adapter.core.query import Answer, Query
+from adapter.core.query import Answer, Operation, Query
 from adapter.core.state import bases
 from adapter.files import git, history
 from adapter.files.view import View
 from lsp_clients.base.files import inside, read_or_empty, stamp, write_atomically
 from lsp_clients.base.locks import locked
 from lsp_clients.config import catalog
-
-if TYPE_CHECKING:
-    from adapter.core.engine import Operation
 
 
 @dataclass
@@ -58,18 +54,18 @@ class Base:
             writing = asyncio.create_task(self._write())
             writing.add_done_callback(lambda task: task.cancelled() or task.exception())
             await asyncio.shield(writing)
-            lifecycle = query.engine.lifecycle
+            lifecycle = query.host.lifecycle
             for root, workspace in list(lifecycle.workspaces.items()):
                 if root.startswith(self._stem) and root != self.root and not workspace.requests:
                     lifecycle.stop_servers(root, "its root has another base")
             return await lifecycle.workspace(self.root).view(query.settings)
 
-        return await self.query.once("base", prepared)
+        return await self.query.memo_async("base", prepared)
 
     async def _write(self) -> None:
         for_writing, for_use = bases.locks_of(self._folder)
         async with locked(for_writing):
-            self.query.engine.lifecycle.hold_base(self.root, self.query.workspace, for_use)
+            self.query.host.lifecycle.hold_base(self.root, self.query.workspace, for_use)
             await asyncio.to_thread(self._prepare)
 
     def _prepare(self) -> None:
@@ -113,7 +109,7 @@ class Base:
             return not _same_bytes(then.path(name), now.path(name), new.stamp.size)
 
         names = sorted({*then.snapshot.project, *now.snapshot.project} - {catalog.WORKSPACE_FILE})
-        return await self.query.once("changed", lambda: asyncio.to_thread(lambda: list(filter(differs, names))))
+        return await self.query.memo_async("changed", lambda: asyncio.to_thread(lambda: list(filter(differs, names))))
 
     async def changed_beside(self) -> list[str]:
         """Where the root is a folder of the repository: what changed in the folders that it takes code from, and the
@@ -123,10 +119,10 @@ class Base:
             return []
         await self.view()
         specs = [spec for spec in query.catalog.active if query.sources(spec)]
-        units = [unit for spec in specs for unit in (await query.language(spec)).layout.units]
+        units = [unit for spec in specs for unit in (await query.inputs(spec)).layout.units]
         paths: set[str] = set()
         for folder in {each for unit in units for each in unit.outside if inside(each, top)}:
-            now = await query.workspace.beside(folder, query.view, query.settings)
+            now = await query.workspace.sibling_snapshot(folder, query.view, query.settings)
             then = (f"{at}/{name}" for at, _, names in os.walk(self._top + folder[len(top) :]) for name in names)
             paths.update(f"{folder}/{name}" for name in now.project)
             paths.update(top + each[len(self._top) :] for each in then if not os.path.islink(each))
@@ -141,7 +137,7 @@ class Base:
         others = (each for each in sorted(paths) if not inside(each, root) and os.path.basename(each) != ".git")
         return await asyncio.to_thread(lambda: [os.path.relpath(each, root) for each in others if differs(each)])
 
-    async def run(self, operation: "Operation") -> Answer:
+    async def run(self, operation: Operation) -> Answer:
         await self.view()
         call = self.query.call
         deadline = call.soft_deadline
@@ -149,7 +145,7 @@ class Base:
             call, root=self.root, progress=lambda message: call.progress(f"at the base, {message}"),
             deadline=deadline, soft_deadline=deadline - (call.deadline - deadline),
         )  # fmt: skip
-        return await call.engine.run(operation, {}, earlier)
+        return await self.query.host.run(operation, {}, earlier)
 
 
 def _same_bytes(old: str, new: str, size: int) -> bool:

@@ -10,7 +10,7 @@ from adapter.core.query import Answer, Arguments, Query
 from adapter.files.view import View
 from adapter.model.gaps import Gap
 from adapter.semantics.survey import Survey
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from adapter.tools.review.merge_base import Base
 from lsp_clients.base.errors import Failure
 from lsp_clients.lsp.client import Problem
@@ -107,7 +107,7 @@ def _sightings(query: Query, view: View, file: str, problems: list[Problem], cha
     if not problems:
         return []
     text = view.text(file)
-    outline = query.index.outline(view, file) if changed and grammar_of(file).language else None
+    outline = query.index.outline(view, file) if changed and grammar_of(file).has_parser else None
     lines = _lines_today(view, query.view, file) if changed and view is not query.view else None
     sightings = []
     for problem in problems:

@@ -7,19 +7,19 @@ from typing import NamedTuple
 from adapter.core.overdue import in_time
 from adapter.core.paging import Item
 from adapter.core.query import Query
+from adapter.model.kinds import Odds
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Occurrence
 from adapter.semantics import overrides, types
-from adapter.semantics.conventions import Conventions
-from adapter.semantics.declarations import Declaration, files_spelling, outline_of, sources_holding
-from adapter.semantics.ledger.model import Odds
+from adapter.semantics.conventions import Conventions, conventions_of
+from adapter.semantics.declarations import files_spelling, head_of, outline_of, sources_holding
+from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.lookup import item_place, offset_of
 from adapter.semantics.members import owner_of
-from adapter.syntax.grammars import grammar_of
-from adapter.tools.navigate.references import uses_at
-from adapter.tools.review.declared import conventions_of
+from adapter.semantics.testing.model import Test
+from adapter.semantics.unnamed import is_promoted_unseen, made_up_name
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import grammar_of
 from adapter.tools.review.readers import readers_of
-from adapter.tools.review.unnamed import is_promoted_unseen, made_up_name
-from adapter.tools.run.model import Test, head_of
 
 Node = Declaration | str  # a name stands for what runs when that file is loaded
 _NO_RULES = Conventions()
@@ -104,11 +104,11 @@ class Reach:
 
     async def _add_unnamed_users(self, node: Declaration, uses: list[Item]) -> None:
         query, symbol, rules = self._query, node.symbol, _rules(node.file)
-        for each in await overrides.through_heirs(query, node):
+        for each in await (await query.semantics(node.file)).through_inheritors(node):
             if query.snapshot.in_project(each.file):
                 await self._add_users(each, node)
         owner = await owner_of(query, node) if symbol.container and rules.duck_typed.match(symbol.name) else None
-        for each in [owner, *await types.heirs(query, owner)] if owner else ():
+        for each in [owner, *await types.inheritors(query, owner)] if owner else ():
             for use in (await uses_at(query, each.place))["found"]:
                 if use["kind"] == "call" and query.snapshot.in_project(file := use["file"]):
                     at = _offset(query, use)
@@ -153,7 +153,7 @@ class Reach:
             self.unfollowed.append(use)
             if not grammar_of(file).is_test(file):
                 self.add(file, "possible", via)
-            for source, at in query.noted(("readers", file), lambda: readers_of(query, file)):
+            for source, at in query.memo(("readers", file), lambda: readers_of(query, file)):
                 await self.add_user(source, at, "call", "possible", via)
             await self.add_holder(via, via)
 

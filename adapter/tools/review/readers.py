@@ -6,10 +6,10 @@ from fnmatch import fnmatchcase
 from functools import partial
 
 from adapter.core.query import Query
+from adapter.core.uses import Key
+from adapter.semantics.conventions import conventions_of
 from adapter.semantics.declarations import files_spelling
-from adapter.semantics.occurrences import Key
-from adapter.syntax.grammars import grammar_of
-from adapter.tools.review.declared import conventions_of
+from adapter.syntax.language import grammar_of
 
 _PROSE = re.compile(
     r"(?:^|/)(?:\.git\w*|\.lspan|\.editorconfig|\.gitlab-ci\.yml|\.pre-commit-config\.yaml)(?:$|/)"
@@ -31,7 +31,7 @@ def is_document(file: str) -> bool:
 
 
 def _sources(query: Query) -> list[str]:
-    return query.noted(
+    return query.memo(
         "reviewed", lambda: list(filter(query.catalog.for_file, filter(conventions_of, query.snapshot.project)))
     )
 
@@ -44,7 +44,7 @@ def _paths(query: Query, sources: list[str]) -> list[tuple[str, int, list[str]]]
         split = ((each.start(1), _COMPUTED.sub("*", each[0][1:]).split("/")) for each in found)
         return [(source, at, named) for at, parts in split if (named := [each for each in parts if each.strip(".")])]
 
-    return [each for source in sources for each in query.noted(("paths", source), partial(spelt, source))]
+    return [each for source in sources for each in query.memo(("paths", source), partial(spelt, source))]
 
 
 def _ends(parts: list[str], whole: list[str]) -> bool:
@@ -85,12 +85,12 @@ def _naming_document(query: Query, file: str) -> list[Key]:
             return _ends([*parts[:-1], f"*{last}"], whole)
         return (last == whole[-1] or ("*" in last and len(parts) > 1 and parts[-2] in folders)) and _ends(parts, whole)
 
-    paths = query.noted("paths", lambda: _paths(query, files_spelling(query, "", _sources(query), note_gaps=False)))
+    paths = query.memo("paths", lambda: _paths(query, files_spelling(query, "", _sources(query), note_gaps=False)))
     return [each[:2] for each in paths if fits(each[2])]
 
 
 def is_in_string(query: Query, file: str, at: int) -> bool:
-    stretches = query.noted(("stretches", file), lambda: query.index.stretches(query.view, file))
+    stretches = query.memo(("stretches", file), lambda: query.index.stretches(query.view, file))
     return any(each.kind == "strings" and each.start <= at < each.end for each in stretches)
 
 
@@ -102,7 +102,7 @@ def readers_of(query: Query, file: str) -> list[Key]:
 
     embedded = (
         (source, at)
-        for source in query.noted("embedding", embedding)
+        for source in query.memo("embedding", embedding)
         if (rules := conventions_of(source))
         for at in rules.embeds(query, source, file)
     )

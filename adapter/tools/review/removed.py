@@ -3,8 +3,8 @@
 from adapter.core.query import Query
 from adapter.model.symbols import Occurrence
 from adapter.semantics.conventions import Conventions
-from adapter.semantics.declarations import Declaration
 from adapter.semantics.lookup import all_definitions, place_of
+from adapter.syntax.declaration import Declaration
 from adapter.tools.review.reach import Reach
 
 
@@ -19,12 +19,12 @@ async def add_users_of_removed(query: Query, reach: Reach, removed: Declaration,
         """Whether the library's or built-in name that a place means now may have meant the removed one."""
         if symbol.container:
             return False  # its holder is reached
-        if file in importing and user in query.noted(("loaders", file), lambda: rules.loaders(query, file)):
+        if file in importing and user in query.memo(("loaders", file), lambda: rules.loaders(query, file)):
             return True  # the file passes the library's on
         if one.qualified or (user in importing and user != file):
             return False
         beside = removed.grammar.scope(user) == removed.grammar.scope(file) or not rules.loads
-        return beside or user in query.noted(("takers", file), lambda: rules.takers(query, file))
+        return beside or user in query.memo(("takers", file), lambda: rules.takers(query, file))
 
     for place, one in spelt.items():
         targets = leads.get(place)

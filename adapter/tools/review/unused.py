@@ -8,20 +8,20 @@ from collections.abc import Iterator
 from adapter.core.filters import Filter
 from adapter.core.paging import Item, excerpt
 from adapter.core.query import Answer, Arguments, Query
+from adapter.core.uses import Key
 from adapter.semantics import overrides
-from adapter.semantics.conventions import Conventions
-from adapter.semantics.declarations import Declaration, files_spelling, is_generated, readable, symbol_item
+from adapter.semantics.conventions import Conventions, conventions_of
+from adapter.semantics.declarations import files_spelling, head_of, is_generated, readable, symbol_item
 from adapter.semantics.ledger.items import note_absent
-from adapter.semantics.lookup import all_definitions, ask, item_place, offset_of, place_of
-from adapter.semantics.occurrences import Key
-from adapter.syntax.grammars import grammar_of
-from adapter.tools.navigate.references import uses_at
+from adapter.semantics.ledger.summary import uses_at
+from adapter.semantics.lookup import all_definitions, item_place, offset_of, place_of
+from adapter.semantics.server.requests import ask
+from adapter.semantics.testing.discovery import all_tests
+from adapter.semantics.unnamed import made_up_name, unnamed_use
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import grammar_of
 from adapter.tools.review import baseline
-from adapter.tools.review.declared import conventions_of
 from adapter.tools.review.shards import take_shard
-from adapter.tools.review.unnamed import made_up_name, unnamed_use
-from adapter.tools.run.discovery import all_tests
-from adapter.tools.run.model import head_of
 from lsp_clients.base.errors import ServerRefused
 from lsp_clients.base.positions import Place
 
@@ -103,7 +103,7 @@ class Search:
             return False
         if await overrides.overridden(query, declaration, note_gaps=False):
             return False
-        twins = await overrides.twins(query, declaration)
+        twins = await overrides.redeclarations(query, declaration)
 
         def outside(file: str, at: int) -> bool:
             return not any(file == each.file and each.symbol.start <= at < each.symbol.end for each in twins)

@@ -7,10 +7,10 @@ from adapter.core.paths import existing_file
 from adapter.core.query import Arguments, Query
 from adapter.semantics.lookup import declared_at
 from adapter.semantics.targets.resolve import resolve
+from adapter.semantics.testing.discovery import all_tests, tests_of
+from adapter.semantics.testing.model import Test
+from adapter.semantics.testing.table import Project, projects_of, table
 from adapter.tools.review.impact import Choice, reaching_tests
-from adapter.tools.run.discovery import all_tests, tests_of
-from adapter.tools.run.model import Test
-from adapter.tools.run.table import Project, projects_of, table
 from lsp_clients.base.errors import Failure
 
 

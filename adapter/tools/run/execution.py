@@ -11,9 +11,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from adapter.core.query import Query
-from adapter.tools.run.discovery import expanded, wrapper_of
+from adapter.semantics.testing.discovery import expanded, wrapper_of
+from adapter.semantics.testing.table import Project
 from adapter.tools.run.reports import Report
-from adapter.tools.run.table import HERE, Project
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import Stamp, digest_of, stamp
 from lsp_clients.base.locks import locked
@@ -55,7 +55,7 @@ async def execute(query: Query, project: Project, words: Sequence[str], selected
         with open(f"{scratch}/sources", "wb") as listing:
             listing.write(b"\0".join(os.fsencode(project.relative(file)) for file in project.files))
         values = {
-            "scratch": [scratch], "runners": [HERE], "sources": [f"{scratch}/sources"],
+            "scratch": [scratch], "here": [project.runner.folder], "sources": [f"{scratch}/sources"],
             "nested": list(map(project.relative, project.nested)),
         }  # fmt: skip
         command = [*program, *expanded(words, values), *selected]
@@ -110,7 +110,7 @@ async def _program(query: Query, project: Project) -> tuple[list[str], Mapping[s
         runs = os.access(os.path.join(query.view.root, project.folder, wrapper), os.X_OK)
         return [wrapper] if runs else ["/bin/sh", wrapper], settings.env
     if name == "{python}":
-        unit = (await query.language(spec)).layout.unit_of(project.files[0]) if spec else None
+        unit = (await query.inputs(spec)).layout.unit_of(project.files[0]) if spec else None
         path = (unit and unit.settings.get("python", {}).get("pythonPath")) or python_env.ambient_interpreter(settings)
     elif runtime := next((each for each in (spec.runtimes if spec else ()) if each.name == name), None):
         path = await locate.find_runtime(runtime, settings)
@@ -129,7 +129,7 @@ async def _run(command: list[str], folder: str, env: Mapping[str, str], take: Ca
 
     def end(_: object = None) -> None:
         group.kill()
-        _end_strays(mark)
+        _end_orphans(mark)
 
     ended = asyncio.create_task(group.exit_code())
     ended.add_done_callback(end)  # a child that it left behind would hold the pipe open
@@ -150,7 +150,7 @@ async def _run(command: list[str], folder: str, env: Mapping[str, str], take: Ca
         end()
 
 
-def _end_strays(mark: str) -> None:
+def _end_orphans(mark: str) -> None:
     """A process that left the group, as Gradle's daemon does, still has this run's mark in its environment."""
     import psutil
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from adapter.core.paging import Item, clipped, excerpt
 from adapter.core.query import Query
+from adapter.semantics.testing.model import Test
+from adapter.semantics.testing.table import Project
 from adapter.syntax.grammar import stem
-from adapter.tools.run.model import Test
 from adapter.tools.run.reports import Case, Complaint
-from adapter.tools.run.table import Project
 from lsp_clients.base.errors import Failure, FilesMoved
 
 _CASE = re.compile(r"[\[(/]")

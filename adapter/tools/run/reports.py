@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
-from adapter.tools.run.table import Runner
+from adapter.semantics.testing.table import Runner
 
 TRACE_LIMIT = 4000
 PROBLEM_LIMIT = 5000

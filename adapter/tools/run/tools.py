@@ -8,12 +8,12 @@ from collections.abc import Awaitable, Callable
 from adapter.core.filters import Filter
 from adapter.core.paging import DEFAULT_LIMIT, Item, in_order
 from adapter.core.query import Answer, Arguments, Query
+from adapter.semantics.testing.discovery import Batch, batches, reasons, tests_of
+from adapter.semantics.testing.model import Test
+from adapter.semantics.testing.table import Project
 from adapter.tools.run.choice import chosen_by, projects_in, with_tests
-from adapter.tools.run.discovery import Batch, batches, reasons, tests_of
 from adapter.tools.run.execution import Outcome, execute
 from adapter.tools.run.locations import Locator, complaint_item, finding
-from adapter.tools.run.model import Test
-from adapter.tools.run.table import Project
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of
 
@@ -30,7 +30,7 @@ def _paged(run: Run) -> Run:
     @functools.wraps(run)
     async def operation(query: Query, arguments: Arguments) -> Answer:
         key = (run.__name__, digest_of([arguments.get(name) for name in ("target", "paths", "since", "detailed")]))
-        kept = query.engine.index.by_snapshot
+        kept = query.index.by_snapshot
         if "cursor" not in arguments:
             answer = await run(query, arguments)
             kept.put((query.view.root, key), (answer, list(query.gaps)), 100 * len(answer["items"]) + 1000)
@@ -45,11 +45,7 @@ def _paged(run: Run) -> Run:
 
 async def _execute(query: Query, project: Project, words: str, selected: list[str], alone: bool) -> list[Outcome]:
     """One missing tool must not hide the others' results."""
-    if not query.wrote:
-        await query.confirm()
-        query.note_troubles()
-        query.store()
-        query.wrote = True  # the run may change files, and is not repeated for that
+    await query.commit_findings()
     try:
         return [await execute(query, project, getattr(project.runner, words), selected)]
     except Failure as failure:

@@ -9,7 +9,7 @@ from adapter.core.paths import relative_name
 from adapter.core.query import Answer, Arguments, Query
 from adapter.semantics.targets.reading import heads, paths_meant
 from adapter.semantics.targets.table import Names
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.files import inside
 
 

@@ -11,11 +11,12 @@ from adapter.core.paging import Item
 from adapter.core.paths import existing_file, unknown_path
 from adapter.core.query import Answer, Arguments, Query
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
-from adapter.semantics.declarations import Declaration, qualified_name, symbol_item
+from adapter.semantics.declarations import qualified_name, symbol_item
 from adapter.semantics.targets.library import search_libraries
 from adapter.semantics.targets.reading import target_meant
 from adapter.semantics.targets.resolve import in_file_readings, is_position, looks_like_path
 from adapter.semantics.targets.table import MATCHES, SymbolTable, symbol_table
+from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Failure
 
 KINDS = (
@@ -105,7 +106,7 @@ async def find_symbol(query: Query, arguments: Arguments) -> Answer:
             if not admits(file) or only_file not in (None, file):
                 continue
             if file not in distance:
-                distance[file] = query.file_fact("distance", file, partial(_distance, query, each))
+                distance[file] = query.per_file("distance", file, partial(_distance, query, each))
             weight = 0 if symbol.kind in TYPE_KINDS else 1 if symbol.kind in CALLABLE_KINDS else 2
             found.append(
                 (rank, distance[file], "local" in symbol.flags, weight, len(symbol.name), file, symbol.at, each)

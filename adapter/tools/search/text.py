@@ -1,8 +1,7 @@
-"""The search_text tool. The regex package enters here, for its time-out."""
+"""The search_text tool."""
 
 import asyncio
 import itertools
-import math
 import re
 from bisect import bisect_left
 from collections.abc import Callable
@@ -13,18 +12,17 @@ from adapter.core.filters import Filter, warnings_of
 from adapter.core.overdue import in_time
 from adapter.core.paging import Item
 from adapter.core.query import Answer, Arguments, Query
+from adapter.core.regexes import SECONDS_PER_FILE, compiled
 from adapter.files.encoding import BINARY, decode
 from adapter.model.symbols import Outline
 from adapter.semantics.declarations import place_item
-from adapter.syntax.grammars import grammar_of
-from lsp_clients.base.errors import Failure
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.turns import working
 
 if TYPE_CHECKING:
-    import regex
+    pass
 
 MAX_HITS = 100_000
-SECONDS_PER_FILE = 2.0
 STALLED_FILES = 3
 
 Hit = tuple[str, int]
@@ -32,7 +30,7 @@ Hit = tuple[str, int]
 
 def _describe(query: Query, hit: Hit) -> Item:
     file, start = hit
-    outline = query.index.outline(query.view, file) if grammar_of(file).language else Outline()
+    outline = query.index.outline(query.view, file) if grammar_of(file).has_parser else Outline()
     return place_item(query, file, start, outline)
 
 
@@ -65,18 +63,6 @@ def _doubt(text: str) -> str | None:
     if re.fullmatch(r"[\w$. ]+\(\)", text):
         return "The () was searched for too, so nothing with arguments matches. Leave out the )."
     return None
-
-
-def compiled(source: str, case_sensitive: bool) -> "regex.Pattern[str]":
-    import regex
-
-    # The compiler unrolls counted repeats, and no time-out covers it.
-    if math.prod(int(count) or 1 for count in regex.findall(r"(?<!\\)\{(\d{1,12})", source)) > 100_000:
-        raise Failure("bad_argument", "The regex repeats too much. Use smaller counts in {...}.")
-    try:
-        return regex.compile(source, regex.MULTILINE | (0 if case_sensitive else regex.IGNORECASE))
-    except (regex.error, RecursionError, OverflowError, ValueError) as error:
-        raise Failure("bad_argument", f"The regex is not valid: {error}. Correct it, or pass regex=false.") from None
 
 
 def _scan(query: Query, arguments: Arguments, files: list[str], time_left: Callable[[], float]) -> dict[str, list[Hit]]:

@@ -7,9 +7,12 @@ from adapter.core.paging import Item, clipped
 from adapter.core.query import Answer, Arguments, Query, together
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
-from adapter.languages.python import extract as python
+from adapter.syntax.language import (
+    part_of,
+)
+from adapter.tools.transform.fixer import Fixer
 from adapter.tools.transform.regions import refuse_libraries, region_of, trimmed
-from lsp_clients.base.errors import Failure, ServerLost, ServerRefused
+from lsp_clients.base.errors import Failure, ServerRefused
 from lsp_clients.base.positions import Place, Span
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.lsp.actions import Action, Actions, opened
@@ -54,7 +57,7 @@ async def _offered_by(query: Query, source: Actions, region: Span, kinds: list[s
     found = []
     for span, problem in near[:PROBLEM_LIMIT]:
         if problem.get("code", 0) == source.client.driver.missing_import:
-            imports = await python.imports_for(query, span)
+            imports = await part_of(span.file, Fixer)().imports_for(query, span)
             found += [
                 Action(title, "quickfix", span.start, problem["message"], edit) for title, edit in imports.items()
             ]
@@ -74,7 +77,7 @@ async def _offers(query: Query, region: Span, kinds: list[str], held: ExitStack)
             client = await query.client(region.file, spec)
             return await _offered_by(query, held.enter_context(opened(client, region.file)), region, kinds)
         except Failure as failure:
-            if not spec.beside or (isinstance(failure, ServerLost) and not query.retried):
+            if not spec.beside or (query.will_retry(failure)):
                 raise
             query.gap("linter", f"the fixes of {spec.name}", failure.message)
             return []

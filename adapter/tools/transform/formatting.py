@@ -7,12 +7,11 @@ from adapter.core.query import Answer, Arguments, Query
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
 from adapter.semantics.declarations import is_generated, readable
-from adapter.semantics.ledger.naming import NOTHING
-from adapter.semantics.ledger.namings import naming_of
-from adapter.syntax.grammars import grammar_of
+from adapter.semantics.ledger.naming import NOTHING, naming_of
+from adapter.syntax.language import grammar_of
 from adapter.tools.transform.fixes import servers_of
 from adapter.tools.transform.regions import range_of, refuse_libraries
-from lsp_clients.base.errors import Failure, ServerLost, ServerRefused
+from lsp_clients.base.errors import Failure, ServerRefused
 from lsp_clients.lsp.actions import tried
 from lsp_clients.lsp.client import Client
 
@@ -99,7 +98,7 @@ async def format_files(query: Query, arguments: Arguments) -> Answer:
             query.gap("server", file, f"not formatted: {refusal.reason[:200]}")
         except Failure as failure:
             # One broken language must not keep the others from being formatted.
-            if len(languages) == 1 or (isinstance(failure, ServerLost) and not query.retried):
+            if len(languages) == 1 or (query.will_retry(failure)):
                 raise
             query.gap("server", language, failure.message)
         if count % 100 == 0:

@@ -4,7 +4,7 @@ import re
 
 from adapter.syntax import parser
 from adapter.syntax.grammar import is_field
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from adapter.syntax.parser import Node
 from adapter.tools.transform.selection import Selection, is_block, is_loop
 
@@ -38,7 +38,7 @@ def why_lifted(selection: Selection, old: str, new: str, name: str) -> str | Non
     """A body without braces is judged in the new text, as one server adds them where another lifts the code out."""
     if not _varies(selection):
         return None
-    root = parser.parse(new, grammar_of(selection.span.file).language)
+    root = parser.parse(new, grammar_of(selection.span.file).name)
     changed = next((at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other), 0)
     spelt = parser.find_kinds(root, ["identifier"], regex=f"^{re.escape(name)}$")
     uses = [each for each in spelt if parser.end(each) > changed][1:]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from adapter.core.query import Query
 from adapter.syntax import parser
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from adapter.syntax.parser import Node
 from adapter.tools.transform.regions import FORMS, trimmed
 from lsp_clients.base.errors import Failure

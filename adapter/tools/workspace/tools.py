@@ -6,8 +6,10 @@ import os
 import time
 from dataclasses import replace
 
+from adapter.core.call import Call
+from adapter.core.engine import Engine
 from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments, Call, Query
+from adapter.core.query import Answer, Arguments, Query
 from adapter.core.roots.roots import checked_root
 from adapter.files.case import real_path
 from lsp_clients import VERSION
@@ -20,7 +22,7 @@ from lsp_clients.lsp.session import Session
 WARM_UP_SECONDS = 600
 
 
-async def get_workspace_root(call: Call, arguments: Arguments) -> Answer:
+async def get_workspace_root(engine: Engine, call: Call, arguments: Arguments) -> Answer:
     return {"root": call.root}
 
 
@@ -28,9 +30,9 @@ def _topmost(query: Query, spec: ServerSpec) -> str:
     return min(query.sources(spec), key=lambda file: file.count("/"))
 
 
-async def set_workspace_root(call: Call, arguments: Arguments) -> Answer:
+async def set_workspace_root(engine: Engine, call: Call, arguments: Arguments) -> Answer:
     root = checked_root(arguments["path"], call.root)
-    in_use = {session.spec.name for session in call.engine.lifecycle.running(call.caller.root)}
+    in_use = {session.spec.name for session in engine.lifecycle.running(call.caller.root)}
     call.caller.move_to(root)
 
     async def warm(query: Query, _: Arguments) -> Answer:
@@ -46,7 +48,7 @@ async def set_workspace_root(call: Call, arguments: Arguments) -> Answer:
     if call.caller.lasting:
         deadline = asyncio.get_running_loop().time() + WARM_UP_SECONDS
         behind = replace(call, root=root, progress=lambda _: None, deadline=deadline, soft_deadline=deadline)
-        call.engine.in_background(call.engine.run(warm, {}, behind))
+        engine.in_background(engine.run(warm, {}, behind))
     return {"root": root}
 
 
@@ -61,10 +63,10 @@ def _state(session: Session) -> Item:
 async def _servers(query: Query, spec: ServerSpec) -> list[Item]:
     about = {"server": spec.name, "language": spec.language}
     try:
-        layout = (await query.language(spec)).layout
+        layout = (await query.inputs(spec)).layout
     except Failure as failure:
         return [{**about, "state": "failed", "detail": failure.message}]
-    lifecycle = query.engine.lifecycle
+    lifecycle = query.host.lifecycle
     identities = {unit.identity for unit in layout.units}
     own = (each for each in lifecycle.pool.sessions(query.view.root) if each.spec.name == spec.name)
     sessions = {(each.unit.name, each.unit.identity): each for each in own if each.unit.identity in identities}
@@ -98,16 +100,18 @@ async def status(query: Query, arguments: Arguments) -> Answer:
         if entry.skipped and entry.in_project and query.catalog.serves(file)
     ]
     catalog = query.catalog
-    strays = {spec.language: len(query.sources(spec)) for spec in catalog.enabled if spec not in catalog.active}
-    running = {session.spec.name for session in query.engine.lifecycle.pool.sessions(query.view.root)}
+    incidental = {spec.language: len(query.sources(spec)) for spec in catalog.enabled if spec not in catalog.active}
+    running = {session.spec.name for session in query.host.lifecycle.pool.sessions(query.view.root)}
     listed = present + [spec for spec in catalog.servers.values() if spec.name in running and spec not in present]
-    cache, untrusted = query.engine.cache, sorted(query.catalog.untrusted)
+    cache, untrusted = query.host.cache, sorted(query.catalog.untrusted)
     return {
         "root": query.view.root,
         "version": VERSION,
         "pid": os.getpid(),
         "sources": {spec.language: len(query.sources(spec)) for spec in present},
-        **({"strays": {name: count for name, count in strays.items() if count}} if any(strays.values()) else {}),
+        **(
+            {"strays": {name: count for name, count in incidental.items() if count}} if any(incidental.values()) else {}
+        ),
         "freshness": "watching" if all(tree.watcher.active for tree in query.workspace.trees.values()) else "walking",
         "cache": {"hits": cache.hits, "misses": cache.misses},
         **({"skipped": skipped[:20]} if skipped else {}),
@@ -124,8 +128,8 @@ async def sync(query: Query, arguments: Arguments) -> Answer:
     return {"root": view.root, "files": len(view.snapshot.project)}
 
 
-async def workspaces(call: Call, arguments: Arguments) -> Answer:
-    lifecycle = call.engine.lifecycle
+async def workspaces(engine: Engine, call: Call, arguments: Arguments) -> Answer:
+    lifecycle = engine.lifecycle
     with contextlib.suppress(TimeoutError):  # then the last sweep's account will do
         async with asyncio.timeout_at(call.soft_deadline):
             await asyncio.shield(lifecycle.sweep(anyway=True))
@@ -145,7 +149,7 @@ async def workspaces(call: Call, arguments: Arguments) -> Answer:
 
 async def restart(query: Query, arguments: Arguments) -> Answer:
     """The next question starts the server, and no earlier answer is served in its place."""
-    pool = query.engine.lifecycle.pool
+    pool = query.host.lifecycle.pool
     wanted = query.catalog.named(arguments["server"]).name if "server" in arguments else None
     sessions = [session for session in pool.sessions(query.view.root) if wanted in (None, session.spec.name)]
     for session in sessions:
@@ -156,8 +160,8 @@ async def restart(query: Query, arguments: Arguments) -> Answer:
     return {"stopped": sorted(session.spec.name for session in sessions)}
 
 
-async def release(call: Call, arguments: Arguments) -> Answer:
-    lifecycle = call.engine.lifecycle
+async def release(engine: Engine, call: Call, arguments: Arguments) -> Answer:
+    lifecycle = engine.lifecycle
     root = real_path(os.path.join(call.root, arguments.get("path", "")))
     if root not in lifecycle.workspaces and not os.path.isdir(root):
         raise Failure("not_found", f"{root} is not open. Give one of the candidates.", sorted(lifecycle.workspaces))
@@ -168,8 +172,8 @@ async def release(call: Call, arguments: Arguments) -> Answer:
     return {"root": root, "stopped": stopped}
 
 
-async def log(call: Call, arguments: Arguments) -> Answer:
-    lifecycle, limit = call.engine.lifecycle, arguments.get("limit", 50)
+async def log(engine: Engine, call: Call, arguments: Arguments) -> Answer:
+    lifecycle, limit = engine.lifecycle, arguments.get("limit", 50)
     lifecycle.writes_log = arguments.get("to_file", lifecycle.writes_log)
     if "server" not in arguments:
         return {"events": list(lifecycle.events)[-limit:], "file": lifecycle.log_file, "writing": lifecycle.writes_log}
@@ -181,3 +185,7 @@ async def log(call: Call, arguments: Arguments) -> Answer:
             "not_found", f"{arguments['server']} has not run for {call.root}. status lists the servers.", known
         )
     return {"log": "\n".join(line for session in named for line in list(session.server.log_lines)[-limit:])}
+
+
+async def job(engine: Engine, call: Call, arguments: Arguments) -> Answer:
+    return await engine.jobs.tool(call, arguments)

@@ -8,7 +8,7 @@ from typing import Any
 
 from adapter.core.paging import Item
 from adapter.core.query import Answer, Arguments
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.errors import Failure
 from lsp_clients.config import catalog as catalogs
 from lsp_clients.config.catalog import Catalog
@@ -136,7 +136,7 @@ async def languages(asking: Asking) -> Callable[[str], str]:
 
     def language_of(file: str) -> str:
         spec = catalog.for_file(file)
-        own = (spec.language if spec else grammar_of(file).language) or "text"
+        own = (spec.language if spec else grammar_of(file).name) or "text"
         return _LANGUAGES.get(os.path.splitext(file)[1], own.capitalize())
 
     return language_of

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable
 
-from adapter.languages.go.dialect import import_path
-from adapter.languages.go.move.packages import GO, Packages
+from adapter.languages.go.dialect import GO, import_path
+from adapter.languages.go.move.packages import Packages
 from adapter.model.symbols import Symbol
-from adapter.semantics.declarations import Declaration, files_spelling
+from adapter.semantics.declarations import files_spelling
 from adapter.semantics.lookup import all_definitions, place_of
 from adapter.syntax import parser
+from adapter.syntax.declaration import Declaration
 
 _PARAMETERS = ("parameter_declaration", "variadic_parameter_declaration", "type_parameter_declaration")
 _LOCALS = ("var_spec", "const_spec", "type_spec", "short_var_declaration", "range_clause", *_PARAMETERS)

@@ -4,18 +4,17 @@ import os
 from collections import defaultdict
 from functools import cached_property
 
-from adapter.edits.dialect.registry import settled
+from adapter.core.uses import Key, Subject
+from adapter.edits.dialect.lookup import settled
 from adapter.edits.dialect.steps import add_import, remove_imports
 from adapter.edits.subject import refusal_at
-from adapter.languages.go.dialect import import_code, import_path
+from adapter.languages.go.dialect import GO, import_code, import_path
 from adapter.languages.go.move.captures import refuse_hidden
-from adapter.languages.go.move.packages import GO, Packages
-from adapter.semantics.declarations import Declaration
+from adapter.languages.go.move.packages import Packages
 from adapter.semantics.lookup import all_definitions, declarations_at, place_of
-from adapter.semantics.occurrences import Key
-from adapter.semantics.subject import Subject
-from adapter.semantics.uses import find_uses
+from adapter.semantics.subject import find_uses
 from adapter.syntax import parser
+from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Failure
 
 

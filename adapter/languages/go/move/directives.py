@@ -3,12 +3,12 @@
 import os
 import re
 
-from adapter.edits.dialect.registry import settled
+from adapter.edits.dialect.lookup import settled
 from adapter.edits.dialect.steps import add_import, remove_imports
 from adapter.edits.source import Source
-from adapter.languages.go.dialect import import_code, import_path
-from adapter.languages.go.move.packages import GO, Packages
-from adapter.semantics.declarations import Declaration
+from adapter.languages.go.dialect import GO, import_code, import_path
+from adapter.languages.go.move.packages import Packages
+from adapter.syntax.declaration import Declaration
 
 _IMPORTS = {"//go:embed": "embed", "//go:linkname": "unsafe"}
 _ONLY_COMMENTS = re.compile(r"(?:\s|//[^\r\n]*+)*")

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from functools import cache
 
-from adapter.languages.go.dialect import import_path
-from adapter.languages.go.move.packages import GO, Packages
+from adapter.languages.go.dialect import GO, import_path
+from adapter.languages.go.move.packages import Packages
 from adapter.syntax import parser
 from adapter.syntax.parser import Node
 

@@ -4,22 +4,21 @@ import os
 import re
 from functools import cached_property
 
+from adapter.core.uses import Key
+from adapter.edits.dialect.lookup import settled
 from adapter.edits.dialect.model import Import
-from adapter.edits.dialect.registry import DIALECTS, settled
 from adapter.edits.dialect.steps import add_import, remove_imports
 from adapter.edits.mover import Mover, Pairs, below, joined, relocated
 from adapter.edits.source import Source
-from adapter.languages.go.dialect import import_path, usual_name
-from adapter.semantics.declarations import Declaration
+from adapter.languages.go.dialect import GO, import_path, usual_name
 from adapter.semantics.lookup import all_definitions, offset_of, place_of, word_at
-from adapter.semantics.occurrences import Key
 from adapter.syntax import parser
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.parser import Node, span
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside, nearest
 from lsp_clients.base.positions import Place
 
-GO = DIALECTS["go"]
 _MODULE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 
 

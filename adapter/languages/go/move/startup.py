@@ -5,12 +5,12 @@ from collections.abc import Callable
 from functools import cache
 from itertools import combinations
 
-from adapter.edits.dialect.registry import settled
+from adapter.edits.dialect.lookup import settled
 from adapter.edits.dialect.steps import add_import
-from adapter.languages.go.dialect import import_code, import_path
+from adapter.languages.go.dialect import GO, import_code, import_path
 from adapter.languages.go.move.effects import Effects, Step
-from adapter.languages.go.move.packages import GO, Packages
-from adapter.semantics.declarations import Declaration
+from adapter.languages.go.move.packages import Packages
+from adapter.syntax.declaration import Declaration
 
 _REGISTERING = frozenset({"expvar", "image/gif", "image/jpeg", "image/png", "net/http/pprof"})
 _FOR_DIRECTIVES = ("embed", "unsafe")

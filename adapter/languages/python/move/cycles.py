@@ -2,11 +2,12 @@
 
 import os
 
+from adapter.edits.dialect.lookup import settled
 from adapter.edits.dialect.model import Import
-from adapter.edits.dialect.registry import settled
 from adapter.edits.source import Source
+from adapter.languages.python.dialect import PYTHON
 from adapter.languages.python.move.modules import module_path
-from adapter.languages.python.move.paths import PYTHON, PathMover, guard, origin
+from adapter.languages.python.move.paths import PathMover, guard, origin
 from lsp_clients.base.errors import Failure
 
 

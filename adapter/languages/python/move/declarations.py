@@ -2,23 +2,23 @@
 
 from itertools import takewhile
 
+from adapter.core.uses import Subject
+from adapter.edits.dialect.lookup import settled
 from adapter.edits.dialect.model import Import
-from adapter.edits.dialect.registry import settled
 from adapter.edits.dialect.steps import add_import, drop_orphans, remove_declarations, remove_imports
 from adapter.edits.mover import below, joined
-from adapter.languages.python.dialect import IMPORTS, imported_name, is_docstring
+from adapter.languages.python.dialect import IMPORTS, PYTHON, imported_name, is_docstring
 from adapter.languages.python.move.cycles import refuse_cycle
 from adapter.languages.python.move.loading import Loading
 from adapter.languages.python.move.modules import module_path
 from adapter.languages.python.move.names import Names, assignments, is_local, stars, top_imports
-from adapter.languages.python.move.paths import PYTHON, PathMover, alias_of, from_import, guard, origin
+from adapter.languages.python.move.paths import PathMover, alias_of, from_import, guard, origin
 from adapter.languages.python.move.rebinding import Rebinding, runs_on_load
 from adapter.semantics import overrides
-from adapter.semantics.declarations import Declaration
 from adapter.semantics.lookup import all_definitions, offset_of, place_of
-from adapter.semantics.subject import Subject
-from adapter.semantics.uses import find_uses
+from adapter.semantics.subject import find_uses
 from adapter.syntax import parser
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.parser import span
 from lsp_clients.base.errors import Failure
 
@@ -31,7 +31,7 @@ class DeclarationMover(PathMover):
 
     async def move_declaration(self, declaration: Declaration, to: str) -> None:
         file, name, draft = declaration.file, declaration.symbol.name, self.draft
-        moving = await overrides.twins(self.query, declaration)
+        moving = await overrides.redeclarations(self.query, declaration)
         self._refuse_bound(moving, to)
         Rebinding(self, moving, to).check_moved()
         await Names(self).refuse_capture(to, name, {each.place for each in moving})

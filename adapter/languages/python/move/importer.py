@@ -2,13 +2,13 @@
 
 import os
 
+from adapter.edits.dialect.lookup import settled
 from adapter.edits.dialect.model import Import
-from adapter.edits.dialect.registry import settled
 from adapter.edits.dialect.steps import add_import, drop_orphans
 from adapter.edits.mover import below, joined, relocated
-from adapter.languages.python.dialect import code_strings, imported_name
+from adapter.languages.python.dialect import PYTHON, code_strings, imported_name
 from adapter.languages.python.move.modules import module_path
-from adapter.languages.python.move.paths import PYTHON, PathMover, alias_of, from_import, origin
+from adapter.languages.python.move.paths import PathMover, alias_of, from_import, origin
 from adapter.syntax import parser
 from adapter.syntax.grammar import stem
 from adapter.syntax.parser import span

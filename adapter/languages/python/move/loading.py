@@ -4,14 +4,16 @@ import os
 import re
 from functools import cache
 
-from adapter.edits.dialect.registry import settled
+from adapter.edits.dialect.lookup import settled
 from adapter.edits.mover import folders_above
 from adapter.edits.source import Source
+from adapter.languages.python.dialect import PYTHON
 from adapter.languages.python.move.cycles import loads
 from adapter.languages.python.move.modules import module_path
-from adapter.languages.python.move.paths import PYTHON, PathMover
-from adapter.semantics.declarations import Declaration, files_spelling
+from adapter.languages.python.move.paths import PathMover
+from adapter.semantics.declarations import files_spelling
 from adapter.syntax import parser
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import WORD
 from adapter.syntax.parser import Node
 

@@ -5,7 +5,7 @@ import re
 
 from adapter.edits.mover import Pairs, below, folders_above, joined, relocated
 from adapter.syntax.grammar import stem
-from adapter.syntax.grammars import GRAMMARS
+from adapter.syntax.language import grammar_named
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside, nearest
 
@@ -58,7 +58,7 @@ class Modules:
 
     def dotted(self, path: str, root: str) -> str:
         parts = below(path, root)
-        if not parts or not all(map(GRAMMARS["python"].is_name, parts)):
+        if not parts or not all(map(grammar_named("python").is_name, parts)):
             raise Failure(
                 "bad_argument", f"Python cannot import {path or 'the root'}. Choose names that are identifiers."
             )

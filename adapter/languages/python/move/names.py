@@ -4,8 +4,9 @@ import os
 
 from adapter.edits.dialect.model import Import
 from adapter.edits.source import Source
+from adapter.languages.python.dialect import PYTHON
 from adapter.languages.python.move.modules import module_path
-from adapter.languages.python.move.paths import PYTHON, PathMover, alias_of, origin
+from adapter.languages.python.move.paths import PathMover, alias_of, origin
 from adapter.semantics.declarations import files_spelling
 from adapter.semantics.lookup import all_definitions, definitions, place_of
 from adapter.syntax import parser

@@ -5,20 +5,17 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from adapter.core.uses import Key
 from adapter.edits.dialect.model import Import
-from adapter.edits.dialect.registry import DIALECTS
 from adapter.edits.mover import Mover, below, folders_above, joined
-from adapter.languages.python.dialect import code_strings, imported_name
+from adapter.languages.python.dialect import PYTHON, code_strings, imported_name
 from adapter.languages.python.move.modules import Modules, module_path
 from adapter.semantics.lookup import definitions, place_of, word_at
-from adapter.semantics.occurrences import Key
 from adapter.syntax import parser
 from adapter.syntax.grammar import stem
 from adapter.syntax.parser import span
 from lsp_clients.base.files import inside
 from lsp_clients.base.positions import Place
-
-PYTHON = DIALECTS["python"]
 
 
 def from_import(module: str, name: str, alias: str = "") -> str:

@@ -2,16 +2,18 @@
 
 import re
 
-from adapter.core.paging import Item
+from adapter.core.paging import Item, excerpt, in_order
 from adapter.core.query import Query
+from adapter.core.semantics import Callees
 from adapter.languages.scala import names as scala_names
 from adapter.languages.scala.index import unrecorded
-from adapter.languages.scala.index.symbols import foreign_symbol, place_of, symbols_at
+from adapter.languages.scala.index.symbols import declarations_of, foreign_symbol, place_of, symbols_at
 from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.document import Document, Mark, ids_in
-from adapter.languages.scala.semanticdb.project import EXTENSION, Compiled
-from adapter.languages.scala.semanticdb.render import Renderer, is_method, keyword, result_of
-from adapter.semantics.lookup import item_place
+from adapter.languages.scala.semanticdb.project import Compiled
+from adapter.languages.scala.semanticdb.render import Renderer, is_method, result_of
+from adapter.semantics.declarations import symbol_item
+from adapter.syntax.declaration import Declaration
 from lsp_clients.base.positions import Place
 
 _DOC = re.compile(r"/\*\*((?:(?!\*/).)*)\*/\s*\Z", re.DOTALL)
@@ -60,21 +62,6 @@ def doc_at(query: Query, place: Place) -> str:
     opening = text.content.rfind("/**", 0, symbol.start) if symbol else -1
     found = _DOC.match(text.portable[opening : symbol.start]) if symbol and opening >= 0 else None
     return re.sub(r"^[ \t]*\*? ?", "", found[1].replace("\r", ""), flags=re.MULTILINE).strip() if found else ""
-
-
-async def with_symbols(query: Query, item: Item) -> Item:
-    """Adds the SemanticDB symbol to each Scala declaration of an answer."""
-    if "items" in item:
-        return {**item, "items": [await with_symbols(query, each) for each in item["items"]]}
-    if "children" in item:
-        item = {**item, "children": [await with_symbols(query, each) for each in item["children"]]}
-    if "symbol" not in item or not item.get("file", "").endswith(EXTENSION):
-        return item
-    compiled = await query.semanticdb()
-    for symbol in symbols_at(query, compiled, item_place(item))[:1]:
-        info = compiled.info(symbol)
-        return {**item, "semanticdb": names.recorded(symbol), "scala_kind": keyword(info) if info else ""}
-    return item
 
 
 def _is_annotated(query: Query, document: Document, mark: Mark) -> bool:
@@ -133,3 +120,19 @@ def _is_called(compiled: Compiled, symbol: str, kind: str | None) -> bool:
     if names.mark(symbol) == "#":
         return kind == "call"
     return is_method(info) if info else names.mark(symbol).endswith(").")
+
+
+def callees(query: Query, compiled: Compiled, target: Declaration) -> Callees:
+    found: dict[Declaration, Item] = {}
+    foreign, text = set(), query.view.text(target.file)
+    for place, symbol in calls_within(query, compiled, target.file, target.symbol.start, target.symbol.end):
+        written = [mark.symbol for _, mark in compiled.places(symbol, compiled.documents[target.file])]
+        if not written:
+            foreign.add(symbol)
+        for each in declarations_of(query, compiled, written):
+            sites = found.setdefault(each, {**symbol_item(query, each), "calls": []})["calls"]
+            site = {**place._asdict(), "text": excerpt(text.line(place.line), place.col)}
+            if site not in sites:
+                sites.append(site)
+    why = "SemanticDB holds only their names; read with types shows the calls"
+    return Callees(in_order(list(found.values())), [], len(foreign), why)

@@ -7,7 +7,7 @@ from adapter.languages.scala.index.symbols import declarations_of, symbols_of
 from adapter.languages.scala.semanticdb import names
 from adapter.languages.scala.semanticdb.project import Compiled
 from adapter.languages.scala.semanticdb.relations import Relations, relations_of
-from adapter.semantics.declarations import Declaration
+from adapter.syntax.declaration import Declaration
 
 
 def _related(

@@ -4,14 +4,15 @@ import re
 
 from adapter.core.query import Query
 from adapter.languages.scala import names as scala_names
+from adapter.languages.scala.index.loading import note_unfresh, semanticdb
 from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.document import Document, Mark
 from adapter.languages.scala.semanticdb.project import EXTENSION, Compiled
 from adapter.languages.scala.semanticdb.relations import relations_of
 from adapter.languages.scala.semanticdb.render import is_method, result_of
 from adapter.model.symbols import Symbol
-from adapter.semantics.declarations import Declaration
 from adapter.syntax import parser
+from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import Place
 
@@ -96,7 +97,7 @@ def symbols_of(query: Query, compiled: Compiled, declaration: Declaration) -> li
 
 
 def _anonymous_classes(query: Query, document: Document) -> dict[str, int]:
-    return query.noted(("anonymous", document), lambda: _find_anonymous(query, document))
+    return query.memo(("anonymous", document), lambda: _find_anonymous(query, document))
 
 
 def _find_anonymous(query: Query, document: Document) -> dict[str, int]:
@@ -141,14 +142,14 @@ async def whole_index(query: Query) -> Compiled:
     """For a question that only SemanticDB can answer, whether or not there is a server."""
     if not query.snapshot.ending_in((EXTENSION,)):
         raise Failure("not_found", f"{query.view.root} has no Scala sources, and this is about Scala. Check the root.")
-    compiled = await query.semanticdb()
-    query.note_unfresh(compiled)
+    compiled = await semanticdb(query)
+    note_unfresh(query, compiled)
     return compiled
 
 
 async def place_of_symbol(query: Query, symbol: str) -> Place | None:
     """Its declaration; for a library's symbol, its first use. None where no fresh document has it."""
-    compiled = await query.semanticdb()
+    compiled = await semanticdb(query)
     if places := places_of(compiled, [symbol]):
         if len(places) > 1:
             message = f"{symbol} is declared in {len(places)} modules. Use one of the candidates."

@@ -9,8 +9,8 @@ from adapter.languages.jvm.packages import PackageMover
 from adapter.languages.scala.semanticdb import names
 from adapter.languages.scala.semanticdb.project import Compiled
 from adapter.model.symbols import Occurrence
-from adapter.semantics.declarations import Declaration
 from adapter.syntax import parser
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.parser import Node
 from lsp_clients.base.errors import Failure
 

@@ -2,9 +2,8 @@
 
 import re
 
-from adapter.edits.dialect.registry import DIALECTS
 from adapter.edits.subject import refusal_at
-from adapter.languages.scala.dialect import import_paths
+from adapter.languages.scala.dialect import SCALA, import_paths
 from adapter.languages.scala.index.symbols import symbols_at
 from adapter.languages.scala.index.unrecorded import IMPLICIT
 from adapter.languages.scala.move.plan import Member, Relocation, is_within, member_of, opened
@@ -15,7 +14,6 @@ from adapter.syntax import parser
 from adapter.syntax.parser import span
 from lsp_clients.base.errors import Failure
 
-SCALA = DIALECTS["scala"]
 _WILDCARD = re.compile(r"\.\s*(?:[_*]|given\b|\{[^}]*(?:[_*]|given)\s*\})")
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from adapter.languages.scala.names import is_plain
 from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.schema import Message
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.positions import Text
 
 

@@ -8,7 +8,7 @@ from adapter.files.view import View
 from adapter.languages.scala.semanticdb import locate, names, schema
 from adapter.languages.scala.semanticdb.document import Document, Mark, describes
 from adapter.languages.scala.semanticdb.schema import Message
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.files import Stamp, read_or_empty, stamp
 from lsp_clients.base.lru import Lru
 

@@ -1,12 +1,13 @@
 """Whether a new name is taken. A clash that no compiler would report changes what the code means."""
 
 from adapter.core.query import Query
-from adapter.semantics import overrides, types
-from adapter.semantics.declarations import Declaration, outline_of
+from adapter.core.uses import Subject, Uses
+from adapter.semantics import types
+from adapter.semantics.declarations import outline_of
 from adapter.semantics.lookup import offset_of, place_of
 from adapter.semantics.members import ancestry, members_of, owner_of, same_scope
-from adapter.semantics.subject import Subject
-from adapter.semantics.uses import Uses
+from adapter.semantics.slots import same_slot
+from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import Place
 
@@ -28,12 +29,12 @@ async def _declared(query: Query, uses: Uses, new_name: str) -> Place | None:
             continue
         near = await same_scope(query, member.file, new_name)
         rivals: list[Declaration] = [each for each in near if each.symbol.container == member.symbol.container]
-        if member.grammar.language and (owner := await owner_of(query, member)):
+        if member.grammar.has_parser and (owner := await owner_of(query, member)):
             related = await ancestry(query, owner, note_gaps=False) + await types.descendants(query, owner)
             rivals += [each for one in related for each in await members_of(query, one)]
         renamed = member.symbol._replace(name=new_name)
         for rival in rivals:
-            if overrides.same_slot(renamed, rival.symbol) or overrides.same_slot(rival.symbol, renamed):
+            if same_slot(renamed, rival.symbol) or same_slot(rival.symbol, renamed):
                 return rival.place
     return None
 

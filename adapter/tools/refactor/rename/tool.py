@@ -1,44 +1,41 @@
-"""The rename tool. It edits the uses that lspan finds, and whatever more the server's own rename brings."""
+"""The rename tool."""
 
 import os
 import re
-from collections import defaultdict
 
 from adapter.core.paging import Item
 from adapter.core.query import Answer, Arguments, Query
+from adapter.core.uses import Subject
 from adapter.edits import bindings
 from adapter.edits.apply import carry_out
-from adapter.edits.dialect.registry import DIALECTS
+from adapter.edits.dialect.lookup import find_dialect
 from adapter.edits.draft import Draft
 from adapter.edits.mover import joined
 from adapter.edits.plan import Replacement
 from adapter.edits.subject import refuse_gaps, refuse_library_member
-from adapter.languages.java import rename as java
-from adapter.languages.python import rename as python
-from adapter.languages.scala.rename import replacements
+from adapter.model.kinds import Odds
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.ledger.items import note_absent
-from adapter.semantics.ledger.model import Ledger, Odds
+from adapter.semantics.ledger.model import Ledger
+from adapter.semantics.looked_up import looked_up
 from adapter.semantics.lookup import declared_at, offset_of, word_at
 from adapter.semantics.members import owner_of
-from adapter.semantics.subject import Subject, subject_at
+from adapter.semantics.subject import subject_at
 from adapter.semantics.targets.resolve import resolve
-from adapter.semantics.uses import Uses
-from adapter.syntax.grammar import whole_word
-from adapter.syntax.grammars import grammar_of
-from adapter.tools.refactor.move.paths import move_paths, mover_of, paths_named
-from adapter.tools.refactor.rename import clashes, shorthands
-from adapter.tools.refactor.rename.rest import Edits, Rest
-from adapter.tools.refactor.rename.words import minimal
-from adapter.tools.review.looked_up import looked_up
-from lsp_clients.base.errors import Failure, ServerRefused
+from adapter.syntax.language import (
+    grammar_of,
+    part_of,
+)
+from adapter.tools.refactor.moving.paths import move_paths, mover_of, paths_named
+from adapter.tools.refactor.rename import clashes
+from adapter.tools.refactor.rename.renamer import Renamer
+from adapter.tools.refactor.rest import Rest
+from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import Place
-from lsp_clients.lsp.client import ServerEdit
 
 # A file that a tool wrote only once, as a start, does not say this.
 _REWRITTEN = re.compile(r"@generated|DO NOT EDIT")
-_FURTHER_EDITS = {"python": python.further_edits, "java": java.further_edits}
 
 
 def _quoted_at(query: Query, place: Place) -> str:
@@ -84,7 +81,7 @@ async def _subject(query: Query, place: Place) -> Subject:
 
 def _refuse_protocol_name(subject: Subject) -> None:
     declaration = subject.declaration
-    dialect = declaration and DIALECTS.get(declaration.grammar.language)
+    dialect = declaration and find_dialect(declaration.file)
     if reason := declaration and dialect and dialect.called_by_name(declaration.symbol):
         raise Failure("refused", f"{subject.name} may be in use: {reason}. Keep the name, or pass force.")
 
@@ -141,11 +138,8 @@ async def rename(query: Query, arguments: Arguments) -> Answer:
         _refuse_protocol_name(subject)
         refuse_gaps(query, subject.name)
         await clashes.refuse_clash(query, subject, uses, new_name.strip("`"))
-    moves: dict[str, str] = {}
-    if compiled := await query.compiled(place.file):
-        edits = replacements(query, compiled, place, subject.name, new_name, force)
-    else:
-        edits, moves = await _edits(query, subject, uses, new_name, force)
+    renamer = part_of(subject.origin.file, Renamer)(query, force=force)
+    edits, moves = await renamer.edits(place, subject, uses, new_name)
     rest = Rest(query, ledger, edits, arguments)
     rest.change(new_name, edits, moves)
     if not force:
@@ -171,76 +165,6 @@ async def rename(query: Query, arguments: Arguments) -> Answer:
         notes["edit_items"] = [_edit_item(query, file, each) for file in sorted(edits) for each in sorted(edits[file])]
     done = await carry_out(query, plan, arguments)
     return {**done, "edits": sum(map(len, edits.values())), **notes}
-
-
-async def _edits(
-    query: Query, subject: Subject, uses: Uses, new_name: str, force: bool
-) -> tuple[Edits, dict[str, str]]:
-    """The replacements, and the files that move."""
-    edits: Edits = defaultdict(set)
-    for use in uses.found.values():
-        if query.snapshot.in_project(use.file) and whole_word(subject.name).match(
-            query.view.text(use.file).content, use.at
-        ):
-            edits[use.file].add(Replacement(use.at, use.at + len(subject.name), new_name))
-    served = await _from_server(query, subject, uses, new_name, force)
-    for span, text in served.replacements:
-        if query.snapshot.in_project(span.file):
-            source = query.view.text(span.file)
-            # gopls renames an embedded alias together with the type that it stands for.
-            edits[span.file].update(
-                each
-                for each in minimal(source, span.start, span.end, text)
-                if each.text != new_name or subject.name in source.content[each.start : each.end]
-            )
-    _drop_guesses(edits, uses)
-    further = _FURTHER_EDITS.get(grammar_of(subject.origin.file).language, shorthands.further_edits)
-    own = await further(query, subject, uses, new_name)
-    for file in {file for file, _ in own}:  # these overrule the others
-        ours = {edit for each, edit in own if each == file}
-        taken = {edit.start for edit in ours}
-        edits[file] = ours | {each for each in edits[file] if each.start not in taken}
-    if not all(query.snapshot.in_project(old) for old, _ in served.moves):
-        raise Failure("unsupported", "This rename would move a folder. Move it and edit its imports instead.")
-    moves, home = dict(served.moves), subject.origin.file
-    if subject.declaration and subject.declaration == mover_of(Draft(query), home).namesake(home):
-        moves[home] = joined(os.path.dirname(home), new_name + os.path.splitext(home)[1])
-    return edits, moves
-
-
-def _drop_guesses(edits: Edits, uses: Uses) -> None:
-    """Where code has type errors, jdtls also renames calls that only have the same name."""
-    edited = {(file, each.start) for file in edits for each in edits[file]}
-    guessed = {use[:2] for use in uses.possible if use.kind != "string"}
-    guessed |= {key for key, found in uses.others.items() if all((file, each.at) not in edited for file, each in found)}
-    guessed -= uses.found.keys()
-    for file in {file for file, _ in guessed & edited}:
-        edits[file] = {each for each in edits[file] if (file, each.start) not in guessed}
-
-
-async def _from_server(query: Query, subject: Subject, uses: Uses, new_name: str, force: bool) -> ServerEdit:
-    """Brings the server's own objections, and any edit that references do not show."""
-    origin = subject.origin
-    for member in uses.family:
-        # gopls renames a method with its implementations only when asked at the interface.
-        owner = await owner_of(query, member) if query.snapshot.in_project(member.file) else None
-        if owner and owner.symbol.kind == "interface":
-            origin = member.place
-            break
-    client = await query.client(origin.file)
-    if not client.session.can("rename"):
-        return ServerEdit([], [])
-    try:
-        with client.opened([origin.file]):
-            return await client.rename(origin, new_name)
-    except ServerRefused as refusal:
-        # A fault is no objection; the check for new errors still stands behind this.
-        if force or refusal.reason.startswith("Internal error"):
-            return ServerEdit([], [])
-        reason = " ".join(refusal.reason.replace(client.session.tree + "/", "").split())[:400]
-        raise Failure(
-            "refused", f"{client.session.spec.name} refuses the rename: {reason}. Change it, or pass force."
-        ) from None
 
 
 def _edit_item(query: Query, file: str, edit: Replacement) -> Item:

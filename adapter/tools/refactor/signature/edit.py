@@ -5,15 +5,14 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from adapter.core.query import Query
+from adapter.core.uses import Key, Use, Uses
+from adapter.edits.dialect.lookup import dialect_of, site_of, source_of
 from adapter.edits.dialect.model import Parameter
-from adapter.edits.dialect.registry import dialect_of, site_of, source_of
 from adapter.edits.nested import Copy, Rewrite
 from adapter.edits.subject import refusal_at
-from adapter.semantics.declarations import Declaration
 from adapter.semantics.lookup import all_definitions, declarations_at, definitions, place_of
 from adapter.semantics.members import is_type
-from adapter.semantics.occurrences import Key
-from adapter.semantics.uses import Use, Uses
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.parser import Node, span
 from adapter.tools.refactor.signature.calls import Change, Unfit, argument_list
 from adapter.tools.refactor.signature.lists import Extent, relisted

@@ -1,9 +1,10 @@
 """Finds the functions and their uses, and refuses what cannot be followed."""
 
 from adapter.core.query import Answer, Arguments, Query
+from adapter.core.uses import Subject
 from adapter.edits import bindings
 from adapter.edits.apply import carry_out
-from adapter.edits.dialect.registry import dialect_of, refuse_broken
+from adapter.edits.dialect.lookup import dialect_of, refuse_broken
 from adapter.edits.dialect.steps import borrow_imports, drop_orphans
 from adapter.edits.draft import Draft
 from adapter.edits.nested import flattened
@@ -15,14 +16,13 @@ from adapter.edits.subject import (
     refuse_gaps,
     refuse_library_member,
 )
-from adapter.semantics.declarations import Declaration
+from adapter.model.kinds import Odds
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.ledger.items import note_absent, possible_fields, possible_items
-from adapter.semantics.ledger.model import Odds
 from adapter.semantics.lookup import place_of
 from adapter.semantics.members import is_type, members_of
-from adapter.semantics.subject import Subject
 from adapter.semantics.targets import names
+from adapter.syntax.declaration import Declaration
 from adapter.tools.refactor.signature.edit import Edit, function_of
 from adapter.tools.refactor.signature.wanted import wanted_list
 from lsp_clients.base.errors import Failure

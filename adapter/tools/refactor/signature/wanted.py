@@ -39,7 +39,7 @@ def _declared(dialect: Dialect, declaration: str) -> Parameter:
     opening = dialect.signature.replace("{{", "{").index("({})")
     found = [] if source.is_broken else dialect.parameters(source, source.nodes_around(opening, opening + 1)[1])
     if len(found) != 1 or not found[0].name:
-        raise Failure("bad_argument", f"{declaration!r} declares no parameter in {dialect.grammar.language}. {_FORMS}")
+        raise Failure("bad_argument", f"{declaration!r} declares no parameter in {dialect.grammar.name}. {_FORMS}")
     return found[0]
 
 
@@ -66,9 +66,7 @@ def _entry(dialect: Dialect, entry: str, old: list[Parameter]) -> Wanted:
         return Wanted(index, old[index]._replace(name=name), "", "".join(value))
     shape = _declared(dialect, declaration)
     if shape.kind != "marker" and not dialect.grammar.is_name(shape.name):
-        raise Failure(
-            "bad_argument", f"{shape.name!r} is not a valid name in {dialect.grammar.language}. Choose another."
-        )
+        raise Failure("bad_argument", f"{shape.name!r} is not a valid name in {dialect.grammar.name}. Choose another.")
     return Wanted(indexes.get(shape.name) if index is None else index, shape, declaration, "".join(value))
 
 

@@ -1,0 +1,71 @@
+"""In Python a class has a protocol by having its members."""
+
+from adapter.core.query import Query
+from adapter.semantics.declarations import outline_of, sources_spelling
+from adapter.semantics.members import (
+    ancestry,
+    members_of,
+    unique,
+)
+from adapter.semantics.overrides import has_namesakes
+from adapter.semantics.server.semantics import ServerSemantics
+from adapter.syntax.declaration import Declaration
+
+
+class PythonSemantics(ServerSemantics):
+    async def implicit_subtypes(self, declaration: Declaration) -> list[Declaration]:
+        return await _conforming(self.query, declaration) if "protocol" in declaration.symbol.flags else []
+
+    async def implicit_ancestors(self, owner: Declaration, member: Declaration) -> list[Declaration]:
+        if not await has_namesakes(self.query, member):
+            return []
+        return await _protocols_met(self.query, owner, member.symbol.name)
+
+    async def may_meet_others(self, inheritor: Declaration, member: Declaration) -> bool:
+        return await has_namesakes(self.query, member) or await super().may_meet_others(inheritor, member)
+
+    async def others_met(
+        self, inheritor: Declaration, member: Declaration, hidden: list[Declaration]
+    ) -> list[Declaration]:
+        return hidden + await self.implicit_ancestors(inheritor, member)
+
+
+async def _member_names(query: Query, owner: Declaration) -> set[str]:
+    """Of a protocol, what it demands: not what `Protocol` itself or `Generic` has."""
+    owners = await ancestry(query, owner, note_gaps=False)
+    demanding = (
+        [each for each in owners if "protocol" in each.symbol.flags] if "protocol" in owner.symbol.flags else owners
+    )
+    return {member.symbol.name for each in demanding for member in await members_of(query, each)} - {"__slots__"}
+
+
+async def _classes_declaring(query: Query, origin: str, name: str) -> list[Declaration]:
+    classes = []
+    for file in sources_spelling(query, query.spec(origin), name):
+        symbols = (await outline_of(query, file)).symbols
+        containers = {each.container for each in symbols if each.name == name}
+        classes += [Declaration(file, each) for each in symbols if each.kind == "class" and each.path in containers]
+    return classes
+
+
+async def _conforming(query: Query, protocol: Declaration) -> list[Declaration]:
+    """The classes that have all of a protocol's members. Only names are compared."""
+    demanded = await _member_names(query, protocol)
+    candidates = unique(
+        query, [each for name in sorted(demanded) for each in await _classes_declaring(query, protocol.file, name)]
+    )
+    return [
+        each
+        for each in candidates
+        if "protocol" not in each.symbol.flags and demanded <= await _member_names(query, each)
+    ]
+
+
+async def _protocols_met(query: Query, owner: Declaration, member_name: str) -> list[Declaration]:
+    """The project's protocols that demand this member and whose other members the class has too."""
+    if "protocol" in owner.symbol.flags:
+        return []
+    protocols = [
+        each for each in await _classes_declaring(query, owner.file, member_name) if "protocol" in each.symbol.flags
+    ]
+    return [each for each in protocols if await _member_names(query, each) <= await _member_names(query, owner)]

@@ -1,0 +1,34 @@
+"""The closed sets of words that symbols and uses are described with."""
+
+from enum import IntEnum
+from typing import Literal
+
+SymbolFlag = Literal[
+    "local",  # inside a function
+    "detached",  # a member that is declared inside a method
+    "sealed",  # takes no part in overriding
+    "private",  # visible in its own scope alone
+    "overloaded",
+    "stub",  # declares only a signature of a later function
+    "protocol",  # a class has this type by having its members
+    "accessor",  # a field that is also a method
+    "static",  # a member of an object
+    "companion",  # an object with its class's name
+    "quoted",  # written in backticks
+    "alias",  # another name for its base
+    "bare",  # a method that is called without brackets
+    "internal",  # another file's symbol of this name is another symbol
+    "extension",  # a block that adds to its first base
+]
+
+# Why nothing ties a possible use to its symbol.
+Why = Literal["untyped", "unresolved", "inactive", "other_language", "template", "config", "string", "generated"]
+
+
+class Odds(IntEnum):
+    """How much speaks for a possible place."""
+
+    FAINT = 0  # only the word
+    FITTING = 1  # it is written as a use of such a symbol would be
+    SUSPECT = 2  # and what stands around it points to this one, or to no other
+    LIKELY = 3  # it imports the name, is a dotted path to it, or spells a name that nothing else declares

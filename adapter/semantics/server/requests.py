@@ -1,0 +1,65 @@
+"""A server's answers about places, in lspan's terms."""
+
+from collections import defaultdict
+
+from adapter.core.query import Query, together
+from adapter.files.libraries import VIRTUAL
+from adapter.semantics.lookup import by_file, place_of
+from lsp_clients.base.errors import ServerRefused
+from lsp_clients.base.positions import Place
+from lsp_clients.lsp.client import Client, Span
+
+_AT_ONCE = 128
+
+
+def places_of(query: Query, spans: list[Span]) -> list[Place]:
+    """A whole file, as a module is, gets column 0, which tells it from a symbol at the file's very start."""
+    places = (
+        place_of(query, span.file, _name_in(query, span)) if span.end else Place(span.file, 1, 0) for span in spans
+    )
+    return list(dict.fromkeys(places))
+
+
+def _name_in(query: Query, span: Span) -> int:
+    """In a jar, jdtls may give a whole declaration with its comment, where a location must point at the name."""
+    if not span.file.startswith(VIRTUAL):
+        return span.start
+    symbols = query.index.outline(query.view, span.file).symbols
+    return next((each.at for each in symbols if span.start <= each.at < span.end), span.start)
+
+
+async def client_for(query: Query, file: str) -> Client:
+    """A file that its server cannot analyse properly is a gap, whatever is then asked about it."""
+    client = await query.client(file)
+    if reason := query.snapshot.in_project(file) and client.driver.cannot_analyse(file):
+        query.gap("skipped", file, reason)
+    return client
+
+
+async def ask(query: Query, feature: str, place: Place) -> list[Span]:
+    client = await query.client(place.file)
+    with client.opened([place.file]):
+        return await client.locations(feature, place)
+
+
+async def definitions(query: Query, places: list[Place]) -> dict[Place, list[Place]]:
+    found: dict[Place, list[Place]] = {}
+
+    async def one(client: Client, place: Place) -> None:
+        try:
+            found[place] = places_of(query, await client.locations("definition", place))
+        except ServerRefused as refusal:
+            if client.driver.means_no_symbol(refusal.reason):
+                found[place] = []
+            else:
+                query.gap("server", place.file, refusal.gap)
+
+    batches: dict[Client, list[Place]] = defaultdict(list)
+    for file, own in by_file(places).items():
+        batches[await client_for(query, file)] += own
+    for client, pending in batches.items():
+        for start in range(0, len(pending), _AT_ONCE):
+            batch = pending[start : start + _AT_ONCE]
+            with client.opened({place.file for place in batch}):
+                await together(one(client, place) for place in batch)
+    return found

@@ -1,0 +1,1 @@
+"""Moving files and folders, for the move and rename tools."""

@@ -1,0 +1,102 @@
+"""Moves files and folders, with each language's updates."""
+
+import os
+
+from adapter.core.paths import relative_name
+from adapter.core.query import Answer, Arguments, Query
+from adapter.edits.apply import carry_out
+from adapter.edits.draft import Draft
+from adapter.edits.mover import Mover, Pairs, relocated
+from adapter.edits.subject import leftover_fields, refuse_gaps, refuse_link
+from adapter.semantics.ledger.items import note_absent
+from adapter.semantics.targets import names
+from adapter.syntax.grammar import stem
+from adapter.syntax.language import (
+    grammar_of,
+    languages,
+    part_of,
+)
+from adapter.tools.refactor.moving.leftovers import leftovers_of, note_likely, settle_renamed
+from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import inside
+
+LISTED_LEFT_BEHIND = 10
+
+
+def mover_of(draft: Draft, file: str, force: bool = False) -> Mover:
+    return part_of(file, Mover)(draft, force)
+
+
+def project_path(query: Query, text: str) -> str | None:
+    """A file or a folder of the project."""
+    if not os.path.lexists(os.path.join(query.view.root, text)):
+        return None
+    refuse_link(query, text)
+    path = relative_name(query, text)
+    if not path:
+        raise Failure("bad_argument", "The root itself cannot be moved. Name a file or a folder in it.")
+    Draft(query).admit(Draft(query).files_at(path)[0])
+    return path
+
+
+async def paths_named(query: Query, target: str) -> list[str]:
+    """What a path, or the name of a module or package, means. A symbol of that name comes first."""
+    name = names.Name.parse(target)
+    if name and "/" not in target and not query.snapshot.in_project(target) and await names.in_project(query, name):
+        return []
+    if path := project_path(query, target):
+        return [path]
+    if not name:
+        return []
+    present = (language for language in languages() if query.snapshot.ending_in(language.extensions))
+    movers = filter(None, (language.part(Mover) for language in present))
+    return sorted({path for mover in movers for path in mover(Draft(query)).named(target)})
+
+
+async def move_paths(query: Query, pairs: Pairs, arguments: Arguments) -> Answer:
+    draft = Draft(query)
+    for old, new in pairs.items():
+        if inside(new, old):
+            raise Failure("bad_argument", f"{old} cannot move to {new}, which is or lies in it. Choose another place.")
+        if query.snapshot.in_project(new) or draft.files_at(new) != [new]:
+            raise Failure("conflict", f"{new} already exists, so nothing was written. Choose another path.")
+        for file in draft.files_at(old):
+            draft.move(file, relocated(file, pairs))
+    by_language = {grammar_of(file): file for file in draft.moves if query.catalog.serves(file)}
+    movers = [mover_of(draft, file, arguments["force"]) for file in by_language.values()]
+    for mover in movers:
+        await mover.follow(pairs)
+    title = ", ".join(f"{old} to {new}" for old, new in pairs.items())
+    answer = await finish(draft, f"move {title}", movers, [old for old in pairs if "/" in old or "." in old], arguments)
+    behind = sorted(name for old in pairs for name in _untracked_in(query, old))
+    return {**answer, **({"left_behind": behind[:LISTED_LEFT_BEHIND]} if behind else {})}
+
+
+def _untracked_in(query: Query, folder: str) -> list[str]:
+    """What lies in a folder without being part of the project: ignored files and links."""
+    found = []
+    for path, folders, files in os.walk(query.view.path(folder)):
+        here = path[len(query.view.root) + 1 :]
+        entered = [name for name in folders if Draft(query).files_at(f"{here}/{name}") != [f"{here}/{name}"]]
+        found += [f"{here}/{name}" for name in (*folders, *files) if name not in entered]
+        folders[:] = entered
+    return [name for name in found if not query.snapshot.in_project(name)]
+
+
+async def finish(draft: Draft, title: str, movers: list[Mover], old_paths: list[str], arguments: Arguments) -> Answer:
+    query, force = draft.query, arguments["force"]
+    await note_absent(query)
+    if not force:
+        refuse_gaps(query, "what moves")
+    left = leftovers_of(draft, movers, old_paths)
+    if "new_name" in arguments:
+        left = settle_renamed(draft, left, stem(os.path.basename(arguments["new_name"])), arguments)
+    if not force:
+        note_likely(draft, left)
+    words = sorted({word for mover in movers for word in mover.words})
+    renamed = {old: new for mover in movers for old, new in mover.renamed.items() if old != new}
+    plan = draft.plan(title, words=words, renamed=renamed, keep_on_errors=force)
+    return {
+        **await carry_out(query, plan, arguments),
+        **leftover_fields([each.item for each in left], arguments),
+    }
