@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from adapter.model.symbols import Symbol
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from bench.tested_projects import PROJECTS, QUICK_TO_CHECK, Project
 from lsp_clients.base.positions import Text
 from tests.harness.commands import commit_all, git

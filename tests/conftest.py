@@ -89,7 +89,7 @@ def pytest_itemcollected(item):
 
 @pytest.fixture(scope="session")
 async def workbenches(tmp_path_factory, own_folders):
-    engine = Engine(settings_of(dict(os.environ), "/"))
+    engine = new_engine(settings_of(dict(os.environ), "/"))
     yield {language: Workbench(language, tmp_path_factory.mktemp(language), engine) for language in BASES}
     await engine.close()
 

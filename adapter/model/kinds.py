@@ -3,6 +3,19 @@
 from enum import IntEnum
 from typing import Literal
 
+SymbolKind = Literal[
+    # Types
+    "class", "interface", "struct", "enum", "record", "annotation", "type", "trait", "object",
+    # What can be called
+    "function", "method", "constructor", "property",
+    # Values
+    "field", "variable", "constant", "enum_member",
+    "module", "namespace", "heading",
+    # What only a server reports
+    "file", "package", "string", "number", "boolean", "array", "key", "null", "event", "operator", "type_parameter",
+    "symbol",
+]  # fmt: skip
+
 SymbolFlag = Literal[
     "local",  # inside a function
     "detached",  # a member that is declared inside a method
@@ -20,6 +33,10 @@ SymbolFlag = Literal[
     "internal",  # another file's symbol of this name is another symbol
     "extension",  # a block that adds to its first base
 ]
+
+UseKind = Literal["call", "import", "read", "write", "type", "inheritance", "declaration", "doc", "implicit"]
+# How a name is written: as a use, in a string, or as the new name that an import gives.
+OccurrenceKind = Literal[UseKind, "string", "alias"]
 
 # Why nothing ties a possible use to its symbol.
 Why = Literal["untyped", "unresolved", "inactive", "other_language", "template", "config", "string", "generated"]

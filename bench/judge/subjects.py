@@ -9,7 +9,7 @@ from typing import NamedTuple
 from adapter.files.encoding import decode
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Symbol
 from adapter.syntax.grammar import WORD
-from adapter.syntax.grammars import grammar_of
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.positions import Text
 from tests.harness.commands import git
 
@@ -42,7 +42,7 @@ class Subject(NamedTuple):
 
 def _tracked(root: Path, *paths: str) -> list[str]:
     files = git(root, "ls-files", "-z", "--", *paths).split("\0")
-    return [file for file in files if grammar_of(file).language not in ("", "markdown") and (root / file).is_file()]
+    return [file for file in files if grammar_of(file).name not in ("", "markdown") and (root / file).is_file()]
 
 
 def _has_own_name(symbol: Symbol) -> bool:
@@ -58,12 +58,12 @@ def declared(root: Path, paths: list[str]) -> list[Subject]:
     uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for file in _tracked(root):
         grammar, text = grammar_of(file), Text(decode((root / file).read_bytes()).content)
-        uses[grammar.language].update(WORD.findall(text.content))
+        uses[grammar.name].update(WORD.findall(text.content))
         if file in wanted:
             symbols = grammar.outline(grammar.parse(text), text).symbols
-            uses[grammar.language].subtract(symbol.name for symbol in symbols)
+            uses[grammar.name].subtract(symbol.name for symbol in symbols)
             found += [(file, symbol) for symbol in symbols if _has_own_name(symbol)]
-    return [Subject(file, symbol, uses[grammar_of(file).language][symbol.name]) for file, symbol in found]
+    return [Subject(file, symbol, uses[grammar_of(file).name][symbol.name]) for file, symbol in found]
 
 
 def seeded(subjects: list[Subject], count: int, seed: int) -> list[Subject]:

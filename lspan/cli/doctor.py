@@ -58,7 +58,7 @@ async def _report(workspace: Workspace, settings: Settings, *, use_daemon: bool)
         whole = await _examine(spec, workspace.root, settings)
         if count:
             try:
-                for unit in (await workspace.language(spec, view, settings)).layout.units:
+                for unit in (await workspace.inputs(spec, view, settings)).layout.units:
                     print(f"  project {unit.name}: {unit.environment}")
             except Failure as failure:
                 whole = False

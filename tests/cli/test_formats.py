@@ -15,7 +15,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapter.tools.review.baseline import is_report
+from adapter.files.roles import is_report
 from lsp_clients import VERSION
 from lspan import link
 from lspan.daemon.output import Console

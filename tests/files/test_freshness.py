@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from adapter.files.view import LanguageFiles
+from adapter.files.view import ServerFiles
 from lsp_clients.base.errors import FilesMoved
 from tests.harness.commands import commit_all, git
 from tests.harness.support import GO_MOD, JAVA_IS_SLOW, LANGUAGES, contents, fake_row, lines, pom, uses, write
@@ -195,7 +195,7 @@ async def test_an_older_request_cannot_show_the_server_old_text(open_project):
     write(lspan.root, user("python", "app/A", 4))
     assert await uses(lspan, "Work") == ["app/A.py:7"]
     documents = lspan.engine.lifecycle.running()[0].documents
-    with pytest.raises(FilesMoved), documents.opened(LanguageFiles(old, old.catalog.named("python")), ["app/A.py"]):
+    with pytest.raises(FilesMoved), documents.opened(ServerFiles(old, old.catalog.named("python")), ["app/A.py"]):
         pass
 
 

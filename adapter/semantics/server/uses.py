@@ -14,7 +14,7 @@ from adapter.semantics import overrides, parameters
 from adapter.semantics.declarations import files_spelling, identity, outline_of
 from adapter.semantics.lookup import all_definitions, declarations_at, declared_at, offset_of, place_of
 from adapter.semantics.members import owner_of
-from adapter.semantics.occurrences import Spellings
+from adapter.semantics.occurrences import Spellings, takes_member
 from adapter.semantics.server import doubts
 from adapter.semantics.server.constructors import constructed_by
 from adapter.semantics.server.hierarchy import DeclaredHierarchy
@@ -169,7 +169,7 @@ class _Search:
         elif any(declared.values()):
             uses.others[key] = list(filter(None, declared.values()))
             uses.rivals.update(uses.others[key])
-        elif targets in ([], [place_of(query, *key)]) and doubts.takes_member(query, *key):
+        elif targets in ([], [place_of(query, *key)]) and takes_member(query, *key):
             if why := doubts.of_pattern(query, key, self.declaration):
                 uses.possible.append(use)
                 uses.doubts[key] = why

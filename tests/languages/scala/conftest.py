@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from adapter.core.engine import Engine
+from adapter.assembly import new_engine
 from lspan.settings import settings_of
 from tests.harness import support
 from tests.harness.inprocess import InProcess
@@ -14,7 +14,7 @@ NO_METALS = {"LSPAN_INSTALL": "never", "LSPAN_SERVERS_DIR": "/nonexistent"}
 @pytest.fixture(scope="session")
 async def compiled_shops(tmp_path_factory, own_folders):
     """The sample project under each compiler, for tests that change nothing."""
-    engine = Engine(settings_of(dict(os.environ), "/"))
+    engine = new_engine(settings_of(dict(os.environ), "/"))
     roots = {version: support.shop("scala", tmp_path_factory.mktemp("scala")) for version in ("3", "2.13")}
     yield {version: InProcess(two_modules(root, version), engine, **NO_METALS) for version, root in roots.items()}
     await engine.close()
