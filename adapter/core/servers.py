@@ -71,7 +71,7 @@ class Servers:
         """What the servers could not load, which puts all their answers in doubt."""
         view = self._view
         drivers = (session.driver for session in self._clients if session.ready)
-        gaps = [Gap("build", what, why) for driver in drivers for what, why in driver.troubles()]
+        gaps = [Gap("build", what, why) for driver in drivers for what, why in driver.load_errors()]
         gaps += [Gap("server", path, "a server led into another worktree") for path in sorted(view.foreign_paths)]
         for spec in {session.spec.name: session.spec for session in self._clients}.values():
             for file in oversize.missed(view, spec):

@@ -39,7 +39,7 @@ async def record(
 ) -> dict[str, Any]:
     """For a plan's `bindings`. Empty where the server's own rename minds this, or its references are not sure."""
     home = subject.places[0]
-    if not query.spec(home.file).typed:
+    if not query.spec(home.file).exhaustive_references:
         return {}
     semantics = await query.semantics(home.file)
     if semantics.implicit_interfaces or not semantics.has_diagnostics:

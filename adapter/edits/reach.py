@@ -56,7 +56,7 @@ def watched(query: Query, plan: Plan) -> list[str]:
         if build or (own and len(sources) <= FEW_SOURCES):
             files.update(sources)
         elif not plan.renamed:
-            for word in {word for change in own for word in _offered_differently(change, spec.typed)}:
+            for word in {word for change in own for word in _offered_differently(change, spec.exhaustive_references)}:
                 files.update(files_spelling(query, word, sources, note_gaps=False))
     return sorted(files)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest, digest_of, read_or_empty, write_atomically
-from lsp_clients.config.keys import FILE_KEYS, REGISTRIES, check, malformed
+from lsp_clients.config.keys import FIELD_OF_KEY, FILE_KEYS, REGISTRIES, check, malformed
 from lsp_clients.config.rows import GENERIC_DRIVER, Recipe, Runtime, ServerSpec, merged
 from lsp_clients.config.settings import Settings
 
@@ -27,14 +27,16 @@ _SHIPPED_CONTENT = read_or_empty(_SHIPPED)
 class Catalog:
     servers: dict[str, ServerSpec]
     untrusted: frozenset[str]  # rows that the workspace would add or change if it were trusted
-    absent: frozenset[str] = frozenset()  # guests of which a root has no files, or only strays
+    absent: frozenset[str] = frozenset()  # rows that may be incidental, and are so in a root or have no files there
 
     @cached_property
     def by_extension(self) -> dict[str, ServerSpec]:
-        """A later row takes an extension from an earlier one, and a guest that loses one gives up all."""
-        rows = [spec for spec in self.servers.values() if spec.enabled and not spec.beside]
+        """The row of each extension; a later row wins. One that may be incidental gives up all when it loses one."""
+        rows = [spec for spec in self.servers.values() if spec.enabled and not spec.auxiliary]
         last = {ext: spec for spec in rows for ext in spec.extensions}
-        kept = (spec for spec in rows if not spec.guest or all(last[ext] is spec for ext in spec.extensions))
+        kept = (
+            spec for spec in rows if not spec.may_be_incidental or all(last[ext] is spec for ext in spec.extensions)
+        )
         return {ext: spec for spec in kept for ext in spec.extensions}
 
     @cached_property
@@ -48,31 +50,31 @@ class Catalog:
         return [spec for spec in self.enabled if spec.name not in self.absent]
 
     @cached_property
-    def helpers(self) -> list[ServerSpec]:
-        """The rows that work beside another."""
-        return [spec for spec in self.servers.values() if spec.enabled and spec.beside]
+    def auxiliaries(self) -> list[ServerSpec]:
+        """The rows that add fixes and formatting to another."""
+        return [spec for spec in self.servers.values() if spec.enabled and spec.auxiliary]
 
     @cached_property
     def input_pattern(self) -> re.Pattern[str]:
         """Matches the names of the files that some server reads."""
         sources = [f"(?s:.+){re.escape(extension)}\\Z" for extension in self.by_extension]
-        builds = [spec.build_pattern.pattern for spec in (*self.enabled, *self.helpers)]
+        builds = [spec.build_pattern.pattern for spec in (*self.enabled, *self.auxiliaries)]
         # The pattern also keys what is derived from the active rows.
-        guests = " ".join(spec.name for spec in self.enabled if spec.guest)
-        return re.compile("|".join([*sources, *builds, f"(?!)(?#{guests})"]))
+        optional = " ".join(spec.name for spec in self.enabled if spec.may_be_incidental)
+        return re.compile("|".join([*sources, *builds, f"(?!)(?#{optional})"]))
 
     def for_file(self, name: str) -> ServerSpec | None:
         return self.by_extension.get(os.path.splitext(name)[1])
 
     def serves(self, name: str) -> bool:
-        """Whether a file has a server and is no stray."""
+        """Whether a file has a server and is not incidental."""
         spec = self.for_file(name)
         return spec is not None and spec.name not in self.absent
 
     def endings(self, spec: ServerSpec) -> tuple[str, ...]:
         """The file endings of the sources that a server reads."""
         owned = self.by_extension.items()
-        return tuple(ext for ext, owner in owned if (ext in spec.extensions if spec.beside else owner is spec))
+        return tuple(ext for ext, owner in owned if (ext in spec.extensions if spec.auxiliary else owner is spec))
 
     def named(self, name: str) -> ServerSpec:
         for spec in (*self.enabled, *self.servers.values()):
@@ -186,5 +188,7 @@ def _spec(name: str, row: dict[str, Any], runtimes: dict[str, Runtime], drivers:
     recipe = row.get("install")
     if recipe is not None and not (recipe.get("program") and any(map(recipe.get, REGISTRIES))):
         raise malformed(file, f"{key}.install", f"needs program, and one of {', '.join(REGISTRIES)}")
-    needs = [runtimes[runtime] for runtime in row.get("runtimes", ())]
-    return ServerSpec(name=name, **{**row, "runtimes": needs, "install": recipe and Recipe(**recipe)})
+    fields = {FIELD_OF_KEY.get(key, key): value for key, value in row.items()}
+    fields["runtimes"] = [runtimes[runtime] for runtime in row.get("runtimes", ())]
+    fields["install"] = Recipe(**recipe) if recipe else None
+    return ServerSpec(name=name, **fields)

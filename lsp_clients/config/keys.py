@@ -15,6 +15,8 @@ _SERVER_KEYS: dict[str, Any] = {
         **dict.fromkeys(("program", *REGISTRIES), _WORDS), "built_with": str, "dependencies": bool, "optional": bool,
     },
 }  # fmt: skip
+# The keys whose field in ServerSpec has another name.
+FIELD_OF_KEY = {"typed": "exhaustive_references", "guest": "may_be_incidental", "beside": "auxiliary"}
 _RUNTIME_KEYS = {"name": str, "version_argument": str, "minimum": str, "search": _WORDS, "conda": _WORDS}
 FILE_KEYS = {"format": int, "servers": {"*": _SERVER_KEYS}, "runtimes": {"*": _RUNTIME_KEYS}}
 _TYPE_NAMES = {str: "a string", bool: "true or false", int: "a whole number", dict: "a table"}

@@ -53,9 +53,9 @@ class ServerSpec:
     version: str = ""
     driver: str = GENERIC_DRIVER
     enabled: bool = True
-    typed: bool = False
-    guest: bool = False  # takes part in questions about the whole project only where its files are no strays
-    beside: bool = False  # takes no extension, and adds fixes and formatting to the server that has it
+    exhaustive_references: bool = False  # so other places that spell a name need not be examined
+    may_be_incidental: bool = False  # is left out of questions about a whole project that has only a few of its files
+    auxiliary: bool = False  # takes no extension, and adds fixes and formatting to the server that has it
     advice: str = ""  # how to install it by hand
     helix_servers: list[str] = field(default_factory=list)  # those that Helix runs for the language by default
     runtimes: list[Runtime] = field(default_factory=list)

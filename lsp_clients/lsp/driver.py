@@ -139,7 +139,7 @@ class Driver:
         """Whether an error only says that nothing is known at a position."""
         return False
 
-    def troubles(self) -> list[tuple[str, str]]:
+    def load_errors(self) -> list[tuple[str, str]]:
         """What went wrong in loading the project, as (what, why); any answer may lack something for it."""
         return []
 

@@ -149,7 +149,7 @@ class Driver(driver.Driver):
         super().__init__(session)
         self._modules: list[str] = []
         self._workspace: set[str] = set()
-        self._load_errors: dict[Any, str] = {}
+        self._failed_loads: dict[Any, str] = {}
 
     async def prepare(self, files: Files, provided: installer.Provided) -> None:
         self._modules = [os.path.dirname(name) for name in files.build_files if os.path.basename(name) == "go.mod"]
@@ -169,9 +169,9 @@ class Driver(driver.Driver):
         if method == "$/progress":
             value = params["value"]
             if value["kind"] == "end":
-                self._load_errors.pop(params["token"], None)
-            elif value.get("title") == "Error loading workspace" or params["token"] in self._load_errors:
-                self._load_errors[params["token"]] = value.get("message", "")
+                self._failed_loads.pop(params["token"], None)
+            elif value.get("title") == "Error loading workspace" or params["token"] in self._failed_loads:
+                self._failed_loads[params["token"]] = value.get("message", "")
                 self.session.server.activities.pop(params["token"], None)
 
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
@@ -200,8 +200,8 @@ class Driver(driver.Driver):
         """The qualifier keeps the answer under the cap."""
         return f"{qualifiers[-1]}.{word}" if qualifiers and qualifiers[-1] != word else word
 
-    def troubles(self) -> list[tuple[str, str]]:
-        return [("the Go workspace", f"it did not load: {why.strip()[:400]}") for why in self._load_errors.values()]
+    def load_errors(self) -> list[tuple[str, str]]:
+        return [("the Go workspace", f"it did not load: {why.strip()[:400]}") for why in self._failed_loads.values()]
 
     def searches(self, files: Files, origin: str, name: str) -> bool:
         module = nearest(name, self._modules)

@@ -195,7 +195,7 @@ class Driver(driver.Driver):
         if self.cannot_analyse(name) or files.sources[name].skipped:
             return False
         if not self._plain:
-            return not self.troubles()
+            return not self.load_errors()
         # A use whose receiver comes from a jar that is not there is dropped in silence.
         imported = (package.rstrip(".") for package in _IMPORT.findall(files.text(name).content))
         known = all(
@@ -208,7 +208,7 @@ class Driver(driver.Driver):
             return None
         return "its folder does not match its package" if self._plain else "it is in no source folder of the build"
 
-    def troubles(self) -> list[tuple[str, str]]:
+    def load_errors(self) -> list[tuple[str, str]]:
         if self._plain or (self._status.get("ProjectStatus") != "WARNING" and self._source_roots):
             return []
         pushed = self.session.pushed.items()

@@ -119,7 +119,7 @@ class Driver(driver.Driver):
             return None
         return "it was not compiled: it is in no module of the build, or errors elsewhere stop the compiler"
 
-    def troubles(self) -> list[tuple[str, str]]:
+    def load_errors(self) -> list[tuple[str, str]]:
         reason = "; ".join(self._errors) or "it found no build; `log metals` has more"
         return [] if self._imported else [("the Scala build", f"its import failed: {reason}")]
 

@@ -177,5 +177,5 @@ class Driver(driver.Driver):
         """pyright's command for type stubs writes them itself."""
         return False
 
-    def troubles(self) -> list[tuple[str, str]]:
+    def load_errors(self) -> list[tuple[str, str]]:
         return [("pyright's configuration", self._config_fault)] if self._config_fault else []

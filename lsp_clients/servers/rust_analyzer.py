@@ -123,7 +123,7 @@ class Driver(driver.Driver):
             self._check.cancel()
         self._check = None
 
-    def troubles(self) -> list[tuple[str, str]]:
+    def load_errors(self) -> list[tuple[str, str]]:
         why = " ".join((self._status.get("message") or "").replace(self.session.tree + "/", "").split())[:400]
         return [] if self._status.get("health") == "ok" else [("the Cargo workspace", why)]
 

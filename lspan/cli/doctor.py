@@ -46,9 +46,9 @@ async def _report(workspace: Workspace, settings: Settings, *, use_daemon: bool)
     needed, healthy = needed_servers(view), serves and not view.catalog.untrusted
     if view.catalog.untrusted:
         print(untrusted(workspace.root, ", ".join(sorted(view.catalog.untrusted))).message)
-    for spec in (*view.catalog.enabled, *view.catalog.helpers):
+    for spec in (*view.catalog.enabled, *view.catalog.auxiliaries):
         count = source_count(view, spec) if spec in needed else 0
-        if spec.beside:
+        if spec.auxiliary:
             role = "for fixes and formatting"
         elif count:
             role = f"{count} files here"

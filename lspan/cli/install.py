@@ -29,7 +29,7 @@ async def _install(workspace: Workspace, settings: Settings, names: list[str]) -
     specs = [catalog.named(name) for name in names]
     if not specs:
         view = await workspace.view(settings)
-        specs = needed_servers(view) + [spec for spec in catalog.helpers if source_count(view, spec)]
+        specs = needed_servers(view) + [spec for spec in catalog.auxiliaries if source_count(view, spec)]
     if not specs:
         print(
             f"{workspace.root} has no sources that need a server. Name one to install it: {', '.join(catalog.servers)}."

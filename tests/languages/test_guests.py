@@ -44,7 +44,13 @@ async def test_which_languages_a_root_has(open_project, files, rows, languages):
 async def test_a_users_own_row_takes_nothing_from_a_shipped_one_of_its_name(open_project, name):
     lspan = open_project({}, f'[servers.{name}]\nlanguage = "mine"\nextensions = [".py"]\ncommand = ["mine"]\n')
     spec = catalog.load(str(lspan.root), lspan.settings).for_file("a.py")
-    assert (spec.name, spec.driver, spec.install, spec.guest, spec.env) == (name, "generic", None, False, {})
+    assert (spec.name, spec.driver, spec.install, spec.may_be_incidental, spec.env) == (
+        name,
+        "generic",
+        None,
+        False,
+        {},
+    )
 
 
 def test_reading_the_settings_loads_no_driver_and_each_shipped_row_finds_its_own():

@@ -26,9 +26,9 @@ def _absent(catalog: Catalog, snapshot: Snapshot) -> frozenset[str]:
         if entry.digest and entry.in_project:
             spec = catalog.by_extension.get(name[name.rfind(".") :])
             (sources[spec.name] if spec else others).append(name)
-    hosts = sum(len(sources[spec.name]) for spec in catalog.enabled if not spec.guest)
+    hosts = sum(len(sources[spec.name]) for spec in catalog.enabled if not spec.may_be_incidental)
     absent = set()
-    for spec in (each for each in catalog.enabled if each.guest):
+    for spec in (each for each in catalog.enabled if each.may_be_incidental):
         own = sources[spec.name]
         marked = [
             folder for folder, base in map(os.path.split, others + own if own else ()) if base in spec.root_markers

@@ -131,7 +131,7 @@ async def _describe_undeclared(query: Query, sought: Sought, subject: Subject) -
         return
     sought.reach, sought.function = "local", around
     function = await parameters.function_of(query, subject) if await is_local(query, subject) else None
-    if function and not query.spec(home.file).typed:
+    if function and not query.spec(home.file).exhaustive_references:
         owner = function.symbol.container.rpartition(".")[2]
         sought.reach = "parameter"
         sought.holders = frozenset([owner if function.symbol.kind == "constructor" else function.symbol.name])

@@ -95,7 +95,7 @@ class SourceReader:
 
     def _in_code(self, spelt: Occurrence, shape: Shape, spelling: Spelling) -> Finding:
         sought, scales, key = self._sought, self._scales_at(spelt.at), (self._file, spelt.at)
-        why: Why = "unresolved" if self._query.spec(self._file).typed else "untyped"
+        why: Why = "unresolved" if self._query.spec(self._file).exhaustive_references else "untyped"
         if spelling.in_code == "itself":
             if sought.injected and self._is_parameter(spelt):
                 return Finding("possible", "read", "untyped", Odds.SUSPECT if sought.has_rivals else Odds.LIKELY)

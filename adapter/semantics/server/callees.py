@@ -31,7 +31,7 @@ async def callees_from_server(query: Query, target: Declaration) -> Callees:
         is_call = sites[place].kind == "call"
         found = unique(query, sorted(await declarations_at(query, places), key=is_stub))
         if is_call and not any(each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS for each in found):
-            why = "unresolved" if not places and query.spec(file).typed else "untyped"
+            why = "unresolved" if not places and query.spec(file).exhaustive_references else "untyped"
             possible.append(
                 {**place_item(query, file, sites[place].at, outline, kind="call", why=why), "odds": Odds.FITTING}
             )

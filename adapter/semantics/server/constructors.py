@@ -15,7 +15,7 @@ async def constructed_by(query: Query, constructor: Declaration) -> list[Declara
     owner = await owner_of(query, constructor)
     if not owner:
         return []
-    if query.spec(constructor.file).typed:
+    if query.spec(constructor.file).exhaustive_references:
         if owner.symbol.kind == "enum" or (not constructor.symbol.parameters and await types.subtypes(query, owner)):
             why = "an enum's constants and a subclass's constructors call it without its name"
             query.gap("implicit", f"implicit calls of {constructor.symbol.label}", why)

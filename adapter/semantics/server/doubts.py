@@ -48,7 +48,11 @@ def stands_in(query: Query, user: str, target: Place, found: Declaration | None,
     if dependency := _DEPENDENCY.search(target.file):
         return same and _is_same_package(target.file[dependency.end() :], own.file)
     output = nearest(target.file, query.snapshot.left_out) or target.file
-    return (same or not found) and inside(own.file, os.path.dirname(output)) and not query.spec(own.file).typed
+    return (
+        (same or not found)
+        and inside(own.file, os.path.dirname(output))
+        and not query.spec(own.file).exhaustive_references
+    )
 
 
 def _is_same_package(copy: str, source: str) -> bool:

@@ -29,7 +29,11 @@ class Silence:
 
     async def doubtful(self, spelt: dict[Key, Occurrence], uses: Uses, asked: set[Key]) -> list[Key]:
         """The places that spell the name, or an alias, and that neither the uses hold nor syntax rules out."""
-        query, symbol, typed = self._query, self._declaration.symbol, self._query.spec(self._origin).typed
+        query, symbol, typed = (
+            self._query,
+            self._declaration.symbol,
+            self._query.spec(self._origin).exhaustive_references,
+        )
         homes = {member.file for member in uses.family if member != self._declaration}
         # Only a typed language has members that a bare name reaches from another file.
         needs_receiver = bool(symbol.container) and not typed and symbol.kind != "function"

@@ -67,15 +67,17 @@ class _Search:
         if declaration:
             self.uses.family = await overrides.family(query, declaration, whole=self.whole_family)
             # jdtls does not relate a record's accessor or a local class's method to what it overrides.
-            if self.spec.typed and (self.whole_family or {"accessor", "local"} & set(declaration.symbol.flags)):
+            if self.spec.exhaustive_references and (
+                self.whole_family or {"accessor", "local"} & set(declaration.symbol.flags)
+            ):
                 await self._from_relatives(self.uses.family)
-            elif self.spec.typed and len(self.uses.family) > 1:
+            elif self.spec.exhaustive_references and len(self.uses.family) > 1:
                 await self._from_relatives(await self.hierarchy.through_inheritors(declaration))
             await self._close_gaps(declaration)
             self.spellings.note_broken_files(
                 {*self.uses.found, *self.uses.others, *(use[:2] for use in self.uses.possible)}
             )
-        elif not self.spec.typed:
+        elif not self.spec.exhaustive_references:
             function = await parameters.function_of(query, subject)
             await (self._follow_parameter(function) if function else self._ask_unsearched_files())
         await self._classify()
@@ -128,7 +130,11 @@ class _Search:
         while True:
             doubtful = await silence.doubtful(self.spelt, self.uses, asked)
             asked.update(doubtful)
-            if not self.spec.typed and len(doubtful) > _MANY and len(self.uses.family) <= _FEW_RELATIVES:
+            if (
+                not self.spec.exhaustive_references
+                and len(doubtful) > _MANY
+                and len(self.uses.family) <= _FEW_RELATIVES
+            ):
                 doubtful = await self._without_library_uses(doubtful)
             places = {place_of(query, *key): key for key in doubtful}
             leads = await all_definitions(query, places)
@@ -144,7 +150,7 @@ class _Search:
             names |= aliases
             for alias in sorted(aliases):
                 await self.spellings.scan(self.declaration, alias)
-        if not self.spec.typed:
+        if not self.spec.exhaustive_references:
             await doubts.explain(query, self.uses, self.spelt, declaration)
         elif unresolved := {use for use in self.uses.possible if use[:2] not in self.uses.doubts}:
             understood = await silence.understood({use.file for use in unresolved})

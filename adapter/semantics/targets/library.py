@@ -23,7 +23,7 @@ async def library_declarations(query: Query, parts: tuple[str, ...]) -> list[Dec
     found: list[Declaration] = []
     present = list(filter(query.sources, query.catalog.active))
     # A slip in a Python name must not install a server for the C files beside it.
-    for spec in [spec for spec in present if not spec.guest] or present:
+    for spec in [spec for spec in present if not spec.may_be_incidental] or present:
         if why := (await query.semantics(max(query.sources(spec), key=len))).without_libraries:
             query.gap("libraries", f"the {spec.language} libraries", f"not searched: {why}")
             continue

@@ -73,7 +73,7 @@ class Impact:
         reached = (node if isinstance(node, str) else node.file for node in self.reach.steps)
         files = set(filter(conventions_of, (*self._edited, *(reached if self._reshaped else ()))))
         checked = [file for file in files if (await query.semantics(file)).has_diagnostics]
-        survey = Survey(query, sorted(file for file in checked if query.spec(file).typed))
+        survey = Survey(query, sorted(file for file in checked if query.spec(file).exhaustive_references))
         await survey.run()
         for file, problems in survey.found.items():
             if any(each.severity == "error" for each in problems):

@@ -160,7 +160,7 @@ class Reach:
     async def _runs_unnamed(self, node: Declaration, used: bool) -> bool:
         """Whether the runtime, a library or a framework may run it for whoever uses its holder."""
         query, symbol, rules = self._query, node.symbol, _rules(node.file)
-        typed, in_tests = query.spec(node.file).typed, node.grammar.is_test(node.file)
+        typed, in_tests = query.spec(node.file).exhaustive_references, node.grammar.is_test(node.file)
         hooked = in_tests or rules.is_registered(query, node)
         if symbol.kind == "constructor":
             return not typed or in_tests  # `cls()`, or a class that is passed as a value

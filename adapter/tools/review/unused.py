@@ -130,7 +130,7 @@ class Search:
     async def _listed_uses(self, declaration: Declaration) -> list[Key]:
         """The server's own list may lack some, but one is enough, and the whole search asks about every namesake."""
         query, name = self._query, declaration.symbol.name
-        if query.spec(declaration.file).typed or not any(self._mentions(declaration)):
+        if query.spec(declaration.file).exhaustive_references or not any(self._mentions(declaration)):
             return []
         with contextlib.suppress(ServerRefused):
             spans = await ask(query, "references", declaration.place)

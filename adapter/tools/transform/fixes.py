@@ -34,7 +34,7 @@ class Offer(NamedTuple):
 
 def servers_of(query: Query, file: str) -> list[ServerSpec]:
     """The file's own server, then those beside it."""
-    return [query.spec(file), *(spec for spec in query.catalog.helpers if spec.is_source(file))]
+    return [query.spec(file), *(spec for spec in query.catalog.auxiliaries if spec.is_source(file))]
 
 
 async def _offered_by(query: Query, source: Actions, region: Span, kinds: list[str]) -> list[Offer]:
@@ -77,7 +77,7 @@ async def _offers(query: Query, region: Span, kinds: list[str], held: ExitStack)
             client = await query.client(region.file, spec)
             return await _offered_by(query, held.enter_context(opened(client, region.file)), region, kinds)
         except Failure as failure:
-            if not spec.beside or (query.will_retry(failure)):
+            if not spec.auxiliary or (query.will_retry(failure)):
                 raise
             query.gap("linter", f"the fixes of {spec.name}", failure.message)
             return []

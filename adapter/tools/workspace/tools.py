@@ -55,7 +55,7 @@ async def set_workspace_root(engine: Engine, call: Call, arguments: Arguments) -
 def _state(session: Session) -> Item:
     if session.server.lost:
         return {"state": "failed", "detail": session.failure or session.server.lost}
-    detail = session.activity or "; ".join(f"{what}: {why}" for what, why in session.driver.troubles())
+    detail = session.activity or "; ".join(f"{what}: {why}" for what, why in session.driver.load_errors())
     process = {"pid": session.server.group.process.pid} if session.server.group else {}
     return {"state": "ready" if session.ready else "starting", **process, **({"detail": detail} if detail else {})}
 

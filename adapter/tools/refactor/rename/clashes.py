@@ -14,7 +14,7 @@ from lsp_clients.base.positions import Place
 
 async def refuse_clash(query: Query, subject: Subject, uses: Uses, new_name: str) -> None:
     taken = await _declared(query, uses, new_name)
-    if not taken and not query.spec(subject.origin.file).typed:
+    if not taken and not query.spec(subject.origin.file).exhaustive_references:
         taken = await _captured(query, subject, uses, new_name)
     if taken:
         raise Failure(
