@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from adapter.core import as_typed as typed
+from adapter.core import as_typed
 from lsp_clients.base.errors import Failure
 
 TEXT_LIMIT = 4096
@@ -57,8 +57,8 @@ class Argument:
         if not self._has_type(value):
             raise self._wrong(f"must be {_WANTED[self.type]}, not {json.dumps(value)[:60]}")
         if self.type == "array":
-            if self.name in typed.PLACES:  # the command line makes a list of whatever it is given
-                value = [each for entry in value for each in typed.listed(entry) or [entry]]
+            if self.name in as_typed.PLACES:  # the command line makes a list of whatever it is given
+                value = [each for entry in value for each in as_typed.listed(entry) or [entry]]
             if len(value) > LIST_LIMIT:
                 raise self._wrong(f"may have at most {LIST_LIMIT:,} entries")
             return [self._text(each) for each in value if each.strip()]
@@ -75,7 +75,7 @@ class Argument:
         except (ValueError, RecursionError):
             value = text
             if self.type == "array" and "\\" not in text:  # in code, a backslash would be an escape
-                value = typed.listed(text) or text
+                value = as_typed.listed(text) or text
         return [text] if self.type == "array" and not isinstance(value, list) else value
 
     def _has_type(self, value: Any) -> bool:
@@ -90,8 +90,8 @@ class Argument:
             raise self._wrong(f"may have at most {self.longest:,} characters")
         if "\0" in text or any("\ud800" <= each < "\udc80" or "\udd00" <= each <= "\udfff" for each in text):
             raise self._wrong("holds a NUL or a broken character")
-        if self.name in typed.PLACES:
-            text = typed.without_uri(text)  # already here, as an absolute path can choose the root
+        if self.name in as_typed.PLACES:
+            text = as_typed.without_uri(text)  # already here, as an absolute path can choose the root
         return text if self.verbatim else text.strip()
 
     def _wrong(self, problem: str, candidates: Sequence[str] = ()) -> Failure:

@@ -9,8 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from adapter.core import paging as answers
-from adapter.core import shared_cache
+from adapter.core import paging, shared_cache
 from adapter.core.attempt import Attempt
 from adapter.core.cache import DEFAULT_MEGABYTES, Cache
 from adapter.core.call import Call
@@ -166,7 +165,7 @@ class Engine:
             await attempt.settle()
             if unsaved := attempt.note_unsaved():
                 answer = {**answer, "unsaved": unsaved}
-        finished = answers.finish(answer, arguments, query)
+        finished = paging.finish(answer, arguments, query)
         return await _with_symbol_fields(query, finished) if arguments.get("detailed") else finished
 
     async def close(self) -> None:

@@ -61,9 +61,9 @@ class Filter:
         self._include, self._exclude = _either(included), _either(excluded)
         self._verdicts: dict[str, bool] = {}
         is_rule = bool(arguments.get(IS_RULE) or arguments.get("expect_none"))
-        self._mind_empty_globs(included, is_rule)
+        self._check_empty_globs(included, is_rule)
         if (given or arguments.get("expect_none")) and "since" not in arguments:  # a deleted file may be in scope
-            self._mind_empty_selection(only_sources=bool(arguments.get("expect_none")))
+            self._check_empty_selection(only_sources=bool(arguments.get("expect_none")))
         for path in excluded if is_rule else ():
             if not os.path.lexists(query.view.path(path)) and not self._matches_a_file(excluded[path]):
                 warnings_of(query)[f"!{path} in paths excludes no file."] = None
@@ -72,7 +72,7 @@ class Filter:
         checkpoint()
         return any(map(re.compile(pattern, re.DOTALL).fullmatch, self._query.snapshot.project))
 
-    def _mind_empty_globs(self, included: dict[str, str], is_rule: bool) -> None:
+    def _check_empty_globs(self, included: dict[str, str], is_rule: bool) -> None:
         """A question goes on with the other paths, if there are any. A rule must not pass for want of files."""
         globs = (path for path in included if is_glob(path) and path not in self.named)
         empty = [path for path in globs if not self._matches_a_file(included[path])]
@@ -89,7 +89,7 @@ class Filter:
         wider = (f"{folder}/**/{base}", f"**/{glob}") if folder else ()
         return [each for each in wider if self._matches_a_file(glob_pattern(each))]
 
-    def _mind_empty_selection(self, only_sources: bool) -> None:
+    def _check_empty_selection(self, only_sources: bool) -> None:
         if not self.narrows or (self.scope == "all" and not self._include):
             return
         files = filter(self.by_name, self._query.snapshot.project)

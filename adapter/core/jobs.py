@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol
 
-from adapter.core import paging as answers
+from adapter.core import paging
 from adapter.core.call import Call, deadlines
 from adapter.core.query import Answer, Arguments, Operation, Query
 from adapter.core.roots.lifecycle import Lifecycle
@@ -115,7 +115,7 @@ class Job:
             return {}
         try:
             await query.confirm()
-            answer = answers.finish(offers[-1](), self._arguments, query)
+            answer = paging.finish(offers[-1](), self._arguments, query)
         except (FilesMoved, Failure):
             return {}
         return {key: value for key, value in answer.items() if key != "next"}

@@ -11,11 +11,11 @@ from adapter.core.call import Call
 from adapter.core.paging import Item
 from adapter.core.query import Answer, Arguments, Query
 from adapter.edits import verdict
+from adapter.edits.affected import basis_of, watched
 from adapter.edits.delivery import delivered, routed
 from adapter.edits.guard import refuse_unsafe
 from adapter.edits.journal import Journal, uninterrupted
 from adapter.edits.plan import Plan
-from adapter.edits.reach import basis_of, watched
 from adapter.edits.writer import Overtaken
 from lsp_clients.base.errors import Failure, FilesMoved
 

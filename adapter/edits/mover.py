@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from adapter.core.uses import Key
 from adapter.edits.dialect.lookup import find_dialect, settled, source_of
 from adapter.edits.draft import Draft
+from adapter.edits.refusals import refusal_at
 from adapter.edits.source import Source
-from adapter.edits.subject import refusal_at
 from adapter.semantics.declarations import files_spelling
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import (

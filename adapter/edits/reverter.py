@@ -23,7 +23,7 @@ class Reverter(Writer):
             self._make(folder, mode)
         for change in self._changes:
             with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-                os.unlink(self._beside(change, digest_of(change.file)))
+                os.unlink(self._sibling_path(change, digest_of(change.file)))
             self._drop(self._spare(change), change.file, change.before, partly=True)
             if change.before is not None and self.current(change.file) == change.after:
                 self._stage(_reversed(change), self._spare(change))

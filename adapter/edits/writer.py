@@ -190,9 +190,9 @@ class Writer:
 
     def _spare(self, change: Change, purpose: str = "") -> str:
         # An lspan with another state folder or root takes no turns with this one, so it must have other names.
-        return self._beside(change, digest_of(change.file, purpose, self._displaced.folder))
+        return self._sibling_path(change, digest_of(change.file, purpose, self._displaced.folder))
 
-    def _beside(self, change: Change, digest: str) -> str:
+    def _sibling_path(self, change: Change, digest: str) -> str:
         return os.path.join(self._root, os.path.dirname(change.file), f".lspan-{digest[:12]}.tmp")
 
 

@@ -4,12 +4,13 @@ import os
 import stat
 
 from adapter.files.corpus import UNREADABLE, Corpus
-from adapter.files.encoding import BINARY, SIZE_LIMIT, TOO_LARGE, decode, is_binary, is_misread
+from adapter.files.encoding import BINARY, TOO_LARGE, decode, is_binary, is_misread
 from lsp_clients.base.errors import FilesMoved
 from lsp_clients.base.files import Entry, Stamp, digest
 from lsp_clients.base.lru import Lru
 from lsp_clients.base.positions import Text
 from lsp_clients.editor.link import Editors
+from lsp_clients.lsp.documents import SIZE_LIMIT
 
 _CORPORA = 24
 

@@ -4,11 +4,12 @@ import string
 from collections.abc import Callable
 from typing import NamedTuple
 
-from adapter.files.encoding import SIZE_LIMIT, decode, is_binary, is_misread
+from adapter.files.encoding import decode, is_binary, is_misread
 from adapter.files.roles import is_minified, role_of
 from adapter.files.snapshot import Snapshot
 from lsp_clients.base.files import Stamp, digest
 from lsp_clients.base.turns import checkpoint
+from lsp_clients.lsp.documents import SIZE_LIMIT
 
 UNREADABLE = "unreadable"
 _PIECE = 1 << 18

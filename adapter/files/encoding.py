@@ -4,7 +4,7 @@ import codecs
 import re
 from typing import NamedTuple
 
-from lsp_clients.lsp.documents import SIZE_LIMIT as SIZE_LIMIT
+from lsp_clients.lsp.documents import SIZE_LIMIT
 
 BINARY = "it is binary"
 TOO_LARGE = f"it is larger than {SIZE_LIMIT >> 20} MiB"

@@ -68,7 +68,7 @@ class Conventions(Part):
         """Why a tool may depend on its name. `used` says whether any code of the project spells that."""
         return None
 
-    def asked_of_heirs(self, member: Symbol, owner: Symbol) -> bool:
+    def asked_of_inheritors(self, member: Symbol, owner: Symbol) -> bool:
         """Whether a library's base type could find such a member by its name, without declaring it."""
         return False
 
@@ -115,7 +115,9 @@ class Conventions(Part):
         """The constants whose value would change without this one."""
         return []
 
-    async def registrar(self, query: Query, declaration: Declaration, of_heirs: bool = False) -> Declaration | None:
+    async def registrar(
+        self, query: Query, declaration: Declaration, of_inheritors: bool = False
+    ) -> Declaration | None:
         """The class that may keep a list of its subclasses, with this one in it, or else this one's subclasses."""
         return None
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 
 from adapter.core.paging import Item, excerpt
 from adapter.core.query import Query
-from adapter.files.encoding import SIZE_LIMIT
 from adapter.model.symbols import Outline, Symbol
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import one_line, whole_word
@@ -16,6 +15,7 @@ from lsp_clients.base.positions import Text
 from lsp_clients.base.turns import checkpoint
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.lsp.client import ServerSymbol
+from lsp_clients.lsp.documents import SIZE_LIMIT
 
 _WINDOW = 4 << 20
 _SEARCHED_LIMIT = 8 * SIZE_LIMIT

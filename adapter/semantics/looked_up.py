@@ -50,7 +50,7 @@ async def _by_a_base(
     outer = await owner_of(query, owner) if owner.symbol.container else None
     if outer and not owner.symbol.bases and await _by_a_base(query, owner, outer, rules, used=False):
         return Reason(f"a library may read all of {owner.symbol.name}", owner.place)
-    if not rules.asked_of_heirs(member.symbol, owner.symbol):
+    if not rules.asked_of_inheritors(member.symbol, owner.symbol):
         return None
     bases = await library_bases(query, owner)
     for file in files_spelling(query, member.symbol.name, dict.fromkeys(each.file for each in bases), False):

@@ -35,7 +35,7 @@ def note_broken_body(query: Query, declaration: Declaration) -> None:
             return query.gap("syntax", file, f"a syntax error on line {line} may hide a call")
 
 
-class Spellings:
+class Occurrences:
     def __init__(self, query: Query, name: str) -> None:
         self._query, self._name = query, name
         self._files: list[str] = []

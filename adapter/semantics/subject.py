@@ -65,7 +65,7 @@ def note_implicit_use(query: Query, subject: Subject) -> None:
         query.gap("implicit", f"implicit calls of {subject.name}", reason)
 
 
-async def mind_libraries(query: Query, admits: Filter, place: Place) -> None:
+async def note_unsearched_libraries(query: Query, admits: Filter, place: Place) -> None:
     """Libraries cannot use the project's symbols, but they do use their own."""
     if admits.scope != "all":
         return

@@ -1,7 +1,6 @@
 """The tools that a pipeline gates on."""
 
-from adapter.tools.review import diagnostics as diagnose
-from adapter.tools.review import impact, unused
+from adapter.tools.review import diagnostics, impact, unused
 from adapter.tools.run import tools as runners
 from adapter.tools.workspace import tools as workspace
 from lsp_clients.lsp.capabilities import SEVERITIES
@@ -18,7 +17,7 @@ ROWS = (
     Tool("diagnostics", "diagnose", "Current errors and warnings in paths, or in the whole project.",
          (*FILTERED, Argument("severity", "The least to show. Default warning.", default="warning", choices=SEVERITIES),
           Argument("since", "A git ref: only new problems."), _SHARD, *PAGED, TIMEOUT),
-         diagnose.diagnostics, positional=("paths",), core=True, long=True, formats=FINDINGS),
+         diagnostics.diagnostics, positional=("paths",), core=True, long=True, formats=FINDINGS),
 
     Tool("build", "run", "Compile the project and its tests with its own tool; errors come as locations.",
          (PATHS, flag("rebuild", "Clean first."), *_RUN),

@@ -77,7 +77,7 @@ class Dialect(Indentation, Part):
             return "\n"
         return "\n" * (2 if source.indent_at(neighbour[0]) else self.top_level_gap + 1)
 
-    def beside(self, source: Source, neighbour: tuple[int, int], text: str, after: bool) -> Replacement:
+    def insert_adjacent(self, source: Source, neighbour: tuple[int, int], text: str, after: bool) -> Replacement:
         start, end = neighbour
         step, gap = self.step(source), self.gap(source, neighbour, text)
         indent = source.indent_at(start) + step * (not source.starts_line(source.doc_start(start)))
@@ -89,13 +89,13 @@ class Dialect(Indentation, Part):
         return Replacement(at, at, f"{gap}{indent}{text}" + f"\n{indent}" * (source.past_remark(end) is None))
 
     def next_to(self, site: Site, text: str, after: bool) -> Replacement:
-        return self.beside(site.source, (site.symbol.start, site.symbol.end), text, after)
+        return self.insert_adjacent(site.source, (site.symbol.start, site.symbol.end), text, after)
 
     def inside(self, site: Site, text: str, last: bool) -> Replacement:
         source, body = site.source, self.body(site)
         members = source.items(body) if body else []
         if body and members and source.starts_line(source.doc_start(parser.start(members[0]))):
-            return self.beside(source, self.extent(members[-1 if last else 0]), text, last)
+            return self.insert_adjacent(source, self.extent(members[-1 if last else 0]), text, last)
         # A body that is empty or on one line is written anew.
         parts = body.named_children() if body else []
         old = [source.content[parser.start(parts[0]) : parser.end(parts[-1])]] if parts else []
@@ -104,7 +104,9 @@ class Dialect(Indentation, Part):
 
     def at_top_level(self, source: Source, text: str, last: bool) -> Replacement:
         if not last and (symbols := source.outline.symbols):
-            return self.beside(source, span(source.nodes_around(symbols[0].at, symbols[0].at + 1)[-2]), text, False)
+            return self.insert_adjacent(
+                source, span(source.nodes_around(symbols[0].at, symbols[0].at + 1)[-2]), text, False
+            )
         text, at = self.fitted(text, "", self.step(source)), source.line_end(len(source.content.rstrip()))
         if not source.content.strip():
             return Replacement(0, len(source.content), f"{text}\n")

@@ -6,7 +6,7 @@ import re
 from fnmatch import fnmatchcase
 
 from adapter.core.query import Query
-from adapter.languages.go import values as go_values
+from adapter.languages.go import values
 from adapter.semantics import types
 from adapter.semantics.conventions import Conventions, Span
 from adapter.semantics.declarations import files_spelling
@@ -45,17 +45,17 @@ class GoConventions(Conventions):
 
     def loaders(self, query: Query, file: str) -> list[str]:
         folder, sources = os.path.dirname(file), query.sources(query.spec(file))
-        beside = [each for each in sources if os.path.dirname(each) == folder]
+        in_folder = [each for each in sources if os.path.dirname(each) == folder]
         if file.endswith("_test.go"):
-            return [each for each in beside if each.endswith("_test.go")]
+            return [each for each in in_folder if each.endswith("_test.go")]
         module = nearest(file, (os.path.dirname(each) for each in query.snapshot.inputs if each.endswith("go.mod")))
         manifest = "" if module is None else query.view.text(os.path.join(module, "go.mod")).content
         named = re.search(r'^module\s+"?([^\s"]+)', manifest, re.MULTILINE)
         path = f"{named[1]}/{folder[len(module or '') :].lstrip('/')}".rstrip("/") if named else ""
-        return beside + (files_spelling(query, f'{path}"', sources) if path else [])
+        return in_folder + (files_spelling(query, f'{path}"', sources) if path else [])
 
     def running(self, root: Node) -> list[Span]:
-        return go_values.running(root)
+        return values.running(root)
 
     def code_comments(self, file: str, content: str, comments: list[Span]) -> list[Span]:
         """Also the C code above `import "C"`, and the output that an example must give."""
@@ -85,10 +85,10 @@ class GoConventions(Conventions):
         return found
 
     def is_set_by_position(self, query: Query, declaration: Declaration) -> bool:
-        return declaration.symbol.kind == "field" and go_values.is_positional(query, declaration)
+        return declaration.symbol.kind == "field" and values.is_positional(query, declaration)
 
     def counted_from(self, query: Query, declaration: Declaration) -> list[Declaration]:
-        return go_values.counted_from(query, declaration) if declaration.symbol.kind == "constant" else []
+        return values.counted_from(query, declaration) if declaration.symbol.kind == "constant" else []
 
     async def is_promoted_unseen(self, query: Query, member: Declaration) -> bool:
         owner = await owner_of(query, member) if member.symbol.kind == "method" else None

@@ -53,7 +53,7 @@ class GoDialect(Dialect):
     def next_to(self, site: Site, text: str, after: bool) -> Replacement:
         """A whole declaration cannot stand in a type or a group."""
         if _DECLARATION.match(text):
-            return self.beside(site.source, span(top_node(site)), text, after)
+            return self.insert_adjacent(site.source, span(top_node(site)), text, after)
         return super().next_to(site, text, after)
 
     def inside(self, site: Site, text: str, last: bool) -> Replacement:

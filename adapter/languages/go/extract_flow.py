@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from adapter.core.query import Query
-from adapter.languages.go import extract_jumps as go_jumps
+from adapter.languages.go import extract_jumps
 from adapter.languages.go.extract_places import UNCHECKED, declaration_of, is_addressed, needing_address, whole
 from adapter.syntax import parser
 from adapter.syntax.grammar import is_field
@@ -169,7 +169,7 @@ async def reviewed(query: Query, selection: Selection, new: str, name: str) -> t
     results = [each.text() for each in call.named_children()[0].named_children()] if call else []
     lists = filter(None, map(made[0].field, ("receiver", "parameters")))
     passed = [word.text() for listed in lists for each in listed.children() for word in each.field_children("name")]
-    new, doubt = go_jumps.mended(selection, new, made[0], call, results, passed) if call else (new, None)
+    new, doubt = extract_jumps.mended(selection, new, made[0], call, results, passed) if call else (new, None)
     if doubt:
         return new, doubt
     if any(each.text() == "recover()" and not _is_captured(each, selection) for each in found_in(selection, _EFFECTS)):

@@ -44,16 +44,16 @@ class GoMover(Packages):
 
     async def move_declaration(self, declaration: Declaration, to: str) -> None:
         file, name, draft = declaration.file, declaration.symbol.name, self.draft
-        beside = self.declared_beside(file)
+        in_package = self.declared_in_package(file)
         crosses = os.path.dirname(file) != os.path.dirname(to)
         moving = [
             declaration,
-            *(each for each in beside if each.symbol.container == name and (crosses or each.file == file)),
+            *(each for each in in_package if each.symbol.container == name and (crosses or each.file == file)),
         ]
         constraints = {
             _constraint(self.source(each)) for each in (*(each.file for each in moving), to) if each in self.sources
         }
-        if len(constraints) > 1 or sum(each.symbol.path == name for each in beside) > 1:
+        if len(constraints) > 1 or sum(each.symbol.path == name for each in in_package) > 1:
             raise Failure("unsupported", f"{name} or {to} is built for some platforms or tags alone. Move it by hand.")
         top = top_node(Site(self.source(file), declaration.symbol))
         if parser.start(top) != declaration.symbol.start and top.find(kind="iota"):

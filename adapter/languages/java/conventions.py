@@ -35,7 +35,7 @@ class JavaConventions(JvmConventions):
             return "a framework may take it for a property of its annotated class"
         return None
 
-    def asked_of_heirs(self, member: Symbol, owner: Symbol) -> bool:
+    def asked_of_inheritors(self, member: Symbol, owner: Symbol) -> bool:
         """A library may make an interface's methods from their names."""
         return owner.kind == "interface" and member.kind == "method" and bool(re.search("By[A-Z]", member.name))
 

@@ -35,7 +35,9 @@ class JavaDialect(Dialect):
         source, symbol = site
         if symbol.kind != "enum_member":
             field = site.nodes[-1].parent() if self.is_listed(site) else None  # int a, b;
-            return self.beside(source, span(field), text, after) if field else super().next_to(site, text, after)
+            return (
+                self.insert_adjacent(source, span(field), text, after) if field else super().next_to(site, text, after)
+            )
         indent, following = source.indent_at(symbol.start), site.nodes[-1].next()
         start = source.doc_start(symbol.start)
         text, gap = self.fitted(text, indent, self.step(source)).rstrip(","), " "
@@ -59,7 +61,7 @@ class JavaDialect(Dialect):
             return self.next_to(Site(source, constants[-1 if last else 0]), text, last)
         rest = next((each for each in body.children() if each.kind() == "enum_body_declarations"), None)
         if rest and (members := source.items(rest)):
-            return self.beside(source, span(members[-1 if last else 0]), text, last)
+            return self.insert_adjacent(source, span(members[-1 if last else 0]), text, last)
         closing = parser.end(body) - 1
         end = parser.end([each for each in body.children() if each.kind() not in self.grammar.comments][-2])
         indent, step = source.indent_at(site.symbol.at), self.step(source)

@@ -54,7 +54,7 @@ class JavaMover(PackageMover):
             for name in self._types(file):
                 self.refuse_taken(name, [each for each in self._files_of(package) if each not in self.new_packages])
                 self.old_names.add(f"{self.package(file)}.{name}")
-                self.mind_neighbours(name)
+                self.note_other_languages(name)
                 files.update(self.spelling(name))
         emptied = {}
         for old in self._homes:

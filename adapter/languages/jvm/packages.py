@@ -25,7 +25,7 @@ class PackageMover(Mover):
         super().__init__(draft, force)
         self.new_packages: dict[str, str] = {}  # of the files whose package changes
 
-    def mind_neighbours(self, name: str) -> None:
+    def note_other_languages(self, name: str) -> None:
         """Other languages on the JVM can use the name too, and no check would show it."""
         others = (each for each in self.query.snapshot.ending_in(_JVM) if not each.endswith(f".{self.language}"))
         for file in files_spelling(self.query, name, others):
@@ -60,11 +60,11 @@ class PackageMover(Mover):
         """For a new file, where `root` is the source folder that its code comes from."""
         folder = os.path.dirname(to)
         usual = _USUAL_ROOT.match(folder)
-        beside = next(
+        sibling = next(
             (each for each in self.sources if os.path.dirname(each) == folder and each not in self.draft.moves), None
         )
-        if beside and self.package(beside):
-            return self.package(beside)
+        if sibling and self.package(sibling):
+            return self.package(sibling)
         root = usual[0] if usual else root
         if root is None or not inside(folder, root):
             raise Failure(

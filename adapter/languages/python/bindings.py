@@ -99,8 +99,8 @@ class Names:
     def resolve(self, dotted: str, user: Declaration) -> Bound | None:
         """What a name means in the head of a declaration."""
         first, *rest = dotted.split(".")
-        beside = self._finder.members(user.file, user.symbol.container)
-        earlier = [each for each in beside if each.symbol.name == first and each.symbol.at < user.symbol.start]
+        siblings = self._finder.members(user.file, user.symbol.container)
+        earlier = [each for each in siblings if each.symbol.name == first and each.symbol.at < user.symbol.start]
         found = earlier[-1] if earlier else self.of(user.file).get(first)
         if found == user:  # `class A(A)` extends the one that it imported
             imported = (each for _, name, each in self._imports(user.file) if name == first)

@@ -107,10 +107,10 @@ class PythonConventions(Conventions):
         name = os.path.basename(os.path.splitext(file)[0].removesuffix("/__init__"))
         spelt = (each for user in self.loaders(query, file) for each in query.index.occurrences(query.view, user, name))
         kinds = {each.kind for each in spelt}
-        beside = query.view.corpus.holding(query.snapshot, query.catalog.endings(query.spec(file)), name)
-        return "import" not in kinds and ("string" in kinds or any(role_of(each) == "config" for each in beside))
+        other_files = query.view.corpus.holding(query.snapshot, query.catalog.endings(query.spec(file)), name)
+        return "import" not in kinds and ("string" in kinds or any(role_of(each) == "config" for each in other_files))
 
-    def asked_of_heirs(self, member: Symbol, owner: Symbol) -> bool:
+    def asked_of_inheritors(self, member: Symbol, owner: Symbol) -> bool:
         return not member.name.startswith("__")
 
     def is_standard(self, file: str) -> bool:
@@ -168,9 +168,11 @@ class PythonConventions(Conventions):
         scope = next(local, root) if target.kind() == "identifier" else root
         return bool(re.search(rf"[(,=]\s*{re.escape(target.text())}\s*[,)\n]", scope.text() + "\n"))
 
-    async def registrar(self, query: Query, declaration: Declaration, of_heirs: bool = False) -> Declaration | None:
+    async def registrar(
+        self, query: Query, declaration: Declaration, of_inheritors: bool = False
+    ) -> Declaration | None:
         symbol = declaration.symbol
-        if symbol.kind != "class" or not (of_heirs or symbol.bases or _METACLASS.search(symbol.signature)):
+        if symbol.kind != "class" or not (of_inheritors or symbol.bases or _METACLASS.search(symbol.signature)):
             return None
         sources = query.sources(query.spec(declaration.file))
         listing = query.memo("list subclasses", lambda: files_spelling(query, "__subclasses__", sources, False))
@@ -181,7 +183,7 @@ class PythonConventions(Conventions):
                 continue
             code = query.view.text(each.file).content[each.symbol.start : each.symbol.end]
             hooked = "def __init_subclass__" in code or files_spelling(query, each.symbol.name, listing, False)
-            if _METACLASS.search(each.symbol.signature) or (hooked and (of_heirs or each != declaration)):
+            if _METACLASS.search(each.symbol.signature) or (hooked and (of_inheritors or each != declaration)):
                 return each
         return None
 

@@ -71,10 +71,10 @@ class PythonDialect(Dialect):
             raise Failure("unsupported", f"{site.symbol.name} shares its value with other names. Use replace_text.")
         return super().value_edit(site, text)
 
-    def beside(self, source: Source, neighbour: tuple[int, int], text: str, after: bool) -> Replacement:
+    def insert_adjacent(self, source: Source, neighbour: tuple[int, int], text: str, after: bool) -> Replacement:
         if not source.starts_line(neighbour[0]) or source.past_remark(neighbour[1]) is None:
             raise Failure("unsupported", "The target shares its line with other code. Insert first or last instead.")
-        return super().beside(source, neighbour, text, after)
+        return super().insert_adjacent(source, neighbour, text, after)
 
     def inside(self, site: Site, text: str, last: bool) -> Replacement:
         source, body = site.source, self.body(site)
@@ -86,13 +86,13 @@ class PythonDialect(Dialect):
                 return self.body_edit(site, text)
             return Replacement(start, end, self.fitted(text, source.indent_at(start), self.step(source)))
         if real != members and not last and source.starts_line(parser.start(members[0])):
-            return self.beside(source, span(real[0] if real else members[0]), text, after=not real)
+            return self.insert_adjacent(source, span(real[0] if real else members[0]), text, after=not real)
         return super().inside(site, text, last)
 
     def at_top_level(self, source: Source, text: str, last: bool) -> Replacement:
         main = next((each for each in source.items(source.root) if _MAIN.match(each.text())), None)
         if main and last:
-            return self.beside(source, span(main), text, after=False)
+            return self.insert_adjacent(source, span(main), text, after=False)
         return super().at_top_level(source, text, last)
 
     def is_listed(self, site: Site) -> bool:

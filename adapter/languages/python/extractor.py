@@ -7,7 +7,7 @@ import re
 import tempfile
 
 from adapter.core.query import Answer
-from adapter.languages.python import extract_flow as python_flow
+from adapter.languages.python import extract_flow
 from adapter.syntax import parser
 from adapter.tools.transform.extractor import Extractor
 from lsp_clients.base.errors import Failure
@@ -45,7 +45,7 @@ def _with_own_indentation(text: Text, span: Span, kind: str, name: str) -> tuple
     try:
         new = _by_rope(plain.content, plain.offset(*ends[0]), plain.offset(*ends[1]), kind, name, width)
         start, end = ((line, len(spaced[line - 1][: col - 1].encode())) for line, col in ends)
-        doubt = python_flow.why_changed(plain.content, new, start, end, name, kind)
+        doubt = extract_flow.why_changed(plain.content, new, start, end, name, kind)
     except (SyntaxError, ValueError) as error:
         reason = str(error).replace("module.py", span.file).rstrip(".")
         raise Failure("refused", f"This cannot be extracted: {reason}. Choose another range.") from None

@@ -4,7 +4,7 @@ from adapter.edits.dialect.dialect import Dialect
 from adapter.edits.dialect.model import Import, Parameter, Passed, Site
 from adapter.edits.plan import Replacement
 from adapter.edits.source import Source
-from adapter.languages.scala import names as scala_names
+from adapter.languages.scala import identifiers
 from adapter.model.symbols import TYPE_KINDS, Symbol
 from adapter.syntax import parser
 from adapter.syntax.language import (
@@ -40,7 +40,7 @@ class ScalaDialect(Dialect):
         return list(map(span, parser.find_kinds(source.root, ("string", "interpolated_string"))))
 
     def extent(self, declaration: Node) -> tuple[int, int]:
-        return parser.start(declaration), scala_names.end_of(declaration)
+        return parser.start(declaration), identifiers.end_of(declaration)
 
     def braces(self, body: Node) -> tuple[int, int] | None:
         return super().braces(body) if body.kind() == "block" or body.kind().endswith("_body") else None
@@ -77,7 +77,9 @@ class ScalaDialect(Dialect):
             raise Failure("unsupported", f"{site.symbol.name} is a parameter. Insert first or last in its class.")
         cases = site.nodes[-1].parent() if "enum_case" in site.nodes[-1].kind() else None
         return (
-            self.beside(site.source, self.extent(cases), text, after) if cases else super().next_to(site, text, after)
+            self.insert_adjacent(site.source, self.extent(cases), text, after)
+            if cases
+            else super().next_to(site, text, after)
         )
 
     def removal(self, site: Site) -> Replacement:

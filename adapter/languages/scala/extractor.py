@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from adapter.core.query import Answer
-from adapter.languages.scala import names as scala_names
+from adapter.languages.scala import identifiers
 from adapter.languages.scala.index.loading import index_for
 from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.document import Document, ids_in
@@ -128,7 +128,7 @@ def _is_by_name(code: _Code, node: Node, parent: Node) -> bool:
         return False
     while inner := callee.field("function") or callee.field("field"):
         callee = inner
-    methods = filter(None, (code.compiled.info(each.symbol) for each in code.document.at(scala_names.bare(callee)[1])))
+    methods = filter(None, (code.compiled.info(each.symbol) for each in code.document.at(identifiers.bare(callee)[1])))
     show = Renderer(code.compiled, code.document)
     taken = (each for info in methods for one in info.signature.method.parameter_lists for each in show.scope(one))
     return bool(_BY_NAME.match(callee.text())) or any(each.signature.value.type.HasField("by_name") for each in taken)
@@ -176,7 +176,7 @@ def _function(code: _Code, name: str) -> tuple[str, dict[str, Any]]:
     statement = _statement(code, eagerly=False) if local else member
     indent = code.indent_at(parser.start(statement))
     passed = [] if local else [document.infos[each].display_name for each in captured]
-    passed = [each if scala_names.is_name(each) else f"`{each}`" for each in passed]
+    passed = [each if identifiers.is_name(each) else f"`{each}`" for each in passed]
     body = "\n".join([f"{indent}  {code.moved(indent + '  ')}", *[f"{indent}  {outputs}"] * bool(outputs)])
     parameters = ", ".join(f"{each}: {type}" for each, type in zip(passed, types, strict=False))
     definition = f"def {name}({parameters}) = {{\n{body}\n{indent}}}"

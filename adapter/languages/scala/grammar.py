@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from adapter.languages.scala import names as scala_names
-from adapter.languages.scala.names import bare, type_name
+from adapter.languages.scala import identifiers
+from adapter.languages.scala.identifiers import bare, type_name
 from adapter.model.symbols import Alias, Mention, Occurrence, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, head
@@ -35,7 +35,7 @@ def _bound_by(pattern: Node) -> list[Node]:
     names = pattern.find_all(kind="identifier")
     if pattern.kind() == "identifiers":
         return names
-    return [each for each in names if each.text()[:1].islower() and not scala_names.is_in_path(each)]
+    return [each for each in names if each.text()[:1].islower() and not identifiers.is_in_path(each)]
 
 
 def _parameter_types(node: Node) -> tuple[str, ...]:
@@ -44,7 +44,7 @@ def _parameter_types(node: Node) -> tuple[str, ...]:
     scopes = (each for one in (node, *node.ancestors()) for each in one.named_children()[:4]) if types else ()
     lists = (each for each in scopes if each.kind() == "type_parameters")
     variables = {re.sub(r"^[+-]", "", name.text()) for one in lists for name in one.named_children()}
-    names = (scala_names.erased(each) for each in types)
+    names = (identifiers.erased(each) for each in types)
     return tuple(f"*{name}" if name in variables else name for name in names)
 
 
@@ -58,12 +58,12 @@ class ScalaGrammar(Grammar):
     identifiers = ("identifier", "type_identifier", "operator_identifier")
     comments = ("comment", "block_comment")
     strings = ("string",)
-    keywords = scala_names.KEYWORDS
+    keywords = identifiers.KEYWORDS
     dynamic_members = True
     neighbours = (".java",)
 
     def is_name(self, word: str) -> bool:
-        return scala_names.is_name(word)
+        return identifiers.is_name(word)
 
     def outline(self, root: Node, text: Text) -> Outline:
         symbols: list[Symbol] = []
@@ -106,16 +106,16 @@ class ScalaGrammar(Grammar):
             if value
             else text.content[parser.start(first) : parser.end(node)]
         )
-        end = scala_names.end_of(node)
+        end = identifiers.end_of(node)
         for name in _names(node):
             word, at = bare(name)
             symbol = self.symbol(
                 text, name, _kind(node, word, owner, member), container, node, signature.rstrip(" \t\r\n=:")
             )
             if name.kind() == "given":
-                word = scala_names.given_name(node)
+                word = identifiers.given_name(node)
             is_term = symbol.kind in ("function", "method", "constructor", "field")
-            own = ["quoted"] * (not scala_names.is_plain(word)) + ["alias"] * (kind == "type_definition")
+            own = ["quoted"] * (not identifiers.is_plain(word)) + ["alias"] * (kind == "type_definition")
             own += ["bare"] * (kind in _FUNCTIONS and not any(each.kind() == "parameters" for each in parts))
             yield symbol._replace(
                 name=word, at=at, col=symbol.col + at - symbol.at, end=end, flags=(*flags, *own),
@@ -133,7 +133,7 @@ class ScalaGrammar(Grammar):
         return [each._replace(name=each.name.strip("`"), at=each.at + each.name.startswith("`")) for each in found]
 
     def classify(self, node: Node, parent: Node) -> tuple[str, bool]:
-        return scala_names.classify(node, parent)
+        return identifiers.classify(node, parent)
 
     def module(self, file: str, package: str, exists: Callable[[str], bool]) -> str:
         return package
@@ -149,7 +149,7 @@ class ScalaGrammar(Grammar):
         return "" if name.startswith("given_") or not name.isidentifier() else name
 
     def ancestry(self, own: str, parents: list[list[str]]) -> list[str]:
-        return scala_names.linearized(own, parents)
+        return identifiers.linearized(own, parents)
 
     def implicit_use(self, symbol: Symbol) -> str | None:
         unspelt = symbol.kind in ("method", "constructor") and _UNSPELT.fullmatch(symbol.name)

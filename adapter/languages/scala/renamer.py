@@ -6,7 +6,7 @@ from collections import defaultdict
 from adapter.core.query import Query
 from adapter.core.uses import Subject, Uses
 from adapter.edits.plan import Replacement
-from adapter.languages.scala import names as scala_names
+from adapter.languages.scala import identifiers
 from adapter.languages.scala.index.loading import index_for
 from adapter.languages.scala.index.symbols import place_of
 from adapter.languages.scala.index.uses import Recorded, recorded_uses
@@ -49,7 +49,7 @@ def _replacements(
     edits: dict[str, set[Replacement]] = defaultdict(set)
     spelt = [key for key in uses.found if key not in uses.unspelt and (alias is None or key[0] == place.file)]
     for file, at in spelt if alias is None else [*spelt, (place.file, alias)]:
-        node = scala_names.node_at(query.index.tree(query.view, file), at)
+        node = identifiers.node_at(query.index.tree(query.view, file), at)
         content = compiled.documents[file].text.content
         word = re.compile(rf"{re.escape(old)}(_=)?").match(content, at)
         if word and (node.text().strip("`") == word[0] or "identifier" not in node.kind()):

@@ -16,7 +16,7 @@ from adapter.semantics.ledger.ignored import in_ignored_sources
 from adapter.semantics.ledger.model import OTHER, Entry, Finding, Ledger
 from adapter.semantics.ledger.naming import Spelling, name_around
 from adapter.semantics.ledger.other_files import Reader, in_file_name
-from adapter.semantics.ledger.sought import Sought, mind_library_base, sought_of
+from adapter.semantics.ledger.sought import Sought, learn_library_base, sought_of
 from adapter.semantics.ledger.sources import SourceReader
 from adapter.semantics.lookup import all_definitions, place_of
 from adapter.semantics.subject import find_uses, subject_at
@@ -45,7 +45,7 @@ class _Account:
     def __init__(self, query: Query, subject: Subject, uses: Uses, sought: Sought) -> None:
         self._query, self._subject, self._uses, self._sought = query, subject, uses, sought
         self._spec = query.spec(subject.origin.file)
-        self._ledger = Ledger(self._spec, uses, {}, is_local=sought.reach == "local")
+        self._ledger = Ledger(self._spec, uses, {}, is_local=sought.level == "local")
 
     def _enter(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
@@ -53,14 +53,14 @@ class _Account:
 
     async def draw_up(self) -> Ledger:
         sought = self._sought
-        if sought.reach in ("local", "parameter"):
+        if sought.level in ("local", "parameter"):
             await self._scoped()
             return self._ledger
         sources = self._sources()
         await self._note_rivals(sources)
         await self._everywhere(sources)
         if not sought.has_rivals and self._ledger.possible(Odds.LIKELY):
-            await mind_library_base(self._query, sought, self._subject)
+            await learn_library_base(self._query, sought, self._subject)
             if sought.has_rivals:
                 self._ledger.entries.clear()
                 await self._everywhere(sources)
@@ -139,7 +139,7 @@ class _Account:
     def _owners_of_property(self, outline: Outline) -> set[str]:
         """Other types with a field that the symbol, an accessor, is named after. A tool may give them one too."""
         sought = self._sought
-        words = [each.word for each in sought.spellings if each.in_code == "nothing" and sought.reach == "member"]
+        words = [each.word for each in sought.spellings if each.in_code == "nothing" and sought.level == "member"]
         fields = (each for word in words for each in outline.named(word) if each.kind == "field")
         return {each.container.rpartition(".")[2] for each in fields} - sought.holders
 
@@ -157,12 +157,12 @@ class _Account:
         self._enter(in_ignored_sources(query, sought, self._uses, self._spec))
         scope = grammar_of(sought.home).scope
         for file in await self._other_files():
-            beside = Reader(sought, file, query.view.text(file).content, runs_examples)
+            reader = Reader(sought, file, query.view.text(file).content, runs_examples)
             if sought.confined and role_of(file) != "prose" and scope(file) != scope(sought.home):
-                self._enter(beside.paths())  # a linker's flag reaches it all the same
+                self._enter(reader.paths())  # a linker's flag reaches it all the same
             else:
                 self._enter(in_file_name(sought, file))
-                self._enter(beside.entries())
+                self._enter(reader.entries())
 
     def _rule_out(self, file: str) -> None:
         name = self._sought.spellings[0]
@@ -207,7 +207,7 @@ class _Account:
 
     async def _scoped(self) -> None:
         query, sought, uses = self._query, self._sought, self._uses
-        if sought.reach == "local":
+        if sought.level == "local":
             for file in sorted(filter(query.snapshot.in_project, {sought.home, *uses.files})):
                 self._enter(scoped.in_source(query, sought, uses, file))
             return
@@ -219,7 +219,7 @@ class _Account:
         for file in sources:
             self._enter(scoped.in_source(query, sought, uses, file))
         for file in await self._other_files():
-            self._enter(scoped.beside(sought, file, query.view.text(file).content, role_of(file) == "prose"))
+            self._enter(scoped.in_other_file(sought, file, query.view.text(file).content, role_of(file) == "prose"))
         for entry in self._ledger.possible(Odds.LIKELY):
             if entry.finding.kind == "declaration":
                 await self._add_injected(entry)

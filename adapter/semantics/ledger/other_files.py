@@ -39,7 +39,7 @@ def in_file_name(sought: Sought, file: str) -> Iterator[Entry]:
             finding = MENTION
         elif Scales(sought, "", "").is_path_to_it(shape):
             finding = Finding("possible", "string", "config", Odds.LIKELY)
-        elif sought.reach == "top" and not at and name[0].isupper() and role in ("config", "markup"):
+        elif sought.level == "top" and not at and name[0].isupper() and role in ("config", "markup"):
             finding = Finding("possible", "string", "config", Odds.SUSPECT)
         else:
             finding = OTHER
@@ -110,7 +110,7 @@ class Reader:
         if shape.among_words and shape.in_sentence and _QUOTED.match(shape.before):
             return MENTION
         odds = self._scales.expression(shape)
-        if self._sought.reach == "top" and self._imports_it and not shape.is_qualified:
+        if self._sought.level == "top" and self._imports_it and not shape.is_qualified:
             odds = Odds.LIKELY
         if shape.is_part and not self._scales.is_path_to_it(shape) and _QUOTED.match(shape.before):
             return self._in_path(shape, "template")
@@ -177,13 +177,13 @@ class Reader:
             return Finding(
                 "possible", "string", "config", Odds.LIKELY if role_of(self._file) == "config" else Odds.SUSPECT
             )
-        if shape.is_imported and sought.reach == "top":
+        if shape.is_imported and sought.level == "top":
             return Finding("possible", "import", "other_language", Odds.LIKELY)
         is_snapshot = ending_of(self._file) == "snap"
         if is_snapshot and sought.is_field and shape.is_label:
             return Finding("possible", "string", "config", self._scales.key())
         is_query = ending_of(self._file) == "sql" and not _QUOTED.match(shape.before)
-        if sought.reach == "member":
+        if sought.level == "member":
             is_named = (shape.is_label or is_query) and self._scales.spells_holder
         else:
             is_named = is_query and bool(_BEFORE_TABLE.search(shape.before))

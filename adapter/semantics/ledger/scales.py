@@ -47,7 +47,7 @@ class Scales:
     def is_path_to_it(self, shape: Shape) -> bool:
         sought = self._sought
         joined = shape.is_qualified or (bool(shape.joiner) and shape.joiner in sought.naming.joiners)
-        return joined and shape.qualifier in sought.holders and sought.reach in ("top", "member")
+        return joined and shape.qualifier in sought.holders and sought.level in ("top", "member")
 
     def _by_receiver(self, shape: Shape) -> Odds:
         """For a member after a receiver, where others have its name too."""
@@ -61,7 +61,7 @@ class Scales:
         if (is_part_of_holder and (receiver or not sought.in_library)) or not sought.is_read:
             return Odds.SUSPECT
         if sought.in_library or self._spells_rival:
-            return Odds.SUSPECT if self.spells_holder and sought.reach == "member" else Odds.FITTING
+            return Odds.SUSPECT if self.spells_holder and sought.level == "member" else Odds.FITTING
         return Odds.SUSPECT
 
     def own_code(self, shape: Shape, kind: str, qualified: bool, broken: bool) -> Odds:
@@ -69,7 +69,7 @@ class Scales:
         sought = self._sought
         if kind == "import" and shape.imported_from in sought.rival_modules:
             return Odds.FITTING
-        if kind == "import" and (sought.reach == "top" or shape.qualifier in sought.holders):
+        if kind == "import" and (sought.level == "top" or shape.qualifier in sought.holders):
             return Odds.LIKELY
         if qualified and not shape.is_qualified and not broken and not self._may_set_it(shape):
             return Odds.FITTING
@@ -97,11 +97,11 @@ class Scales:
     def other_code(self, shape: Shape, imported: bool) -> Odds:
         """Code in a language that can use the symbol, in a file that does or does not import its name."""
         sought = self._sought
-        if self.is_path_to_it(shape) or (imported and sought.reach == "top"):
+        if self.is_path_to_it(shape) or (imported and sought.level == "top"):
             return Odds.LIKELY
-        if sought.reach == "top" and not shape.is_qualified and _is_variable(shape):
+        if sought.level == "top" and not shape.is_qualified and _is_variable(shape):
             return Odds.FAINT
-        if sought.reach == "top":
+        if sought.level == "top":
             is_type = sought.symbol is not None and sought.symbol.kind in TYPE_KINDS
             evident = shape.is_called or sought.is_distinctive or is_type
         else:
@@ -109,7 +109,7 @@ class Scales:
             evident = shape.is_qualified or near or sought.is_distinctive
         if evident and sought.is_unique(shape.is_qualified):
             return Odds.LIKELY
-        if sought.reach == "member" and shape.is_qualified:
+        if sought.level == "member" and shape.is_qualified:
             return self._by_receiver(shape)
         if not evident:
             return Odds.FAINT
@@ -120,14 +120,14 @@ class Scales:
         sought = self._sought
         if self.is_path_to_it(shape):
             return Odds.LIKELY
-        if sought.reach == "member" and _OPENS_TAG.search(shape.before):
+        if sought.level == "member" and _OPENS_TAG.search(shape.before):
             return Odds.FAINT
-        if sought.reach == "member" and shape.is_qualified:
+        if sought.level == "member" and shape.is_qualified:
             return Odds.LIKELY if sought.is_unique(True) else self._by_receiver(shape)
-        is_evident = sought.is_distinctive or shape.is_called or (sought.reach == "member" and self.spells_holder)
+        is_evident = sought.is_distinctive or shape.is_called or (sought.level == "member" and self.spells_holder)
         if sought.is_unique(shape.is_qualified) and is_evident:
             return Odds.LIKELY
-        if sought.reach == "member":
+        if sought.level == "member":
             return Odds.SUSPECT if self.spells_holder or sought.is_unique(False) else Odds.FITTING
         if shape.is_qualified:
             return Odds.FAINT
@@ -136,14 +136,14 @@ class Scales:
     def setting(self, shape: Shape) -> Odds:
         """A key or a value in configuration, or an attribute in markup."""
         sought = self._sought
-        if self.is_path_to_it(shape) or (shape.is_imported and sought.reach == "top"):
+        if self.is_path_to_it(shape) or (shape.is_imported and sought.level == "top"):
             return Odds.LIKELY
         if not (shape.is_value or shape.is_label or shape.is_qualified or shape.is_called or sought.is_distinctive):
             return Odds.FAINT
-        plain = shape.is_value and (sought.reach == "top" or sought.reflected or self.spells_holder)
+        plain = shape.is_value and (sought.level == "top" or sought.reflected or self.spells_holder)
         if sought.is_unique(False) and (sought.is_distinctive or plain or shape.is_called):
             return Odds.LIKELY
-        is_member = sought.reach == "member" and (sought.reflected or shape.is_value)
+        is_member = sought.level == "member" and (sought.reflected or shape.is_value)
         return Odds.SUSPECT if is_member and self.spells_holder else Odds.FITTING
 
     def key(self) -> Odds:
@@ -159,14 +159,14 @@ class Scales:
         sought = self._sought
         if self.is_path_to_it(shape) and spelling.in_code != "nothing":
             return Odds.LIKELY
-        if sought.reach == "top" and shape.before.endswith("-"):  # a flag
+        if sought.level == "top" and shape.before.endswith("-"):  # a flag
             return Odds.FAINT
         is_callable = sought.symbol is not None and sought.symbol.kind in CALLABLE_KINDS
         if is_callable and re.match(r"\.\w", shape.after) and spelling.in_code == "itself":
             return Odds.FAINT
         looked_up = annotates or bool(sought.naming.reflection.search(line.before))
         is_data = bool(_BEFORE_DATA.search(line.before) or _AFTER_DATA.match(line.after))
-        is_plain_member = sought.reach == "member" and not sought.is_distinctive
+        is_plain_member = sought.level == "member" and not sought.is_distinctive
         if not sought.reflected and (
             _IN_CONSTRUCTOR.search(line.before) or (is_plain_member and _ASSIGNED.search(line.before))
         ):
@@ -181,8 +181,8 @@ class Scales:
             return Odds.SUSPECT if spelling.in_code == "itself" and is_named else Odds.FITTING
         elif not sought.reflected:
             return self.key() if sought.is_field and line.is_label else Odds.FITTING
-        if sought.reach == "member":
+        if sought.level == "member":
             near = self.spells_holder or not (sought.has_rivals or is_data)
             return Odds.SUSPECT if near and (looked_up or sought.reflected) else Odds.FITTING
-        named_beside = bool(pattern_of(sought.holders).search(line.line))
-        return Odds.SUSPECT if (looked_up and named_beside) or (sought.reflected and not is_data) else Odds.FITTING
+        holder_on_line = bool(pattern_of(sought.holders).search(line.line))
+        return Odds.SUSPECT if (looked_up and holder_on_line) or (sought.reflected and not is_data) else Odds.FITTING

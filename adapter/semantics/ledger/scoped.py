@@ -19,7 +19,7 @@ from adapter.syntax.language import grammar_of
 def in_source(query: Query, sought: Sought, uses: Uses, file: str) -> Iterator[Entry]:
     spelling, content, function = sought.spellings[0], query.view.text(file).content, sought.function
     doubted = {use.at: use.kind for use in uses.possible_in(file)}
-    injectors = _injectors(query, sought, file) if sought.reach == "parameter" else set()
+    injectors = _injectors(query, sought, file) if sought.level == "parameter" else set()
     spreads = any(re.search(rf"\b{re.escape(each)}\([^()]*\*\*", content) for each in sought.holders)
     for at in spelling.places(content):
         shape = Shape.at(content, at, at + len(spelling.word))
@@ -58,7 +58,7 @@ def _injectors(query: Query, sought: Sought, file: str) -> set[int]:
     return {each.at for each in named if sought.naming.injected.search(head_of(query, Declaration(file, each)))}
 
 
-def beside(sought: Sought, file: str, content: str, is_prose: bool) -> Iterator[Entry]:
+def in_other_file(sought: Sought, file: str, content: str, is_prose: bool) -> Iterator[Entry]:
     """Elsewhere a parameter can only be a label at a call of its function."""
     spelling, regions = sought.spellings[0], Regions(content)
     for at in spelling.places(content):

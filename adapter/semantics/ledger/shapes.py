@@ -86,8 +86,8 @@ class Shape(NamedTuple):
     @property
     def among_words(self) -> bool:
         """A plain word stands next to it, and it is not written as code is."""
-        beside = _WORD_BEFORE.search(self.before[-40:]) or _WORD_AFTER.match(self.after)
-        return bool(beside) and not self.is_qualified and not self.is_called
+        adjacent_word = _WORD_BEFORE.search(self.before[-40:]) or _WORD_AFTER.match(self.after)
+        return bool(adjacent_word) and not self.is_qualified and not self.is_called
 
     @property
     def in_sentence(self) -> bool:

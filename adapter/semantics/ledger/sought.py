@@ -19,14 +19,14 @@ from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import Language, grammar_of, language_of
 
 # Who can name it: any code, by its module; any code, through a receiver; the callers of its function; that function.
-Reach = Literal["top", "member", "parameter", "local"]
+Level = Literal["top", "member", "parameter", "local"]
 
 
 @dataclass
 class Sought:
     name: str
     home: str
-    reach: Reach
+    level: Level
     language: Language
     naming: Naming
     spellings: list[Spelling]
@@ -52,7 +52,7 @@ class Sought:
 
     @property
     def is_field(self) -> bool:
-        return self.reach == "member" and (self.symbol is None or self.symbol.kind == "field")
+        return self.level == "member" and (self.symbol is None or self.symbol.kind == "field")
 
     def is_unique(self, qualified: bool) -> bool:
         return not self.has_rivals and (qualified or not self.also_local)
@@ -98,7 +98,7 @@ async def _describe(query: Query, sought: Sought, declaration: Declaration, uses
     sought.confined, sought.injected = naming.is_confined(declared), bool(naming.injected.search(declared.head))
     if "local" in symbol.flags and not owner:
         outline = await outline_of(query, file)
-        sought.reach, sought.function = "local", outline.enclosing(symbol.at)
+        sought.level, sought.function = "local", outline.enclosing(symbol.at)
         return
     if query.snapshot.in_project(file):
         sought.spellings += naming.spellings(declared)
@@ -107,7 +107,7 @@ async def _describe(query: Query, sought: Sought, declaration: Declaration, uses
     else:
         sought.has_rivals = sought.in_library = True  # the project's files are not where its name is given
     if symbol.container:
-        sought.reach = "member"
+        sought.level = "member"
         sought.holders = frozenset(each.symbol.container.rpartition(".")[2] for each in (declaration, *uses.family))
     else:
         importers = {use.file for use in uses.found.values() if use.kind == "import"}
@@ -126,14 +126,14 @@ async def _describe_undeclared(query: Query, sought: Sought, subject: Subject) -
     around = (await outline_of(query, home.file)).enclosing(at)
     spelt = query.index.occurrences_within(query.view, home.file, at, at + 1)
     if any(each.qualified for each in spelt):
-        sought.reach, sought.holders = "member", frozenset([around.name] if around else [])
+        sought.level, sought.holders = "member", frozenset([around.name] if around else [])
         sought.has_rivals = True  # nothing has looked for them
         return
-    sought.reach, sought.function = "local", around
+    sought.level, sought.function = "local", around
     function = await parameters.function_of(query, subject) if await is_local(query, subject) else None
     if function and not query.spec(home.file).exhaustive_references:
         owner = function.symbol.container.rpartition(".")[2]
-        sought.reach = "parameter"
+        sought.level = "parameter"
         sought.holders = frozenset([owner if function.symbol.kind == "constructor" else function.symbol.name])
 
 
@@ -143,9 +143,9 @@ async def _module_name(query: Query, file: str) -> str:
     return "".join(re.findall(r"[\w$]+$", module))
 
 
-async def mind_library_base(query: Query, sought: Sought, subject: Subject) -> None:
+async def learn_library_base(query: Query, sought: Sought, subject: Subject) -> None:
     """A member that overrides a library's has a name that the library declares too."""
-    owner = await owner_of(query, subject.declaration) if subject.declaration and sought.reach == "member" else None
+    owner = await owner_of(query, subject.declaration) if subject.declaration and sought.level == "member" else None
     for base in await ancestry(query, owner, note_gaps=False) if owner else ():
         if not query.snapshot.in_project(base.file) and (await outline_of(query, base.file)).named(sought.name):
             sought.has_rivals = sought.in_library = True

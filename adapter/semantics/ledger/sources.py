@@ -108,8 +108,8 @@ class SourceReader:
                 kind = "read" if spelt.kind == "declaration" else spelt.kind
                 return Finding("possible", kind, why, Odds.LIKELY if self._uses.leaning[key] else Odds.FITTING)
         elif spelling.in_code == "tied":
-            is_beside = grammar_of(self._file).scope(self._file) == grammar_of(sought.home).scope(sought.home)
-            return Finding("use", "doc") if is_beside and spelt.kind == "declaration" else OTHER
+            shares_scope = grammar_of(self._file).scope(self._file) == grammar_of(sought.home).scope(sought.home)
+            return Finding("use", "doc") if shares_scope and spelt.kind == "declaration" else OTHER
         elif spelling.in_code == "derived":
             if not sought.has_rivals:
                 return Finding("possible", "read", "untyped", Odds.LIKELY)
@@ -119,7 +119,7 @@ class SourceReader:
         kind = "import" if shape.is_imported and why == "unresolved" else spelt.kind
         is_lookup = spelling.in_code != "itself" and not sought.has_rivals
         odds = Odds.LIKELY if is_lookup else scales.own_code(shape, kind, spelt.qualified, broken=why == "unresolved")
-        if sought.reach == "top" and shape.is_qualified and self._file == sought.home:
+        if sought.level == "top" and shape.is_qualified and self._file == sought.home:
             odds = Odds.FITTING  # its own module needs no receiver for it
         return Finding("possible", spelt.kind, why, odds)
 
@@ -142,5 +142,5 @@ class SourceReader:
 
     def _is_at_home(self) -> bool:
         grammar = grammar_of(self._file)
-        is_beside = grammar.scope(self._file) == grammar.scope(self._sought.home)
-        return is_beside or not (self._sought.has_rivals or self._sought.confined)
+        shares_scope = grammar.scope(self._file) == grammar.scope(self._sought.home)
+        return shares_scope or not (self._sought.has_rivals or self._sought.confined)

@@ -51,12 +51,12 @@ def in_string(sought: Sought, scales: Scales, spelling: Spelling, quoted: Quoted
     annotates = any(each.start <= at < each.at for each in around)
     if string.end - string.start < _NAMES_LIMIT and _NAMES.fullmatch(content, string.start, string.end):
         return _possible(scales.string(shape, line, spelling, annotates))
-    if shape.is_imported and sought.reach == "top":
+    if shape.is_imported and sought.level == "top":
         return _possible(Odds.LIKELY)
     is_code = shape.is_qualified or shape.is_called
     if is_code and (annotates or (scales.is_path_to_it(shape) and not shape.word_pairs)):
         return _possible(scales.expression(shape))  # a query or an expression that something evaluates
-    if sought.reach == "member" and shape.before.endswith(("%(", "$")):  # a placeholder
+    if sought.level == "member" and shape.before.endswith(("%(", "$")):  # a placeholder
         is_looked_up = sought.naming.reflection.search(line.line)
         return Finding("possible", "string", "template", Odds.SUSPECT if is_looked_up else Odds.FITTING)
     if shape.among_words or (not is_code and not shape.before.strip("\"'`") and _ENDS_A_CLAUSE.match(shape.after)):

@@ -134,19 +134,19 @@ async def _naming_as_base(query: Query, declaration: Declaration) -> list[Declar
     if not declaration.grammar.has_parser:
         return []
     sources, wanted = query.sources(query.spec(declaration.file)), identity(query, declaration)
-    spellings, candidates = [declaration.symbol.name], []
-    for spelling in spellings:
-        files = files_spelling(query, spelling, sources)
+    type_names, candidates = [declaration.symbol.name], []
+    for type_name in type_names:
+        files = files_spelling(query, type_name, sources)
         await query.index.prepare(query.view, files)
         for file in files:
             outline = await outline_of(query, file)
-            others = [each.alias.name for each in outline.aliases if each.original.name == spelling]
+            others = [each.alias.name for each in outline.aliases if each.original.name == type_name]
             for symbol, base in ((each, base) for each in outline.symbols for base in each.bases):
-                if base.name == spelling and is_type(Declaration(file, symbol)):
+                if base.name == type_name and is_type(Declaration(file, symbol)):
                     candidates.append((Declaration(file, symbol), base))
-                elif base.name == spelling and not symbol.container:
+                elif base.name == type_name and not symbol.container:
                     others.append(symbol.name)
-            spellings += [other for other in dict.fromkeys(others) if other not in spellings]
+            type_names += [other for other in dict.fromkeys(others) if other not in type_names]
     await all_definitions(query, [place_of(query, each.file, base.at) for each, base in candidates])
     found = []
     for each, base in candidates:

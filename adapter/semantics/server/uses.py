@@ -14,7 +14,7 @@ from adapter.semantics import overrides, parameters
 from adapter.semantics.declarations import files_spelling, identity, outline_of
 from adapter.semantics.lookup import all_definitions, declarations_at, declared_at, offset_of, place_of
 from adapter.semantics.members import owner_of
-from adapter.semantics.occurrences import Spellings, takes_member
+from adapter.semantics.occurrences import Occurrences, takes_member
 from adapter.semantics.server import doubts
 from adapter.semantics.server.constructors import constructed_by
 from adapter.semantics.server.hierarchy import DeclaredHierarchy
@@ -53,15 +53,15 @@ class _Search:
         self.uses = Uses()
         self.wanted: set[str] = set()
         self.listed = False
-        self.spellings = Spellings(query, subject.name)
-        self.spelt = self.spellings.at
+        self.occurrences = Occurrences(query, subject.name)
+        self.spelt = self.occurrences.at
 
     async def run(self) -> None:
         query, subject, declaration = self.query, self.subject, self.declaration
         # The files are parsed here while the server searches. Any sooner, and the parser would hold up its start.
         await query.client(subject.origin.file)
         everywhere = await may_have_accessors(query, declaration)
-        await together([self._from_server(subject), self.spellings.scan(declaration, subject.name, everywhere)])
+        await together([self._from_server(subject), self.occurrences.scan(declaration, subject.name, everywhere)])
         # A list without even the declaration means that the server did not find the symbol.
         self.listed = bool(self.uses.found)
         if declaration:
@@ -74,7 +74,7 @@ class _Search:
             elif self.spec.exhaustive_references and len(self.uses.family) > 1:
                 await self._from_relatives(await self.hierarchy.through_inheritors(declaration))
             await self._close_gaps(declaration)
-            self.spellings.note_broken_files(
+            self.occurrences.note_broken_files(
                 {*self.uses.found, *self.uses.others, *(use[:2] for use in self.uses.possible)}
             )
         elif not self.spec.exhaustive_references:
@@ -92,7 +92,7 @@ class _Search:
                 raise
             query.gap("server", subject.origin.file, refusal.gap)
             return
-        for key in map(self.spellings.name_in, spans):
+        for key in map(self.occurrences.name_in, spans):
             self.uses.found[key] = Use(*key, "")
 
     async def _from_relatives(self, members: list[Declaration]) -> None:
@@ -149,7 +149,7 @@ class _Search:
                 break
             names |= aliases
             for alias in sorted(aliases):
-                await self.spellings.scan(self.declaration, alias)
+                await self.occurrences.scan(self.declaration, alias)
         if not self.spec.exhaustive_references:
             await doubts.explain(query, self.uses, self.spelt, declaration)
         elif unresolved := {use for use in self.uses.possible if use[:2] not in self.uses.doubts}:
@@ -272,7 +272,7 @@ class _Search:
         }
         is_type = declaration is not None and declaration.symbol.kind in TYPE_KINDS
         for key, use in list(self.uses.found.items()):
-            kind = "declaration" if key in declared else use.kind or self.spellings.kind_at(*key)
+            kind = "declaration" if key in declared else use.kind or self.occurrences.kind_at(*key)
             if kind == "read" and is_type:
                 kind = "type"
             self.uses.found[key] = use._replace(kind=kind)

@@ -16,7 +16,7 @@ from adapter.semantics.declarations import outline_of, runs_when_read, symbol_it
 from adapter.semantics.ledger.items import note_absent, note_unresolved, possible_fields
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.lookup import declared_at, item_place, offset_of
-from adapter.semantics.subject import declaration_at, mind_libraries
+from adapter.semantics.subject import declaration_at, note_unsearched_libraries
 from adapter.semantics.targets.resolve import resolve
 from adapter.syntax.declaration import Declaration
 from adapter.tools.navigate.hierarchy import pruned
@@ -66,7 +66,7 @@ async def call_hierarchy(query: Query, arguments: Arguments) -> Answer:
 
     tree = await query.cached(place.file, ("calls", place, upward, arguments["depth"]), compute)
     if upward:
-        await mind_libraries(query, admits, place)
+        await note_unsearched_libraries(query, admits, place)
         note_unresolved(query, tree["possible"])
         await note_absent(query, admits.by_name)
     admits.drop_other_gaps()

@@ -16,7 +16,7 @@ from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.lookup import place_of
 from adapter.semantics.members import members_of, owner_of
 from adapter.semantics.source_text import prefer_source
-from adapter.semantics.subject import declaration_at, mind_libraries
+from adapter.semantics.subject import declaration_at, note_unsearched_libraries
 from adapter.semantics.targets.resolve import resolve
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.positions import Place
@@ -37,14 +37,14 @@ def pruned(items: list[Item], admits: Callable[[Item], bool]) -> list[Item]:
     return kept
 
 
-async def _mind_unseen_subtypes(query: Query, admits: Filter, place: Place) -> None:
+async def _note_unseen_subtypes(query: Query, admits: Filter, place: Place) -> None:
     """Those in files that the server does not read, and those that a tool would generate."""
     await note_absent(query, admits.by_name)
     possible = (await uses_at(query, place, spelt_in_code=False))["possible"]
     note_unresolved(query, (each for each in possible if _EXTENDS.search(each["text"])))
 
 
-async def _mind_lambdas(query: Query, method: Declaration) -> None:
+async def _note_lambdas(query: Query, method: Declaration) -> None:
     dialect, owner = find_dialect(method.file), await owner_of(query, method)
     members = await members_of(query, owner) if dialect and owner and owner.symbol.kind == "interface" else []
     abstract = [each for each in members if query.view.text(each.file).content[each.symbol.end - 1] == ";"]
@@ -66,12 +66,12 @@ async def implementations(query: Query, arguments: Arguments) -> Answer:
             found = [each for each in found if each.symbol.kind != "interface"]
         else:
             found = await overrides.overriding(query, target)
-            await _mind_lambdas(query, target)
+            await _note_lambdas(query, target)
         return in_order([symbol_item(query, each) for each in found])
 
     items = await query.cached(place.file, ("implementations", place), compute)
-    await mind_libraries(query, admits, place)
-    await _mind_unseen_subtypes(query, admits, place)
+    await note_unsearched_libraries(query, admits, place)
+    await _note_unseen_subtypes(query, admits, place)
     admits.drop_other_gaps()
     return {"items": [item for item in items if admits(item["file"])]}
 
@@ -134,8 +134,8 @@ async def type_hierarchy(query: Query, arguments: Arguments) -> Answer:
             await branch(types.supertypes, "supertype"), lambda item: admits(item["file"]) or not admits.narrows
         )
     if arguments["direction"] != "supertypes":
-        await mind_libraries(query, admits, place)
-        await _mind_unseen_subtypes(query, admits, place)
+        await note_unsearched_libraries(query, admits, place)
+        await _note_unseen_subtypes(query, admits, place)
         items += pruned(await branch(types.subtypes, "subtype"), lambda item: admits(item["file"]))
     admits.drop_other_gaps()
     return {**order, "items": items}

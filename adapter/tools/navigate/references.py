@@ -5,7 +5,7 @@ from adapter.core.paging import DEFAULT_LIMIT, Item
 from adapter.core.query import Answer, Arguments, Query
 from adapter.semantics.ledger.items import note_absent, note_unresolved, possible_fields, spelling_item
 from adapter.semantics.ledger.summary import uses_at
-from adapter.semantics.subject import mind_libraries
+from adapter.semantics.subject import note_unsearched_libraries
 from adapter.semantics.targets.resolve import resolve
 
 
@@ -13,7 +13,7 @@ async def references(query: Query, arguments: Arguments) -> Answer:
     admits, kind = Filter(query, arguments), arguments.get("kind")
     place = await resolve(query, arguments["target"])
     uses = await uses_at(query, place)
-    await mind_libraries(query, admits, place)
+    await note_unsearched_libraries(query, admits, place)
     declarations = arguments["include_declaration"] or kind == "declaration"
 
     def is_wanted(item: Item) -> bool:

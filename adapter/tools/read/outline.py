@@ -80,11 +80,13 @@ async def members(query: Query, arguments: Arguments) -> Answer:
     }
 
 
-def _is_inherited(member: Declaration, heir: Declaration) -> bool:
+def _is_inherited(member: Declaration, inheritor: Declaration) -> bool:
     symbol, scope = member.symbol, member.grammar.scope
     if symbol.kind == "constructor" and "sealed" in symbol.flags:
         return False
-    return "private" not in symbol.flags or ("sealed" not in symbol.flags and scope(member.file) == scope(heir.file))
+    return "private" not in symbol.flags or (
+        "sealed" not in symbol.flags and scope(member.file) == scope(inheritor.file)
+    )
 
 
 async def overloads(query: Query, arguments: Arguments) -> Answer:

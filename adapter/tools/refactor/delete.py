@@ -9,7 +9,7 @@ from adapter.edits.apply import carry_out
 from adapter.edits.dialect.lookup import dialect_of, find_dialect, site_of
 from adapter.edits.dialect.steps import drop_orphans, remove_declarations
 from adapter.edits.draft import Draft
-from adapter.edits.subject import library_member, own_declaration, refusal_at, refuse_gaps, refuse_link
+from adapter.edits.refusals import library_member, own_declaration, refusal_at, refuse_gaps, refuse_link
 from adapter.model.symbols import CALLABLE_KINDS
 from adapter.semantics import overrides
 from adapter.semantics.conventions import conventions_of

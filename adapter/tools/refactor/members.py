@@ -7,7 +7,7 @@ from adapter.edits.dialect.lookup import dialect_of, refuse_broken, site_of, sou
 from adapter.edits.dialect.model import Site
 from adapter.edits.draft import Draft
 from adapter.edits.plan import Replacement
-from adapter.edits.subject import own_declaration
+from adapter.edits.refusals import own_declaration
 from adapter.model.symbols import TYPE_KINDS
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import LINE_END

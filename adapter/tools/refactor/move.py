@@ -6,7 +6,7 @@ from adapter.core.paths import relative_name, unknown_path
 from adapter.core.query import Answer, Arguments, Query
 from adapter.edits.draft import Draft
 from adapter.edits.mover import Mover, joined
-from adapter.edits.subject import own_declaration
+from adapter.edits.refusals import own_declaration
 from adapter.syntax.grammar import stem
 from adapter.syntax.language import language_of
 from adapter.tools.refactor.moving.paths import finish, move_paths, mover_of, paths_named, project_path

@@ -6,8 +6,9 @@ from adapter.core.paging import Item, clipped
 from adapter.core.paths import relative_name
 from adapter.core.query import Answer, Arguments, Query
 from adapter.core.uses import Key
+from adapter.edits.leftover_items import leftover, leftover_fields
 from adapter.edits.plan import Replacement
-from adapter.edits.subject import LISTED_PLACES, leftover, leftover_fields
+from adapter.edits.refusals import LISTED_PLACES
 from adapter.model.kinds import Odds
 from adapter.semantics.ledger.items import note_unresolved, place_text, possible_fields, possible_items
 from adapter.semantics.ledger.model import Entry, Finding, Ledger

@@ -56,7 +56,7 @@ class Impact:
             for file in filter(admits.by_name, await base.changed()):
                 if not absent.holds(file):
                     await impact._start_from_file(then, file)
-            impact.other_files += await base.changed_beside()
+            impact.other_files += await base.changed_outside_root()
         else:
             await impact._start_from_symbol(arguments["target"])
         await impact.reach.spread()

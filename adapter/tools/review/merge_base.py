@@ -111,7 +111,7 @@ class Base:
         names = sorted({*then.snapshot.project, *now.snapshot.project} - {catalog.WORKSPACE_FILE})
         return await self.query.memo_async("changed", lambda: asyncio.to_thread(lambda: list(filter(differs, names))))
 
-    async def changed_beside(self) -> list[str]:
+    async def changed_outside_root(self) -> list[str]:
         """Where the root is a folder of the repository: what changed in the folders that it takes code from, and the
         build files above it. The names start with `..`."""
         query, top, root = self.query, self.repository.top, self.query.view.root

@@ -61,7 +61,7 @@ async def new_problems(query: Query, base: Base, found: Found) -> Found:
     if not troubled:
         return {}
     then, changed = await base.view(), set(await base.changed())
-    if not changed and not await base.changed_beside():
+    if not changed and not await base.changed_outside_root():
         return {}
     servers = {query.spec(file).name for file in troubled}
     moved = [file for file in changed if (spec := query.catalog.for_file(file)) and spec.name in servers]

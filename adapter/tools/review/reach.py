@@ -77,7 +77,7 @@ class Reach:
             else:
                 await self._follow(node)
 
-    def spellings(self, file: str, name: str) -> list[tuple[str, Occurrence]]:
+    def occurrences(self, file: str, name: str) -> list[tuple[str, Occurrence]]:
         query = self._query
         near = query.snapshot.ending_in(grammar_of(file).neighbours) if grammar_of(file).neighbours else []
         files = files_spelling(query, name, [*sources_holding(query, query.spec(file), name), *near])
@@ -87,7 +87,7 @@ class Reach:
         query, symbol, rules = self._query, node.symbol, _rules(node.file)
         head, uses = head_of(query, node), list[Item]()
         if rules.injected.search(head):
-            for file, spelt in self.spellings(node.file, symbol.name):
+            for file, spelt in self.occurrences(node.file, symbol.name):
                 await self.add_user(file, spelt.at, "read", "caller", node)
             if not rules.everywhere.search(head):
                 return
@@ -123,7 +123,7 @@ class Reach:
         """Gives the sure uses."""
         query, rules = self._query, _rules(node.file)
         named = node.symbol.kind != "constructor" and not rules.unspelt.search(node.symbol.signature)
-        in_code = (spelt.kind != "declaration" for _, spelt in self.spellings(node.file, node.symbol.name))
+        in_code = (spelt.kind != "declaration" for _, spelt in self.occurrences(node.file, node.symbol.name))
         uses = await uses_at(query, node.place, not named or any(in_code))
         # Its holder stands in for the calls that spell no name.
         if query.gaps.take("implicit"):

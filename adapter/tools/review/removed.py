@@ -10,10 +10,10 @@ from adapter.tools.review.reach import Reach
 
 async def add_users_of_removed(query: Query, reach: Reach, removed: Declaration, rules: Conventions) -> None:
     file, symbol = removed
-    spellings = [(each, one) for each, one in reach.spellings(file, symbol.name) if one.kind != "declaration"]
-    spelt = {place_of(query, each, one.at): one for each, one in spellings}
+    occurrences = [(each, one) for each, one in reach.occurrences(file, symbol.name) if one.kind != "declaration"]
+    spelt = {place_of(query, each, one.at): one for each, one in occurrences}
     leads = await all_definitions(query, [place for place, one in spelt.items() if one.kind != "string"])
-    importing = {each for each, one in spellings if one.kind == "import"}
+    importing = {each for each, one in occurrences if one.kind == "import"}
 
     def was_hidden(user: str, one: Occurrence) -> bool:
         """Whether the library's or built-in name that a place means now may have meant the removed one."""
@@ -23,8 +23,8 @@ async def add_users_of_removed(query: Query, reach: Reach, removed: Declaration,
             return True  # the file passes the library's on
         if one.qualified or (user in importing and user != file):
             return False
-        beside = removed.grammar.scope(user) == removed.grammar.scope(file) or not rules.loads
-        return beside or user in query.memo(("takers", file), lambda: rules.takers(query, file))
+        shares_scope = removed.grammar.scope(user) == removed.grammar.scope(file) or not rules.loads
+        return shares_scope or user in query.memo(("takers", file), lambda: rules.takers(query, file))
 
     for place, one in spelt.items():
         targets = leads.get(place)
@@ -35,7 +35,9 @@ async def add_users_of_removed(query: Query, reach: Reach, removed: Declaration,
     if query.snapshot.in_project(file) and (symbol.container or rules.called_implicitly.match(symbol.name)):
         await reach.add_holder(Declaration(file, symbol._replace(at=-1)), None)
     for base in symbol.bases if symbol.kind == "class" else ():
-        for home in dict.fromkeys(each for each, one in reach.spellings(file, base.name) if one.kind == "declaration"):
+        for home in dict.fromkeys(
+            each for each, one in reach.occurrences(file, base.name) if one.kind == "declaration"
+        ):
             for each in query.index.outline(query.view, home).symbols:
                 if each.name == base.name and (keeper := await rules.registrar(query, Declaration(home, each), True)):
                     reach.add(keeper.file if query.snapshot.in_project(keeper.file) else home, "owner")

@@ -92,8 +92,8 @@ class Locator:
             return file if whole_file else "::".join(filter(None, [file, *suites, case.name])), Test(
                 self._project, file, ""
             )
-        beside = neighbour and neighbour._replace(declaration=neighbour.suite)
-        return "#".join(filter(None, (case.owner, case.name))), beside
+        in_suite = neighbour and neighbour._replace(declaration=neighbour.suite)
+        return "#".join(filter(None, (case.owner, case.name))), in_suite
 
     def home(self, case: Case) -> str:
         """The file in which the runner found it, which may not be the one that declares it."""

@@ -53,8 +53,8 @@ def _dot_imports(mover: Packages, file: str) -> set[str]:
 async def refuse_captures(mover: Packages, moving: list[Declaration], file: str, to: str, package: str) -> None:
     """`package` is the name of the one that `to` is in."""
     old, new = os.path.dirname(file), os.path.dirname(to)
-    beside = [each for each in mover.files_in(new) if mover.package(each) == package and old != new]
-    there = {each.symbol.path for other in beside for each in mover.outermost(other)}
+    in_package = [each for each in mover.files_in(new) if mover.package(each) == package and old != new]
+    there = {each.symbol.path for other in in_package for each in mover.outermost(other)}
     for home in sorted({each.file for each in moving}):
         own = [each.symbol for each in moving if each.file == home]
         dots, new_dots = _dot_imports(mover, home), _dot_imports(mover, to)
@@ -66,5 +66,5 @@ async def refuse_captures(mover: Packages, moving: list[Declaration], file: str,
 
         await _refuse_foreign(mover, home, moves, {old, new})
     arriving = {each.symbol.path for each in moving if not each.symbol.container}
-    for other in sorted({each for name in arriving for each in files_spelling(mover.query, name, beside)}):
+    for other in sorted({each for name in arriving for each in files_spelling(mover.query, name, in_package)}):
         await _refuse_foreign(mover, other, lambda name, _: name in arriving, {old, new})

@@ -7,7 +7,7 @@ from functools import cached_property
 from adapter.core.uses import Key, Subject
 from adapter.edits.dialect.lookup import settled
 from adapter.edits.dialect.steps import add_import, remove_imports
-from adapter.edits.subject import refusal_at
+from adapter.edits.refusals import refusal_at
 from adapter.languages.go.dialect import GO, import_code, import_path
 from adapter.languages.go.move.captures import refuse_hidden
 from adapter.languages.go.move.packages import Packages
@@ -56,7 +56,7 @@ class Crossing:
     async def requalify(self) -> set[str]:
         """Gives the imports that the moving code comes to need."""
         mover, query = self.mover, self.query
-        staying = [each for each in mover.declared_beside(self.file) if each not in self.moving]
+        staying = [each for each in mover.declared_in_package(self.file) if each not in self.moving]
         for one, other in ((self.moving, staying), (staying, self.moving)):
             types = {each.symbol.path for each in other}
             if torn := [(each.file, each.symbol.at) for each in one if each.symbol.container in types]:

@@ -164,6 +164,6 @@ class Packages(Mover):
         symbols = self.source(file).outline.symbols
         return [Declaration(file, each) for each in symbols if not each.container or each.signature.startswith("func ")]
 
-    def declared_beside(self, file: str) -> list[Declaration]:
+    def declared_in_package(self, file: str) -> list[Declaration]:
         files = [each for each in self.files_in(os.path.dirname(file)) if self.package(each) == self.package(file)]
         return [each for other in files for each in self.outermost(other)]

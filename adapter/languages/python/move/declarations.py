@@ -209,7 +209,7 @@ class DeclarationMover(PathMover):
         for each in source.occurrences:
             if each.name == name and not each.qualified and runs_on_load(source, each.at):
                 statement = source.nodes_around(each.at, each.at + 1)[-2]
-                self.draft.replace(to, *PYTHON.beside(source, span(statement), text, after=False))
+                self.draft.replace(to, *PYTHON.insert_adjacent(source, span(statement), text, after=False))
                 return
         self.draft.replace(to, *PYTHON.at_top_level(source, text, last=True))
 

@@ -5,7 +5,7 @@ import re
 from adapter.core.paging import Item, excerpt, in_order
 from adapter.core.query import Query
 from adapter.core.semantics import Callees
-from adapter.languages.scala import names as scala_names
+from adapter.languages.scala import identifiers
 from adapter.languages.scala.index import unrecorded
 from adapter.languages.scala.index.symbols import declarations_of, foreign_symbol, place_of, symbols_at
 from adapter.languages.scala.semanticdb import names, schema
@@ -65,7 +65,7 @@ def doc_at(query: Query, place: Place) -> str:
 
 
 def _is_annotated(query: Query, document: Document, mark: Mark) -> bool:
-    parent = scala_names.node_at(query.index.tree(query.view, document.file), mark.start).parent()
+    parent = identifiers.node_at(query.index.tree(query.view, document.file), mark.start).parent()
     return parent is not None and bool(parent.field("return_type") or parent.field("type"))
 
 

@@ -3,7 +3,7 @@
 import re
 
 from adapter.core.query import Query
-from adapter.languages.scala import names as scala_names
+from adapter.languages.scala import identifiers
 from adapter.languages.scala.index.loading import note_unfresh, semanticdb
 from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.document import Document, Mark
@@ -39,7 +39,7 @@ def symbols_at(query: Query, compiled: Compiled, place: Place) -> list[str]:
 
 def _unrecorded(query: Query, compiled: Compiled, document: Document, offset: int) -> list[str]:
     """Scala 3 records no symbol for `Cart(...)` that calls a constructor, nor for a name in `export` or `derives`."""
-    node = scala_names.node_at(query.index.tree(query.view, document.file), offset)
+    node = identifiers.node_at(query.index.tree(query.view, document.file), offset)
     parent, word = node.parent(), node.text().strip("`")
     if parent is None or "identifier" not in node.kind():
         return []
@@ -49,7 +49,7 @@ def _unrecorded(query: Query, compiled: Compiled, document: Document, offset: in
         owner = before[-1].symbol if before else ""
         holders = relations_of(compiled).linearization(_holder(compiled, owner))
         return [each for each in compiled.named(word) if names.owner(each) in holders and compiled.is_written(each)]
-    if scala_names.classify(node, parent)[0] != "call" and parent.kind() != "derives_clause":
+    if identifiers.classify(node, parent)[0] != "call" and parent.kind() != "derives_clause":
         return []
     classes = [each for each in compiled.named(word) if names.mark(each) == "#"]
     # Another class of that name, if only a library's, would make this a guess.
@@ -106,7 +106,7 @@ def _find_anonymous(query: Query, document: Document) -> dict[str, int]:
     found = {}
     anonymous = {key for key, info in document.infos.items() if info.display_name == "$anon"} if bodies else set()
     for mark in (each for each in document.marks_of(anonymous) if each.defines) if anonymous else ():
-        node = scala_names.node_at(query.index.tree(query.view, document.file), mark.start)
+        node = identifiers.node_at(query.index.tree(query.view, document.file), mark.start)
         made = next((each for each in (node, *node.ancestors()) if each.kind() == "instance_expression"), None)
         if made and (at := parser.start(made.named_children()[-1])) in bodies:
             found[mark.symbol] = at

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from adapter.core.query import Query
-from adapter.languages.scala import names as scala_names
+from adapter.languages.scala import identifiers
 from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.document import Document, Synthetic
 from adapter.languages.scala.semanticdb.project import Compiled
@@ -155,8 +155,8 @@ def _takers(compiled: Compiled) -> dict[str, list[str]]:
 
 def added_at(query: Query, document: Document, offset: int) -> list[Synthetic]:
     """What the compiler added to the call that is named at an offset."""
-    node = scala_names.node_at(query.index.tree(query.view, document.file), offset)
-    pieces = [(parser.start(each), parser.end(each)) for each in scala_names.call_around(node)]
+    node = identifiers.node_at(query.index.tree(query.view, document.file), offset)
+    pieces = [(parser.start(each), parser.end(each)) for each in identifiers.call_around(node)]
     ends, first = {end for _, end in pieces}, pieces[-1][0]
     return [
         each for each in document.synthetics if each.end in ends and first - _MARGIN <= each.start <= offset + _MARGIN
@@ -167,10 +167,10 @@ def is_unfilled(query: Query, compiled: Compiled, document: Document, offset: in
     """Whether a call has implicit arguments that are neither written out nor recorded."""
     if method not in compiled.homes or not _takes(compiled, method):
         return False
-    node = scala_names.node_at(query.index.tree(query.view, document.file), offset)
-    if scala_names.classify(node, node.parent() or node)[0] == "import":
+    node = identifiers.node_at(query.index.tree(query.view, document.file), offset)
+    if identifiers.classify(node, node.parent() or node)[0] == "import":
         return False
-    pieces = scala_names.call_around(node)
+    pieces = identifiers.call_around(node)
     written = [each for each in pieces if each.kind() in ("call_expression", "infix_expression")]
     lists = len(compiled.homes[method][0].infos[method].signature.method.parameter_lists)
     if len(written) >= lists or any(re.match(r"\(\s*using\b", each.named_children()[-1].text()) for each in written):

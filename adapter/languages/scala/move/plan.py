@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from itertools import accumulate
 
-from adapter.edits.subject import refusal_at
+from adapter.edits.refusals import refusal_at
 from adapter.languages.jvm.packages import PackageMover
 from adapter.languages.scala.semanticdb import names
 from adapter.languages.scala.semanticdb.project import Compiled
@@ -82,7 +82,7 @@ class Relocation:
             if (package, symbol.name) in self.staying and package != old:
                 raise Failure("refused", f"{package} already has a {symbol.name}. Rename one of them first.")
             if package != old:
-                mover.mind_neighbours(symbol.name)
+                mover.note_other_languages(symbol.name)
             for found in _ACCESS.finditer(source.content, symbol.start, symbol.end):
                 scope = _enclosing(old, found[1])
                 if scope and not is_within(package, scope):

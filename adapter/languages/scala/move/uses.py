@@ -2,7 +2,7 @@
 
 import re
 
-from adapter.edits.subject import refusal_at
+from adapter.edits.refusals import refusal_at
 from adapter.languages.scala.dialect import SCALA, import_paths
 from adapter.languages.scala.index.symbols import symbols_at
 from adapter.languages.scala.index.unrecorded import IMPLICIT

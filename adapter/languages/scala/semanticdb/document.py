@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from adapter.languages.scala.names import is_plain
+from adapter.languages.scala.identifiers import is_plain
 from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.schema import Message
 from adapter.syntax.language import grammar_of

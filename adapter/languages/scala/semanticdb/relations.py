@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cached_property, lru_cache
 
-from adapter.languages.scala.names import linearized
+from adapter.languages.scala.identifiers import linearized
 from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.project import Compiled
 from adapter.languages.scala.semanticdb.schema import Message

@@ -8,7 +8,7 @@ from adapter.core.paging import Item, excerpt
 from adapter.core.query import Arguments
 from adapter.edits.draft import Draft
 from adapter.edits.mover import Mover
-from adapter.edits.subject import LISTED_PLACES
+from adapter.edits.refusals import LISTED_PLACES
 from adapter.files.roles import role_of
 from adapter.model.symbols import Extents
 from adapter.semantics.declarations import files_spelling

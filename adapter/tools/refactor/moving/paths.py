@@ -6,8 +6,9 @@ from adapter.core.paths import relative_name
 from adapter.core.query import Answer, Arguments, Query
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
+from adapter.edits.leftover_items import leftover_fields
 from adapter.edits.mover import Mover, Pairs, relocated
-from adapter.edits.subject import leftover_fields, refuse_gaps, refuse_link
+from adapter.edits.refusals import refuse_gaps, refuse_link
 from adapter.semantics.ledger.items import note_absent
 from adapter.semantics.targets import names
 from adapter.syntax.grammar import stem

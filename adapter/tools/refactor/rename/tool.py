@@ -12,7 +12,7 @@ from adapter.edits.dialect.lookup import find_dialect
 from adapter.edits.draft import Draft
 from adapter.edits.mover import joined
 from adapter.edits.plan import Replacement
-from adapter.edits.subject import refuse_gaps, refuse_library_member
+from adapter.edits.refusals import refuse_gaps, refuse_library_member
 from adapter.model.kinds import Odds
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.ledger.account import ledger_of

@@ -9,7 +9,7 @@ from adapter.core.uses import Key, Use, Uses
 from adapter.edits.dialect.lookup import dialect_of, site_of, source_of
 from adapter.edits.dialect.model import Parameter
 from adapter.edits.nested import Copy, Rewrite
-from adapter.edits.subject import refusal_at
+from adapter.edits.refusals import refusal_at
 from adapter.semantics.lookup import all_definitions, declarations_at, definitions, place_of
 from adapter.semantics.members import is_type
 from adapter.syntax.declaration import Declaration

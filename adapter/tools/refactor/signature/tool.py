@@ -7,15 +7,9 @@ from adapter.edits.apply import carry_out
 from adapter.edits.dialect.lookup import dialect_of, refuse_broken
 from adapter.edits.dialect.steps import borrow_imports, drop_orphans
 from adapter.edits.draft import Draft
+from adapter.edits.leftover_items import leftover, leftover_fields
 from adapter.edits.nested import flattened
-from adapter.edits.subject import (
-    leftover,
-    leftover_fields,
-    own_declaration,
-    refusal_at,
-    refuse_gaps,
-    refuse_library_member,
-)
+from adapter.edits.refusals import own_declaration, refusal_at, refuse_gaps, refuse_library_member
 from adapter.model.kinds import Odds
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.ledger.items import note_absent, possible_fields, possible_items

@@ -1,10 +1,9 @@
-"""What the editing tools ask about their target."""
+"""The checks that editing tools make of their target, and their refusals."""
 
 import os
 from collections.abc import Iterable
 
-from adapter.core.paging import Item, excerpt
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.edits.draft import Draft
 from adapter.semantics.declarations import qualified_name
 from adapter.semantics.ledger.items import place_text
@@ -15,7 +14,6 @@ from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Failure
 
 LISTED_PLACES = 20
-LISTED_LEFTOVERS = 10
 
 
 async def own_declaration(query: Query, target: str) -> Declaration:
@@ -70,16 +68,3 @@ def refusal_at(query: Query, message: str, keys: Iterable[tuple[str, int]]) -> F
     places = [place_text(query, *key) for key in sorted(set(keys))]
     more = f" The first {LISTED_PLACES} of {len(places)} are listed." if len(places) > LISTED_PLACES else ""
     return Failure("refused", message + more, places[:LISTED_PLACES])
-
-
-def leftover(query: Query, file: str, offset: int) -> Item:
-    if offset < 0:
-        return {"file": file, "line": 1, "col": 1, "text": excerpt(file)}
-    text = query.view.text(file)
-    line, col = text.position(offset)
-    return {"file": file, "line": line, "col": col, "text": excerpt(text.line(line), col)}
-
-
-def leftover_fields(left: list[Item], arguments: Arguments) -> Answer:
-    shown = (left if arguments.get("detailed") else left[:LISTED_LEFTOVERS])[: arguments.get("limit", 100)]
-    return {"leftovers": len(left), **({"leftover_items": shown} if shown else {})}
