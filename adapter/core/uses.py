@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from adapter.model.kinds import Why
+from adapter.model.kinds import OccurrenceKind, Why
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.positions import Place
 
@@ -26,7 +26,7 @@ class Subject(NamedTuple):
 class Use(NamedTuple):
     file: str
     at: int
-    kind: str
+    kind: OccurrenceKind | Literal[""]  # empty until the search classifies it
 
 
 @dataclass

@@ -4,13 +4,16 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, get_args
 
+from adapter.model.kinds import OccurrenceKind, SymbolFlag, SymbolKind, UseKind
 from lsp_clients.base.turns import checkpoint
 
-TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "record", "annotation", "type", "trait", "object"})
-CALLABLE_KINDS = frozenset({"function", "method", "constructor", "property"})
-USE_KINDS = ("call", "import", "read", "write", "type", "inheritance", "declaration", "doc", "implicit")
+TYPE_KINDS: frozenset[SymbolKind] = frozenset(
+    {"class", "interface", "struct", "enum", "record", "annotation", "type", "trait", "object"}
+)
+CALLABLE_KINDS: frozenset[SymbolKind] = frozenset({"function", "method", "constructor", "property"})
+USE_KINDS: tuple[UseKind, ...] = get_args(UseKind)
 
 
 class Mention(NamedTuple):
@@ -20,7 +23,7 @@ class Mention(NamedTuple):
 
 class Symbol(NamedTuple):
     name: str
-    kind: str
+    kind: SymbolKind
     container: str  # the dotted names of what it is a member of, within its file
     at: int  # the name
     start: int  # the whole declaration, with its decorators or annotations
@@ -32,13 +35,7 @@ class Symbol(NamedTuple):
     bases: tuple[Mention, ...] = ()
     # Where overloading exists: a callable's parameter types, without type arguments. "*" marks a type variable.
     parameters: tuple[str, ...] | None = None
-    # local: inside a function. detached: a member declared inside a method. sealed: takes no part in overriding.
-    # private: visible in its own scope alone. overloaded. stub: declares only a signature of a later function.
-    # protocol: a class has this type by having its members. accessor: a field that is also a method.
-    # static: a member of an object. companion: an object with its class's name. quoted: written in backticks.
-    # alias: another name for its base. bare: a method that is called without brackets.
-    # internal: another file's symbol of this name is another symbol. extension: a block that adds to its first base.
-    flags: tuple[str, ...] = ()
+    flags: tuple[SymbolFlag, ...] = ()
 
     @property
     def path(self) -> str:
@@ -52,7 +49,7 @@ class Symbol(NamedTuple):
         path = f"{self.container}.`{self.name}`".lstrip(".") if "quoted" in self.flags else self.path
         if "overloaded" in self.flags:
             return f"{path}({','.join(self.parameter_names)})"
-        return path + "$" * ("companion" in self.flags)
+        return f"{path}$" if "companion" in self.flags else path
 
     @property
     def parameter_names(self) -> tuple[str, ...]:
@@ -142,10 +139,10 @@ class Outline(_Outline):
 
 
 class Occurrence(NamedTuple):
-    """A place that spells a name. The kind is one of USE_KINDS, or "string"."""
+    """A place that spells a name."""
 
     name: str
     at: int
-    kind: str
+    kind: OccurrenceKind
     qualified: bool = False  # it follows a dot, or labels an argument
     callee: int = -1  # for a label, the offset of the name that is called

@@ -3,9 +3,11 @@
 import mmap
 import re
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 from adapter.core.paging import Item, excerpt
 from adapter.core.query import Query
+from adapter.model.kinds import SymbolKind
 from adapter.model.symbols import Outline, Symbol
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import one_line, whole_word
@@ -68,8 +70,9 @@ def _flattened(found: list[ServerSymbol], container: str, local: bool, text: Tex
             continue
         line, col = text.position(each.at)
         signature = one_line(text.line(line)).rstrip(" {")
-        symbol = Symbol(each.name, each.kind, container, each.at, each.start, each.end, line, col, signature)
-        yield symbol._replace(flags=("local",) * local)
+        kind = cast(SymbolKind, each.kind)  # one of the names that the client gives LSP's kinds
+        symbol = Symbol(each.name, kind, container, each.at, each.start, each.end, line, col, signature)
+        yield symbol._replace(flags=("local",)) if local else symbol
         inner = local or each.kind in ("function", "method", "constructor")
         yield from _flattened(each.children, symbol.path, inner, text)
 

@@ -2,6 +2,7 @@
 
 from adapter.core.query import Query
 from adapter.core.uses import Key
+from adapter.model.kinds import OccurrenceKind
 from adapter.model.symbols import Extents, Occurrence, Stretch
 from adapter.semantics.declarations import files_spelling, sources_holding
 from adapter.syntax import parser
@@ -70,7 +71,7 @@ class Occurrences:
             ("this(", "super("), span.start
         ) else named.start()
 
-    def kind_at(self, file: str, at: int) -> str:
+    def kind_at(self, file: str, at: int) -> OccurrenceKind:
         """The kind of a place that is known to be a use."""
         index, view = self._query.index, self._query.view
         if (file, at) not in self.at:

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 
+from adapter.model.kinds import OccurrenceKind, SymbolKind
 from adapter.model.symbols import Mention, Occurrence, Outline, Stretch, Symbol
 from adapter.syntax import parser
 from adapter.syntax.parser import Node
@@ -82,7 +83,7 @@ class Grammar:
     def outline(self, root: Node, text: Text) -> Outline:
         return Outline()
 
-    def classify(self, node: Node, parent: Node) -> tuple[str, bool]:
+    def classify(self, node: Node, parent: Node) -> tuple[OccurrenceKind, bool]:
         """An identifier's kind of use, and whether it is qualified."""
         raise NotImplementedError
 
@@ -187,7 +188,7 @@ class Grammar:
         """Why a symbol may have uses that never spell its name."""
         return None
 
-    def symbol(self, text: Text, name: Node, kind: str, container: str, whole: Node, signature: str) -> Symbol:
+    def symbol(self, text: Text, name: Node, kind: SymbolKind, container: str, whole: Node, signature: str) -> Symbol:
         at = parser.start(name)
         return Symbol(
             name.text(),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from adapter.files.encoding import decode
 from adapter.files.view import View
+from adapter.model.kinds import OccurrenceKind
 from adapter.model.symbols import Extents, Occurrence, Outline, Stretch
 from adapter.syntax import parser
 from adapter.syntax.grammar import WORD, first_error, whole_word
@@ -208,6 +209,6 @@ def _words(content: str, pattern: re.Pattern[str], start: int, end: int) -> list
     found = []
     for match in pattern.finditer(content, start, end):
         turns.checkpoint()
-        kind = "call" if content.startswith("(", match.end()) else "read"
+        kind: OccurrenceKind = "call" if content.startswith("(", match.end()) else "read"
         found.append(Occurrence(match[0], match.start(), kind, True))
     return found

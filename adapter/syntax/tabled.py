@@ -1,5 +1,6 @@
 """A grammar that tells kinds of use apart by tables of node kinds."""
 
+from adapter.model.kinds import OccurrenceKind
 from adapter.model.symbols import Mention
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, is_field, mention
@@ -35,8 +36,8 @@ class Tabled(Grammar):
     def mentions(self, nodes: list[Node]) -> tuple[Mention, ...]:
         return tuple(mention(name) for name in map(self.last_name, nodes) if name)
 
-    def classify(self, node: Node, parent: Node) -> tuple[str, bool]:
-        member, otherwise = node.kind() in self.members, "type" if node.kind() == "type_identifier" else "read"
+    def classify(self, node: Node, parent: Node) -> tuple[OccurrenceKind, bool]:
+        member, is_type = node.kind() in self.members, node.kind() == "type_identifier"
         if stands_in(node, parent, self.declares):
             return "declaration", member
         while stands_in(node, parent, self.paths) and (above := parent.parent()):
@@ -47,4 +48,6 @@ class Tabled(Grammar):
             return "inheritance", member
         if stands_in(node, parent, self.calls):
             return "call", member
-        return "write" if stands_in(node, parent, self.assigns) else otherwise, member
+        if stands_in(node, parent, self.assigns):
+            return "write", member
+        return "type" if is_type else "read", member

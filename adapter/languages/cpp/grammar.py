@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from adapter.model.kinds import SymbolFlag, SymbolKind
 from adapter.model.symbols import Occurrence, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import WORD, head
@@ -10,7 +11,7 @@ from adapter.syntax.parser import Node
 from adapter.syntax.tabled import Tabled
 from lsp_clients.base.positions import Text
 
-_NAMED = {
+_NAMED: dict[str, SymbolKind] = {
     "class_specifier": "class", "struct_specifier": "struct", "union_specifier": "struct", "enum_specifier": "enum",
     "namespace_definition": "namespace", "alias_declaration": "type", "enumerator": "enum_member",
     "preproc_def": "constant", "preproc_function_def": "function", "concept_definition": "type",
@@ -45,7 +46,8 @@ def _parameter_types(parameters: Node) -> tuple[str, ...]:
             r"<.*>|\b(?:struct|enum|union|const|typename)\b", "", kind.text() if kind else "", flags=re.DOTALL
         )
         marks = "fn" if "(" in shape else re.sub(r"[^*&]", "", re.sub(r"\[[^\]]*\]", "*", shape))
-        types += ["_".join(words.rpartition("::")[2].split()) + marks] if kind else []
+        if kind:
+            types.append("_".join(words.rpartition("::")[2].split()) + marks)
     return () if types == ["void"] else tuple(types)
 
 
@@ -110,13 +112,17 @@ class CppGrammar(Tabled):
             symbol = self.symbol(text, name, kind, path, whole, head(text, node, body))
             is_own = node.kind().startswith("preproc") or kind == "enum_member"
             end = symbol.start + len(whole.text().rstrip())  # a macro's node takes its line end along
-            yield symbol._replace(bases=bases, end=end, flags=("internal",) * is_own)
+            yield symbol._replace(bases=bases, end=end, flags=("internal",) if is_own else ())
         inner = ".".join(filter(None, [path, name.text() if name else alias]))
-        members = (
-            self._symbols(body, inner, (name.text() if name else "_") * (kind != "namespace"), text) if body else ()
-        )
-        hidden = kind == "namespace" and not name
-        yield from (each._replace(flags=(*each.flags, "internal")) if hidden else each for each in members)
+        if not body:
+            return
+        if kind != "namespace":
+            yield from self._symbols(body, inner, name.text() if name else "_", text)
+        elif name:
+            yield from self._symbols(body, inner, "", text)
+        else:
+            for member in self._symbols(body, inner, "", text):
+                yield member._replace(flags=(*member.flags, "internal"))
 
     def _path(self, name: Node, container: str) -> tuple[Node | None, str]:
         """The last name of a::b::c, and what holds it."""
@@ -136,14 +142,19 @@ class CppGrammar(Tabled):
             if name is None:
                 continue
             member, body = bool(owner) or path != container, node.field("body")
-            flags = ("internal",) * ("static" in storage and not owner)
+            flags: tuple[SymbolFlag, ...] = ("internal",) if "static" in storage and not owner else ()
+            kind: SymbolKind
             if node.kind() == "type_definition":
                 kind, parameters = "type", None
             elif parameters is None:
-                kind, flags = "field" if member else "variable", flags + ("stub",) * ("extern" in storage)
+                kind = "field" if member else "variable"
+                if "extern" in storage:
+                    flags += ("stub",)
             else:
-                builds = member and name.text() == path.rpartition(".")[2]
-                kind = "constructor" if builds else "method" if member else "function"
+                if not member:
+                    kind = "function"
+                else:
+                    kind = "constructor" if name.text() == path.rpartition(".")[2] else "method"
                 # Another file may declare an overload.
                 flags += ("overloaded",) if body else ("overloaded", "stub")
             symbol = self.symbol(text, name, kind, path, whole, head(text, node, body).rstrip(" ;{"))

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
+from adapter.model.kinds import OccurrenceKind, SymbolKind
 from adapter.model.symbols import Mention, Occurrence, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, first_error, head, is_field, mention
@@ -63,8 +64,11 @@ class GoGrammar(Grammar):
                 receiver = node.field("receiver")
                 declared = receiver and receiver.find(kind="parameter_declaration")
                 owner = _type_name(declared.field("type")) if declared else None
-                kind, container = ("method", owner.text()) if owner else ("function", "")
-                symbols.append(self.symbol(text, name, kind, container, node, head(text, node, node.field("body"))))
+                signature = head(text, node, node.field("body"))
+                if owner:
+                    symbols.append(self.symbol(text, name, "method", owner.text(), node, signature))
+                else:
+                    symbols.append(self.symbol(text, name, "function", "", node, signature))
             elif kind in ("type_declaration", "var_declaration", "const_declaration"):
                 symbols += self._specs(node, text)
         hidden = (
@@ -91,12 +95,12 @@ class GoGrammar(Grammar):
             return [symbol._replace(flags=("alias",), bases=(mention(original),))]
         if shape is None or shape.kind() not in ("struct_type", "interface_type"):
             return [symbol]
-        kind = shape.kind().removesuffix("_type")
+        kind: SymbolKind = "struct" if shape.kind() == "struct_type" else "interface"
         members: list[Symbol] = []
         bases: list[Mention] = []
         for member in (shape.named_children()[0] if kind == "struct" else shape).named_children():
             signature = head(text, member, None)
-            member_kind = "field" if kind == "struct" else "method"
+            member_kind: SymbolKind = "field" if kind == "struct" else "method"
             members += [self.symbol(text, name, member_kind, symbol.path, member, signature) for name in _names(member)]
             for inner in [each for each in members if each.start == parser.start(member) and each.kind == "field"]:
                 members += self._type(member, inner, text)[1:]  # the fields of a struct that has no name
@@ -107,7 +111,7 @@ class GoGrammar(Grammar):
         signature = f"type {text.content[symbol.at : parser.start(shape)]}{kind}"
         return [symbol._replace(kind=kind, bases=tuple(bases), signature=signature), *members]
 
-    def classify(self, node: Node, parent: Node) -> tuple[str, bool]:
+    def classify(self, node: Node, parent: Node) -> tuple[OccurrenceKind, bool]:
         is_type = node.kind() == "type_identifier"
         if parent.kind() in _DECLARES and any(parser.start(name) == parser.start(node) for name in _names(parent)):
             return "declaration", False

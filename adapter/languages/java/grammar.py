@@ -5,21 +5,22 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from adapter.model.kinds import OccurrenceKind, SymbolFlag, SymbolKind
 from adapter.model.symbols import Mention, Occurrence, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, erased, head, is_field, mention
 from adapter.syntax.parser import Node
 from lsp_clients.base.positions import Text
 
-_TYPES = {
+_TYPES: dict[str, SymbolKind] = {
     "class_declaration": "class", "interface_declaration": "interface", "enum_declaration": "enum",
     "record_declaration": "record", "annotation_type_declaration": "annotation",
 }  # fmt: skip
-_CALLABLES = {
+_CALLABLES: dict[str, SymbolKind] = {
     "method_declaration": "method", "annotation_type_element_declaration": "method",
     "constructor_declaration": "constructor", "compact_constructor_declaration": "constructor",
 }  # fmt: skip
-_NAMED = {**_TYPES, **_CALLABLES, "enum_constant": "enum_member"}
+_NAMED: dict[str, SymbolKind] = {**_TYPES, **_CALLABLES, "enum_constant": "enum_member"}
 _FIELDS = ("field_declaration", "constant_declaration")
 _DECLARING = (*_NAMED, *_FIELDS, "object_creation_expression", "package_declaration")
 _BINDS = frozenset(
@@ -103,7 +104,7 @@ class JavaGrammar(Grammar):
     def _declared(self, node: Node, owner: Symbol | None, text: Text, numbers: Iterator[int]) -> Iterator[Symbol]:
         kind, container = node.kind(), owner.path if owner else ""
         local = owner is not None and ("local" in owner.flags or owner.kind not in _TYPES.values())
-        flags = ["local"] if local else []
+        flags: list[SymbolFlag] = ["local"] if local else []
         if kind == "object_creation_expression":
             body, base = node.named_children()[-1], _type_name(node.field("type"))
             if body.kind() == "class_body" and base:
@@ -111,8 +112,10 @@ class JavaGrammar(Grammar):
                 yield anonymous._replace(name=f"${next(numbers)}", bases=(mention(base),), flags=("local",))
             return
         words, first = _modifiers(node)
-        flags += ["private"] if "private" in words else []
-        flags += ["sealed"] if {"private", "static"} & set(words) or "constructor" in kind else []
+        if "private" in words:
+            flags.append("private")
+        if "private" in words or "static" in words or "constructor" in kind:
+            flags.append("sealed")
         signature = " ".join([*words, head(text, node, node.field("body"), parser.start(first))]).rstrip("; \r")
         parts = node.field_children("declarator") if kind in _FIELDS else [node]
         for part in parts:
@@ -142,7 +145,7 @@ class JavaGrammar(Grammar):
         types = (each for one in clauses for each in (one.named_children() if one.kind() == "type_list" else [one]))
         return tuple(mention(name) for name in map(_type_name, types) if name)
 
-    def classify(self, node: Node, parent: Node) -> tuple[str, bool]:
+    def classify(self, node: Node, parent: Node) -> tuple[OccurrenceKind, bool]:
         is_type, kind = node.kind() == "type_identifier", parent.kind()
         if kind == "method_invocation" and is_field(node, parent, "name"):
             return "call", parent.field("object") is not None

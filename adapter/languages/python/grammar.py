@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable
 
+from adapter.model.kinds import OccurrenceKind, SymbolFlag, SymbolKind, UseKind
 from adapter.model.symbols import Alias, Mention, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, head, is_field, mention, stem
@@ -84,22 +85,26 @@ class PythonGrammar(Grammar):
 
     def _definition(self, node: Node, whole: Node, name: Node, owner: Symbol | None, text: Text) -> Symbol:
         decorators = text.content[parser.start(whole) : parser.start(node)] if whole is not node else ""
-        flags: tuple[str, ...] = ("local",) if owner and (owner.kind != "class" or "local" in owner.flags) else ()
+        flags: tuple[SymbolFlag, ...] = (
+            ("local",) if owner and (owner.kind != "class" or "local" in owner.flags) else ()
+        )
         bases: tuple[Mention, ...] = ()
+        kind: SymbolKind
         if node.kind() == "class_definition":
             kind, listed = "class", node.field("superclasses")
             given = [each for each in listed.named_children() if each.kind() != "keyword_argument"] if listed else []
             names = (_last_name(each.field("function") if each.kind() == "call" else each) for each in given)
             bases = tuple(mention(each) for each in names if each and each.text() != "object")
-            flags += ("protocol",) * any(base.name == "Protocol" for base in bases)
+            if any(base.name == "Protocol" for base in bases):
+                flags += ("protocol",)
         elif node.kind() == "type_alias_statement":
             kind = "type"
         elif not owner or owner.kind != "class":
             kind = "function"
+        elif _PROPERTY.search(decorators):
+            kind = "property"
         else:
-            kind = (
-                "property" if _PROPERTY.search(decorators) else "constructor" if name.text() == "__init__" else "method"
-            )
+            kind = "constructor" if name.text() == "__init__" else "method"
         signature = head(text, node, node.field("body"))
         if "#" in signature:  # perhaps a comment between the colon and the body
             signature = head(text, node, next((child for child in node.children() if child.kind() == ":"), None))
@@ -116,7 +121,8 @@ class PythonGrammar(Grammar):
         left = node.field("left")
         symbols = []
         for target in _targets(left) if left else ():
-            flags: tuple[str, ...] = ("local",) if owner and "local" in owner.flags else ()
+            flags: tuple[SymbolFlag, ...] = ("local",) if owner and "local" in owner.flags else ()
+            kind: SymbolKind
             if in_function and owner:
                 receiver, name = target.field("object"), target.field("attribute")
                 if not name or not receiver or receiver.text() != "self":
@@ -132,7 +138,7 @@ class PythonGrammar(Grammar):
             symbols.append(symbol._replace(flags=flags, bases=(mention(other),) if other else ()))
         return symbols
 
-    def classify(self, node: Node, parent: Node) -> tuple[str, bool]:
+    def classify(self, node: Node, parent: Node) -> tuple[OccurrenceKind, bool]:
         qualified = parent.kind() == "attribute" and is_field(node, parent, "attribute")
         if qualified:
             node, parent = parent, parent.parent() or parent
@@ -160,7 +166,7 @@ class PythonGrammar(Grammar):
         called = next((_last_name(each.field("function")) for each in parent.ancestors()[1:2]), None)
         return parser.start(called) if called else -1
 
-    def _in_type(self, node: Node, parent: Node) -> str:
+    def _in_type(self, node: Node, parent: Node) -> UseKind:
         listed = parent.parent() if parent.kind() == "subscript" and is_field(node, parent, "value") else parent
         if listed and listed.kind() == "argument_list" and (owner := listed.parent()):
             return "inheritance" if owner.kind() == "class_definition" else "read"
@@ -211,7 +217,7 @@ class PythonGrammar(Grammar):
         return re.compile(rf"(?:def|class) +{name_pattern}\b|\n{name_pattern} *[:=]".encode())
 
     def ancestry(self, own: str, parents: list[list[str]]) -> list[str]:
-        """C3, as Python does it."""
+        """The C3 linearization."""
         pending = [order for order in (*map(list, parents), [order[0] for order in parents]) if order]
         result = [own]
         while pending:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from adapter.model.kinds import OccurrenceKind, SymbolKind
 from adapter.model.symbols import TYPE_KINDS, Alias, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import head, is_field, mention, stem
@@ -11,7 +12,7 @@ from adapter.syntax.parser import Node
 from adapter.syntax.tabled import Tabled, named_at
 from lsp_clients.base.positions import Text
 
-_KINDS = {
+_KINDS: dict[str, SymbolKind] = {
     "struct_item": "struct", "union_item": "struct", "enum_item": "enum", "trait_item": "trait",
     "type_item": "type", "associated_type": "type", "function_item": "function", "function_signature_item": "function",
     "const_item": "constant", "static_item": "variable", "field_declaration": "field", "enum_variant": "enum_member",
@@ -51,7 +52,7 @@ class RustGrammar(Tabled):
     def parse(self, text: Text) -> Node:
         return parser.parse(_UNSTABLE.sub(lambda found: " " * len(found[0]), text.portable), self.name)
 
-    def classify(self, node: Node, parent: Node) -> tuple[str, bool]:
+    def classify(self, node: Node, parent: Node) -> tuple[OccurrenceKind, bool]:
         if parent.kind() == "token_tree":  # a macro's arguments are not parsed
             before, after = node.prev(), node.next()
             called = after is not None and after.text().startswith("(")

@@ -6,14 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from adapter.languages.scala import identifiers
-from adapter.languages.scala.identifiers import bare, type_name
+from adapter.languages.scala.identifiers import KEYWORDS, bare, type_name
+from adapter.model.kinds import OccurrenceKind, SymbolFlag, SymbolKind
 from adapter.model.symbols import Alias, Mention, Occurrence, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, head
 from adapter.syntax.parser import Node
 from lsp_clients.base.positions import Text
 
-_TYPES = {
+_TYPES: dict[str, SymbolKind] = {
     "class_definition": "class", "trait_definition": "trait", "object_definition": "object", "enum_definition": "enum",
     "package_object": "object", "type_definition": "type", "full_enum_case": "class", "simple_enum_case": "enum_member",
 }  # fmt: skip
@@ -58,7 +59,7 @@ class ScalaGrammar(Grammar):
     identifiers = ("identifier", "type_identifier", "operator_identifier")
     comments = ("comment", "block_comment")
     strings = ("string",)
-    keywords = identifiers.KEYWORDS
+    keywords = KEYWORDS
     dynamic_members = True
     neighbours = (".java",)
 
@@ -74,14 +75,16 @@ class ScalaGrammar(Grammar):
                 around.pop()
             name, alias = node.field("name"), node.field("alias")
             if node.kind() == "package_clause":
-                packages += [name.text().replace("`", "")] if name and not symbols else []
+                if name and not symbols:
+                    packages.append(name.text().replace("`", ""))
             elif node.kind() in _RENAMED:
-                aliases += [Alias(_mention(name), _mention(alias))] if name and alias and alias.text() != "_" else []
+                if name and alias and alias.text() != "_":
+                    aliases.append(Alias(_mention(name), _mention(alias)))
             else:
                 found = list(self._declared(node, around[-1] if around else None, text, numbers))
                 symbols += found
                 around += found[:1]
-        return Outline(_told_apart(symbols), ".".join(packages), tuple(aliases))
+        return Outline(_with_overloads_marked(symbols), ".".join(packages), tuple(aliases))
 
     def _declared(self, node: Node, owner: Symbol | None, text: Text, numbers: Iterator[int]) -> Iterator[Symbol]:
         kind, container = node.kind(), owner.path if owner else ""
@@ -96,10 +99,6 @@ class ScalaGrammar(Grammar):
             return
         parts = node.children()
         first = next((each for each in parts if each.kind() != "annotation"), node)
-        words = re.findall(r"\w+\[?", first.text()) if first.kind() == "modifiers" else []
-        flags = ["local"] * (not member or bool(owner and "local" in owner.flags))
-        flags += ["private", "sealed"] * ("private" in words or (kind == "class_parameter" and _is_plain(node, owner)))
-        flags += ["static"] * bool(owner and owner.kind == "object")
         value = node.field("body") or node.field("value")
         signature = (
             head(text, node, value, parser.start(first))
@@ -110,29 +109,31 @@ class ScalaGrammar(Grammar):
         for name in _names(node):
             word, at = bare(name)
             symbol = self.symbol(
-                text, name, _kind(node, word, owner, member), container, node, signature.rstrip(" \t\r\n=:")
+                text, name, _kind(node, word, owner, is_member=member), container, node, signature.rstrip(" \t\r\n=:")
             )
             if name.kind() == "given":
                 word = identifiers.given_name(node)
             is_term = symbol.kind in ("function", "method", "constructor", "field")
-            own = ["quoted"] * (not identifiers.is_plain(word)) + ["alias"] * (kind == "type_definition")
-            own += ["bare"] * (kind in _FUNCTIONS and not any(each.kind() == "parameters" for each in parts))
+            flags = tuple(_flags(node, first, word, owner, is_member=member))
             yield symbol._replace(
-                name=word, at=at, col=symbol.col + at - symbol.at, end=end, flags=(*flags, *own),
+                name=word, at=at, col=symbol.col + at - symbol.at, end=end, flags=flags,
                 bases=_bases(node) or ((Mention(owner.name, owner.at),) if owner and "enum_case" in kind else ()),
                 parameters=_parameter_types(node) if is_term else None,
             )  # fmt: skip
 
     def occurrences(self, root: Node, name: str | None, within: tuple[int, int] | None = None) -> list[Occurrence]:
         """A name's place is inside its backticks."""
-        found = super().occurrences(root, None, within) if not name else []
-        pattern = "".join(each if each.isalnum() else f"\\x{{{ord(each):x}}}" for each in name or "")
-        for node in parser.find_kinds(root, self.identifiers, regex=f"^`?{pattern}`?$") if name else ():
-            if parent := node.parent():
-                found.append(Occurrence(node.text(), parser.start(node), *self.classify(node, parent)))
+        if name:
+            found = []
+            pattern = "".join(letter if letter.isalnum() else f"\\x{{{ord(letter):x}}}" for letter in name)
+            for node in parser.find_kinds(root, self.identifiers, regex=f"^`?{pattern}`?$"):
+                if parent := node.parent():
+                    found.append(Occurrence(node.text(), parser.start(node), *self.classify(node, parent)))
+        else:
+            found = super().occurrences(root, None, within)
         return [each._replace(name=each.name.strip("`"), at=each.at + each.name.startswith("`")) for each in found]
 
-    def classify(self, node: Node, parent: Node) -> tuple[str, bool]:
+    def classify(self, node: Node, parent: Node) -> tuple[OccurrenceKind, bool]:
         return identifiers.classify(node, parent)
 
     def module(self, file: str, package: str, exists: Callable[[str], bool]) -> str:
@@ -173,7 +174,26 @@ def _is_plain(parameter: Node, owner: Symbol | None) -> bool:
     return not of_case and not any(each.kind() in ("val", "var") for each in parameter.children())
 
 
-def _kind(node: Node, name: str, owner: Symbol | None, member: bool) -> str:
+def _flags(node: Node, first: Node, name: str, owner: Symbol | None, *, is_member: bool) -> Iterator[SymbolFlag]:
+    """`first` is the declaration's first part after its annotations."""
+    kind = node.kind()
+    modifiers = re.findall(r"\w+\[?", first.text()) if first.kind() == "modifiers" else []
+    if not is_member or (owner and "local" in owner.flags):
+        yield "local"
+    if "private" in modifiers or (kind == "class_parameter" and _is_plain(node, owner)):
+        yield "private"
+        yield "sealed"
+    if owner and owner.kind == "object":
+        yield "static"
+    if not identifiers.is_plain(name):
+        yield "quoted"
+    if kind == "type_definition":
+        yield "alias"
+    if kind in _FUNCTIONS and not any(part.kind() == "parameters" for part in node.children()):
+        yield "bare"
+
+
+def _kind(node: Node, name: str, owner: Symbol | None, *, is_member: bool) -> SymbolKind:
     kind = node.kind()
     if kind in _TYPES:
         return _TYPES[kind]
@@ -181,8 +201,10 @@ def _kind(node: Node, name: str, owner: Symbol | None, member: bool) -> str:
     if kind == "given_definition" and body and body.kind() in _BODIES:
         return "object"
     if kind in _FUNCTIONS or node.field("parameters") or node.field("type_parameters"):
-        return "constructor" if name == "this" else "method" if owner and member else "function"
-    return "field" if owner and member else "variable"
+        if name == "this":
+            return "constructor"
+        return "method" if owner and is_member else "function"
+    return "field" if owner and is_member else "variable"
 
 
 def _bases(node: Node) -> tuple[Mention, ...]:
@@ -198,7 +220,7 @@ def _bases(node: Node) -> tuple[Mention, ...]:
     return tuple(_mention(name) for name in map(type_name, types) if name)
 
 
-def _told_apart(symbols: list[Symbol]) -> tuple[Symbol, ...]:
+def _with_overloads_marked(symbols: list[Symbol]) -> tuple[Symbol, ...]:
     """Overloads get their parameters, and a number where those are equal once erased. Companions are marked."""
 
     def slot(symbol: Symbol) -> tuple[str, bool]:
@@ -211,7 +233,7 @@ def _told_apart(symbols: list[Symbol]) -> tuple[Symbol, ...]:
     for each in symbols:
         if each.parameters is not None and overloads[slot(each)] > 1:
             seen[key := (slot(each), each.parameter_names)] += 1
-            number = (str(seen[key]),) * (seen[key] > 1)
+            number = (str(seen[key]),) if seen[key] > 1 else ()
             each = each._replace(flags=(*each.flags, "overloaded"), parameters=each.parameters + number)
         elif each.kind not in ("class", "trait", "enum", "type") and slot(each) in types:
             each = each._replace(flags=(*each.flags, "companion"))

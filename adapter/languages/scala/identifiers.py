@@ -2,6 +2,7 @@
 
 import re
 
+from adapter.model.kinds import OccurrenceKind
 from adapter.syntax import parser
 from adapter.syntax.grammar import is_field
 from adapter.syntax.parser import Node
@@ -42,7 +43,8 @@ def type_name(node: Node | None) -> Node | None:
 
 def erased(node: Node | None) -> str:
     if node is not None and node.kind() in ("lazy_parameter_type", "repeated_parameter_type"):
-        return erased(node.field("type")) + "[]" * node.kind().startswith("repeated")
+        inner = erased(node.field("type"))
+        return f"{inner}[]" if node.kind() == "repeated_parameter_type" else inner
     name = type_name(node)
     return name.text() if name else _SHAPES.get(node.kind(), "Any") if node else "Any"
 
@@ -50,18 +52,18 @@ def erased(node: Node | None) -> str:
 def given_name(given: Node) -> str:
     """What the compiler calls a given that has no name: its type's head, and the heads of that type's arguments."""
 
-    def heads(node: Node, deep: bool) -> list[str]:
+    def heads(node: Node, *, deep: bool) -> list[str]:
         inner = node.named_children()
         if node.kind() == "generic_type" and deep:
-            return [erased(node), *(word for each in inner[-1].named_children() for word in heads(each, False))]
+            return [erased(node), *(word for each in inner[-1].named_children() for word in heads(each, deep=False))]
         if node.kind() in ("tuple_type", "parameter_types"):
-            return [word for each in inner for word in heads(each, deep)]
+            return [word for each in inner for word in heads(each, deep=deep)]
         if node.kind() == "function_type":
-            return [*heads(inner[0], deep), "to", *heads(inner[-1], deep)]
+            return [*heads(inner[0], deep=deep), "to", *heads(inner[-1], deep=deep)]
         return [erased(node)]
 
     return "_".join(
-        ["given", *(word for each in given.field_children("return_type")[:1] for word in heads(each, True))]
+        ["given", *(word for each in given.field_children("return_type")[:1] for word in heads(each, deep=True))]
     )
 
 
@@ -80,7 +82,7 @@ def _is_first(node: Node, parent: Node) -> bool:
     return parser.start(parent) == parser.start(node)
 
 
-def classify(node: Node, parent: Node) -> tuple[str, bool]:
+def classify(node: Node, parent: Node) -> tuple[OccurrenceKind, bool]:
     is_type, kind = node.kind() == "type_identifier", parent.kind()
     if any(each.kind() in _IMPORTS and not each.field("body") for each in node.ancestors()[:3]):
         return "import", False

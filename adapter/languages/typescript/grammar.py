@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from adapter.model.kinds import SymbolFlag, SymbolKind
 from adapter.model.symbols import Alias, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import head, mention, stem
@@ -10,7 +11,7 @@ from adapter.syntax.parser import Node
 from adapter.syntax.tabled import Tabled, named_at
 from lsp_clients.base.positions import Text
 
-_KINDS = {
+_KINDS: dict[str, SymbolKind] = {
     "class_declaration": "class", "abstract_class_declaration": "class", "interface_declaration": "interface",
     "enum_declaration": "enum", "type_alias_declaration": "type", "internal_module": "namespace",
     "function_declaration": "function", "generator_function_declaration": "function", "function_signature": "function",
@@ -76,7 +77,7 @@ class JavaScriptGrammar(Tabled):
             for each in inner:
                 yield from self._symbols(each, whole if len(inner) == 1 else each, container, text)
             return
-        kind = _KINDS.get(node.kind(), "enum_member" if node.kind() == "property_identifier" else "")
+        kind: SymbolKind | None = "enum_member" if node.kind() == "property_identifier" else _KINDS.get(node.kind())
         name = node.field(_NAME_FIELDS[node.kind()]) if node.kind() in _KINDS else node
         if not kind or name is None or (name := self.last_name(name) or name.field("property")) is None:
             return
@@ -84,8 +85,10 @@ class JavaScriptGrammar(Tabled):
         if value is not None and value.text().startswith("require("):
             return
         shape = value if value is not None and value.kind() in (*_FUNCTIONS, "class") else node
-        if shape is not node:
-            kind = "class" if shape.kind() == "class" else "function" if kind == "variable" else "method"
+        if shape.kind() == "class":
+            kind = "class"
+        elif shape is not node:
+            kind = "function" if kind == "variable" else "method"
         elif kind == "method" and any(each.kind() in ("get", "set") for each in node.children()):
             kind = "property"
         elif kind == "method" and name.text() == "constructor":
@@ -95,17 +98,21 @@ class JavaScriptGrammar(Tabled):
         clauses = [each for each in shape.named_children() if each.kind() in self.inherits]
         clauses += [each for clause in clauses for each in clause.named_children() if each.kind() in self.inherits]
         bases = self.mentions([each for clause in clauses for each in clause.named_children()])
-        flags = ("stub",) * (node.kind() in ("function_signature", "method_signature"))
-        sealed = name.text().startswith("#") or any(each.kind() == "static" for each in node.children())
-        yield symbol._replace(bases=bases, flags=flags + ("sealed",) * sealed)
+        flags: list[SymbolFlag] = []
+        if node.kind() in ("function_signature", "method_signature"):
+            flags.append("stub")
+        if name.text().startswith("#") or any(child.kind() == "static" for child in node.children()):
+            flags.append("sealed")
+        yield symbol._replace(bases=bases, flags=tuple(flags))
         if kind == "constructor":
             yield from self._parameter_fields(node, container, text)
         holder = value if value is not None and value.kind() in ("object", "object_type") else None
         holder = body if kind in ("class", "interface", "enum", "namespace") else holder
         for member in holder.named_children() if holder else ():
             # An object's data is seldom a symbol to anyone, and there may be much of it.
-            data = member.kind() == "pair" and (member.field("value") or member).kind() not in _FUNCTIONS
-            yield from () if data else self._symbols(member, member, symbol.path, text)
+            is_data = member.kind() == "pair" and (member.field("value") or member).kind() not in _FUNCTIONS
+            if not is_data:
+                yield from self._symbols(member, member, symbol.path, text)
 
     def _assigned(self, node: Node, whole: Node, text: Text) -> Iterator[Symbol]:
         """`exports.name = function` and `Type.prototype.name = function`."""

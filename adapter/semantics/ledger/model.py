@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from adapter.core.uses import Key, Uses
-from adapter.model.kinds import Odds, Why
+from adapter.model.kinds import OccurrenceKind, Odds, Why
 from adapter.semantics.ledger.naming import Spelling
 from lsp_clients.base.turns import checkpoint
 from lsp_clients.config.rows import ServerSpec
@@ -16,7 +16,7 @@ class Finding(NamedTuple):
     """What is known of one spelling."""
 
     verdict: Verdict
-    kind: str = ""  # of use
+    kind: OccurrenceKind | Literal[""] = ""  # of use
     why: Why | None = None  # nothing ties a possible one to a declaration
     odds: Odds = Odds.FAINT
 

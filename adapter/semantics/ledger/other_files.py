@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from adapter.files.roles import ending_of, is_manual, role_of
-from adapter.model.kinds import Odds, Why
+from adapter.model.kinds import Odds, UseKind, Why
 from adapter.semantics.ledger.model import MENTION, OTHER, Entry, Finding
 from adapter.semantics.ledger.naming import Spelling, can_use, name_around, naming_of
 from adapter.semantics.ledger.regions import Regions
@@ -24,7 +24,7 @@ _RECORD_ENDINGS = ("json", "yaml", "yml", "xml")
 _STYLE = re.compile(r"""\b(?:class|id|for|type|rel|role|style)=["'][^"']*\Z""")
 
 
-def _kind(shape: Shape) -> str:
+def _kind(shape: Shape) -> UseKind:
     if shape.is_imported:
         return "import"
     return "call" if shape.is_called else "read"
@@ -132,7 +132,7 @@ class Reader:
         if spelling.in_code == "nothing" and not shape.is_qualified and not shape.before.endswith(("<", "</")):
             return Finding("possible", "read", why, Odds.FAINT)
         imported = self._imports_it and (not shape.is_qualified or shape.is_imported)
-        kind = "import" if self._regions.import_lists.around(at) else _kind(shape)
+        kind: UseKind = "import" if self._regions.import_lists.around(at) else _kind(shape)
         return Finding("possible", kind, why, self._scales.other_code(shape, imported))
 
     def _in_path(self, shape: Shape, why: Why) -> Finding:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from adapter.core.query import Query
 from adapter.core.uses import Uses
-from adapter.model.kinds import Odds, Why
+from adapter.model.kinds import OccurrenceKind, Odds, Why
 from adapter.model.symbols import Occurrence, Outline, Stretch, Symbol
 from adapter.semantics.ledger.model import MENTION, OTHER, Entry, Finding
 from adapter.semantics.ledger.naming import Spelling, name_around
@@ -105,7 +105,7 @@ class SourceReader:
                 return MENTION
             why = self._uses.doubts.get(key, why)
             if key in self._uses.leaning:
-                kind = "read" if spelt.kind == "declaration" else spelt.kind
+                kind: OccurrenceKind = "read" if spelt.kind == "declaration" else spelt.kind
                 return Finding("possible", kind, why, Odds.LIKELY if self._uses.leaning[key] else Odds.FITTING)
         elif spelling.in_code == "tied":
             shares_scope = grammar_of(self._file).scope(self._file) == grammar_of(sought.home).scope(sought.home)

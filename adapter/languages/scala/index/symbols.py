@@ -10,13 +10,14 @@ from adapter.languages.scala.semanticdb.document import Document, Mark
 from adapter.languages.scala.semanticdb.project import EXTENSION, Compiled
 from adapter.languages.scala.semanticdb.relations import relations_of
 from adapter.languages.scala.semanticdb.render import is_method, result_of
+from adapter.model.kinds import SymbolFlag, SymbolKind
 from adapter.model.symbols import Symbol
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import Place
 
-_KINDS = {
+_KINDS: dict[int, SymbolKind] = {
     schema.CLASS: "class", schema.TRAIT: "trait", schema.OBJECT: "object", schema.PACKAGE_OBJECT: "object",
     schema.TYPE: "type", schema.CONSTRUCTOR: "constructor",
 }  # fmt: skip
@@ -105,7 +106,9 @@ def _find_anonymous(query: Query, document: Document) -> dict[str, int]:
     bodies = [each.at for each in query.index.outline(query.view, document.file).symbols if each.name.startswith("$")]
     found = {}
     anonymous = {key for key, info in document.infos.items() if info.display_name == "$anon"} if bodies else set()
-    for mark in (each for each in document.marks_of(anonymous) if each.defines) if anonymous else ():
+    if not anonymous:
+        return {}
+    for mark in (each for each in document.marks_of(anonymous) if each.defines):
         node = identifiers.node_at(query.index.tree(query.view, document.file), mark.start)
         made = next((each for each in (node, *node.ancestors()) if each.kind() == "instance_expression"), None)
         if made and (at := parser.start(made.named_children()[-1])) in bodies:
@@ -129,9 +132,9 @@ def declarations_of(query: Query, compiled: Compiled, symbols: list[str]) -> lis
 def _from_index(document: Document, mark: Mark) -> Symbol:
     """For a declaration that the outline lacks: a local value, or one in code that the parser misreads."""
     info, (line, col) = document.infos[mark.symbol], document.text.position(mark.start)
-    kind = _KINDS.get(info.kind) or ("method" if is_method(info) else "variable")
+    kind: SymbolKind = _KINDS.get(info.kind) or ("method" if is_method(info) else "variable")
     owners = [part.name for part in names.parts(names.owner(mark.symbol)) if part.mark != "/"]
-    flags = () if names.parts(mark.symbol) else ("local",)
+    flags: tuple[SymbolFlag, ...] = () if names.parts(mark.symbol) else ("local",)
     source = document.text.line(line).strip()
     return Symbol(
         info.display_name, kind, ".".join(owners), mark.start, mark.start, mark.end, line, col, source, flags=flags

@@ -11,6 +11,7 @@ from adapter.languages.scala.semanticdb.document import Document, Mark, ids_in
 from adapter.languages.scala.semanticdb.project import Compiled
 from adapter.languages.scala.semanticdb.relations import relations_of
 from adapter.languages.scala.semanticdb.render import applied_object, is_method
+from adapter.model.kinds import OccurrenceKind
 from adapter.semantics.declarations import files_spelling
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.positions import Place
@@ -21,8 +22,8 @@ Key = tuple[str, int]
 @dataclass
 class Recorded:
     family: list[str]  # as they are written
-    found: dict[Key, str] = field(default_factory=dict)  # the kind of each use
-    possible: dict[Key, str] = field(default_factory=dict)
+    found: dict[Key, OccurrenceKind] = field(default_factory=dict)
+    possible: dict[Key, OccurrenceKind] = field(default_factory=dict)
     unspelt: set[Key] = field(default_factory=set)  # the uses that the compiler put in
 
 
@@ -103,12 +104,14 @@ def _add_recorded(query: Query, compiled: Compiled, document: Document, wanted: 
                 uses.unspelt.add(key)
 
 
-def _kind(query: Query, compiled: Compiled, document: Document, mark: Mark) -> str:
+def _kind(query: Query, compiled: Compiled, document: Document, mark: Mark) -> OccurrenceKind:
     spelt = query.index.occurrences(query.view, document.file, document.spelling(mark))
-    kind = next((each.kind for each in spelt if each.at == mark.start), "read")
+    kind: OccurrenceKind = next((each.kind for each in spelt if each.at == mark.start), "read")
     info = compiled.info(mark.symbol)
     called = is_method(info) if info else names.mark(mark.symbol).startswith("(") and names.mark(mark.symbol) != "("
-    return "call" if called and kind == "read" else "read" if kind in ("declaration", "string") else kind
+    if called and kind == "read":
+        return "call"
+    return "read" if kind in ("declaration", "string") else kind
 
 
 def _add_unrecorded(query: Query, compiled: Compiled, word: str, files: list[str], uses: Recorded) -> None:
