@@ -157,12 +157,12 @@ class _Account:
         self._enter(in_ignored_sources(query, sought, self._uses, self._spec))
         scope = grammar_of(sought.home).scope
         for file in await self._other_files():
-            reader = Reader(sought, file, query.view.text(file).content, runs_examples)
+            other = Reader(sought, file, query.view.text(file).content, runs_examples)
             if sought.confined and role_of(file) != "prose" and scope(file) != scope(sought.home):
-                self._enter(reader.paths())  # a linker's flag reaches it all the same
+                self._enter(other.paths())  # a linker's flag reaches it all the same
             else:
                 self._enter(in_file_name(sought, file))
-                self._enter(reader.entries())
+                self._enter(other.entries())
 
     def _rule_out(self, file: str) -> None:
         name = self._sought.spellings[0]
