@@ -61,9 +61,9 @@ def nothing_left(command: str, positionals: Sequence[str], options: Options) -> 
         raise Failure("bad_argument", f"lspan {command} does not take {extra[0]!r}. See `lspan {command} --help`.")
 
 
-def exit_code(answer: dict[str, object]) -> int:
+def exit_code(answer: dict[str, object], *, has_findings: bool = False) -> int:
     if "error" in answer:
         return 2 if answer["error"] in _USAGE_ERRORS else 3
     if not answer["complete"]:
         return 3
-    return 1 if answer.get("errors") or answer.get("findings") else 0
+    return 1 if has_findings else 0

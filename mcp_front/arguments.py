@@ -33,16 +33,17 @@ class Argument:
     verbatim: bool = False  # spaces at its ends count
     may_be_empty: bool = False  # "" is a value, not an absence
     longest: int = TEXT_LIMIT
+    may_be_digits: bool = False  # an id, which a client may take for a number
 
-    def schema(self, explain: bool) -> dict[str, Any]:
+    def schema(self) -> dict[str, Any]:
         schema: dict[str, Any] = {"type": self.type}
         if self.type == "array":
             schema["items"] = {"type": "string"}
         if self.type == "object":
             schema.update(properties={}, additionalProperties=True)  # some clients reject an object without properties
-        if self.choices and (explain or self.explained or len(self.choices) < 5):
+        if self.choices and (self.explained or len(self.choices) < 5):
             schema["enum"] = list(self.choices)
-        if explain or self.explained:
+        if self.explained:
             schema["description"] = self.about
         return schema
 
@@ -50,7 +51,7 @@ class Argument:
         """Clients send numbers, booleans and objects as strings too; what can mean only one thing is taken."""
         if isinstance(value, str) and self.type != "string":
             value = self._from_text(value)
-        if self.type == "string" and type(value) is int and self.name in ("id", "plan"):
+        if self.type == "string" and type(value) is int and self.may_be_digits:
             value = str(value)
         if self.type == "integer" and type(value) is float and value.is_integer():
             value = int(value)
@@ -119,3 +120,10 @@ def validate(tool: str, known: Sequence[Argument], given: Mapping[str, Any]) -> 
         elif argument.default is not None:
             checked[argument.name] = argument.default
     return checked
+
+
+def object_schema(properties: dict[str, Any], required: list[str]) -> dict[str, Any]:
+    schema: dict[str, Any] = {"type": "object", "properties": properties}
+    if required:
+        schema["required"] = required
+    return schema

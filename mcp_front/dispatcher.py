@@ -5,16 +5,17 @@ import difflib
 import logging
 import sys
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from adapter.core.call import Call, Caller, deadlines
 from adapter.core.engine import Engine
 from adapter.core.jobs import JOB_SECONDS, Job
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments
 from adapter.core.roots.roots import root_for
+from adapter.model.answers import Answer, Json
+from adapter.model.arguments import Common
 from lsp_clients.base.errors import Failure, Progress
 from mcp_front.arguments import validate
+from mcp_front.meta import Offered
 from mcp_front.table import BY_NAME, DOMAINS, META_TOOLS, TOOLS
 from mcp_front.tool import Tool
 
@@ -41,22 +42,20 @@ class Dispatcher:
             return [*self.available(), *META_TOOLS]
         return [*(tool for tool in self.available() if tool.core and which == "core"), *META_TOOLS]
 
-    async def call(self, name: str, given: Mapping[str, Any], progress: Progress, whole: bool = False) -> Answer:
+    async def call(self, name: str, given: Mapping[str, Any], progress: Progress, *, whole: bool = False) -> Answer:
         """A failure is an answer with `error`. `whole` puts all items on one page, for a report."""
         try:
-            return await self._call(name, given, progress, whole)
+            return await self._call(name, given, progress, whole=whole)
         except Failure as failure:
-            return failure.data()
+            return Answer(failure.data())
         except OSError as error:
-            return self.caller.settings.refused(error).data()
+            return Answer(self.caller.settings.refused(error).data())
         except Exception as error:  # noqa: BLE001 - a fault of ours must not reach users as a traceback
             _log.exception("%s failed", name)
-            return Failure(
-                "server_failed",
-                f"lspan has a fault in {name}: {error!r}. Please report it; see `lspan doctor` for the log.",
-            ).data()
+            message = f"lspan has a fault in {name}: {error!r}. Please report it; see `lspan doctor` for the log."
+            return Answer(Failure("server_failed", message).data())
 
-    async def _call(self, name: str, given: Mapping[str, Any], progress: Progress, whole: bool) -> Answer:
+    async def _call(self, name: str, given: Mapping[str, Any], progress: Progress, *, whole: bool) -> Answer:
         if _nesting(given) > NESTING_LIMIT:
             raise Failure("bad_argument", f"The arguments nest deeper than {NESTING_LIMIT} levels. They are flat.")
         tool = tool_named(name)
@@ -65,11 +64,12 @@ class Dispatcher:
             outer = {key: value for key, value in arguments.items() if key not in ("tool", "arguments")}
             if tool_named(arguments["tool"]) is tool:
                 raise Failure("bad_argument", "run cannot run itself. Name the tool directly.")
-            return await self._call(arguments["tool"], {**outer, **arguments.get("arguments", {})}, progress, whole)
-        if tool.domain == "meta":
-            domains = await self._domains(root_for(arguments, self.caller.root))
-            items = domains if tool.name == "domains" else self._tools(arguments["domain"], domains)
-            return {"complete": True, "total": len(items), "items": items}
+            return await self._call(
+                arguments["tool"], {**outer, **arguments.get("arguments", {})}, progress, whole=whole
+            )
+        if tool.meta:
+            offered = await self._offered(root_for(arguments, self.caller.root))
+            return _completed(tool, tool.meta(offered, arguments))
         if (tool.writes or tool.executes) and self._read_only:
             does = "writes" if tool.writes else "runs the project's code"
             raise Failure("refused", f"{tool.name} {does}, and lspan was started with --read-only. Start it without.")
@@ -83,10 +83,11 @@ class Dispatcher:
         finally:
             self._admitted -= 1
 
-    async def _run(self, tool: Tool, arguments: Arguments, progress: Progress) -> Answer:
+    async def _run(self, tool: Tool, arguments: Json, progress: Progress) -> Answer:
         seconds = arguments.get("timeout", self._timeout)
         root = self.caller.root if tool.action and "root" not in arguments else root_for(arguments, self.caller.root)
-        call = Call(self.caller, root, progress, *deadlines(seconds))
+        is_rule = tool.writes or tool.executes or tool.long
+        call = Call(self.caller, root, progress, *deadlines(seconds), result_type=tool.result_type, is_rule=is_rule)
         try:
             async with asyncio.timeout_at(call.deadline):
                 await self._slots.acquire()
@@ -97,13 +98,13 @@ class Dispatcher:
                 return await self._as_job(tool, arguments, call)
             if tool.operation:
                 run = self._engine.run if tool.writes else self._engine.run_sharing
-                return await run(tool.operation, arguments, call)
+                return await run(tool.operation, cast(Common, arguments), call)  # its row has checked them
             assert tool.action
-            return {"complete": True, **await tool.action(self._engine, call, arguments)}
+            return _completed(tool, await tool.action(self._engine, call, arguments))
         finally:
             self._slots.release()
 
-    async def _as_job(self, tool: Tool, arguments: Arguments, call: Call) -> Answer:
+    async def _as_job(self, tool: Tool, arguments: Json, call: Call) -> Answer:
         """`timeout` ends the project's own programs, as they may never end. For analysis it only ends the wait."""
         assert tool.operation
         seconds, wait = JOB_SECONDS, call.soft_deadline - asyncio.get_running_loop().time()
@@ -112,18 +113,18 @@ class Dispatcher:
         job = Job(tool.name, tool.operation, arguments, call, seconds, repeatable=not tool.executes)
         return await self._engine.jobs.first_answer(job, wait, call.progress)
 
-    async def _domains(self, root: str) -> list[Item]:
-        names = {domain: [tool.name for tool in self.available() if tool.domain == domain] for domain in DOMAINS}
+    async def _offered(self, root: str) -> Offered:
+        tools = self.available()
+        domains = {tool.domain for tool in tools}
         if not await self._engine.contents.editors.attached(root):
-            del names["editor"]
-        return [{"domain": domain, "tools": " ".join(own)} for domain, own in names.items() if own]
+            domains.discard("editor")
+        return Offered(tools, [domain for domain in DOMAINS if domain in domains])
 
-    def _tools(self, domain: str, domains: list[Item]) -> list[Item]:
-        tools = [tool for tool in self.available() if domain in (tool.domain, tool.name)]
-        if not tools:
-            known = [item["domain"] for item in domains]
-            raise Failure("not_found", f"There is no domain {domain!r}. Name one of the candidates.", known)
-        return [{"name": tool.name, "description": tool.about, "arguments": _summary(tool)} for tool in tools]
+
+def _completed(tool: Tool, result: Mapping[str, object]) -> Answer:
+    """For a tool that examines no snapshot. A job's answer keeps its own type and its own gaps."""
+    result_type = result.result_type if isinstance(result, Answer) else tool.result_type
+    return Answer({"complete": True, **result}, result_type)
 
 
 def tool_named(name: str) -> Tool:
@@ -131,13 +132,6 @@ def tool_named(name: str) -> Tool:
         return tool
     similar = difflib.get_close_matches(name, BY_NAME, 3)
     raise Failure("not_found", f"There is no tool {name[:60]!r}. `domains` or `lspan --help` lists them.", similar)
-
-
-def _summary(tool: Tool) -> dict[str, str]:
-    def about(kind: str, required: bool, text: str) -> str:
-        return f"{kind}{', required' if required else ''}. {text}"
-
-    return {each.name: about("|".join(each.choices) or each.type, each.required, each.about) for each in tool.listed}
 
 
 def _nesting(value: Any, depth: int = 0) -> int:

@@ -10,9 +10,9 @@ from contextvars import ContextVar
 from typing import Literal, NamedTuple
 
 from adapter.core.call import Caller
-from adapter.core.query import Answer, Arguments
 from adapter.core.roots.roots import root_for
 from adapter.files.case import real_path
+from adapter.model.answers import Answer, Json
 from lsp_clients.base.errors import Failure, Progress
 from lsp_clients.base.files import inside, nearest
 from lsp_clients.base.positions import uri_to_path
@@ -35,7 +35,7 @@ class Place(NamedTuple):
         return f"The root is {self.root}. {self.warning}".strip() if self.named else ""
 
 
-def choose(listed: Sequence[str], start: str, home: str, unanswered: bool = False) -> Place:
+def choose(listed: Sequence[str], start: str, home: str, *, unanswered: bool = False) -> Place:
     """`listed` are the client's roots as it gave them."""
     folders = {folder: None for each in listed if (folder := _folder(each))}
     warnings = ["The client has not said which folders are open."] if unanswered else []
@@ -96,9 +96,9 @@ class McpCaller(Caller):
         self.origin = "move"
         super().move_to(root)
 
-    def settle(self, listed: Sequence[str], unanswered: bool = False) -> None:
+    def settle(self, listed: Sequence[str], *, unanswered: bool = False) -> None:
         """For this call's task, and those that it starts."""
-        self._of_call.set(choose(listed, self._root, real_path(self.settings.home), unanswered))
+        self._of_call.set(choose(listed, self._root, real_path(self.settings.home), unanswered=unanswered))
 
 
 class RootedDispatcher(Dispatcher):
@@ -106,7 +106,7 @@ class RootedDispatcher(Dispatcher):
 
     caller: McpCaller
 
-    async def _run(self, tool: Tool, arguments: Arguments, progress: Progress) -> Answer:
+    async def _run(self, tool: Tool, arguments: Json, progress: Progress) -> Answer:
         place = self.caller.place
         about_root = tool.operation or tool.name == "get_workspace_root"
         if not (place.named and about_root) or os.path.isabs(os.path.expanduser(arguments.get("root", ""))):
@@ -121,5 +121,7 @@ class RootedDispatcher(Dispatcher):
             answer = await super()._run(tool, arguments, progress)
         except Failure as failure:
             raise Failure(failure.code, f"{failure.message} {place.note}", failure.candidates) from None
-        warning = f"{answer.get('warning', '')} {place.warning}".strip()
-        return {**answer, "root": answer.get("root", place.root), **({"warning": warning} if warning else {})}
+        answer = answer.plus({"root": answer.get("root", place.root)})
+        if warning := f"{answer.get('warning', '')} {place.warning}".strip():
+            answer["warning"] = warning
+        return answer

@@ -1,5 +1,6 @@
 """Every tool. The listing, the validation, the meta-tools, the command line and docs/tools.md all come from here."""
 
+from mcp_front import meta
 from mcp_front.rows import actions, editor, edits, pipeline, questions, scala, workspace
 from mcp_front.tool import Tool, shared
 
@@ -34,9 +35,10 @@ TOOLS = tuple(sorted(_ROWS, key=lambda tool: list(DOMAINS).index(tool.domain)))
 
 # fmt: off
 META_TOOLS = (
-    Tool("domains", "meta", "List all tools by domain: type hierarchy, text search, undo and more.", positional=()),
+    Tool("domains", "meta", "List all tools by domain: type hierarchy, text search, undo and more.", positional=(),
+         meta=meta.domains),
     Tool("tools", "meta", "Describe a domain's tools.", (shared("domain", "One of `domains`.", required=True),),
-         positional=("domain",)),
+         positional=("domain",), meta=meta.tools),
     Tool("run", "meta", "Call any tool.",
          (shared("tool", "Its name.", required=True), shared("arguments", "Its arguments.", "object")),
          positional=("tool", "arguments"), read_only=False),

@@ -1,21 +1,23 @@
 """A row of the tool table, and the arguments that rows share."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from adapter.core.call import Call
 from adapter.core.engine import Engine
-from adapter.core.query import Answer, Arguments, Operation
+from adapter.core.query import Operation
+from adapter.model.answers import Answer, NoResult
+from adapter.model.declared import signature_of
 from adapter.semantics.targets.reading import as_meant
-from mcp_front.arguments import Argument
+from mcp_front.arguments import Argument, object_schema
 
 
 def shared(name: str, about: str, type: str = "string", **more: Any) -> Argument:
     return Argument(name, about, type, explained=False, **more)
 
 
-def flag(name: str, about: str, default: bool = False) -> Argument:
+def flag(name: str, about: str, *, default: bool = False) -> Argument:
     return Argument(name, about, "boolean", default=default)
 
 
@@ -44,8 +46,9 @@ class Tool:
     domain: str
     about: str
     listed: tuple[Argument, ...] = ()
-    operation: Operation | None = None  # runs on a snapshot of the root
-    action: Callable[[Engine, Call, Arguments], Awaitable[Answer]] | None = None  # needs no snapshot
+    operation: Operation[Any, Any] | None = None  # runs on a snapshot of the root
+    action: Callable[[Engine, Call, Any], Awaitable[Mapping[str, object]]] | None = None  # needs no snapshot
+    meta: Callable[[Any, Any], Mapping[str, object]] | None = None  # needs only the table
     positional: tuple[str, ...] = ("target",)
     core: bool = False
     writes: bool = False  # in the user's tree
@@ -53,19 +56,30 @@ class Tool:
     formats: tuple[str, ...] = ()  # of the command line, beyond text, toon and json
     long: bool = False  # over MCP it goes on as a job when its call's time is up
     executes: bool = False  # runs the project's code
+    # Whichever of the three it has. Its annotations are the types of the tool's arguments and result.
+    function: Callable[..., object] | None = field(init=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "function", self.operation or self.action or self.meta)
         if self.operation:
-            is_rule = self.writes or self.executes or self.long
-            object.__setattr__(self, "operation", as_meant(self.operation, is_rule))
+            object.__setattr__(self, "operation", as_meant(self.operation))
+
+    @property
+    def result_type(self) -> type:
+        return signature_of(self.function).result if self.function else NoResult
+
+    @property
+    def relays(self) -> bool:
+        """Whether it may give a job's answer in place of its own."""
+        return bool(self.function and Answer in signature_of(self.function).alternatives)
 
     @property
     def arguments(self) -> tuple[Argument, ...]:
         own = {argument.name for argument in self.listed}
         return (*self.listed, *(argument for argument in EVERYWHERE if argument.name not in own))
 
-    def schema(self, explain: bool = False) -> dict[str, Any]:
+    def schema(self) -> dict[str, Any]:
         shown = self.listed if ROOT in self.listed or self.domain == "meta" else (*self.listed, ROOT)
         required = [argument.name for argument in shown if argument.required]
-        properties = {argument.name: argument.schema(explain) for argument in shown if argument.advertised}
-        return {"type": "object", "properties": properties, **({"required": required} if required else {})}
+        properties = {argument.name: argument.schema() for argument in shown if argument.advertised}
+        return object_schema(properties, required)

@@ -9,7 +9,7 @@ from adapter.assembly import new_engine
 from adapter.core.roots.workspace import Workspace
 from adapter.files.contents import Contents
 from lspan.settings import settings_of
-from tests.harness import lag, support
+from tests.harness import lag, schema, support
 from tests.harness.inprocess import InProcess
 from tests.harness.workbench import BASES, Workbench
 
@@ -35,8 +35,21 @@ def own_folders(tmp_path_factory):
         support.command("daemon", "stop", cwd="/")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def noted_answers():
+    with pytest.MonkeyPatch.context() as patch:
+        schema.watch(patch.setattr)
+        yield
+
+
 @pytest.fixture(autouse=True)
-def loop_lag(monkeypatch):
+def answers_fit_the_schema():
+    yield
+    schema.check_noted()
+
+
+@pytest.fixture(autouse=True)
+def loop_lag(monkeypatch, answers_fit_the_schema):
     """Every test fails in which a request keeps the event loop from the others."""
     watch = lag.Watch(monkeypatch.setattr)
     with watch:

@@ -2,40 +2,60 @@
 
 import itertools
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from adapter.model.answers import Answer
+from adapter.model.items import SymbolItem
+from adapter.model.tools.navigate import StepItem
+from adapter.model.tools.review import ReachedItem
 from toon.reports import shortcomings
-from toon.rows import Item
 
 Edge = tuple[str, str, str]  # from, to and its label
+Node = Mapping[str, Any]  # of any of the trees
 
 
-def _tree(items: list[Item], parent: str, downward: bool) -> Iterator[Edge]:
-    for item in items:
-        name = item["symbol"]
-        yield (parent, name, "") if downward or item.get("relation") == "supertype" else (name, parent, "")
-        yield from _tree(item.get("children", []), name, downward)
+class Graph(NamedTuple):
+    marked: list[str]
+    edges: list[Edge]
+    tests: frozenset[str] = frozenset()
 
 
-def flowchart(answer: dict[str, Any], tool: str, arguments: dict[str, Any]) -> str:
+def _impact(changed: list[SymbolItem], reached: list[ReachedItem]) -> Graph:
+    edges: list[Edge] = [(item["symbol"], item["via"], item["relation"]) for item in reached if "via" in item]
+    tests = frozenset(item["symbol"] for item in reached if item.get("test"))
+    return Graph([item["symbol"] for item in changed], edges, tests)
+
+
+def _path(steps: list[StepItem], ends: list[str]) -> Graph:
+    edges = [(one["symbol"], other["symbol"], other.get("via", "")) for one, other in itertools.pairwise(steps)]
+    return Graph([steps[0]["symbol"]] if steps else ends, edges)
+
+
+def _tree(nodes: Sequence[Node], target: str, *, downward: bool) -> Graph:
+    def edges(nodes: Sequence[Node], parent: str) -> Iterator[Edge]:
+        for node in nodes:
+            name = node["symbol"]
+            yield (parent, name, "") if downward or node.get("relation") == "supertype" else (name, parent, "")
+            yield from edges(node.get("children", []), name)
+
+    # In a cycle the target stands among the items too, under its full name.
+    in_cycles = (node["symbol"] for node in _flat(nodes) if node.get("cycle"))
+    top = next((name for name in in_cycles if f".{name}".endswith(f".{target}")), target)
+    return Graph([top], list(edges(nodes, top)))
+
+
+def flowchart(answer: Answer, tool: str, arguments: Mapping[str, object]) -> str:
     items, target = answer["items"], str(arguments.get("target", ""))
     if tool == "impact":
-        marked = [item["symbol"] for item in answer["changed"]]
-        edges = [(item["symbol"], item["via"], item["relation"]) for item in items if "via" in item]
+        marked, edges, tests = _impact(answer["changed"], items)
     elif tool == "call_path":
-        marked = [item["symbol"] for item in items[:1]] or [target, str(arguments["to"])]
-        edges = [(one["symbol"], other["symbol"], other.get("via", "")) for one, other in itertools.pairwise(items)]
+        marked, edges, tests = _path(items, [target, str(arguments["to"])])
     else:
-        # In a cycle the target stands among the items too, under its full name.
-        full = (
-            item["symbol"] for item in _flat(items) if item.get("cycle") and f".{item['symbol']}".endswith(f".{target}")
-        )
-        marked = [next(full, target)]
-        edges = list(_tree(items, marked[0], tool == "super_methods" or arguments.get("direction") == "callees"))
+        downward = tool == "super_methods" or arguments.get("direction") == "callees"
+        marked, edges, tests = _tree(items, target, downward=downward)
     names = dict.fromkeys([*marked, *(item["symbol"] for item in _flat(items)), *(edge[1] for edge in edges)])
     ids = {name: f"n{number}" for number, name in enumerate(names)}
-    tests = {item["symbol"] for item in items if item.get("test")}
     lines = [f"{ids[name]}([{_label(name)}])" if name in tests else f"{ids[name]}[{_label(name)}]" for name in names]
     for start, end, label in dict.fromkeys(edges):
         lines.append(f"{ids[start]} -->{f'|{_label(label)}|' if label not in ('', 'caller') else ''} {ids[end]}")
@@ -46,8 +66,8 @@ def flowchart(answer: dict[str, Any], tool: str, arguments: dict[str, Any]) -> s
     )
 
 
-def _flat(items: list[Item]) -> list[Item]:
-    return [each for item in items for each in (item, *_flat(item.get("children", [])))]
+def _flat(nodes: Sequence[Node]) -> list[Node]:
+    return [below for node in nodes for below in (node, *_flat(node.get("children", [])))]
 
 
 def _label(text: str) -> str:

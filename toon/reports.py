@@ -5,16 +5,18 @@ import json
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from adapter.model.answers import Answer, Json
+from adapter.model.declared import extends, item_type
+from adapter.model.items import Hit, PossibleItem, ProblemItem
 from lsp_clients import VERSION
+from lsp_clients.base.severity import Severity
 from toon import rows
-from toon.rows import Item
 from toon.views import printable, well_formed
 
-Answer = dict[str, Any]
 _SARIF_LEVELS = {"error": "error", "warning": "warning"}
 _GITLAB_LEVELS = {"error": "major", "warning": "minor"}
 _SARIF_RESULTS = 25_000  # GitHub rejects a run with more
@@ -36,39 +38,65 @@ _PLAIN_ENTRY = re.compile(r'[^\s#"\\][^\n\\#]*\.\w+#[^\s#\\]+')
 _POSITION = re.compile(r"(?<=\w:)\d+(?::\d+)?|(?<=line )\d+")
 
 
-def _findings(answer: Answer, folder: str) -> list[Item]:
+class Finding(NamedTuple):
+    problem: ProblemItem
+    file: str  # from the repository's top
+    code: str
+    fingerprint: str
+
+    @property
+    def severity(self) -> Severity:
+        return self.problem["severity"]
+
+
+def _as_problem(hit: Hit, severity: Severity, message: str) -> ProblemItem:
+    return {
+        "file": hit["file"], "line": hit["line"], "col": hit["col"], "text": hit["text"],
+        "severity": severity, "code": "reference", "message": message,
+    }  # fmt: skip
+
+
+def _problems(answer: Answer) -> list[ProblemItem]:
+    """A place that a search found is one too. Under a rule it is an error, as is each likely place."""
+    items, listed = answer.get("items", []), item_type(answer.result_type)
+    if not listed or extends(listed, ProblemItem):
+        return list(items)
+    if "findings" not in answer:
+        return [_as_problem(hit, "info", rows.place(hit)) for hit in items]
+    likely: list[PossibleItem] = [hit for hit in answer.get("possible_items", ()) if hit.get("likely")]
+    sure = [_as_problem(hit, "error", rows.place(hit)) for hit in items]
+    return sure + [_as_problem(hit, "error", rows.possible(hit)) for hit in likely]
+
+
+def _subject(problem: Mapping[str, Any]) -> object:
+    """The id of a test or a declaration, or else the message and the source line."""
+    message = _POSITION.sub("", " ".join(problem["message"].split())[:400])
+    return problem.get("id") or [message, "".join(problem["text"].split())]
+
+
+def _findings(answer: Answer, folder: str) -> list[Finding]:
     """A fingerprint holds no line number, so it outlives edits elsewhere in the file."""
     seen: Counter[str] = Counter()
     found = []
-    likely = [each for each in answer.get("possible_items", ()) if each.get("likely") and "findings" in answer]
-    for item in [*answer.get("items", ()), *likely]:
-        if "severity" not in item:  # a place that a search found
-            level = "error" if "findings" in answer else "info"
-            item = {**item, "severity": level, "code": "reference", "message": rows.describe(item)}
-        code = item["code"] or "diagnostic"
-        what = item.get("id") or [
-            _POSITION.sub("", " ".join(item["message"].split())[:400]),
-            "".join(item["text"].split()),
-        ]
-        identity = json.dumps([item["file"], code, what])
+    for problem in _problems(answer):
+        code = problem["code"] or "diagnostic"
+        identity = json.dumps([problem["file"], code, _subject(problem)])
         seen[identity] += 1
         fingerprint = hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:32]
-        found.append({**item, "file": posixpath.join(folder, item["file"]), "code": code, "fingerprint": fingerprint})
+        found.append(Finding(problem, posixpath.join(folder, problem["file"]), code, fingerprint))
     return found
 
 
 def shortcomings(answer: Answer) -> list[str]:
     if "error" in answer:
         return [f"{answer['error']}: {answer['message']}"]
-    cut = (
-        [f"incomplete: {len(answer['items'])} of {answer['total']} are listed; leave out --limit"]
-        if "next" in answer
-        else []
-    )
-    return [*(f"incomplete: {gap['what']}: {gap['why']}" for gap in answer.get("gaps", ())), *cut]
+    faults = [f"incomplete: {gap['what']}: {gap['why']}" for gap in answer.get("gaps", ())]
+    if "next" in answer:
+        faults.append(f"incomplete: {len(answer['items'])} of {answer['total']} are listed; leave out --limit")
+    return faults
 
 
-def _rule(code: str) -> Item:
+def _rule(code: str) -> Json:
     """GitHub requires all three texts. Servers give a code no description, so theirs can only point to the message."""
     name = code[:200].replace("{", "{{").replace("}", "}}")
     short, full, advice = _RULES.get(code) or (
@@ -91,31 +119,28 @@ def sarif(answer: Answer, folder: str) -> str:
             f"incomplete: the {_SARIF_RESULTS:,} most severe of {len(findings):,} findings are listed, "
             "as GitHub takes no more; --format json has all"
         )
-        findings.sort(key=lambda item: (item["severity"] != "error", item["severity"] != "warning"))
+        findings.sort(key=lambda finding: (finding.severity != "error", finding.severity != "warning"))
         del findings[_SARIF_RESULTS:]
-    rules = {code: index for index, code in enumerate(sorted({item["code"] for item in findings}))}
+    rules = {code: index for index, code in enumerate(sorted({finding.code for finding in findings}))}
 
     def said(text: str) -> dict[str, str]:
         """Braces would be placeholders, and brackets links."""
         return {"text": re.sub(r"\[([^\[\]]*)\]\(", r"\\[\1\\](", text.replace("{", "{{").replace("}", "}}"))}
 
-    def result(item: Item) -> Item:
-        uri = quote(item["file"], errors="surrogateescape")
-        ends = {"endLine": item["end_line"], "endColumn": item["end_col"]} if "end_col" in item else {}
-        place = {
-            "artifactLocation": {"uri": f"file://{uri}"}
-            if uri.startswith("/")
-            else {"uri": uri, "uriBaseId": "%SRCROOT%"},
-            "region": {"startLine": item["line"], "startColumn": item["col"], **ends},
-        }
+    def result(finding: Finding) -> Json:
+        problem, uri = finding.problem, quote(finding.file, errors="surrogateescape")
+        artifact = {"uri": f"file://{uri}"} if uri.startswith("/") else {"uri": uri, "uriBaseId": "%SRCROOT%"}
+        region = {"startLine": problem["line"], "startColumn": problem["col"]}
+        if "end_col" in problem:
+            region.update(endLine=problem["end_line"], endColumn=problem["end_col"])
         return {
-            "ruleId": item["code"],
-            "ruleIndex": rules[item["code"]],
-            "level": _SARIF_LEVELS.get(item["severity"], "note"),
-            "message": said(item["message"]),
-            "locations": [{"physicalLocation": place}],
+            "ruleId": finding.code,
+            "ruleIndex": rules[finding.code],
+            "level": _SARIF_LEVELS.get(finding.severity, "note"),
+            "message": said(problem["message"]),
+            "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
             # GitHub's upload adds a primaryLocationLineHash of its own, and objects to any other.
-            "partialFingerprints": {"lspan/v1": item["fingerprint"]},
+            "partialFingerprints": {"lspan/v1": finding.fingerprint},
         }
 
     notes = [{"level": "error", "message": said(fault)} for fault in dict.fromkeys(faults)]
@@ -134,7 +159,7 @@ def github(answer: Answer, folder: str) -> str:
         return printable("".join(f"%{ord(each):02X}" if each in special else each for each in text))
 
     findings, faults = _findings(answer, folder), "\n".join(shortcomings(answer))
-    levels = [_SARIF_LEVELS.get(item["severity"], "notice") for item in findings]
+    levels = [_SARIF_LEVELS.get(finding.severity, "notice") for finding in findings]
     # One annotation for all gaps, or they would crowd out the errors.
     lines = [f"::error title=lspan::{escaped(faults)}"] if faults else []
     counts, room = (
@@ -148,15 +173,15 @@ def github(answer: Answer, folder: str) -> str:
             f"::notice title=lspan::{hidden} of {len(findings)} findings are only in this step's log, "
             f"as GitHub shows {_ANNOTATIONS} annotations of each level."
         )
-    for item, level in zip(findings, levels, strict=True):
-        properties = {"file": item["file"], "line": item["line"], "col": item["col"], "title": item["code"]}
+    for (problem, file, code, _), level in zip(findings, levels, strict=True):
+        properties = {"file": file, "line": problem["line"], "col": problem["col"], "title": code}
         listed = ",".join(f"{key}={escaped(str(value), _IN_PROPERTY)}" for key, value in properties.items())
-        lines.append(f"::{level} {listed}::{escaped(item['message'])}")
+        lines.append(f"::{level} {listed}::{escaped(problem['message'])}")
     return "\n".join(lines)
 
 
 def gitlab(answer: Answer, folder: str) -> str:
-    def issue(description: str, check: str, fingerprint: str, severity: str, path: str, line: int) -> Item:
+    def issue(description: str, check: str, fingerprint: str, severity: str, path: str, line: int) -> Json:
         return {
             "description": description, "check_name": check, "fingerprint": fingerprint, "severity": severity,
             "location": {"path": path, "lines": {"begin": line}},
@@ -173,9 +198,9 @@ def gitlab(answer: Answer, folder: str) -> str:
         )
         for fault in dict.fromkeys(shortcomings(answer))
     ]
-    for item in _findings(answer, folder):
-        severity = _GITLAB_LEVELS.get(item["severity"], "info")
-        issues.append(issue(item["message"], item["code"], item["fingerprint"], severity, item["file"], item["line"]))
+    for problem, file, code, fingerprint in _findings(answer, folder):
+        severity = _GITLAB_LEVELS.get(problem["severity"], "info")
+        issues.append(issue(problem["message"], code, fingerprint, severity, file, problem["line"]))
     return json.dumps(well_formed({"issues": issues})["issues"], indent=1)
 
 

@@ -2,13 +2,12 @@
 
 import json
 import re
-from typing import Any
 
+from adapter.model.answers import Answer, Json
 from toon import rows
-from toon.rows import Item
+from toon.layouts import layout_of
 
 FORMATS = ("text", "toon", "json")
-_LOCATED = ("items", "possible_items", "mention_items", "leftover_items", "diagnostics", "changed")
 _BESIDE_ITEMS = ("possible_items", "mention_items")
 _COUNTS = ("possible", "leftovers")
 # A terminal would obey these, and a file name that is not UTF-8 leaves lone surrogates.
@@ -16,7 +15,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def render(answer: dict[str, Any], form: str) -> str:
+def render(answer: Answer, form: str) -> str:
     if form == "text":
         return printable("\n".join(_text(answer)))
     if form == "json":
@@ -31,7 +30,7 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(_escaped, text)
 
 
-def well_formed(data: dict[str, Any]) -> dict[str, Any]:
+def well_formed(data: Json) -> Json:
     """For encoders that take no lone surrogates."""
     encoded = json.dumps(data, ensure_ascii=False)
     broken = not encoded.isascii() and _SURROGATE.search(encoded)
@@ -42,7 +41,7 @@ def _escaped(found: re.Match[str]) -> str:
     return f"\\u{ord(found[0]):04x}"
 
 
-def _says_nothing(answer: dict[str, Any], key: str) -> bool:
+def _says_nothing(answer: Json, key: str) -> bool:
     """In an account of files or of spellings."""
     if key in ("likely", "mentions"):
         return not answer[key]
@@ -51,15 +50,15 @@ def _says_nothing(answer: dict[str, Any], key: str) -> bool:
     return "considered" in answer and key in ("timed_out", "failed", "skipped", "not_reached") and not answer[key]
 
 
-def _more(answer: dict[str, Any]) -> str:
+def _more(answer: Json) -> str:
     return f"{len(answer['items'])} of {answer['total']} shown; pass next as cursor for the rest"
 
 
-def _toon(answer: dict[str, Any]) -> dict[str, Any]:
-    view: dict[str, Any] = {}
+def _toon(answer: Answer) -> Json:
+    view: Json = {}
     for key, value in answer.items():
-        if key in _LOCATED and value and "file" in value[0]:
-            view.update(_toon_items(key, value))
+        if value and (layout := layout_of(answer.result_type, key)):
+            view.update(layout.toon(key, value))
         elif isinstance(value, str) and "\n" in value:
             view[key] = [{"line": line} for line in value.split("\n")]
         elif (value != [] or key != "candidates") and not _says_nothing(answer, key):
@@ -69,25 +68,7 @@ def _toon(answer: dict[str, Any]) -> dict[str, Any]:
     return view
 
 
-def _toon_items(key: str, items: list[Item]) -> dict[str, Any]:
-    if any(map(rows.is_code, items)):
-        return {key: [_toon_code(item) for item in items]}
-    if "line" not in items[0]:
-        return {key: [item["file"] for item in items]}
-    file = rows.outline_file(items)
-    if not file and (groups := rows.by_file(items)):
-        return {key: groups}
-    return {**({"file": file} if file else {}), key: [{"row": line} for line in rows.lines(items, file)]}
-
-
-def _toon_code(item: Item) -> Item:
-    head, *details = rows.lines([item])
-    first, code = rows.code_of(item)
-    numbered = [{"n": number, "text": line} for number, line in enumerate(code, first)]
-    return {"at": head.rstrip(), "code": numbered, **({"types": [each.strip() for each in details]} if details else {})}
-
-
-def _text(answer: dict[str, Any]) -> list[str]:
+def _text(answer: Answer) -> list[str]:
     if "error" in answer:
         return [f"{answer['error']}: {answer['message']}", *(f"  {each}" for each in answer["candidates"])]
     lines: list[str] = []
@@ -96,26 +77,20 @@ def _text(answer: dict[str, Any]) -> list[str]:
     for key, value in sorted(answer.items(), key=lambda field: field[0] in _BESIDE_ITEMS):
         if key in ("complete", "gaps", "next", "warning"):
             continue
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            lines += [f"{key}:"] * (key != "items") + _text_items(value)
+        if value and (layout := layout_of(answer.result_type, key)):
+            if key != "items":
+                lines.append(f"{key}:")
+            lines += layout.text(value)
         elif key in ("diff", "log", "output"):
             lines += value.split("\n")
         elif key in ("tests", "commands", "other_files"):
-            after += [f"{key}:", *(f"  {each}" for each in value)] if value else []
+            if value:
+                after += [f"{key}:", *(f"  {line}" for line in value)]
         elif value not in ([], {}) and (value or key not in _COUNTS) and not _says_nothing(answer, key):
             facts.append(f"{key}: {len(value) if key == 'files' and isinstance(value, list) else rows.plain(value)}")
-    lines += [*after, "; ".join(facts)] if facts else after
+    lines += after
+    if facts:
+        lines.append("; ".join(facts))
     if "next" in answer:
         lines.append(f"{len(answer['items'])} shown; for the rest add --cursor {answer['next']}, or raise --limit")
     return lines + [f"incomplete: {gap['what']}: {gap['why']}" for gap in answer.get("gaps", ())]
-
-
-def _text_items(items: list[Item]) -> list[str]:
-    if file := rows.outline_file(items):
-        return [file, *rows.lines(items, file)]
-    lines = []
-    for item in items:
-        head, *details = rows.lines([item])
-        first, code = rows.code_of(item) if rows.is_code(item) else (0, [])
-        lines += [head.rstrip(), *(f"{number}\t{line}" for number, line in enumerate(code, first)), *details]
-    return lines

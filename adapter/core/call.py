@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from adapter.model.answers import NoResult
 from lsp_clients.base.errors import Progress
 from lsp_clients.config.settings import Settings
 
@@ -31,6 +32,8 @@ class Call:
     progress: Progress
     deadline: float  # on the event loop's clock
     soft_deadline: float  # when work that can stop halfway should, to answer with what it has
+    result_type: type = NoResult  # of its tool
+    is_rule: bool = False  # an edit or an exit code rests on its paths
 
 
 def deadlines(seconds: float) -> tuple[float, float]:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import sys
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -15,11 +15,13 @@ from adapter.core.cache import DEFAULT_MEGABYTES, Cache
 from adapter.core.call import Call
 from adapter.core.jobs import Jobs
 from adapter.core.overdue import Attempts
-from adapter.core.query import Answer, Arguments, Operation, Query
+from adapter.core.query import ArgumentsT, Operation, Query, ResultT
 from adapter.core.roots.lifecycle import Lifecycle
 from adapter.core.roots.workspace import Workspace
 from adapter.core.semantics import Semantics
 from adapter.files.contents import Contents
+from adapter.model.answers import Answer, Json
+from adapter.model.declared import fields_of, item_type
 from adapter.syntax.index import Index
 from lsp_clients.base.errors import Failure, FilesMoved, ServerLost
 from lsp_clients.base.positions import Place
@@ -70,7 +72,7 @@ class Engine:
         self.background.add(task)
         task.add_done_callback(self.background.discard)
 
-    async def run_sharing(self, operation: Operation, arguments: Arguments, call: Call) -> Answer:
+    async def run_sharing(self, operation: Operation[ArgumentsT, ResultT], arguments: ArgumentsT, call: Call) -> Answer:
         """For an operation that edits nothing: it may use the shared cache, whose trouble is only a warning."""
         url = call.caller.settings.env.get(shared_cache.VARIABLE, "").strip()
         if not url:
@@ -87,10 +89,12 @@ class Engine:
             remote.fail("it holds a malformed entry")
             answer = await self.run(operation, arguments, call)
         await remote.flush()
+        if not remote.trouble:
+            return answer
         warning = f"The shared cache is not used: {remote.trouble}. Check {shared_cache.VARIABLE}."
-        return {**answer, "warning": f"{warning} {answer.get('warning', '')}".strip()} if remote.trouble else answer
+        return answer.plus({"warning": f"{warning} {answer.get('warning', '')}".strip()})
 
-    async def run(self, operation: Operation, arguments: Arguments, call: Call) -> Answer:
+    async def run(self, operation: Operation[ArgumentsT, ResultT], arguments: ArgumentsT, call: Call) -> Answer:
         workspace = self.lifecycle.workspace(call.root)
         attempts = Attempts(Work(self._turns))
         workspace.requests += 1
@@ -102,15 +106,20 @@ class Engine:
             workspace.used = time.monotonic()  # or a root would count as unused right after a long job
 
     async def _in_time(
-        self, operation: Operation, arguments: Arguments, call: Call, workspace: Workspace, attempts: Attempts
+        self,
+        operation: Operation[ArgumentsT, ResultT],
+        arguments: ArgumentsT,
+        call: Call,
+        workspace: Workspace,
+        attempts: Attempts,
     ) -> Answer:
         deadline = asyncio.timeout_at(call.deadline)
 
-        async def then_finish(query: Query, arguments: Arguments) -> Answer:
-            answer = await operation(query, arguments)
+        async def then_finish(query: Query, arguments: ArgumentsT) -> ResultT:
+            result = await operation(query, arguments)
             if not deadline.expired():
                 deadline.reschedule(call.deadline + _FINISHING_SECONDS)
-            return answer
+            return result
 
         try:
             async with deadline:
@@ -121,7 +130,12 @@ class Engine:
             raise attempts.failure() from None
 
     async def _until_steady(
-        self, operation: Operation, arguments: Arguments, call: Call, workspace: Workspace, attempts: Attempts
+        self,
+        operation: Operation[ArgumentsT, ResultT],
+        arguments: ArgumentsT,
+        call: Call,
+        workspace: Workspace,
+        attempts: Attempts,
     ) -> Answer:
         losses = 0
         while True:
@@ -145,10 +159,12 @@ class Engine:
             finally:
                 attempt.servers.close()
 
-    async def _attempt(self, operation: Operation, arguments: Arguments, attempt: Attempt) -> Answer:
+    async def _attempt(
+        self, operation: Operation[ArgumentsT, ResultT], arguments: ArgumentsT, attempt: Attempt
+    ) -> Answer:
         query = Query(self, attempt)
         try:
-            answer = await operation(query, arguments)
+            result: Mapping[str, object] = await operation(query, arguments)
         except Failure as failure:
             if not attempt.committed:
                 await attempt.servers.confirm()
@@ -164,9 +180,12 @@ class Engine:
         if not attempt.committed:
             await attempt.settle()
             if unsaved := attempt.note_unsaved():
-                answer = {**answer, "unsaved": unsaved}
-        finished = paging.finish(answer, arguments, query)
-        return await _with_symbol_fields(query, finished) if arguments.get("detailed") else finished
+                result = {**result, "unsaved": unsaved}
+        answer = paging.finish(result, arguments, query)
+        listed = item_type(answer.result_type)
+        if arguments.get("detailed") and listed and "symbol" in fields_of(listed) and "items" in answer:
+            answer["items"] = [await _with_symbol_fields(query, item) for item in answer["items"]]
+        return answer
 
     async def close(self) -> None:
         for task in self.background:
@@ -176,13 +195,11 @@ class Engine:
         self.index.workers.close()
 
 
-async def _with_symbol_fields(query: Query, node: Answer) -> Answer:
-    """An answer or an item, with what its language adds to each declaration in it."""
-    if "items" in node:
-        return {**node, "items": [await _with_symbol_fields(query, item) for item in node["items"]]}
-    if "children" in node:
-        node = {**node, "children": [await _with_symbol_fields(query, child) for child in node["children"]]}
-    if not {"symbol", "file", "line", "col"} <= node.keys():
-        return node
-    place = Place(node["file"], node["line"], node["col"])
-    return {**node, **await query.language_semantics(place.file).symbol_fields(place)}
+async def _with_symbol_fields(query: Query, item: Json) -> Json:
+    """An item and its children, with what its language adds to a declaration."""
+    if "children" in item:
+        item = {**item, "children": [await _with_symbol_fields(query, child) for child in item["children"]]}
+    if "symbol" not in item:
+        return item
+    place = Place(item["file"], item["line"], item["col"])
+    return {**item, **await query.language_semantics(place.file).symbol_fields(place)}

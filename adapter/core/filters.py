@@ -4,14 +4,14 @@ import os
 import re
 
 from adapter.core.paths import relative_name, unknown_path
-from adapter.core.query import Arguments, Query
+from adapter.core.query import Query
 from adapter.files.roles import role_of
+from adapter.model.arguments import Filtered, InPaths
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside
 from lsp_clients.base.turns import checkpoint
 
-IS_RULE = "is_rule"  # among an operation's arguments: an edit or an exit code rests on its paths
 _WILDCARD = re.compile(r"\*\*/|\*\*|\*|\?|\{[^{}]*\}|\[[^\]/]+\]")
 
 
@@ -29,7 +29,7 @@ def glob_pattern(glob: str) -> str:
             meaning = f"(?:{'|'.join(map(re.escape, mark[1:-1].split(',')))})"
         elif mark[0] == "[":
             letters = re.sub(r"(\w)-(\w)|\W", lambda part: _letter_range(part), mark[1:-1].lstrip("!^"))
-            meaning = f"[{'^' * (mark[1] in '!^')}{letters}/]" if mark[1] in "!^" else f"[{letters}]"
+            meaning = f"[^{letters}/]" if mark[1] in "!^" else f"[{letters}]"
         else:
             meaning = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}[mark]
         parts += [re.escape(glob[at : found.start()]), meaning]
@@ -51,7 +51,10 @@ def _either(patterns: dict[str, str]) -> re.Pattern[str] | None:
 
 
 class Filter:
-    def __init__(self, query: Query, arguments: Arguments) -> None:
+    def __init__(
+        self, query: Query, arguments: Filtered, *, expect_none: bool = False, with_deleted: bool = False
+    ) -> None:
+        """`expect_none` makes it a rule about sources. `with_deleted` admits a selection of no present file."""
         self._query = query
         self.scope = arguments.get("scope", "project")
         self.named: list[str] = []  # the paths that are no globs
@@ -60,19 +63,24 @@ class Filter:
         excluded = self._patterns([path[1:] for path in given if path.startswith("!")], must_exist=False)
         self._include, self._exclude = _either(included), _either(excluded)
         self._verdicts: dict[str, bool] = {}
-        is_rule = bool(arguments.get(IS_RULE) or arguments.get("expect_none"))
-        self._check_empty_globs(included, is_rule)
-        if (given or arguments.get("expect_none")) and "since" not in arguments:  # a deleted file may be in scope
-            self._check_empty_selection(only_sources=bool(arguments.get("expect_none")))
-        for path in excluded if is_rule else ():
-            if not os.path.lexists(query.view.path(path)) and not self._matches_a_file(excluded[path]):
+        is_rule = query.call.is_rule or expect_none
+        self._check_empty_globs(included, is_rule=is_rule)
+        if (given or expect_none) and not with_deleted:
+            self._check_empty_selection(only_sources=expect_none)
+        for path, pattern in excluded.items():
+            if is_rule and not os.path.lexists(query.view.path(path)) and not self._matches_a_file(pattern):
                 warnings_of(query)[f"!{path} in paths excludes no file."] = None
+
+    @classmethod
+    def of_paths(cls, query: Query, arguments: InPaths, *, with_deleted: bool = False) -> "Filter":
+        """For a tool that takes no `scope`."""
+        return cls(query, {"paths": arguments.get("paths", [])}, with_deleted=with_deleted)
 
     def _matches_a_file(self, pattern: str) -> bool:
         checkpoint()
         return any(map(re.compile(pattern, re.DOTALL).fullmatch, self._query.snapshot.project))
 
-    def _check_empty_globs(self, included: dict[str, str], is_rule: bool) -> None:
+    def _check_empty_globs(self, included: dict[str, str], *, is_rule: bool) -> None:
         """A question goes on with the other paths, if there are any. A rule must not pass for want of files."""
         globs = (path for path in included if is_glob(path) and path not in self.named)
         empty = [path for path in globs if not self._matches_a_file(included[path])]
@@ -89,7 +97,7 @@ class Filter:
         wider = (f"{folder}/**/{base}", f"**/{glob}") if folder else ()
         return [each for each in wider if self._matches_a_file(glob_pattern(each))]
 
-    def _check_empty_selection(self, only_sources: bool) -> None:
+    def _check_empty_selection(self, *, only_sources: bool) -> None:
         if not self.narrows or (self.scope == "all" and not self._include):
             return
         files = filter(self.by_name, self._query.snapshot.project)
@@ -97,7 +105,7 @@ class Filter:
             what = "sources" if only_sources else "sources or other files"
             raise Failure("not_found", f"No {what} match paths and scope together. Widen one of them.")
 
-    def _patterns(self, paths: list[str], must_exist: bool) -> dict[str, str]:
+    def _patterns(self, paths: list[str], *, must_exist: bool) -> dict[str, str]:
         patterns = {}
         for path in paths:
             name = relative_name(self._query, path)
@@ -106,7 +114,8 @@ class Filter:
             prefix = name[: wildcard.start()].rpartition("/")[0] if wildcard else name
             if must_exist and prefix and not any(inside(file, prefix) for file in self._query.snapshot.project):
                 raise unknown_path(self._query, prefix)
-            self.named += [name] if must_exist and literal else []
+            if must_exist and literal:
+                self.named.append(name)
             patterns[path] = (re.escape(name) if literal else glob_pattern(name)) + "(?:/.*)?" if name else ".*"
         return patterns
 

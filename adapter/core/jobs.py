@@ -3,26 +3,30 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Protocol
+from typing import Any, Protocol
 
 from adapter.core import paging
 from adapter.core.call import Call, deadlines
-from adapter.core.query import Answer, Arguments, Operation, Query
+from adapter.core.query import ArgumentsT, Operation, Query, ResultT
 from adapter.core.roots.lifecycle import Lifecycle
-from adapter.model.gaps import Gap, GapKind
+from adapter.model.answers import Answer, Envelope, JobState, Json
+from adapter.model.arguments import Common
+from adapter.model.gaps import Gap
+from adapter.model.tools.run import JobArguments, JobsResult
 from lsp_clients.base.errors import Failure, FilesMoved, Progress
 from lsp_clients.base.files import digest_of
 
 JOB_SECONDS = 3600
 RUNNING_LIMIT = 16
 FINISHED_KEPT = 32
+Interim = Callable[[], Mapping[str, object]]
 
 
-def offer_interim(query: Query, so_far: Callable[[], Answer]) -> None:
+def offer_interim(query: Query, so_far: Interim) -> None:
     """What a job can show before it ends."""
-    query.memo("interim", list[Callable[[], Answer]]).append(so_far)
+    query.memo("interim", list[Interim]).append(so_far)
 
 
 class Runner(Protocol):
@@ -30,14 +34,16 @@ class Runner(Protocol):
 
     lifecycle: Lifecycle
 
-    async def run_sharing(self, operation: Operation, arguments: Arguments, call: Call) -> Answer: ...
+    async def run_sharing(
+        self, operation: Operation[ArgumentsT, ResultT], arguments: ArgumentsT, call: Call
+    ) -> Answer: ...
 
 
 class Job:
     """One that is `repeatable` only reads, so it can serve an equal question, and run again after a change."""
 
     def __init__(
-        self, tool: str, operation: Operation, arguments: Arguments, call: Call, seconds: float, repeatable: bool
+        self, tool: str, operation: Operation[Any, Any], arguments: Any, call: Call, seconds: float, *, repeatable: bool
     ) -> None:
         self.id = os.urandom(4).hex()
         self.tool, self.root, self.repeatable = tool, call.root, repeatable
@@ -55,12 +61,12 @@ class Job:
         self.task = asyncio.create_task(engine.run_sharing(self._attempt, self._arguments, call))
         self.task.add_done_callback(lambda task: task.cancelled() or task.exception())  # nobody may come for it
 
-    async def _attempt(self, query: Query, arguments: Arguments) -> Answer:
+    async def _attempt(self, query: Query, arguments: Common) -> Mapping[str, object]:
         self._query, self._files = query, query.snapshot.digest
-        answer = await self._operation(query, arguments)
+        result: Mapping[str, object] = await self._operation(query, arguments)
         if not self.repeatable:  # a build may have generated sources
             self._files = await self._files_now()
-        return answer
+        return result
 
     async def _files_now(self) -> str:
         workspace = self._engine.lifecycle.workspace(self.root)
@@ -71,14 +77,11 @@ class Job:
         for listener in self._listeners:
             listener(stage)
 
-    def summary(self) -> Answer:
+    def summary(self) -> JobState:
         if self.task.done():
             return {"job": self.id, "tool": self.tool, "state": "cancelled" if self.task.cancelled() else "finished"}
-        busy = (
-            (f"{each.spec.name}: {each.activity}" for each in self._query.sessions if each.activity)
-            if self._query
-            else ()
-        )
+        sessions = self._query.sessions if self._query else []
+        busy = (f"{session.spec.name}: {session.activity}" for session in sessions if session.activity)
         return {
             "job": self.id, "tool": self.tool, "state": "running",
             "progress": "; ".join(dict.fromkeys([self._stage, *busy])), "seconds": int(time.monotonic() - self._began),
@@ -99,18 +102,23 @@ class Job:
         if not self.task.done():
             summary = self.summary()
             message = f"It goes on ({summary['progress']}). Call job with id {self.id} to wait for it, or to cancel it."
-            return _with_gap({**so_far, **summary, "message": message}, "limit", self.tool, "it is still running")
+            summary["message"] = message
+            return self._with_gap({**so_far, **summary}, Gap("limit", self.tool, "it is still running"))
         if self.task.cancelled():
-            return _with_gap(self.summary(), "limit", self.tool, "it was cancelled")
+            return self._with_gap(self.summary(), Gap("limit", self.tool, "it was cancelled"))
         if outdated and not self.repeatable:
-            return _with_gap(
-                self.task.result(), "changed", "the present files", f"they changed after {self.tool}; call it again"
-            )
+            gap = Gap("changed", "the present files", f"they changed after {self.tool}; call it again")
+            return self._with_gap(self.task.result(), gap)
         return self.task.result()
 
-    async def _interim(self) -> Answer:
+    def _with_gap(self, fields: Mapping[str, Any], gap: Gap) -> Answer:
+        rest = {key: value for key, value in fields.items() if key not in ("complete", "gaps")}
+        envelope: Envelope = {"complete": False, "gaps": [gap.data(), *fields.get("gaps", ())]}
+        return Answer({**envelope, **rest}, self._call.result_type)
+
+    async def _interim(self) -> Json:
         query = self._query
-        offers = query.memo("interim", list[Callable[[], Answer]]) if query else []
+        offers = query.memo("interim", list[Interim]) if query else []
         if not query or not offers:
             return {}
         try:
@@ -123,11 +131,6 @@ class Job:
     async def cancel(self) -> None:
         self.task.cancel()
         await asyncio.wait([self.task])
-
-
-def _with_gap(answer: Answer, kind: GapKind, what: str, why: str) -> Answer:
-    rest = {key: value for key, value in answer.items() if key not in ("complete", "gaps")}
-    return {"complete": False, "gaps": [Gap(kind, what, why).data(), *answer.get("gaps", ())], **rest}
 
 
 class Jobs:
@@ -162,7 +165,7 @@ class Jobs:
             del self._jobs[old.id]
         self._jobs[job.id] = job
 
-    async def tool(self, call: Call, arguments: Arguments) -> Answer:
+    async def tool(self, call: Call, arguments: JobArguments) -> JobsResult | Answer:
         own = [job for job in self._jobs.values() if job.root == call.root]
         if "id" not in arguments and not arguments["cancel"]:
             return {"total": len(own), "items": [job.summary() for job in own]}
@@ -175,7 +178,7 @@ class Jobs:
             )
         if arguments["cancel"]:
             await job.cancel()
-            return job.summary()
+            return Answer(job.summary())
         left = call.soft_deadline - asyncio.get_running_loop().time()
         return await job.answer(arguments.get("wait", left), call.progress)
 

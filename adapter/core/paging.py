@@ -1,11 +1,15 @@
 """The parts that all answers share: completeness, paging and context."""
 
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
+from adapter.model.answers import Answer, Envelope, Json, LazyItems
+from adapter.model.arguments import Common
+from adapter.model.declared import extends, item_type
 from adapter.model.gaps import Gap
+from adapter.model.items import Extent, Location
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of
 
@@ -17,11 +21,11 @@ LINE_LIMIT = 160
 _TOKEN = re.compile(r"\W?[A-Za-z][a-z]{0,8}|\d{1,3}| (?=\d)|[!-/:-@\[-`{-~]{1,2}|\S")
 _PAGING = ("cursor", "limit", "timeout", "root", "context", "wait")
 
-Item = dict[str, Any]
+Located = TypeVar("Located", bound=Location)
 
 
 def clipped(text: str, limit: int = MESSAGE_LIMIT) -> str:
-    return text[:limit] + "…" * (len(text) > limit)
+    return f"{text[:limit]}…" if len(text) > limit else text
 
 
 def excerpt(line: str, col: int = 1) -> str:
@@ -33,40 +37,41 @@ def excerpt(line: str, col: int = 1) -> str:
     last = next((at for at in range(len(line), first, -1) if not line[at - 1].isspace()), first)
     start = max(first, min(col - LINE_LIMIT // 2, last - LINE_LIMIT))
     end = min(start + LINE_LIMIT, last)
-    return "…" * (start > first) + line[start:end] + "…" * (end < last)
+    return ("…" if start > first else "") + line[start:end] + ("…" if end < last else "")
 
 
-def in_order(items: list[Item]) -> list[Item]:
+def in_order(items: Iterable[Located]) -> list[Located]:
     return sorted(items, key=lambda item: (item["file"], item["line"], item["col"]))
 
 
-def finish(answer: Answer, arguments: Arguments, query: Query) -> Answer:
-    """An operation with many results gives `describe` too, which makes an item of each one on the page."""
+def finish(result: Mapping[str, Any], arguments: Common, query: Query) -> Answer:
+    """Puts a result into its envelope, with one page of its items."""
     gaps = [gap.data() for gap in query.gaps]
     shown = arguments.get("limit", DEFAULT_LIMIT) if arguments.get("detailed") else LISTED_GAPS
     if len(gaps) > shown:
         gaps[shown:] = [Gap("limit", f"{len(gaps) - shown} more", "detailed lists them, up to limit").data()]
-    result: Answer = {"complete": not gaps, **({"gaps": gaps} if gaps else {})}
-    if "items" not in answer:
-        return {**result, **answer}
-    items = answer["items"]
-    page, cursor = _page(items, answer.get("describe"), arguments, query)
-    rest = {key: value for key, value in answer.items() if key not in ("items", "describe")}
-    return {**result, "total": len(items), **rest, **({"next": cursor} if cursor else {}), "items": page}
+    envelope: Envelope = {"complete": False, "gaps": gaps} if gaps else {"complete": True}
+    answer = Answer(envelope, query.call.result_type)
+    if "items" not in result:
+        return answer.plus(result)
+    page, cursor = _page(result["items"], arguments, query)
+    answer["total"] = len(result["items"])
+    answer.update((key, value) for key, value in result.items() if key != "items")
+    if cursor:
+        answer["next"] = cursor
+    answer["items"] = page
+    return answer
 
 
-def _page(
-    items: list[Any], describe: Callable[[Any], Item] | None, arguments: Arguments, query: Query
-) -> tuple[list[Item], str | None]:
+def _page(items: Sequence[Json], arguments: Common, query: Query) -> tuple[list[Json], str | None]:
     def mark() -> tuple[str, str]:
         question = {key: value for key, value in arguments.items() if key not in _PAGING}
-        return digest_of(question)[:4], digest_of(query.snapshot.digest, len(items), items[:20])[:6]
+        entries = items.entries if isinstance(items, LazyItems) else items
+        return digest_of(question)[:4], digest_of(query.snapshot.digest, len(items), entries[:20])[:6]
 
     start = _offset(arguments["cursor"], *mark()) if "cursor" in arguments else 0
-    page = items[start : start + arguments.get("limit", DEFAULT_LIMIT)]
-    if describe:
-        page = list(map(describe, page))
-    if lines := arguments.get("context"):
+    page = list(items[start : start + arguments.get("limit", DEFAULT_LIMIT)])
+    if (lines := arguments.get("context")) and _takes_context(item_type(query.call.result_type)):
         page = [_with_context(item, lines, query) for item in page]
     if "limit" not in arguments:
         page = _within_budget(page)
@@ -83,16 +88,19 @@ def _offset(cursor: str, question: str, state: str) -> int:
     return int(parts[1])
 
 
-def _with_context(item: Item, lines: int, query: Query) -> Item:
-    if "line" not in item or ("end_line" in item and "severity" not in item):
+def _takes_context(listed: type | None) -> bool:
+    return bool(listed and extends(listed, Location) and not extends(listed, Extent))
+
+
+def _with_context(item: Json, lines: int, query: Query) -> Json:
+    if "body" in item:
         return item
     text, line = query.view.text(item["file"]), item["line"]
     before, after = text.lines(line - lines, line - 1), text.lines(line + 1, line + lines)
-    around = {"before": [each[:LINE_LIMIT] for each in before], "after": [each[:LINE_LIMIT] for each in after]}
-    children = (
-        {"children": [_with_context(each, lines, query) for each in item["children"]]} if "children" in item else {}
-    )
-    return {**item, **around, **children}
+    item = {**item, "before": [row[:LINE_LIMIT] for row in before], "after": [row[:LINE_LIMIT] for row in after]}
+    if "children" in item:
+        item["children"] = [_with_context(child, lines, query) for child in item["children"]]
+    return item
 
 
 def token_estimate(text: str) -> int:
@@ -100,36 +108,35 @@ def token_estimate(text: str) -> int:
     return len(_TOKEN.findall(text))
 
 
-def _size(item: Item) -> int:
+def _size(item: Json) -> int:
     shown = (value for key, value in item.items() if key not in ("children", "calls", "file", "name", "match"))
     sites = (site["text"] for site in item.get("calls", ())[:3])
     own = token_estimate(" ".join(map(str, (*shown, *sites)))) + 5 * len(item.get("calls", ())) + 4
     return own + sum(_size(child) + token_estimate(child["file"]) for child in item.get("children", ()))
 
 
-def _within_budget(page: list[Item]) -> list[Item]:
+def _within_budget(page: list[Json]) -> list[Json]:
     room = PAGE_TOKENS
     for count, item in enumerate(page):
-        room -= _size(item) + (
-            token_estimate(item.get("file", "")) if not count or item.get("file") != page[count - 1].get("file") else 0
-        )
+        room -= _size(item)
+        if not count or item.get("file") != page[count - 1].get("file"):
+            room -= token_estimate(item.get("file", ""))
         if room < 0:
             return page[:count] or [_pruned(item, PAGE_TOKENS)]
     return page
 
 
-def _pruned(item: Item, room: int) -> Item:
+def _pruned(item: Json, room: int) -> Json:
     """A tree too large for a page keeps its first branches and counts the rest in `more`; a limit lifts this."""
-    kept: list[Item] = []
+    kept: list[Json] = []
     children = item.get("children", ())
     for child in children:
         if _size(child) > room:
-            kept += [] if kept else [_pruned(child, room)]
-            return (
-                {**item, "children": kept, "more": len(children) - len(kept)}
-                if len(kept) < len(children)
-                else {**item, "children": kept}
-            )
+            kept = kept or [_pruned(child, room)]
+            pruned = {**item, "children": kept}
+            if len(kept) < len(children):
+                pruned["more"] = len(children) - len(kept)
+            return pruned
         kept.append(child)
         room -= _size(child)
     return item

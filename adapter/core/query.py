@@ -1,7 +1,7 @@
 """What an operation works with: a snapshot, the sources of knowledge about it, and what they could not see."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from typing import Any, Protocol, TypeVar
 
 from adapter.core.attempt import Attempt
@@ -11,6 +11,8 @@ from adapter.core.roots.lifecycle import Lifecycle
 from adapter.core.roots.workspace import ServerInputs, untrusted
 from adapter.core.semantics import Semantics
 from adapter.files.contents import Contents
+from adapter.model.answers import Answer
+from adapter.model.arguments import Common
 from adapter.model.gaps import Gap, GapKind
 from adapter.syntax.index import Index
 from adapter.syntax.language import Language, language_of
@@ -22,9 +24,9 @@ from lsp_clients.lsp.client import Client
 from lsp_clients.lsp.session import Session
 
 T = TypeVar("T")
-Arguments = dict[str, Any]
-Answer = dict[str, Any]
-Operation = Callable[["Query", Arguments], Awaitable[Answer]]
+ArgumentsT = TypeVar("ArgumentsT", bound=Common)
+ResultT = TypeVar("ResultT", bound=Mapping[str, object])
+Operation = Callable[["Query", ArgumentsT], Awaitable[ResultT]]
 
 
 async def together(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
@@ -48,7 +50,7 @@ class Host(Protocol):
 
     def semantics_for(self, query: "Query", file: str) -> Semantics: ...
 
-    async def run(self, operation: Operation, arguments: Arguments, call: Call) -> Answer: ...
+    async def run(self, operation: Operation[ArgumentsT, ResultT], arguments: ArgumentsT, call: Call) -> Answer: ...
 
 
 class Query:
@@ -192,6 +194,15 @@ class Query:
     def will_retry(self, failure: Failure) -> bool:
         """Whether the request starts again if a failure is raised, which is better than a gap."""
         return isinstance(failure, ServerLost) and not self._attempt.lost_a_server
+
+    async def run_apart(self, work: Callable[["Query"], Awaitable[T]], call: Call) -> tuple[T, list[Gap]]:
+        """Runs work as a request of its own, on a new snapshot. Its gaps are the caller's to judge."""
+
+        async def operation(query: Query, _: Common) -> dict[str, T]:
+            return {"found": await work(query)}
+
+        answer = await self.host.run(operation, Common(), call)
+        return answer["found"], list(map(Gap.of, answer.get("gaps", ())))
 
     async def fresh(self) -> "Query":
         """A query on the files as they are now, for work that asks no server."""

@@ -1,18 +1,19 @@
 """The one interface to whatever knows what names mean: a language server, or a compiler's index."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from adapter.core.uses import Subject, Uses
+from adapter.model.items import SymbolMarks, WeighedItem
+from adapter.model.tools.navigate import CallItem, DefinitionItem, InfoItem
+from adapter.model.tools.read import InferredType
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.positions import Place
 
-Item = dict[str, Any]
-
 
 class Callees(NamedTuple):
-    items: list[Item]
-    possible: list[Item]
+    items: list[CallItem]
+    possible: list[WeighedItem]
     unplaced: int = 0  # how many more are known only by their names
     why_unplaced: str = ""
 
@@ -104,17 +105,17 @@ class Semantics(ABC):
     # Descriptions
 
     @abstractmethod
-    async def described(self, item: Item, place: Place, home: Place, *, detailed: bool) -> Item:
+    async def described(self, item: DefinitionItem, place: Place, home: Place, *, detailed: bool) -> InfoItem:
         """The item of the symbol that is used at `place` and declared at `home`, with its signature and its doc."""
 
-    async def described_foreign(self, place: Place) -> Item | None:
+    async def described_foreign(self, place: Place) -> InfoItem | None:
         """The same for a foreign symbol."""
         return None
 
     @abstractmethod
-    async def inferred_types(self, file: str, first: int, last: int) -> list[Item]:
+    async def inferred_types(self, file: str, first: int, last: int) -> list[InferredType]:
         """The types that a range of lines does not write out."""
 
-    async def symbol_fields(self, place: Place) -> Item:
+    async def symbol_fields(self, place: Place) -> SymbolMarks:
         """What a detailed answer adds to the item of a declaration."""
         return {}

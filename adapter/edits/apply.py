@@ -8,8 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from adapter.core.call import Call
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.edits import verdict
 from adapter.edits.affected import basis_of, watched
 from adapter.edits.delivery import delivered, routed
@@ -17,6 +16,9 @@ from adapter.edits.guard import refuse_unsafe
 from adapter.edits.journal import Journal, uninterrupted
 from adapter.edits.plan import Plan
 from adapter.edits.writer import Overtaken
+from adapter.model.arguments import Forceable, Previewable
+from adapter.model.edits import ApplyPlanArguments, Changed, EditResult, Moved
+from adapter.model.items import ProblemItem
 from lsp_clients.base.errors import Failure, FilesMoved
 
 LISTED_PROBLEMS = 20
@@ -44,7 +46,7 @@ async def _check(query: Query, journal: Journal, plan: Plan) -> None:
         raise
 
 
-async def carry_out(query: Query, plan: Plan, arguments: Arguments) -> Answer:
+async def carry_out(query: Query, plan: Plan, arguments: Previewable | Forceable) -> EditResult:
     """A plan with no changes writes nothing, and has no id."""
     if not plan.changes:
         return {"applied": False, "files": [], "diff": ""}
@@ -53,8 +55,9 @@ async def carry_out(query: Query, plan: Plan, arguments: Arguments) -> Answer:
     refuse_unsafe(query, plan)
     plan = await routed(query, plan)
     journal = Journal(query.view.root, query.settings.state_dir)
-    moves = {"moves": [{"from": old, "to": new} for old, new in plan.moves.items()]} if plan.moves else {}
-    about = {"files": plan.files, **moves, "diff": await asyncio.to_thread(plan.diff, arguments.get("detailed", False))}
+    moved: Moved = {"moves": [{"from": old, "to": new} for old, new in plan.moves.items()]} if plan.moves else {}
+    diff = await asyncio.to_thread(plan.diff, arguments.get("detailed", False))
+    about: Changed = {"files": plan.files, **moved, "diff": diff}
     if arguments["preview"]:
         await _check(query, journal, plan)
         return {"applied": False, "plan": await asyncio.to_thread(journal.save, plan), **about}
@@ -72,13 +75,15 @@ async def carry_out(query: Query, plan: Plan, arguments: Arguments) -> Answer:
                 failure.message += f" {journal.displaced.news()}"
             raise
         news = journal.displaced.news()
-    answer = {"applied": True, "undo": undo, **about}
+    answer: EditResult = {"applied": True, "undo": undo, **about}
     if plan.buffered:
         answer["unsaved"] = sorted(plan.buffered)
     answer["diagnostics"] = brought[:LISTED_PROBLEMS]
     if len(brought) > LISTED_PROBLEMS:
         answer["more_diagnostics"] = len(brought) - LISTED_PROBLEMS
-    return {**answer, "warning": news} if news else answer
+    if news:
+        answer["warning"] = news
+    return answer
 
 
 @contextlib.asynccontextmanager
@@ -105,7 +110,7 @@ def _ending_with_the_engine(query: Query) -> Iterator[None]:
         query.host.background.discard(task)
 
 
-async def _write(query: Query, journal: Journal, plan: Plan, files: list[str]) -> tuple[str, list[Item]]:
+async def _write(query: Query, journal: Journal, plan: Plan, files: list[str]) -> tuple[str, list[ProblemItem]]:
     """The id that undoes it, and the problems that it brought."""
     await _check(query, journal, plan)
     before = await verdict.examine(query, files, share=0.45)
@@ -158,7 +163,7 @@ async def _took_back(query: Query, journal: Journal) -> bool:
     return True
 
 
-async def apply_plan(query: Query, arguments: Arguments) -> Answer:
+async def apply_plan(query: Query, arguments: ApplyPlanArguments) -> EditResult:
     journal = Journal(query.view.root, query.settings.state_dir)
     plan = await asyncio.to_thread(journal.stored, "plans", arguments["plan"])
     if not plan:

@@ -3,11 +3,12 @@
 import asyncio
 
 from adapter.core.call import Caller
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.edits.apply import carry_out
 from adapter.edits.journal import Journal
 from adapter.edits.plan import Plan
 from adapter.edits.records import KEPT
+from adapter.model.edits import UndoArguments, UndoResult
 from lsp_clients.base.errors import Failure
 
 
@@ -46,7 +47,7 @@ def _nothing_left(query: Query, wanted: str | None, own: bool) -> Failure:
     return Failure("not_found", f"{query.view.root} has no {what} left to undo.{why} Pass an applied edit's `undo` id.")
 
 
-def _foreign_warning(caller: Caller, answer: Answer) -> str:
+def _foreign_warning(caller: Caller, answer: UndoResult) -> str:
     made = "was made" if caller.id else "may have been made"
     other = "connection" if caller.lasting else "connection or command"
     sentences = [f"Edit {answer['undone']} ({answer['title']}) {made} by another {other}."]
@@ -57,9 +58,9 @@ def _foreign_warning(caller: Caller, answer: Answer) -> str:
     return " ".join(sentences)
 
 
-async def undo(query: Query, arguments: Arguments) -> Answer:
+async def undo(query: Query, arguments: UndoArguments) -> UndoResult:
     journal, caller = Journal(query.view.root, query.settings.state_dir), query.call.caller
-    wanted, own = arguments.get("id"), bool(arguments.get("own"))
+    wanted, own = arguments.get("id"), arguments["own"]
     if own and not caller.id:
         raise Failure("unsupported", "With no session, lspan cannot tell your edits from others'. Pass the edit's id.")
     chosen = await asyncio.to_thread(_chosen, journal, wanted, caller.id if own else None)
@@ -75,11 +76,11 @@ async def undo(query: Query, arguments: Arguments) -> Answer:
     if own and is_foreign:
         raise Failure("refused", f"Edit {name} ({plan.title}) is another connection's. Leave out own to undo it.")
     try:
-        answer = await carry_out(query, plan.inverse(name), arguments)
+        done = await carry_out(query, plan.inverse(name), arguments)
     except Failure as failure:
         failure.message = failure.message.replace("Make the edit anew.", "Undo the later edits first, or use git.")
         raise
-    answer = {**answer, "undone": name, "title": plan.title}
+    answer: UndoResult = {**done, "undone": name, "title": plan.title}
     if is_foreign and not wanted:
         answer["warning"] = f"{_foreign_warning(caller, answer)} {answer.get('warning', '')}".strip()
     return answer

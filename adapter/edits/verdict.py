@@ -6,25 +6,26 @@ import os
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.edits.bindings import rebound
 from adapter.edits.plan import Plan
 from adapter.files.encoding import decode
 from adapter.files.view import View
 from adapter.model.gaps import Gap
+from adapter.model.items import ProblemItem
 from adapter.semantics.problems import problem_item, problems_in
 from lsp_clients.base.errors import Failure, FilesMoved
 from lsp_clients.base.files import digest
 from lsp_clients.base.positions import LINE_END
 
+T = TypeVar("T")
 Sameness = tuple[str, str, str]
 
 
 class Examined(NamedTuple):
-    problems: dict[str, list[Item] | None]  # None for a file that could not be analysed
+    problems: dict[str, list[ProblemItem] | None]  # None for a file that could not be analysed
     view: View | None
 
 
@@ -39,14 +40,14 @@ class Harm(NamedTuple):
 async def examine(query: Query, files: list[str], share: float) -> Examined:
     """A file that does not exist has no problems."""
 
-    async def operation(inner: Query, _: Arguments) -> Answer:
+    async def operation(inner: Query) -> tuple[dict[str, list[ProblemItem]], View]:
         sources = [file for file in files if inner.snapshot.in_project(file) and inner.catalog.serves(file)]
         found = await problems_in(inner, sources)
         shown = {
             file: [problem_item(inner, file, each) for each in own if each.severity in ("error", "warning")]
             for file, own in found.items()
         }
-        return {"found": ({**{file: [] for file in set(files).difference(sources)}, **shown}, inner.view)}
+        return {**{file: [] for file in set(files).difference(sources)}, **shown}, inner.view
 
     result = await _within(query, operation, share, "new problems")
     if not result:
@@ -55,24 +56,22 @@ async def examine(query: Query, files: list[str], share: float) -> Examined:
     return Examined({file: found.get(file) for file in files}, view)
 
 
-async def _within(
-    query: Query, operation: Callable[[Query, Arguments], Awaitable[Answer]], share: float, sought: str
-) -> Any:
+async def _within(query: Query, operation: Callable[[Query], Awaitable[T]], share: float, sought: str) -> T | None:
     """What an operation found on a new snapshot, within a share of the time left. Its failure is a gap."""
     now = asyncio.get_running_loop().time()
     left = max(query.call.soft_deadline - now, 0) * share
     call = replace(query.call, deadline=now + left, soft_deadline=now + left * 0.9)
     try:
-        answer = await query.host.run(operation, {}, call)
+        found, gaps = await query.run_apart(operation, call)
     except (Failure, OSError) as failure:
         is_late = isinstance(failure, Failure) and failure.code in ("timeout", "not_ready")
-        answer = {"gaps": [Gap("limit" if is_late else "server", "the edited files", str(failure)).data()]}
-    for gap in answer.get("gaps", ()):
-        query.gap(gap["kind"], f"{sought} in {gap['what']}", gap["why"])
-    return answer.get("found")
+        found, gaps = None, [Gap("limit" if is_late else "server", "the edited files", str(failure))]
+    for gap in gaps:
+        query.gap(gap.kind, f"{sought} in {gap.what}", gap.why)
+    return found
 
 
-def _sameness(plan: Plan, problem: Item) -> Sameness:
+def _sameness(plan: Plan, problem: ProblemItem) -> Sameness:
     """Problems are compared without their positions, and as if the old names still stood."""
     message = problem["message"]
     for old, new in (plan.renamed | plan.reworded).items():
@@ -80,8 +79,8 @@ def _sameness(plan: Plan, problem: Item) -> Sameness:
     return problem["severity"], problem["code"], message[:200]
 
 
-def brought(plan: Plan, before: Examined, after: Examined) -> list[Item]:
-    def unmatched(problems: list[Item], known: Counter[Sameness]) -> list[Item]:
+def brought(plan: Plan, before: Examined, after: Examined) -> list[ProblemItem]:
+    def unmatched(problems: list[ProblemItem], known: Counter[Sameness]) -> list[ProblemItem]:
         found = []
         for problem in problems:
             known[_sameness(plan, problem)] -= 1
@@ -89,7 +88,7 @@ def brought(plan: Plan, before: Examined, after: Examined) -> list[Item]:
         return found
 
     origins = {new: old for old, new in plan.moves.items()}
-    fresh: list[Item] = []
+    fresh: list[ProblemItem] = []
     vanished: Counter[Sameness] = Counter()
     for file, problems in after.problems.items():
         earlier = before.problems[origins.get(file, file)]
@@ -112,7 +111,7 @@ def _changed_by_others(plan: Plan, before: View, after: View) -> set[str]:
     return {name for name, _ in expected.items() ^ found.items()}
 
 
-def _without_others(plan: Plan, problems: list[Item], before: View, after: View) -> list[Item]:
+def _without_others(plan: Plan, problems: list[ProblemItem], before: View, after: View) -> list[ProblemItem]:
     """A problem is another writer's if that one wrote its line, and neither names anything that the edit changed."""
     written = {each.file: each.after for each in plan.changes}
     stems = (os.path.splitext(part)[0] for path in (*plan.moves, *plan.moves.values()) for part in path.split("/"))
@@ -123,7 +122,7 @@ def _without_others(plan: Plan, problems: list[Item], before: View, after: View)
             left = decode(written[file] or b"").content if file in written else before.text(file).content
             lines[file] = (set(LINE_END.split(left)), after.text(file))
 
-    def is_theirs(problem: Item) -> bool:
+    def is_theirs(problem: ProblemItem) -> bool:
         if problem["file"] not in lines:
             return False
         known, text = lines[problem["file"]]
@@ -133,7 +132,9 @@ def _without_others(plan: Plan, problems: list[Item], before: View, after: View)
     return [each for each in problems if not is_theirs(each)]
 
 
-async def harm_of(query: Query, plan: Plan, problems: list[Item], before: Examined, after: Examined) -> Harm | None:
+async def harm_of(
+    query: Query, plan: Plan, problems: list[ProblemItem], before: Examined, after: Examined
+) -> Harm | None:
     def in_doubt(view: View | None) -> bool:
         return bool(before.view and view and _changed_by_others(plan, before.view, view))
 
@@ -144,8 +145,8 @@ async def harm_of(query: Query, plan: Plan, problems: list[Item], before: Examin
     if not plan.bindings:
         return None
 
-    async def operation(inner: Query, _: Arguments) -> Answer:
-        return {"found": (await rebound(inner, plan), inner.view)}
+    async def operation(inner: Query) -> tuple[list[str], View | None]:
+        return await rebound(inner, plan), inner.view
 
     places, view = await _within(query, operation, 0.95, "changes of meaning") or ([], None)
     if not places:

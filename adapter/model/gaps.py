@@ -1,8 +1,8 @@
 """What an answer could not examine. Code tells gaps apart by their kind, never by their wording."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, NamedTuple, TypedDict
 
 GapKind = Literal[
     "syntax",  # a syntax error hides part of a file
@@ -25,17 +25,25 @@ GapKind = Literal[
 ]
 
 
+class GapData(TypedDict):
+    """Something in scope that went unexamined. Go by its `kind`, as the wording may change."""
+
+    what: str
+    why: str
+    kind: GapKind
+
+
 class Gap(NamedTuple):
     kind: GapKind
     what: str  # a file's name, where it is about one file
     why: str
 
     @classmethod
-    def of(cls, data: Mapping[str, str]) -> "Gap":
+    def of(cls, data: GapData) -> "Gap":
         """From an answer."""
-        return cls(data["kind"], data["what"], data["why"])  # type: ignore[arg-type]
+        return cls(data["kind"], data["what"], data["why"])
 
-    def data(self) -> dict[str, str]:
+    def data(self) -> GapData:
         return {"what": self.what, "why": self.why, "kind": self.kind}
 
 

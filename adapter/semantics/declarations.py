@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import cast
 
-from adapter.core.paging import Item, excerpt
+from adapter.core.paging import excerpt
 from adapter.core.query import Query
+from adapter.model.items import Excerpt, Hit, SymbolItem, UseItem, location_of
 from adapter.model.kinds import SymbolKind
 from adapter.model.symbols import Outline, Symbol
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import one_line, whole_word
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.errors import Failure
-from lsp_clients.base.positions import Text
+from lsp_clients.base.positions import Place, Text
 from lsp_clients.base.turns import checkpoint
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.lsp.client import ServerSymbol
@@ -165,30 +166,42 @@ def is_generated(query: Query, file: str) -> bool:
     return query.per_file("generated", file, lambda: bool(_GENERATED.search(query.view.text(file).content, 0, 1000)))
 
 
-def symbol_item(query: Query, declaration: Declaration) -> Item:
+def symbol_item(query: Query, declaration: Declaration) -> SymbolItem:
     file, symbol = declaration
-    item = {
+    item: SymbolItem = {
         "file": file, "line": symbol.line, "col": symbol.col,
         "name": symbol.name, "kind": symbol.kind, "symbol": qualified_name(query, declaration),
     }  # fmt: skip
-    return {**item, "generated": True} if is_generated(query, file) else item
+    if is_generated(query, file):
+        item["generated"] = True
+    return item
 
 
-def place_item(query: Query, file: str, offset: int, outline: Outline, **more: str) -> Item:
+def excerpt_at(query: Query, place: Place) -> Excerpt:
+    return {**location_of(place), "text": excerpt(query.view.text(place.file).line(place.line), place.col)}
+
+
+def place_item(query: Query, file: str, offset: int, outline: Outline) -> Hit:
     """A place in the text, with the symbol that encloses it."""
     text = query.view.text(file)
     line, col = text.position(offset)
     around = outline.enclosing(offset)
     declared = None if around else outline.symbol_at(offset)  # a method may stand outside its type
-    item = {
+    item: Hit = {
         "file": file,
         "line": line,
         "col": col,
-        **more,
         "in": around.label if around else declared.container if declared else "",
         "text": excerpt(text.line(line), col),
     }
-    return {**item, "generated": True} if is_generated(query, file) else item
+    if is_generated(query, file):
+        item["generated"] = True
+    return item
+
+
+def use_item(query: Query, file: str, offset: int, outline: Outline, kind: str) -> UseItem:
+    hit = place_item(query, file, offset, outline)
+    return {"file": file, "line": hit["line"], "col": hit["col"], "kind": kind, **hit}
 
 
 def head_of(query: Query, declaration: Declaration) -> str:

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from adapter.core.paging import Item
 from adapter.core.query import Query
 from adapter.core.semantics import Semantics
+from adapter.model.items import Location
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.notation import notation_of
 from adapter.syntax.declaration import Declaration
@@ -20,7 +20,7 @@ def place_of(query: Query, file: str, offset: int) -> Place:
     return Place(file, *query.view.text(file).position(offset))
 
 
-def item_place(item: Item) -> Place:
+def item_place(item: Location) -> Place:
     return Place(item["file"], item["line"], item["col"])
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import AsyncIterator
 
 from adapter.core.filters import Filter
-from adapter.core.query import Arguments, Query
+from adapter.core.query import Query
+from adapter.model.tools.search import PatternArguments
 from adapter.semantics.declarations import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, first_error
@@ -35,9 +36,9 @@ def readings(grammar: Grammar, pattern: str) -> list[Pattern]:
     return found or ([pattern] if valid or ("$$$" in pattern and balanced) else [])
 
 
-async def matching(query: Query, arguments: Arguments) -> AsyncIterator[tuple[str, list[Node]]]:
+async def matching(query: Query, pattern: str, arguments: PatternArguments) -> AsyncIterator[tuple[str, list[Node]]]:
     """Each file that may match the pattern, with its matches."""
-    pattern, admits = arguments["pattern"], Filter(query, arguments)
+    admits = Filter(query, arguments)
     grammars = [grammar_named(name) for name in LANGUAGES if arguments.get("language", name) == name]
     files = admits.project_files()
     by_grammar = {each: [file for file in files if file.endswith(each.extensions)] for each in grammars}

@@ -1,7 +1,8 @@
 """A server's problems in files, as data and as items."""
 
-from adapter.core.paging import Item, clipped, excerpt
+from adapter.core.paging import clipped, excerpt
 from adapter.core.query import Query
+from adapter.model.items import ProblemItem
 from adapter.semantics.survey import Survey
 from lsp_clients.lsp.client import Problem
 
@@ -13,10 +14,12 @@ async def problems_in(query: Query, files: list[str]) -> dict[str, list[Problem]
     return survey.found
 
 
-def problem_item(query: Query, file: str, problem: Problem, detailed: bool = False) -> Item:
+def problem_item(query: Query, file: str, problem: Problem, *, detailed: bool = False) -> ProblemItem:
     message = problem.message if detailed else clipped(" ".join(problem.message.split()))
-    return {
+    item: ProblemItem = {
         "file": file, "line": problem.line, "col": problem.col, "severity": problem.severity, "code": problem.code,
         "message": message, "text": excerpt(query.view.text(file).line(problem.line), problem.col),
-        **({"end_line": problem.end_line, "end_col": problem.end_col} if detailed and problem.end_line else {}),
     }  # fmt: skip
+    if detailed and problem.end_line:
+        item["end_line"], item["end_col"] = problem.end_line, problem.end_col
+    return item

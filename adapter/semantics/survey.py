@@ -2,16 +2,18 @@
 
 import asyncio
 from collections import Counter, defaultdict
+from typing import Literal
 
-from adapter.core.query import Answer, Query, together
+from adapter.core.query import Query, together
 from adapter.model.gaps import GapKind
+from adapter.model.items import FileState, LeftOut
+from adapter.model.tools.review import FileAccount
 from adapter.semantics.declarations import readable
 from lsp_clients.base.errors import Failure, ServerRefused
 from lsp_clients.lsp.client import Problem
 from lsp_clients.lsp.session import Session
 
-STATES = ("analysed", "timed_out", "failed", "skipped", "not_reached")
-_GAP_KINDS: dict[str, GapKind] = {"timed_out": "limit", "failed": "server", "skipped": "skipped"}
+_GAP_KINDS: dict[LeftOut, GapKind] = {"timed_out": "limit", "failed": "server", "skipped": "skipped"}
 _LATE = "not reached in time; ask again to go on, or raise timeout"
 
 
@@ -19,23 +21,30 @@ class Survey:
     def __init__(self, query: Query, files: list[str]) -> None:
         self._query, self.files = query, files
         self.found: dict[str, list[Problem]] = {}
-        self._left_out: dict[str, tuple[str, str]] = {}  # the state, and why
+        self._left_out: dict[str, tuple[LeftOut, str]] = {}  # the state, and why
         self._begun: set[str] = set()
 
-    def state(self, file: str) -> tuple[str, str]:
+    def state(self, file: str) -> tuple[Literal[LeftOut, "analysed"], str]:
         if file in self._left_out:
             return self._left_out[file]
         return ("analysed", "") if file in self.found else ("not_reached", "its turn has not come")
 
-    def account(self, files: list[str], listed: int) -> Answer:
+    def account(self, files: list[str], listed: int) -> FileAccount:
         """The counts add up to `considered`."""
         states = [(file, *self.state(file)) for file in files]
         counts = Counter(state for _, state, _ in states)
-        others = [{"file": file, "state": state, "why": why} for file, state, why in states if state != "analysed"]
-        listing = {"unanalysed": others[:listed]} if others and listed else {}
-        return {"considered": len(files), **{state: counts[state] for state in STATES}, **listing}
+        others: list[FileState] = [
+            {"file": file, "state": state, "why": why} for file, state, why in states if state != "analysed"
+        ]
+        account: FileAccount = {
+            "considered": len(files), "analysed": counts["analysed"], "timed_out": counts["timed_out"],
+            "failed": counts["failed"], "skipped": counts["skipped"], "not_reached": counts["not_reached"],
+        }  # fmt: skip
+        if others and listed:
+            account["unanalysed"] = others[:listed]
+        return account
 
-    def _leave_out(self, file: str, state: str, why: str) -> None:
+    def _leave_out(self, file: str, state: LeftOut, why: str) -> None:
         self._left_out[file] = (state, why)
         self._query.gap(_GAP_KINDS[state], file, why)
 

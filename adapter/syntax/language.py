@@ -38,6 +38,10 @@ class Language:
         # The endings of files in other languages that can use this one's symbols.
         self.kin: frozenset[str] = frozenset(data.get("kin", ()))
         self.is_prose: bool = data.get("prose", False)
+        # By ending, the names that people know it by, where those are not its own name with a capital.
+        self.titles = {ending: title for title, endings in data.get("titles", {}).items() for ending in endings}
+        self.framework_title: str = data.get("framework_title", "")  # the same for its tests' framework
+        self.parameter: str = data.get("parameter", "{name}: {type}")  # how one is declared
         self._parts: dict[type[Part], type[Any] | None] = {}
 
     @functools.cached_property

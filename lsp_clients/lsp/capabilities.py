@@ -7,7 +7,6 @@ SYMBOL_KINDS = (
     "interface", "function", "variable", "constant", "string", "number", "boolean", "array", "object", "key", "null",
     "enum_member", "struct", "event", "operator", "type_parameter",
 )  # fmt: skip
-SEVERITIES = ("error", "warning", "info", "hint")
 
 CLIENT: dict[str, Any] = {
     "general": {"positionEncodings": ["utf-16"]},

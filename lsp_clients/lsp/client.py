@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import Files
 from lsp_clients.base.positions import Place, Span, Text
+from lsp_clients.base.severity import SEVERITIES, Severity
 from lsp_clients.base.turns import checkpoint
-from lsp_clients.lsp.capabilities import SEVERITIES, kind_name
+from lsp_clients.lsp.capabilities import kind_name
 from lsp_clients.lsp.edits import ServerEdit, workspace_edit
 from lsp_clients.lsp.session import Session
 
@@ -19,7 +20,7 @@ __all__ = ["Client", "Problem", "ServerEdit", "ServerSymbol", "Span"]
 class Problem(NamedTuple):
     line: int
     col: int
-    severity: str
+    severity: Severity
     code: str
     message: str
     end_line: int = 0

@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from adapter.files.encoding import decode
-from adapter.model.gaps import Gap
+from adapter.model.answers import Answer
+from adapter.model.gaps import Gap, GapData
 from adapter.tools.review import shards
 from lsp_clients.base.errors import Failure
 from lspan import words
@@ -23,16 +24,17 @@ def run(given: list[str]) -> int:
         if not files:
             raise Failure("bad_argument", "merge takes the files that `--shard I/N --format json` wrote. Name them.")
         answers, gaps = _read(files)
-        shard = shards.shard_of(*answers[0]) if answers else {"tool": "unused", "folder": ""}
-        form, folder = words.choice(chosen, "format", (*FORMATS, *tool_named(shard["tool"]).formats)), shard["folder"]
-        answer = shards.merged(answers, gaps)
+        shard = shards.shard_of(*answers[0]) if answers else None
+        tool = tool_named(shard["tool"] if shard else "unused")
+        form, folder = words.choice(chosen, "format", (*FORMATS, *tool.formats)), shard["folder"] if shard else ""
+        answer = Answer(shards.merged(answers, gaps), tool.result_type)
     except Failure as failure:
-        answer = failure.data()
+        answer = Answer(failure.data())
     output.local_console().show(answer, form, folder=folder)
-    return words.exit_code(answer)
+    return words.exit_code(answer, has_findings=answer.has_findings)
 
 
-def _read(files: list[str]) -> tuple[list[tuple[str, Any]], list[dict[str, str]]]:
+def _read(files: list[str]) -> tuple[list[tuple[str, Any]], list[GapData]]:
     """A shard that died leaves no file, an empty or cut one, or its error. Each of those is a gap."""
     answers, gaps = [], []
     for name in files:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from adapter.model.answers import Answer
 from lspan import link
 from toon import mermaid, reports
 from toon.views import FORMATS, printable, render
@@ -42,7 +43,7 @@ class Console:
         self._clear_bar()
         self.send(link.ERRORS, printable(text) + "\n")
 
-    def show(self, answer: dict[str, Any], form: str, tool: str = "", arguments: Any = None, folder: str = "") -> None:
+    def show(self, answer: Answer, form: str, tool: str = "", arguments: Any = None, folder: str = "") -> None:
         """Prints an answer. `folder` is the root's path within its repository."""
         self._clear_bar()
         if "warning" in answer:

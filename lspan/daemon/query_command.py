@@ -7,9 +7,9 @@ from typing import Any
 
 from adapter.core.call import Caller
 from adapter.core.engine import Engine
-from adapter.core.query import Answer
 from adapter.core.roots.roots import checked_root, enclosing_worktree
 from adapter.files.git import folder_in_repository
+from adapter.model.answers import Answer
 from lsp_clients.base.errors import Failure
 from lsp_clients.config.settings import Settings
 from lspan import link, words
@@ -44,9 +44,9 @@ async def run(
         answer = await dispatcher.call(tool.name, arguments, console.progress, whole=form not in FORMATS)
         console.show(answer, form, tool.name, arguments, "" if form in FORMATS else folder_in_repository(root))
     except Failure as failure:
-        answer = failure.data()
+        answer = Answer(failure.data())
         console.show(answer, form)
-    return words.exit_code(answer)
+    return words.exit_code(answer, has_findings=answer.has_findings)
 
 
 def _parse(given: list[str]) -> tuple[Tool, dict[str, Any], words.Options]:

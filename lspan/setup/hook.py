@@ -9,6 +9,8 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from adapter.model.answers import Answer
+from adapter.model.tools.review import DiagnosticsResult
 from lsp_clients.base.errors import Failure
 from lspan import link, words
 from lspan.setup.clients import CLIENTS, HOOK_SECONDS
@@ -103,7 +105,7 @@ class _Check:
         for gap in answer.get("gaps", ()):
             self._note_unchecked(gap["what"], gap["why"])
         if answer["items"]:
-            self.findings.append(render({"items": answer["items"]}, "text"))
+            self.findings.append(render(Answer({"items": answer["items"]}, DiagnosticsResult), "text"))
         if "next" in answer:
             self.findings.append(f"and {answer['total'] - LISTED_ERRORS} more")
         return True

@@ -5,11 +5,11 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from adapter.core.query import Answer
+from adapter.model.answers import Answer
 from lsp_clients.base.errors import Failure, Progress
 from mcp_front.arguments import validate
 from mcp_front.offer import Listed, Reply
-from mcp_front.profiles.profile import Asking, Connection
+from mcp_front.profiles.profile import Asking, Connection, Shown
 from mcp_front.table import BY_NAME
 from toon.views import render, well_formed
 
@@ -44,9 +44,10 @@ class ProfileTools:
             return Reply(f"lspan has a fault in {name}: {error!a}. Please report it.", failed=True)
         if isinstance(answer, str):
             return Reply(_well_formed(answer))
-        return Reply(render(answer, self._form or "json"), False, well_formed(answer) if self._form == "json" else None)
+        structured = well_formed(answer) if self._form == "json" else None
+        return Reply(render(Answer(answer), self._form or "json"), structured=structured)
 
-    async def _answer(self, name: str, given: Mapping[str, Any], progress: Progress) -> Answer | str:
+    async def _answer(self, name: str, given: Mapping[str, Any], progress: Progress) -> Shown | str:
         profile = self._profile
         if name in profile.left_out:
             raise Failure("unsupported", f"lspan has no {name}. {profile.left_out[name]}")
@@ -65,8 +66,12 @@ class ProfileTools:
         gaps = [gap._replace(why=profile.reworded(gap.why)).data() for gap in asking.gaps]
         if isinstance(answer, str):
             return "\n".join([answer, *(f"Incomplete: {gap['what']}: {gap['why']}" for gap in gaps)])
-        unsaved = {"unsaved": sorted(asking.unsaved)} if asking.unsaved else {}
-        return {**answer, **unsaved, **({"complete": False, "gaps": gaps} if gaps else {})}
+        shown = dict(answer)
+        if asking.unsaved:
+            shown["unsaved"] = sorted(asking.unsaved)
+        if gaps:
+            shown.update(complete=False, gaps=gaps)
+        return shown
 
 
 def _well_formed(text: str) -> str:

@@ -5,22 +5,33 @@ import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments
+from adapter.model.answers import Envelope, JobState, Json, Page
+from adapter.model.declared import extends, item_type
 from adapter.model.gaps import Gap, Gaps
+from adapter.model.items import Location
+from adapter.model.tools.navigate import DefinitionItem, DefinitionResult
+from adapter.model.tools.read import OutlineItem, OutlineResult, ReadResult
+from adapter.model.tools.workspace import RootResult
 from lsp_clients.base.errors import Failure, Progress
-from mcp_front.arguments import Argument
+from mcp_front.arguments import Argument, object_schema
 from mcp_front.dispatcher import Dispatcher
 from mcp_front.table import BY_NAME
 
 MOST = 5000  # items that one question to lspan can give
 LONG_TEXT = 4 << 20
+# The other server's arguments and results, which only its own clients read.
+Given = Json
+Shown = Json
+R = TypeVar("R")
+T = TypeVar("T")
+Node = TypeVar("Node", bound=Mapping[str, Any])
 
 
-def number(name: str, about: str, default: int | None = None, least: int = 1, required: bool = False) -> Argument:
-    about += f" Default {default}." if default is not None else ""
+def number(name: str, about: str, default: int | None = None, least: int = 1, *, required: bool = False) -> Argument:
+    if default is not None:
+        about += f" Default {default}."
     return Argument(name, about, "integer", required, default, bounds=(least, 10**9 - 1))
 
 
@@ -29,7 +40,7 @@ def choice(name: str, about: str, *choices: str) -> Argument:
     return Argument(name, f"{about} Default {choices[0]}.", default=choices[0], choices=choices)
 
 
-def text(name: str, about: str, required: bool = True) -> Argument:
+def text(name: str, about: str, *, required: bool = True) -> Argument:
     return Argument(name, about, required=required, verbatim=True, longest=LONG_TEXT, may_be_empty=required)
 
 
@@ -39,13 +50,13 @@ class Row:
     uses: str  # lspan's tool that does the main work; the row is listed, and hinted at, as that tool is
     about: str
     arguments: tuple[Argument, ...]
-    answer: Callable[["Asking", Arguments], Awaitable[Answer | str]]
+    answer: Callable[["Asking", Given], Awaitable[Shown | str]]
     may_write: bool = False  # some arguments make it write, though `uses` does not
 
     def schema(self) -> dict[str, Any]:
         required = [argument.name for argument in self.arguments if argument.required]
-        properties = {argument.name: argument.schema(explain=False) for argument in self.arguments}
-        return {"type": "object", "properties": properties, **({"required": required} if required else {})}
+        properties = {argument.name: argument.schema() for argument in self.arguments}
+        return object_schema(properties, required)
 
 
 @dataclass(frozen=True)
@@ -76,6 +87,15 @@ class Connection:
     memory: dict[Any, Any] = field(default_factory=dict)  # what rows keep from one call to the next
 
 
+class Told(NamedTuple, Generic[R]):
+    """One answer of lspan's, part by part. While its `job` runs, the result may lack any field."""
+
+    result: R
+    envelope: Envelope
+    page: Page
+    job: JobState | None
+
+
 class Asking:
     """One call of a row. It keeps the gaps of all its questions, and they share one deadline."""
 
@@ -87,9 +107,9 @@ class Asking:
         self._connection, self._progress = connection, progress
         self._deadline = asyncio.get_running_loop().time() + connection.timeout
         self._texts: dict[str, list[str]] = {}
-        self._outlines: dict[str, list[Item]] = {}
+        self._outlines: dict[str, list[OutlineItem]] = {}
 
-    async def aside(self, tool: str, /, **arguments: Any) -> Answer:
+    async def told(self, tool: str, result_type: type[R], /, **arguments: object) -> Told[R]:
         """A question whose gaps are not the answer's. None stands for an absent argument."""
         left = max(self._deadline - asyncio.get_running_loop().time(), 1)
         given = {"root": self.project, "timeout": left, **arguments}
@@ -103,50 +123,57 @@ class Asking:
             self._texts, self._outlines = {}, {}
         if "error" in answer:
             raise Failure(answer["error"], answer["message"], answer["candidates"])
-        return answer
+        assert extends(answer.result_type, result_type), f"{tool} gives no {result_type.__name__}"
+        parts: Any = answer
+        return Told(parts, parts, parts, parts if "job" in answer else None)
 
-    def note(self, answer: Answer) -> Answer:
-        self.gaps.add(*map(Gap.of, answer.get("gaps", ())))
-        return answer
+    def note(self, told: Told[R]) -> Told[R]:
+        """Makes its gaps the answer's."""
+        self.gaps.add(*map(Gap.of, told.envelope.get("gaps", ())))
+        return told
 
-    async def ask(self, tool: str, /, **arguments: Any) -> Answer:
-        return self.note(await self.aside(tool, **arguments))
+    async def aside(self, tool: str, result_type: type[R], /, **arguments: object) -> R:
+        return (await self.told(tool, result_type, **arguments)).result
 
-    async def collect(self, tool: str, /, **arguments: Any) -> Answer:
+    async def ask(self, tool: str, result_type: type[R], /, **arguments: object) -> R:
+        return self.note(await self.told(tool, result_type, **arguments)).result
+
+    async def collect(self, tool: str, result_type: type[R], /, **arguments: object) -> Told[R]:
         """With as many items as one question can give."""
-        answer = await self.ask(tool, limit=MOST, **arguments)
-        if "next" in answer:
-            self.gaps.add(
-                Gap("limit", f"{answer['total'] - MOST} results", f"only the first {MOST:,} count; narrow the question")
-            )
-        return answer
+        told = self.note(await self.told(tool, result_type, limit=MOST, **arguments))
+        if "next" in told.page:
+            what = f"{told.page['total'] - MOST} results"
+            self.gaps.add(Gap("limit", what, f"only the first {MOST:,} count; narrow the question"))
+        return told
 
-    async def items(self, tool: str, /, **arguments: Any) -> list[Item]:
-        return list((await self.collect(tool, **arguments))["items"])
+    async def items(self, tool: str, of_type: type[T], /, **arguments: object) -> list[T]:
+        result_type: type[Any] = BY_NAME[tool].result_type
+        assert extends(item_type(result_type), of_type), f"{tool} lists no {of_type.__name__}"
+        return list((await self.collect(tool, result_type, **arguments)).result["items"])
 
     async def root(self) -> str:
-        return str((await self.aside("get_workspace_root"))["root"])
+        return (await self.aside("get_workspace_root", RootResult))["root"]
 
-    async def subject(self, target: str) -> Item:
-        return dict((await self.ask("definition", target=target, detailed=True))["items"][0])
+    async def subject(self, target: str) -> DefinitionItem:
+        return (await self.ask("definition", DefinitionResult, target=target, detailed=True))["items"][0]
 
     async def file(self, path: str) -> str:
         """Its name in answers. With a range, the path can mean nothing but a file."""
-        return str((await self.aside("read", target=f"{path}:1-1"))["items"][0]["file"])
+        return (await self.aside("read", ReadResult, target=f"{path}:1-1"))["items"][0]["file"]
 
-    async def outline(self, file: str) -> list[Item]:
+    async def outline(self, file: str) -> list[OutlineItem]:
         if file not in self._outlines:
-            self._outlines[file] = (await self.aside("outline", path=file, limit=MOST))["items"]
+            self._outlines[file] = (await self.aside("outline", OutlineResult, path=file, limit=MOST))["items"]
         return self._outlines[file]
 
-    async def around(self, file: str, line: int) -> list[Item]:
+    async def around(self, file: str, line: int) -> list[OutlineItem]:
         """The innermost declaration that holds a line, after those that it is a member of."""
         holding = (
             way for way in ways(await self.outline(file)) if way[-1]["start_line"] <= line <= way[-1]["end_line"]
         )
         return max(holding, key=len, default=[])
 
-    async def declared(self, item: Item) -> list[Item]:
+    async def declared(self, item: Location) -> list[OutlineItem]:
         """An item's own entry in its file's outline, after those that it is a member of; none for a local."""
         own = (way for way in ways(await self.outline(item["file"])) if place(way[-1]) == place(item))
         return next(own, [])
@@ -156,18 +183,19 @@ class Asking:
         if file not in self._texts:
             target, lines = f"{file}:1-", list[str]()
             while target:
-                answer = await self.ask("read", target=target, limit=MOST)
+                answer = await self.ask("read", ReadResult, target=target, limit=MOST)
                 lines, target = lines + answer["items"][0]["text"].split("\n"), answer.get("rest", "")
             self._texts[file] = lines
         return self._texts[file]
 
 
-def place(item: Item) -> str:
+def place(item: Location) -> str:
     return f"{item['file']}:{item['line']}:{item['col']}"
 
 
-def ways(items: list[Item], above: tuple[Item, ...] = ()) -> Iterator[list[Item]]:
+def ways(items: list[Node]) -> Iterator[list[Node]]:
     """Each node of a tree, after its ancestors."""
     for item in items:
-        yield [*above, item]
-        yield from ways(item.get("children", []), (*above, item))
+        yield [item]
+        for way in ways(item.get("children", [])):
+            yield [item, *way]

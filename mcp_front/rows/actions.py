@@ -1,5 +1,8 @@
 """The tools that edit with what a server proposes."""
 
+from typing import get_args
+
+from adapter.model.tools.transform import ExtractKind
 from adapter.tools.transform import extract, fixes, formatting
 from mcp_front.arguments import Argument
 from mcp_front.tool import DETAILED, FILTERED, FORCE, PAGED, PREVIEW, Tool, flag
@@ -20,7 +23,7 @@ ROWS = (
     Tool("extract", "transform", "Make a function or variable of a range.",
          (Argument("target", "file:line:col-line:col or file:first-last.", required=True),
           Argument("name", "The new name.", required=True),
-          Argument("kind", "Default: variable for an expression.", choices=extract.KINDS), PREVIEW, FORCE),
+          Argument("kind", "Default: variable for an expression.", choices=get_args(ExtractKind)), PREVIEW, FORCE),
          extract.extract, positional=("target", "name"), writes=True, read_only=False),
 )
 # fmt: on

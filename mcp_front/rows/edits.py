@@ -12,7 +12,7 @@ from mcp_front.tool import DETAILED, FILTERED, FORCE, PREVIEW, TARGET, Tool, fla
 TEXT_LIMIT = 1 << 20
 
 
-def _text(name: str, about: str, may_be_empty: bool = False) -> Argument:
+def _text(name: str, about: str, *, may_be_empty: bool = False) -> Argument:
     return Argument(name, about, required=True, verbatim=True, longest=TEXT_LIMIT, may_be_empty=may_be_empty)
 
 
@@ -56,10 +56,10 @@ ROWS = (
          text.create_file, positional=("path", "text"), writes=True, read_only=False),
 
     Tool("apply_plan", "plans", "Write an edit that was previewed, unless its files have changed.",
-         (Argument("plan", "The preview's `plan`.", required=True), PREVIEW, FORCE),
+         (Argument("plan", "The preview's `plan`.", required=True, may_be_digits=True), PREVIEW, FORCE),
          apply.apply_plan, positional=("plan",), writes=True, read_only=False),
     Tool("undo", "plans", "Take an edit back, unless later work would be lost. Pass id or own. An undo can be undone.",
-         (Argument("id", "The edit's `undo`. Default: the root's last edit, which may be another agent's."),
+         (Argument("id", "The edit's `undo`. Default: the root's last edit, which may be another agent's.", may_be_digits=True),
           flag("own", "This connection's last edit."), PREVIEW),
          undo, positional=("id",), writes=True, read_only=False),
 )

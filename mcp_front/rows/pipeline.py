@@ -3,7 +3,7 @@
 from adapter.tools.review import diagnostics, impact, unused
 from adapter.tools.run import tools as runners
 from adapter.tools.workspace import tools as workspace
-from lsp_clients.lsp.capabilities import SEVERITIES
+from lsp_clients.base.severity import SEVERITIES
 from mcp_front.arguments import Argument
 from mcp_front.tool import DETAILED, FILTERED, FINDINGS, GRAPH, PAGED, PATHS, TARGET, TIMEOUT, Tool, flag, shared
 
@@ -29,7 +29,7 @@ ROWS = (
           Argument("since", "A git ref: the tests that reach what changed."), PATHS, *_RUN),
          runners.run_tests, executes=True, read_only=False, long=True, formats=FINDINGS),
     Tool("job", "run", "Wait for work that outlasted its call, or cancel it.",
-         (Argument("id", "The answer's `job`. Default: list them."), flag("cancel", "End it."), _WAIT),
+         (Argument("id", "The answer's `job`. Default: list them.", may_be_digits=True), flag("cancel", "End it."), _WAIT),
          action=workspace.job, positional=("id",), read_only=False),
 
     Tool("impact", "review", "What a change touches: callers and implementations, transitively, and the tests to run.",

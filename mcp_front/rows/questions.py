@@ -1,6 +1,9 @@
 """The tools that find and read code."""
 
+from typing import get_args
+
 from adapter.model.symbols import USE_KINDS
+from adapter.model.tools.search import SoughtKind
 from adapter.semantics import patterns
 from adapter.tools.navigate import call_path, calls, definition, hierarchy, references
 from adapter.tools.read import outline, source
@@ -53,7 +56,7 @@ ROWS = (
 
     Tool("find_symbol", "search", "Find declarations by name: exact, prefix, camel-case, substring or typo.",
          (shared("query", "A name or part of one; Cart.tot narrows by owner, and * is a wildcard.", required=True),
-          shared("kind", "Keep one kind; type means any kind of type.", choices=symbols.KINDS), *FILTERED, *PAGED),
+          shared("kind", "Keep one kind; type means any kind of type.", choices=get_args(SoughtKind)), *FILTERED, *PAGED),
          symbols.find_symbol, positional=("query",), core=True),
     Tool("find_file", "search", "Find files by name, fuzzily or by a glob.",
          (Argument("query", "Part of a name or path, or a glob.", required=True), *FILTERED, *PAGED),

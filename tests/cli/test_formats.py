@@ -16,6 +16,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapter.files.roles import is_report
+from adapter.model.answers import Answer
+from adapter.model.tools.review import DiagnosticsResult
 from lsp_clients import VERSION
 from lspan import link
 from lspan.daemon.output import Console
@@ -83,7 +85,7 @@ def problems(**counts):
 
 
 def test_sarif_keeps_to_what_github_takes():
-    text = reports.sarif({"items": problems(hint=2, warning=24_999, error=1)}, "")
+    text = reports.sarif(Answer({"items": problems(hint=2, warning=24_999, error=1)}, DiagnosticsResult), "")
     (run,) = json.loads(text)["runs"]
     assert Counter(each["level"] for each in run["results"]) == {"error": 1, "warning": 24_999}
     assert "25,000 most severe of 25,002" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
@@ -99,7 +101,7 @@ def test_sarif_keeps_to_what_github_takes():
 )  # fmt: skip
 def test_annotations_count_what_github_will_not_show(gaps, counts, hidden):
     answer = {"gaps": [{"what": f"{n}.py", "why": "skipped"} for n in range(gaps)], "items": problems(**counts)}
-    lines = reports.github(answer, "").split("\n")
+    lines = reports.github(Answer(answer, DiagnosticsResult), "").split("\n")
     shown = [line for level in ("error", "warning", "notice") for line in [each for each in lines if each.startswith(f"::{level}")][:10]]  # fmt: skip
     assert sum("file=" in line for line in lines) - sum("file=" in line for line in shown) == hidden
     assert re.findall(r"::(\d+) of \d+ findings", "\n".join(shown)) == ([str(hidden)] if hidden else [])
@@ -166,7 +168,7 @@ def test_text_stays_text(file, message):
         "text": "",
         "symbol": message,
     }
-    answer = {"complete": True, "items": [item]}
+    answer = Answer({"complete": True, "items": [item]}, DiagnosticsResult)
     properties, text = re.fullmatch(r"::error ([^:\r\n]*)::([^\r\n]*)", reports.github(answer, "")).groups()
     assert [each.partition("=")[0] for each in properties.split(",")] == ["file", "line", "col", "title"]
     assert unquote(text) == message or not message.replace("\n", "").replace("\r", "").isprintable()
@@ -225,7 +227,7 @@ def test_only_a_terminal_gets_a_bar(terminal):
     console = Console(lambda channel, text: sent.append((channel, text)), terminal=terminal)
     console._due = 0
     console.progress("analysed 10 of 20 files")
-    console.show({"complete": True}, "json")
+    console.show(Answer({"complete": True}), "json")
     shown = "".join(text for channel, text in sent if channel == link.ERRORS)
     assert shown == (
         f"\r[{'#' * 12}{' ' * 12}] analysed 10 of 20 files\x1b[K\r\x1b[K"

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from adapter.core.filters import glob_pattern
 from adapter.edits.plan import Change, Plan, Replacement, edited
 from adapter.files.encoding import decode
+from adapter.model.answers import Answer
+from adapter.model.tools.search import SearchTextResult
 from adapter.semantics.targets.table import MATCHES, Names
 from adapter.syntax.grammar import first_error
 from adapter.syntax.language import grammar_named, languages
@@ -81,10 +83,10 @@ def test_a_plan_of_format_1_still_opens():
 @given(st.text(), st.text(min_size=1))
 def test_users_text_stays_text_in_every_view(source, file):
     item = {"file": file, "line": 1, "col": 2, "in": "f", "text": source}
-    assert toon_format.decode(render({"items": [item]}, "toon")) == {
+    assert toon_format.decode(render(Answer({"items": [item]}, SearchTextResult), "toon")) == {
         "items": {file: [f"1:2 f: {source}" if source else "1:2 f"]}
     }
-    assert not re.search("[\x00-\x08\x0b-\x1f]", render({"items": [item]}, "text"))
+    assert not re.search("[\x00-\x08\x0b-\x1f]", render(Answer({"items": [item]}, SearchTextResult), "text"))
 
 
 @given(st.text("ab/*?{},[]!-^\\("))

@@ -75,7 +75,7 @@ async def test_the_watch_notices_a_request_that_keeps_the_loop(open_project, loo
         until = time.thread_time() + lag.LIMIT * 1.1
         while time.thread_time() < until:
             pass
-        return {}
+        return {"complete": True, "items": []}
 
     lspan = open_project({"a.py": ""})
     monkeypatch.setattr(lspan.engine, "run", greedy)

@@ -6,6 +6,7 @@ import subprocess
 
 from mcp import Client, StdioServerParameters
 
+from tests.harness import schema
 from tests.harness.support import LSPAN
 
 
@@ -18,7 +19,7 @@ def python_client(*flags, env=None, cwd=None, **options):
 
 async def call(client, tool, /, **arguments):
     """For a connection with --format json."""
-    return json.loads((await client.call_tool(tool, arguments)).content[0].text)
+    return schema.note(tool, json.loads((await client.call_tool(tool, arguments)).content[0].text))
 
 
 class RawClient(subprocess.Popen):
@@ -27,6 +28,7 @@ class RawClient(subprocess.Popen):
         super().__init__(
             command, env={**os.environ, **(env or {})}, cwd=cwd, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
+        self._in_profile, self._tools = "--profile" in flags, {}
         if not handshake:
             return
         about = {
@@ -46,6 +48,7 @@ class RawClient(subprocess.Popen):
         self.send_line(json.dumps({"jsonrpc": "2.0", **message}).encode())
 
     def ask(self, identity, tool, /, **arguments):
+        self._tools[identity] = tool
         self.send(
             id=identity,
             method="tools/call",
@@ -58,7 +61,8 @@ class RawClient(subprocess.Popen):
     def answer(self):
         while "id" not in (message := self.receive()):
             pass
-        return json.loads(message["result"]["content"][0]["text"])
+        answer = json.loads(message["result"]["content"][0]["text"])
+        return answer if self._in_profile else schema.note(self._tools.get(message["id"], "run"), answer)
 
     def call(self, tool, /, **arguments):
         self.ask(1, tool, **arguments)

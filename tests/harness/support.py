@@ -13,6 +13,7 @@ import pytest
 from lsp_clients.config import catalog
 from lsp_clients.install import installer
 from lspan.settings import settings_of
+from tests.harness import schema
 from tests.harness.inprocess import InProcess
 
 REPOSITORY = Path(__file__).parents[2]
@@ -82,7 +83,7 @@ async def uses(lspan: InProcess, target, **arguments):
 
 
 def command(*words, cwd, env=None, **options):
-    return subprocess.run(
+    done = subprocess.run(
         [*LSPAN, *map(str, words)],
         cwd=cwd,
         env={**os.environ, **(env or {})},
@@ -90,6 +91,8 @@ def command(*words, cwd, env=None, **options):
         text=True,
         **options,
     )
+    schema.note_printed(words, done.stdout)
+    return done
 
 
 def answer_of(*words, cwd, env=None):

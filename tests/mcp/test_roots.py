@@ -162,7 +162,7 @@ def test_every_listed_root_is_searched_or_named(home, data):
         st.lists(st.sampled_from([*folders, "vscode-remote://box/src", "file://[", "relative"]), max_size=4)
     )
     start, unanswered = data.draw(st.sampled_from([*folders[:5], "/"])), data.draw(st.booleans())
-    place = choose(listed, start, str(home), unanswered)
+    place = choose(listed, start, str(home), unanswered=unanswered)
     for each in listed:
         assert each == place.root or each in place.warning or (place.root, each) == (str(home), folders[3])
     assert place.named or not (place.warning or unanswered)

@@ -228,7 +228,7 @@ async def declared_at(lspan, target):
         return {"at": f"{place.file}:{place.line}"}
 
     call = Call(lspan.dispatcher.caller, str(lspan.root), print, *deadlines(60))
-    return (await lspan.engine.run(as_meant(operation, False), {"target": target}, call))["at"]
+    return (await lspan.engine.run(as_meant(operation), {"target": target}, call))["at"]
 
 
 names = st.text("ab #%'\"\\`[](),.:é\t\n\r\x1b\u2028\udcff", min_size=1, max_size=8)

@@ -14,6 +14,7 @@ from adapter.core.roots.workspace import Workspace
 from adapter.core.state import bases
 from adapter.core.state.budget import Budget
 from adapter.files.contents import Contents
+from adapter.model.tools.workspace import Event, RootState
 from lsp_clients.base.locks import try_lock
 from lsp_clients.config.settings import Settings
 from lsp_clients.lsp.pool import Pool
@@ -29,7 +30,7 @@ _ROUND_SECONDS = 10.0
 
 class Lifecycle:
     def __init__(self, settings: Settings, contents: Contents, cache: Cache) -> None:
-        self.events: deque[dict[str, str]] = deque(maxlen=500)
+        self.events: deque[Event] = deque(maxlen=500)
         self.log_file, self.writes_log = f"{settings.state_dir}/lifecycle.log", False
         self.pool = Pool(self.record, driver_for)
         self.workspaces: dict[str, Workspace] = {}
@@ -59,7 +60,7 @@ class Lifecycle:
     def running(self, root: str | None = None) -> list[Session]:
         return [session for session in self.pool.sessions(root) if not session.server.lost]
 
-    def state(self, workspace: Workspace) -> str:
+    def state(self, workspace: Workspace) -> RootState:
         if not self.running(workspace.root):
             return "dormant"
         return "active" if workspace.requests or time.monotonic() - workspace.used < ACTIVE_SECONDS else "idle"

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from adapter.core.state.pieces import DAY, HOUR, PLANS, UNDO, Piece, last_growth, pieces_of
+from adapter.model.tools.workspace import StateFolder
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import read_or_empty, write_atomically
 from lsp_clients.config.settings import Settings
@@ -63,12 +64,14 @@ class Budget:
                 }
         return self._last
 
-    def account(self) -> dict[str, Any]:
+    def account(self) -> StateFolder:
         """As of the last sweep."""
         last = self._load()
-        dropped = {"dropped": last["dropped"]} if last["dropped"] else {}
         budget = int(self.megabytes) if self.megabytes % 1 == 0 else self.megabytes
-        return {"budget_mb": budget, "used_mb": round(sum(last["used_mb"].values()), 1), **dropped}
+        account: StateFolder = {"budget_mb": budget, "used_mb": round(sum(last["used_mb"].values()), 1)}
+        if last["dropped"]:
+            account["dropped"] = last["dropped"]
+        return account
 
     def _is_due(self) -> bool:
         last = self._load()

@@ -6,8 +6,8 @@ import os
 import re
 import tempfile
 
-from adapter.core.query import Answer
 from adapter.languages.python import extract_flow
+from adapter.model.tools.transform import ExtractFacts
 from adapter.syntax import parser
 from adapter.tools.transform.extractor import Extractor
 from lsp_clients.base.errors import Failure
@@ -15,7 +15,7 @@ from lsp_clients.base.positions import Span, Text
 
 
 class PythonExtractor(Extractor):
-    async def extracted(self, name: str) -> tuple[str, Answer]:
+    async def extracted(self, name: str) -> tuple[str, ExtractFacts]:
         span = self.selection.span
         content, doubt = await asyncio.to_thread(_extracted, self.query.view.text(span.file), span, self.kind, name)
         self.refuse_if(doubt)

@@ -1,15 +1,15 @@
 """Extraction, from what the compiler recorded that a piece of code reads and defines."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from adapter.core.query import Answer
 from adapter.languages.scala import identifiers
 from adapter.languages.scala.index.loading import index_for
 from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.document import Document, ids_in
 from adapter.languages.scala.semanticdb.project import Compiled
 from adapter.languages.scala.semanticdb.render import Renderer, is_method, result_of
+from adapter.model.tools.transform import ExtractFacts
 from adapter.syntax import parser
 from adapter.syntax.parser import Node
 from adapter.tools.transform.extractor import Extractor
@@ -58,14 +58,14 @@ def _refusal(why: str) -> Failure:
 
 
 class ScalaExtractor(Extractor):
-    async def extracted(self, name: str) -> tuple[str, Answer]:
+    async def extracted(self, name: str) -> tuple[str, ExtractFacts]:
         file = self.selection.span.file
         if compiled := await index_for(self.query, file):
             return _extracted(compiled, file, self.selection.nodes, self.kind, name)
         return await super().extracted(name)
 
 
-def _extracted(compiled: Compiled, file: str, nodes: list[Node], kind: str, name: str) -> tuple[str, dict[str, Any]]:
+def _extracted(compiled: Compiled, file: str, nodes: list[Node], kind: str, name: str) -> tuple[str, ExtractFacts]:
     """The file's new text, and for a function what it takes and gives."""
     if file not in compiled.documents:
         raise Failure("refused", f"{file} cannot be used: {compiled.unfresh.get(file, 'it has no SemanticDB')}.")
@@ -147,7 +147,7 @@ def _before(code: _Code, statement: Node, definition: str, replacement: str) -> 
     return f"{content[:start]}{{\n{indent}  {inner}\n{indent}}}{content[end:]}"
 
 
-def _function(code: _Code, name: str) -> tuple[str, dict[str, Any]]:
+def _function(code: _Code, name: str) -> tuple[str, ExtractFacts]:
     """A private method where all that the code uses can be passed; else a function in its place, which sees it all."""
     document, content = code.document, code.content
     member = next(each for each in code.nodes[0].ancestors() if (each.parent() or each).kind() in _MEMBERS)
@@ -182,7 +182,7 @@ def _function(code: _Code, name: str) -> tuple[str, dict[str, Any]]:
     definition = f"def {name}({parameters}) = {{\n{body}\n{indent}}}"
     call = f"val {outputs} = " * bool(outputs) + f"{name}({', '.join(passed)})"
     show = Renderer(code.compiled, document)
-    facts = {
+    facts: ExtractFacts = {
         "signature": f"def {name}({parameters})",
         "call": call,
         "parameters": [f"{each}: {type}" for each, type in zip(passed, types, strict=False)],

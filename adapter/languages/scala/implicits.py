@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from adapter.core.filters import Filter
-from adapter.core.paging import Item, in_order
+from adapter.core.paging import in_order
 from adapter.core.paths import file_name
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.languages.scala.index import unrecorded
 from adapter.languages.scala.index.conformance import Bindings, Term, Types
 from adapter.languages.scala.index.symbols import declarations_of, place_of, places_of, symbols_at, whole_index
@@ -16,6 +16,9 @@ from adapter.languages.scala.semanticdb.document import Document, Synthetic
 from adapter.languages.scala.semanticdb.project import Compiled
 from adapter.languages.scala.semanticdb.render import Renderer, applied_object, result_of
 from adapter.languages.scala.semanticdb.schema import Message
+from adapter.model.arguments import Targeted
+from adapter.model.items import location_of
+from adapter.model.tools.implicits import GivenItem, GivensResult, ResolveImplicitsArguments, TraceResult
 from adapter.semantics.declarations import symbol_item
 from adapter.semantics.targets.resolve import is_position, resolve
 from lsp_clients.base.errors import Failure
@@ -66,7 +69,7 @@ class _Givens:
                     break
         return found
 
-    def item(self, symbol: str, site: Place | None = None) -> Item:
+    def item(self, symbol: str, site: Place | None = None) -> GivenItem:
         """A library's given, or a context bound's, has no place of its own, so it stands where it is used."""
         compiled = self.compiled
         places = compiled.places(symbol)
@@ -78,7 +81,7 @@ class _Givens:
                 if own
                 else names.dotted(symbol)
             )
-            return {**site._asdict(), "name": name, "kind": "variable" if own else "library", "text": text}
+            return {**location_of(site), "name": name, "kind": "variable" if own else "library", "text": text}
         home, info = places[0][0], compiled.info(symbol) or places[0][0].infos[places[0][1].symbol]
         about = symbol_item(self.query, declarations_of(self.query, compiled, [places[0][1].symbol])[0])
         if about["kind"] == "variable" and (info.kind == schema.PARAMETER or names.is_local(symbol)):
@@ -86,11 +89,15 @@ class _Givens:
         show = Renderer(compiled, home)
         return {**about, "signature": show.signature(info), "type": show.type_of(info)}
 
-    def candidate(self, given: Given, bound: Bindings) -> Item:
-        needs = {"needs": [str(term.given(bound)) for _, term in given.needs]} if given.needs else {}
-        return {**self.item(given.symbol), **({"converts": str(given.converts)} if given.converts else {}), **needs}
+    def candidate(self, given: Given, bound: Bindings) -> GivenItem:
+        item = self.item(given.symbol)
+        if given.converts:
+            item["converts"] = str(given.converts)
+        if given.needs:
+            item["needs"] = [str(term.given(bound)) for _, term in given.needs]
+        return item
 
-    def candidates(self, wanted: Term, way: tuple[tuple[str, Term], ...]) -> list[Item]:
+    def candidates(self, wanted: Term, way: tuple[tuple[str, Term], ...]) -> list[GivenItem]:
         items = []
         for given, bound in self.producing(wanted, conversions=False):
             item, step = self.candidate(given, bound), (given.symbol, wanted)
@@ -104,7 +111,7 @@ class _Givens:
             items.append(item)
         return in_order(items)
 
-    def needs(self, given: Given, bound: Bindings, way: tuple[tuple[str, Term], ...]) -> list[Item]:
+    def needs(self, given: Given, bound: Bindings, way: tuple[tuple[str, Term], ...]) -> list[GivenItem]:
         """Each implicit parameter, with the givens that could fill it."""
         items = []
         for name, term in given.needs:
@@ -115,12 +122,14 @@ class _Givens:
                 )
                 break
             children = self.candidates(wanted.opened(), way)
-            text = f"{name}: {wanted}" + " (no given of the project fits)" * (not children)
-            own = {**place._asdict(), "name": name, "kind": "need", "type": str(wanted), "text": text}
-            items.append({**own, "children": children} if children else own)
+            text = f"{name}: {wanted}" if children else f"{name}: {wanted} (no given of the project fits)"
+            own: GivenItem = {**location_of(place), "name": name, "kind": "need", "type": str(wanted), "text": text}
+            if children:
+                own["children"] = children
+            items.append(own)
         return items
 
-    def chosen(self, document: Document, tree: Message, site: Place, argument: bool = False) -> list[Item]:
+    def chosen(self, document: Document, tree: Message, site: Place, argument: bool = False) -> list[GivenItem]:
         """The givens in what the compiler added, each with those that it took in turn."""
         kind, inner = schema.choice(tree)
         if kind in ("id", "select"):
@@ -144,7 +153,7 @@ class _Givens:
             return [*taker[:-1], {**taker[-1], "children": [*taker[-1].get("children", ()), *taken]}]
         return taker or taken
 
-    def choices(self, document: Document, added: list[Synthetic], start: int, end: int) -> list[Item]:
+    def choices(self, document: Document, added: list[Synthetic], start: int, end: int) -> list[GivenItem]:
         query, compiled = self.query, self.compiled
         unrecorded.note_hidden_calls(query, compiled, document, start, end, all_of=True)
         unrecorded.note_conversions(query, document, added)
@@ -157,7 +166,7 @@ class _Givens:
         return [{**item, "at": str(site)} for each, site in sites for item in self.chosen(document, each.tree, site)]
 
 
-async def resolve_implicits(query: Query, arguments: Arguments) -> Answer:
+async def resolve_implicits(query: Query, arguments: ResolveImplicitsArguments) -> GivensResult:
     admits, givens = Filter(query, arguments), _Givens(query, await whole_index(query))
     admits.note_unsearched_libraries()
     found = givens.producing(givens.types.parse(arguments["type"]), conversions=True)
@@ -165,7 +174,7 @@ async def resolve_implicits(query: Query, arguments: Arguments) -> Answer:
     return {"items": in_order([item for each in found if admits((item := givens.candidate(*each))["file"])])}
 
 
-async def trace_implicit_chain(query: Query, arguments: Arguments) -> Answer:
+async def trace_implicit_chain(query: Query, arguments: Targeted) -> TraceResult:
     target, compiled = arguments["target"], await whole_index(query)
     givens = _Givens(query, compiled)
     if re.search(r"\[|=>", target) and not is_position(target) and not names.is_global(target):

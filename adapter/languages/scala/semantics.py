@@ -1,11 +1,12 @@
 """Scala has two sources: the compiler's index while that is fresh, and else its server."""
 
-from adapter.core.semantics import Item, Semantics
+from adapter.core.semantics import Semantics
 from adapter.languages.scala.index import hierarchy, symbols
 from adapter.languages.scala.index.loading import index_for, semanticdb
 from adapter.languages.scala.index.semantics import IndexSemantics
 from adapter.languages.scala.semanticdb import names
 from adapter.languages.scala.semanticdb.render import keyword
+from adapter.model.items import SymbolMarks
 from adapter.model.symbols import TYPE_KINDS
 from adapter.semantics.declarations import qualified_name
 from adapter.semantics.members import (
@@ -34,7 +35,7 @@ class ScalaSemantics(ServerSemantics):
             return hierarchy.linearization(query, compiled, target)
         return [qualified_name(query, supertype) for supertype in await ancestry(query, target)]
 
-    async def symbol_fields(self, place: Place) -> Item:
+    async def symbol_fields(self, place: Place) -> SymbolMarks:
         compiled = await semanticdb(self.query)
         found = symbols.symbols_at(self.query, compiled, place)
         if not found:

@@ -3,14 +3,18 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from typing import cast
 
-from adapter.core.paging import DEFAULT_LIMIT, Item, excerpt
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.paging import DEFAULT_LIMIT, excerpt
+from adapter.core.query import Query
 from adapter.files.absent import Absent, absent_below, may_lack_files
 from adapter.files.roles import ending_of, role_of
+from adapter.model.answers import Possible
+from adapter.model.arguments import Common
+from adapter.model.items import PossibleItem, UseItem, WeighedItem, without
 from adapter.model.kinds import Odds
 from adapter.model.symbols import Outline
-from adapter.semantics.declarations import outline_of, place_item
+from adapter.semantics.declarations import outline_of, use_item
 from adapter.semantics.ledger.model import Entry
 from adapter.syntax.language import grammar_of
 
@@ -26,37 +30,40 @@ def place_text(query: Query, file: str, at: int) -> str:
     return f"{file}:{line}:{col}"
 
 
-async def spelling_item(query: Query, file: str, at: int, kind: str) -> Item:
+async def spelling_item(query: Query, file: str, at: int, kind: str) -> UseItem:
     if at < 0:
         return {"file": file, "line": 1, "col": 1, "kind": kind, "in": "the file's name", "text": excerpt(file)}
     is_parsed = grammar_of(file).identifiers and query.snapshot.in_project(file)
     outline = await outline_of(query, file) if is_parsed and query.catalog.serves(file) else Outline()
-    return place_item(query, file, at, outline, kind=kind)
+    return use_item(query, file, at, outline, kind)
 
 
-async def possible_items(query: Query, entries: Iterable[Entry]) -> list[Item]:
-    """With `odds`, which answers leave out."""
+async def possible_items(query: Query, entries: Iterable[Entry]) -> list[WeighedItem]:
     items = []
     for file, at, _, finding in entries:
-        item = {**await spelling_item(query, file, at, finding.kind), "why": finding.why, "odds": int(finding.odds)}
+        assert finding.why
+        use = await spelling_item(query, file, at, finding.kind)
+        item: WeighedItem = {**use, "why": finding.why, "odds": int(finding.odds)}
         if finding.odds == Odds.LIKELY:
             item["likely"] = True
         items.append(item)
     return items
 
 
-def possible_fields(possible: list[Item], arguments: Arguments) -> Answer:
+def possible_fields(possible: list[WeighedItem], arguments: Common, *, all_likely: bool = False) -> Possible:
     """The count, and the first places, the likeliest first."""
     limit = arguments.get("limit", DEFAULT_LIMIT)
     if not arguments.get("detailed"):
-        findings = sum("likely" in item for item in possible) if arguments.get("expect_none") else 0
+        findings = sum("likely" in item for item in possible) if all_likely else 0
         limit = min(limit, max(SHOWN, findings))
     first = sorted(possible, key=lambda item: -item["odds"])[:limit]
-    shown = [{key: value for key, value in item.items() if key != "odds"} for item in first]
-    return {"possible": len(possible), **({"possible_items": shown} if shown or arguments.get("detailed") else {})}
+    fields: Possible = {"possible": len(possible)}
+    if first or arguments.get("detailed"):
+        fields["possible_items"] = [cast(PossibleItem, without(item, "odds")) for item in first]
+    return fields
 
 
-def note_unresolved(query: Query, possible: Iterable[Item]) -> None:
+def note_unresolved(query: Query, possible: Iterable[PossibleItem]) -> None:
     """A server's silence is no evidence about a file that it has not understood."""
     lines: dict[tuple[str, str], list[int]] = defaultdict(list)
     for item in possible:

@@ -1,12 +1,13 @@
 """A symbol's ledger as items, in the form in which it is cached."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TypedDict
 
-from adapter.core.paging import Item, in_order
+from adapter.core.paging import in_order
 from adapter.core.query import Query
 from adapter.core.uses import Subject, Use
-from adapter.semantics.declarations import outline_of, place_item
+from adapter.model.items import UseItem, WeighedItem
+from adapter.semantics.declarations import outline_of, use_item
 from adapter.semantics.ledger.account import ledger_of, ledger_of_unused
 from adapter.semantics.ledger.items import possible_items
 from adapter.semantics.lookup import word_at
@@ -14,20 +15,24 @@ from adapter.semantics.subject import foreign_symbol, subject_at
 from lsp_clients.base.positions import Place
 
 
-async def use_items(query: Query, uses: Iterable[Use]) -> list[Item]:
-    return in_order(
-        [place_item(query, use.file, use.at, await outline_of(query, use.file), kind=use.kind) for use in uses]
-    )
+class Summary(TypedDict):
+    found: list[UseItem]
+    possible: list[WeighedItem]
+    is_local: bool
+    mentions: list[tuple[str, int]]  # files with offsets
 
 
-async def uses_at(query: Query, place: Place, spelt_in_code: bool = True) -> dict[str, Any]:
+async def use_items(query: Query, uses: Iterable[Use]) -> list[UseItem]:
+    return in_order([use_item(query, use.file, use.at, await outline_of(query, use.file), use.kind) for use in uses])
+
+
+async def uses_at(query: Query, place: Place, *, spelt_in_code: bool = True) -> Summary:
     """A symbol's ledger, unfiltered, so that every question about it shares one cache entry.
 
-    `found` and `possible` are items, and `mentions` files with offsets. No server is asked about a name that is not
-    `spelt_in_code`.
+    No server is asked about a name that is not `spelt_in_code`.
     """
 
-    async def compute() -> dict[str, Any]:
+    async def compute() -> Summary:
         undeclared = Subject(word_at(query, place), place, [place], None)
         subject = undeclared if await foreign_symbol(query, place) else await subject_at(query, place)
         ledger = await (ledger_of if spelt_in_code else ledger_of_unused)(query, subject)

@@ -1,11 +1,13 @@
 """What a function calls, from the definitions of the names in it."""
 
-from adapter.core.paging import Item, excerpt, in_order
+from adapter.core.paging import in_order
 from adapter.core.query import Query
 from adapter.core.semantics import Callees
-from adapter.model.kinds import Odds
+from adapter.model.items import WeighedItem, location_of
+from adapter.model.kinds import Odds, Why
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
-from adapter.semantics.declarations import identity, outline_of, place_item, runs_when_read, symbol_item
+from adapter.model.tools.navigate import CallItem
+from adapter.semantics.declarations import excerpt_at, identity, outline_of, place_item, runs_when_read, symbol_item
 from adapter.semantics.lookup import all_definitions, declarations_at, place_of
 from adapter.semantics.members import unique
 from adapter.semantics.occurrences import note_broken_body
@@ -16,7 +18,7 @@ from adapter.syntax.declaration import Declaration
 
 async def callees_from_server(query: Query, target: Declaration) -> Callees:
     file, symbol = target
-    text, outline = query.view.text(file), await outline_of(query, file)
+    outline = await outline_of(query, file)
     spelt = query.index.occurrences_within(query.view, file, symbol.start, symbol.end)
     note_broken_body(query, target)
     properties = await _property_names(query) if target.grammar.dynamic_members else frozenset()
@@ -25,20 +27,19 @@ async def callees_from_server(query: Query, target: Declaration) -> Callees:
         for each in spelt
         if each.at != symbol.at and (each.kind == "call" or (each.qualified and each.name in properties))
     }
-    callees: dict[str, Item] = {}
-    possible = []
+    callees: dict[str, CallItem] = {}
+    possible: list[WeighedItem] = []
     for place, places in (await all_definitions(query, sites)).items():
         is_call = sites[place].kind == "call"
         found = unique(query, sorted(await declarations_at(query, places), key=is_stub))
         if is_call and not any(each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS for each in found):
-            why = "unresolved" if not places and query.spec(file).exhaustive_references else "untyped"
-            possible.append(
-                {**place_item(query, file, sites[place].at, outline, kind="call", why=why), "odds": Odds.FITTING}
-            )
+            why: Why = "unresolved" if not places and query.spec(file).exhaustive_references else "untyped"
+            hit = place_item(query, file, sites[place].at, outline)
+            possible.append({**location_of(place), "kind": "call", "why": why, **hit, "odds": Odds.FITTING})
         for each in found:
             if runs_when_read(each) or (is_call and each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS):
                 item = callees.setdefault(identity(query, each), {**symbol_item(query, each), "calls": []})
-                item["calls"].append({**place._asdict(), "text": excerpt(text.line(place.line), place.col)})
+                item["calls"].append(excerpt_at(query, place))
     return Callees(in_order(list(callees.values())), possible)
 
 

@@ -3,21 +3,21 @@
 import re
 
 from adapter.core.query import Query, together
-from adapter.core.semantics import Item
+from adapter.model.tools.navigate import DefinitionItem, InfoItem, declared_by
+from adapter.model.tools.read import InferredType
 from adapter.semantics.lookup import word_at
 from lsp_clients.base.positions import Place
 
 _FENCED = re.compile(r"```\w*\n(.*?)\n?```", re.DOTALL)
 
 
-async def described(query: Query, item: Item, place: Place) -> Item:
+async def described(query: Query, item: DefinitionItem, place: Place) -> InfoItem:
     client = await query.client(place.file)
     with client.opened([place.file]):
         hover = await client.hover(place)
     signature = _FENCED.search(hover)
     prose = hover[signature.end() :] if signature else hover
-    own = item.pop("text")
-    return {**item, "signature": signature[1].strip() if signature else own, "doc": _plain(prose)}
+    return {**declared_by(item), "signature": signature[1].strip() if signature else item["text"], "doc": _plain(prose)}
 
 
 def _plain(markdown: str) -> str:
@@ -27,7 +27,7 @@ def _plain(markdown: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
-async def inferred_types(query: Query, file: str, first: int, last: int) -> list[Item]:
+async def inferred_types(query: Query, file: str, first: int, last: int) -> list[InferredType]:
     client, text = await query.client(file), query.view.text(file)
     with client.opened([file]):
         if client.session.can("inlayHint"):

@@ -1,7 +1,9 @@
 """The `Semantics` of a language server. A language refines it in its `semantics.py`."""
 
-from adapter.core.semantics import Callees, Item
+from adapter.core.semantics import Callees
 from adapter.core.uses import Subject, Uses
+from adapter.model.tools.navigate import DefinitionItem, InfoItem
+from adapter.model.tools.read import InferredType
 from adapter.semantics.server import descriptions, requests
 from adapter.semantics.server.callees import callees_from_server
 from adapter.semantics.server.hierarchy import DeclaredHierarchy
@@ -28,8 +30,8 @@ class ServerSemantics(DeclaredHierarchy, Part):
         query, question = self.query, ("callees", function.place)
         return Callees(*await query.cached(function.file, question, lambda: callees_from_server(query, function)))
 
-    async def described(self, item: Item, place: Place, home: Place, *, detailed: bool) -> Item:
+    async def described(self, item: DefinitionItem, place: Place, home: Place, *, detailed: bool) -> InfoItem:
         return await descriptions.described(self.query, item, place)
 
-    async def inferred_types(self, file: str, first: int, last: int) -> list[Item]:
+    async def inferred_types(self, file: str, first: int, last: int) -> list[InferredType]:
         return await descriptions.inferred_types(self.query, file, first, last)

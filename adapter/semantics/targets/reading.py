@@ -6,10 +6,12 @@ Whatever names something as it is typed keeps that meaning.
 import os
 import re
 from itertools import islice
+from typing import Any
 
 from adapter.core.as_typed import PLACES, line_suffix, unwrapped
-from adapter.core.filters import IS_RULE, glob_pattern, is_glob, warnings_of
-from adapter.core.query import Answer, Arguments, Operation, Query
+from adapter.core.filters import glob_pattern, is_glob, warnings_of
+from adapter.core.query import Operation, Query
+from adapter.model.answers import Json
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.targets import names
 from lsp_clients.base.errors import Failure
@@ -25,9 +27,9 @@ _COMMA = re.compile(r"[,\n](?![^{}]*\})")
 _OPERATOR = re.compile(r"(?:.*[.#_])?[^\w\s*.]*\\[^\w\s*.]*(?:\(.*\)\.?)?")
 
 
-def as_meant(operation: Operation, is_rule: bool) -> Operation:
-    async def run(query: Query, given: Arguments) -> Answer:
-        arguments = {**given, IS_RULE: is_rule}
+def as_meant(operation: Operation[Any, Any]) -> Operation[Any, Any]:
+    async def run(query: Query, given: Json) -> Json:
+        arguments = dict(given)
         for name in PLACES.intersection(given) - {"root"}:
             value = given[name]
             if name == "paths":
@@ -39,14 +41,15 @@ def as_meant(operation: Operation, is_rule: bool) -> Operation:
         if _FENCED_PATTERN.fullmatch(given.get("pattern", "")):
             for name in {"pattern", "replacement"}.intersection(given):
                 arguments[name] = fenced[1] if (fenced := _FENCED.fullmatch(given[name])) else given[name]
-        answer = await operation(query, arguments)
-        for name in ("query", "pattern") if answer.get("items") == [] else ():
-            # Of the queries, only a search for text has `regex`.
-            if _FENCED.fullmatch(arguments.get(name, "")) and (name == "pattern" or "regex" in arguments):
-                warnings_of(query)[f"The backticks around {name} were searched for too."] = None
+        result: Json = await operation(query, arguments)
+        if "items" in result and not result["items"]:
+            for name in ("query", "pattern"):
+                # Of the queries, only a search for text has `regex`.
+                if _FENCED.fullmatch(arguments.get(name, "")) and (name == "pattern" or "regex" in arguments):
+                    warnings_of(query)[f"The backticks around {name} were searched for too."] = None
         if said := warnings_of(query):
-            return {**answer, "warning": " ".join([*said, answer.get("warning", "")]).strip()}
-        return answer
+            return {**result, "warning": " ".join([*said, result.get("warning", "")]).strip()}
+        return result
 
     return run
 

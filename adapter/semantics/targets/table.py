@@ -9,12 +9,13 @@ from itertools import accumulate
 from adapter.core.overdue import in_time
 from adapter.core.query import Query
 from adapter.core.similar import typos
+from adapter.model.tools.search import Match
 from adapter.semantics.declarations import declarations_in, parsed_incidental_files
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.turns import checkpoint
 
-MATCHES = ("exact", "exact", "prefix", "camel", "substring", "typo")
+MATCHES: tuple[Match, ...] = ("exact", "exact", "prefix", "camel", "substring", "typo")
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _LATER_LETTERS = re.compile(r"(?<=[^\W_])[a-z0-9]+|(?<=[A-Z])[A-Z](?![a-z])")
 

@@ -2,11 +2,13 @@
 
 import re
 
-from adapter.core.paging import Item, excerpt
+from adapter.core.paging import clipped
 from adapter.core.paths import existing_file, file_name
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
+from adapter.model.arguments import Common, Targeted
 from adapter.model.symbols import Outline
-from adapter.semantics.declarations import place_item
+from adapter.model.tools.editor import ActiveFileResult, Focus, OpenFileResult
+from adapter.semantics.declarations import excerpt_at, place_item
 from adapter.semantics.targets.resolve import resolve
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.errors import Failure
@@ -34,21 +36,23 @@ async def _editors(query: Query) -> list[Editor]:
     )
 
 
-def _cursor(query: Query, file: str, document: Document) -> Item:
+def _focus(query: Query, file: str, document: Document) -> Focus:
+    focus: Focus = {"active": file}
     if not document.selection or not query.snapshot.in_project(file) or query.view.entry(file).skipped:
-        return {}
+        return focus
     text = query.view.text(file)
     start, end = (text.offset(*document.selection[index]) for index in (0, -1))
     outline = query.index.outline(query.view, file) if grammar_of(file).has_parser else Outline()
-    item = place_item(query, file, start, outline)
-    if end <= start:
-        return item
-    (line, col), selected = text.position(end), text.content[start:end]
-    shown = selected if len(selected) <= SELECTION_LIMIT else selected[:SELECTION_LIMIT] + "…"
-    return {**item, "selection": f"{file}:{item['line']}:{item['col']}-{line}:{col}", "selected": shown}
+    hit = place_item(query, file, start, outline)
+    focus["cursor"] = {"line": hit["line"], "col": hit["col"], "in": hit["in"], "text": hit["text"]}
+    if end > start:
+        line, col = text.position(end)
+        focus["selection"] = f"{file}:{hit['line']}:{hit['col']}-{line}:{col}"
+        focus["selected"] = clipped(text.content[start:end], SELECTION_LIMIT)
+    return focus
 
 
-async def active_file(query: Query, arguments: Arguments) -> Answer:
+async def active_file(query: Query, arguments: Common) -> ActiveFileResult:
     root, editors = query.view.root, await _editors(query)
     recent = [
         each for editor in reversed(editors) for each in reversed(editor.documents.items()) if inside(each[0], root)
@@ -58,13 +62,10 @@ async def active_file(query: Query, arguments: Arguments) -> Answer:
     for editor in (each for each in editors if each.silent):
         query.gap("unsaved", editor.name, "its link does not answer, so this is what it reported last")
     query.view.unsaved_read.update(query.snapshot.unsaved)
-    cursor = _cursor(query, files[0], documents[files[0]]) if files else {}
-    selection: Item = {key: cursor.pop(key) for key in ("selection", "selected") if key in cursor}
+    focus: Focus = _focus(query, files[0], documents[files[0]]) if files else {}
     return {
         "editors": [each.name for each in editors],
-        **({"active": files[0]} if files else {}),
-        **({"cursor": {key: cursor[key] for key in ("line", "col", "in", "text")}} if cursor else {}),
-        **selection,
+        **focus,
         "items": [
             {"file": file, "active": file == files[0], "unsaved": file in query.snapshot.unsaved} for file in files
         ],
@@ -80,7 +81,7 @@ async def _place(query: Query, target: str) -> Place:
     return Place(file, 1, 1) if file else await resolve(query, target)
 
 
-async def open_file(query: Query, arguments: Arguments) -> Answer:
+async def open_file(query: Query, arguments: Targeted) -> OpenFileResult:
     editor, place = (await _editors(query))[-1], await _place(query, arguments["target"])
     text, path = query.view.text(place.file), query.view.path(place.file)
     await query.confirm()
@@ -90,4 +91,4 @@ async def open_file(query: Query, arguments: Arguments) -> Answer:
         path=editor.documents[path].path if path in editor.documents else path,
         position=text.to_wire(place.line, place.col),
     )
-    return {"editor": editor.name, "items": [{**place._asdict(), "text": excerpt(text.line(place.line), place.col)}]}
+    return {"editor": editor.name, "items": [excerpt_at(query, place)]}

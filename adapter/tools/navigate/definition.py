@@ -1,7 +1,17 @@
 """The definition and symbol_info tools."""
 
-from adapter.core.paging import Item, excerpt
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.paging import excerpt
+from adapter.core.query import Query
+from adapter.model.arguments import Targeted
+from adapter.model.items import location_of
+from adapter.model.tools.navigate import (
+    Declared,
+    DefinitionArguments,
+    DefinitionItem,
+    DefinitionResult,
+    InfoItem,
+    SymbolInfoResult,
+)
 from adapter.semantics import overrides
 from adapter.semantics.declarations import outline_of, symbol_item
 from adapter.semantics.lookup import declared_at, item_place, offset_of, word_at
@@ -15,25 +25,22 @@ BODY_LINES = 200
 DOC_CHARACTERS = 1500
 
 
-async def _item(query: Query, place: Place, name: str) -> Item:
+async def _item(query: Query, place: Place, name: str) -> DefinitionItem:
     source = excerpt(query.view.text(place.file).line(place.line), place.col)
     if declared := await declared_at(query, place):
         return {**symbol_item(query, declared), "text": declared.symbol.signature or source}
-    word = word_at(query, place)
-    kind = "variable" if place.col else "module"
-    around = (await outline_of(query, place.file)).enclosing(offset_of(query, place))
-    name = name if kind == "module" else word or name
-    symbol = place.file if kind == "module" else f"{place.file}:{place.line}:{name}"
-    inside = {"in": around.label} if around and kind != "module" else {}
-    return {
-        **place._asdict(),
-        "col": place.col or 1,
+    if not place.col:
+        return {**location_of(place), "col": 1, "name": name, "kind": "module", "symbol": place.file, "text": source}
+    name = word_at(query, place) or name
+    local: Declared = {
+        **location_of(place),
         "name": name,
-        "kind": kind,
-        "symbol": symbol,
-        **inside,
-        "text": source,
+        "kind": "variable",
+        "symbol": f"{place.file}:{place.line}:{name}",
     }
+    if around := (await outline_of(query, place.file)).enclosing(offset_of(query, place)):
+        local["in"] = around.label
+    return {**local, "text": source}
 
 
 async def _definitions(query: Query, place: Place) -> list[Place]:
@@ -74,10 +81,10 @@ async def _type_definitions(query: Query, place: Place) -> list[Place]:
     )
 
 
-async def definition(query: Query, arguments: Arguments) -> Answer:
+async def definition(query: Query, arguments: DefinitionArguments) -> DefinitionResult:
     place, of_type = await resolve(query, arguments["target"]), arguments["kind"] == "type"
 
-    async def compute() -> list[Item]:
+    async def compute() -> list[DefinitionItem]:
         places = await (_type_definitions if of_type else _definitions)(query, place)
         return [await _item(query, each, word_at(query, place)) for each in sorted(places)]
 
@@ -88,20 +95,22 @@ async def definition(query: Query, arguments: Arguments) -> Answer:
     return {"items": [await _with_body(query, item) for item in items] if arguments["body"] else items}
 
 
-async def _with_body(query: Query, item: Item) -> Item:
+async def _with_body(query: Query, item: DefinitionItem) -> DefinitionItem:
     declared = await declared_at(query, item_place(item))
     if not declared or item["kind"] == "module":
         return item
     first, last = extent(query, declared)
     lines = query.view.text(item["file"]).lines(first, min(last, first + BODY_LINES - 1))
-    rest = {"rest": f"{item['file']}:{first + BODY_LINES}-{last}"} if last >= first + BODY_LINES else {}
-    return {**item, "start_line": first, "end_line": last, "body": "\n".join(lines), **rest}
+    item = {**item, "start_line": first, "end_line": last, "body": "\n".join(lines)}
+    if last >= first + BODY_LINES:
+        item["rest"] = f"{item['file']}:{first + BODY_LINES}-{last}"
+    return item
 
 
-async def symbol_info(query: Query, arguments: Arguments) -> Answer:
+async def symbol_info(query: Query, arguments: Targeted) -> SymbolInfoResult:
     place = await resolve(query, arguments["target"])
 
-    async def compute() -> Item:
+    async def compute() -> InfoItem:
         semantics = await query.semantics(place.file)
         if foreign := await semantics.described_foreign(place):
             return foreign

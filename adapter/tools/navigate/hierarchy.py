@@ -2,13 +2,25 @@
 
 import re
 from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
 from adapter.core.filters import Filter
 from adapter.core.overdue import in_time
-from adapter.core.paging import Item, in_order
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.paging import in_order
+from adapter.core.query import Query
 from adapter.edits.dialect.lookup import find_dialect
+from adapter.model.arguments import Targeted
+from adapter.model.items import SymbolItem
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
+from adapter.model.tools.navigate import (
+    CallItem,
+    ImplementationsArguments,
+    Relation,
+    SymbolsResult,
+    TypeHierarchyArguments,
+    TypeHierarchyResult,
+    TypeItem,
+)
 from adapter.semantics import overrides, types
 from adapter.semantics.declarations import identity, symbol_item
 from adapter.semantics.ledger.items import note_absent, note_unresolved
@@ -23,17 +35,21 @@ from lsp_clients.base.positions import Place
 
 MEMBER_KINDS = CALLABLE_KINDS - {"function"} | {"field"}
 _EXTENDS = re.compile(r"\b(?:class|object|extends|implements|impl|override)\b|Impl\b")
+Node = TypeVar("Node", CallItem, TypeItem)
 Step = Callable[[Query, Declaration], Awaitable[list[Declaration]]]
 
 
-def pruned(items: list[Item], admits: Callable[[Item], bool]) -> list[Item]:
+def pruned(items: list[Node], admits: Callable[[Node], bool]) -> list[Node]:
     """A node outside the scope stays only as the way to one inside it."""
     kept = []
     for item in items:
         children = pruned(item.get("children", []), admits)
         if children or admits(item):
-            own = {key: value for key, value in item.items() if key != "children"}
-            kept.append({**own, "children": children} if children else own)
+            own = item.copy()
+            own.pop("children", None)
+            if children:
+                own["children"] = children
+            kept.append(own)
     return kept
 
 
@@ -54,10 +70,10 @@ async def _note_lambdas(query: Query, method: Declaration) -> None:
             query.gap("implicit", place.file, f"a lambda or a method reference on line {place.line} implements it")
 
 
-async def implementations(query: Query, arguments: Arguments) -> Answer:
+async def implementations(query: Query, arguments: ImplementationsArguments) -> SymbolsResult:
     admits, place = Filter(query, arguments), await resolve(query, arguments["target"])
 
-    async def compute() -> list[Item]:
+    async def compute() -> list[SymbolItem]:
         target = await declaration_at(query, place, TYPE_KINDS | MEMBER_KINDS, "a type or a method")
         if target.symbol.kind in TYPE_KINDS:
             found = await types.subtypes(query, target)
@@ -76,10 +92,10 @@ async def implementations(query: Query, arguments: Arguments) -> Answer:
     return {"items": [item for item in items if admits(item["file"])]}
 
 
-async def super_methods(query: Query, arguments: Arguments) -> Answer:
+async def super_methods(query: Query, arguments: Targeted) -> SymbolsResult:
     place = await resolve(query, arguments["target"])
 
-    async def compute() -> list[Item]:
+    async def compute() -> list[SymbolItem]:
         target = await declaration_at(query, place, MEMBER_KINDS, "a method")
         return [
             symbol_item(query, await prefer_source(query, each)) for each in await overrides.overridden(query, target)
@@ -88,47 +104,49 @@ async def super_methods(query: Query, arguments: Arguments) -> Answer:
     return {"items": await query.cached(place.file, ("super_methods", place), compute)}
 
 
-async def _tree(query: Query, target: Declaration, step: Step, relation: str) -> list[Item]:
+async def _tree(query: Query, target: Declaration, step: Step, relation: Relation) -> list[TypeItem]:
     """Breadth first, so that a type reached in two ways stands once, at its least depth."""
-    top: Item = {}
-    pending: list[tuple[Declaration, Item]] = []
+    pending: list[tuple[Declaration, TypeItem]] = []
     seen = {identity(query, target)}
 
-    def add(item: Item, found: list[Declaration]) -> None:
+    def unseen(found: list[Declaration]) -> list[TypeItem]:
+        items = []
         for other in sorted(found, key=lambda one: one.place) if relation == "subtype" else found:
             if (key := identity(query, other)) not in seen:
                 seen.add(key)
-                child = {**symbol_item(query, other), "relation": relation}
-                item.setdefault("children", []).append(child)
+                child: TypeItem = {**symbol_item(query, other), "relation": relation}
+                items.append(child)
                 # A library's implicit relatives are without number.
                 if (
                     query.snapshot.in_project(other.file)
                     or not query.language_semantics(other.file).implicit_interfaces
                 ):
                     pending.append((other, child))
+        return items
 
-    add(top, await step(query, target))
+    top = unseen(await step(query, target))
     async with in_time(query, f"the farther {relation}s"):
         for each, item in pending:
-            add(item, await step(query, each))
-    return list(top.get("children", []))
+            if children := unseen(await step(query, each)):
+                item["children"] = children
+    return top
 
 
-async def type_hierarchy(query: Query, arguments: Arguments) -> Answer:
+async def type_hierarchy(query: Query, arguments: TypeHierarchyArguments) -> TypeHierarchyResult:
     admits, place = Filter(query, arguments), await resolve(query, arguments["target"])
 
-    async def branch(step: Step, relation: str) -> list[Item]:
-        async def compute() -> list[Item]:
+    async def branch(step: Step, relation: Relation) -> list[TypeItem]:
+        async def compute() -> list[TypeItem]:
             return await _tree(
                 query, await declaration_at(query, place, TYPE_KINDS, "a class or interface"), step, relation
             )
 
         return await query.cached(place.file, (relation, place), compute)
 
-    items, order = [], {}
+    items: list[TypeItem] = []
+    order = None
     if arguments["direction"] != "subtypes":
-        if (names := await query.language_semantics(place.file).linearization(place)) is not None:
-            order["linearization"] = names
+        order = await query.language_semantics(place.file).linearization(place)
         # What a type extends is part of what it is, so libraries count here whatever the scope.
         items += pruned(
             await branch(types.supertypes, "supertype"), lambda item: admits(item["file"]) or not admits.narrows
@@ -138,4 +156,4 @@ async def type_hierarchy(query: Query, arguments: Arguments) -> Answer:
         await _note_unseen_subtypes(query, admits, place)
         items += pruned(await branch(types.subtypes, "subtype"), lambda item: admits(item["file"]))
     admits.drop_other_gaps()
-    return {**order, "items": items}
+    return {"items": items} if order is None else {"linearization": order, "items": items}

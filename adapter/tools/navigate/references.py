@@ -1,22 +1,24 @@
 """The references tool."""
 
 from adapter.core.filters import Filter
-from adapter.core.paging import DEFAULT_LIMIT, Item
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.paging import DEFAULT_LIMIT
+from adapter.core.query import Query
+from adapter.model.items import UseItem
+from adapter.model.tools.navigate import ReferenceCounts, ReferencesArguments, ReferencesResult
 from adapter.semantics.ledger.items import note_absent, note_unresolved, possible_fields, spelling_item
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.subject import note_unsearched_libraries
 from adapter.semantics.targets.resolve import resolve
 
 
-async def references(query: Query, arguments: Arguments) -> Answer:
-    admits, kind = Filter(query, arguments), arguments.get("kind")
+async def references(query: Query, arguments: ReferencesArguments) -> ReferencesResult:
+    admits, kind = Filter(query, arguments, expect_none=arguments["expect_none"]), arguments.get("kind")
     place = await resolve(query, arguments["target"])
     uses = await uses_at(query, place)
     await note_unsearched_libraries(query, admits, place)
     declarations = arguments["include_declaration"] or kind == "declaration"
 
-    def is_wanted(item: Item) -> bool:
+    def is_wanted(item: UseItem) -> bool:
         return (declarations or item["kind"] != "declaration") and kind in (None, item["kind"])
 
     items = [item for item in uses["found"] if admits(item["file"]) and is_wanted(item)]
@@ -27,10 +29,11 @@ async def references(query: Query, arguments: Arguments) -> Answer:
         await note_absent(query, admits.by_name)
     admits.drop_other_gaps()
     likely = sum("likely" in item for item in possible)
-    answer = {**possible_fields(possible, arguments), "likely": likely, "mentions": len(mentions)}
+    shown = possible_fields(possible, arguments, all_likely=arguments["expect_none"])
+    answer: ReferenceCounts = {**shown, "likely": likely, "mentions": len(mentions)}
     if arguments.get("detailed"):
         listed = mentions[: arguments.get("limit", DEFAULT_LIMIT)]
         answer["mention_items"] = [await spelling_item(query, file, at, "doc") for file, at in listed]
-    if arguments.get("expect_none"):
+    if arguments["expect_none"]:
         answer["findings"] = len(items) + likely
     return {**answer, "items": items}

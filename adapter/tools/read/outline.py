@@ -1,9 +1,10 @@
 """The outline, members and overloads tools."""
 
-from adapter.core.paging import Item
 from adapter.core.paths import existing_file, file_name
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
+from adapter.model.arguments import Targeted
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
+from adapter.model.tools.read import MembersArguments, OutlineArguments, OutlineItem, OutlineResult
 from adapter.semantics import overrides
 from adapter.semantics.declarations import outline_of, symbol_item
 from adapter.semantics.members import ancestry, members_of, types_named
@@ -13,16 +14,13 @@ from adapter.semantics.targets.resolve import declarations, is_position, resolve
 from adapter.syntax.declaration import Declaration
 
 
-def _item(query: Query, declaration: Declaration) -> Item:
+def _item(query: Query, declaration: Declaration) -> OutlineItem:
     text, symbol = query.view.text(declaration.file), declaration.symbol
-    lines = {
-        "start_line": text.position(symbol.start)[0],
-        "end_line": text.position(max(symbol.start, symbol.end - 1))[0],
-    }
-    return {**symbol_item(query, declaration), **lines, "signature": symbol.signature}
+    first, last = text.position(symbol.start)[0], text.position(max(symbol.start, symbol.end - 1))[0]
+    return {**symbol_item(query, declaration), "start_line": first, "end_line": last, "signature": symbol.signature}
 
 
-async def outline(query: Query, arguments: Arguments) -> Answer:
+async def outline(query: Query, arguments: OutlineArguments) -> OutlineResult:
     path = arguments["path"]
     file = existing_file(query, path) or names.module_file(query, path) or file_name(query, path)
     found = await outline_of(query, file)
@@ -34,7 +32,7 @@ async def outline(query: Query, arguments: Arguments) -> Answer:
     items = [_item(query, Declaration(file, symbol)) for symbol in shown]
     # A method may come before its type, so the first pass names every owner; a repeated name takes over from there.
     owners = {symbol.path: item for symbol, item in reversed(list(zip(shown, items, strict=True)))}
-    top: list[Item] = []
+    top: list[OutlineItem] = []
     for symbol, item in zip(shown, items, strict=True):
         owner = owners.get(symbol.container)
         (owner.setdefault("children", []) if owner else top).append(item)
@@ -42,7 +40,7 @@ async def outline(query: Query, arguments: Arguments) -> Answer:
     return {"items": _to_depth(top, arguments.get("depth", 99))}
 
 
-def _to_depth(items: list[Item], depth: int) -> list[Item]:
+def _to_depth(items: list[OutlineItem], depth: int) -> list[OutlineItem]:
     for item in items:
         if "children" in item:
             if depth > 1:
@@ -52,14 +50,14 @@ def _to_depth(items: list[Item], depth: int) -> list[Item]:
     return items
 
 
-async def members(query: Query, arguments: Arguments) -> Answer:
+async def members(query: Query, arguments: MembersArguments) -> OutlineResult:
     place, inherited = await resolve(query, arguments["target"]), arguments["inherited"]
 
-    async def compute() -> list[Item]:
+    async def compute() -> list[OutlineItem]:
         target = await declaration_at(query, place, TYPE_KINDS, "a class, struct or interface")
         if "alias" in target.symbol.flags and target.symbol.bases:
             target = next(iter(await types_named(query, target.file, target.symbol.bases[0]) or ()), target)
-        shown: list[tuple[Declaration, Item]] = []
+        shown: list[tuple[Declaration, OutlineItem]] = []
         for owner in await ancestry(query, target) if inherited else [target]:
             lower = list(shown)
             for member in await members_of(query, owner):
@@ -73,11 +71,9 @@ async def members(query: Query, arguments: Arguments) -> Answer:
                     shown.append((member, {**item, "inherited": True}))
         return [item for _, item in shown]
 
-    return {
-        "items": await query.cached(place.file, ("members", place, inherited), compute)
-        if inherited
-        else await compute()
-    }
+    if not inherited:
+        return {"items": await compute()}
+    return {"items": await query.cached(place.file, ("members", place, inherited), compute)}
 
 
 def _is_inherited(member: Declaration, inheritor: Declaration) -> bool:
@@ -89,7 +85,7 @@ def _is_inherited(member: Declaration, inheritor: Declaration) -> bool:
     )
 
 
-async def overloads(query: Query, arguments: Arguments) -> Answer:
+async def overloads(query: Query, arguments: Targeted) -> OutlineResult:
     target = arguments["target"]
     if is_position(target):
         place = await resolve(query, target)

@@ -3,14 +3,16 @@
 import os
 
 from adapter.core.paths import existing_file
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.core.uses import Key, Subject
 from adapter.edits.apply import carry_out
 from adapter.edits.dialect.lookup import dialect_of, find_dialect, site_of
 from adapter.edits.dialect.steps import drop_orphans, remove_declarations
 from adapter.edits.draft import Draft
 from adapter.edits.refusals import library_member, own_declaration, refusal_at, refuse_gaps, refuse_link
+from adapter.model.edits import EditResult
 from adapter.model.symbols import CALLABLE_KINDS
+from adapter.model.tools.refactor import TargetedEdit
 from adapter.semantics import overrides
 from adapter.semantics.conventions import conventions_of
 from adapter.semantics.declarations import files_spelling, outline_of, qualified_name
@@ -64,7 +66,7 @@ def _refuse_for(declaration: Declaration, reason: Reason | None) -> None:
         raise Failure("refused", message, [str(reason.place)])
 
 
-async def _delete_symbol(draft: Draft, declaration: Declaration, force: bool) -> list[str]:
+async def _delete_symbol(draft: Draft, declaration: Declaration, *, force: bool) -> list[str]:
     query = draft.query
     dialect_of(declaration.file)
     doomed = await overrides.redeclarations(query, declaration)
@@ -91,7 +93,7 @@ async def _is_spelt_elsewhere(query: Query, declaration: Declaration) -> bool:
     return bool(files_spelling(query, symbol.name, others) or await query.other_files(spec, symbol.name))
 
 
-async def _delete_file(draft: Draft, file: str, force: bool) -> list[str]:
+async def _delete_file(draft: Draft, file: str, *, force: bool) -> list[str]:
     query = draft.query
     draft.delete(file)
     if force:
@@ -116,7 +118,8 @@ async def _delete_file(draft: Draft, file: str, force: bool) -> list[str]:
             if not nested and (each.symbol.container or await _is_spelt_elsewhere(query, each)):
                 found, perhaps = await _uses(query, each)
                 sure, possible = sure | found, possible | perhaps
-            words += [each.symbol.name] * (not nested)
+            if not nested:
+                words.append(each.symbol.name)
         sure |= await mover_of(draft, file).importers(file)
     else:
         for other in files_spelling(query, base, query.snapshot.project, note_gaps=False):
@@ -125,13 +128,13 @@ async def _delete_file(draft: Draft, file: str, force: bool) -> list[str]:
     return sorted({*words, base.partition(".")[0]} - {""})
 
 
-async def safe_delete(query: Query, arguments: Arguments) -> Answer:
+async def safe_delete(query: Query, arguments: TargetedEdit) -> EditResult:
     target, force, draft = arguments["target"], arguments["force"], Draft(query)
     refuse_link(query, target)
     if file := existing_file(query, target):
-        words = await _delete_file(draft, file, force)
+        words = await _delete_file(draft, file, force=force)
     elif "/" in target and os.path.isdir(os.path.join(query.view.root, target)):
         raise Failure("bad_argument", f"{target} is a folder. Name a symbol or a file.")
     else:
-        words = await _delete_symbol(draft, await own_declaration(query, target), force)
+        words = await _delete_symbol(draft, await own_declaration(query, target), force=force)
     return await carry_out(query, draft.plan(f"delete {target}", words=words, keep_on_errors=force), arguments)

@@ -1,7 +1,7 @@
 """The edit_member and insert_member tools."""
 
 from adapter.core.paths import existing_file
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.edits.apply import carry_out
 from adapter.edits.dialect.lookup import dialect_of, refuse_broken, site_of, source_of
 from adapter.edits.dialect.model import Site
@@ -9,11 +9,12 @@ from adapter.edits.draft import Draft
 from adapter.edits.plan import Replacement
 from adapter.edits.refusals import own_declaration
 from adapter.model.symbols import TYPE_KINDS
+from adapter.model.tools.refactor import EditMemberArguments, InsertMemberArguments, MemberArguments, MemberResult
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import LINE_END
 
 
-async def _write(query: Query, arguments: Arguments, title: str, file: str, edit: Replacement) -> Answer:
+async def _write(query: Query, arguments: MemberArguments, title: str, file: str, edit: Replacement) -> MemberResult:
     if not arguments["text"].strip():
         raise Failure("bad_argument", "text is blank. Give code, or use safe_delete.")
     draft = Draft(query)
@@ -22,11 +23,11 @@ async def _write(query: Query, arguments: Arguments, title: str, file: str, edit
         refuse_broken(draft)
     padding = edit.text[: len(edit.text) - len(edit.text.lstrip())]
     first = query.view.text(file).position(edit.start)[0] + len(LINE_END.findall(padding))
-    lines = {"start_line": first, "end_line": first + len(LINE_END.findall(edit.text.strip()))}
-    return {**await carry_out(query, draft.plan(title), arguments), **lines}
+    last = first + len(LINE_END.findall(edit.text.strip()))
+    return {**await carry_out(query, draft.plan(title), arguments), "start_line": first, "end_line": last}
 
 
-async def edit_member(query: Query, arguments: Arguments) -> Answer:
+async def edit_member(query: Query, arguments: EditMemberArguments) -> MemberResult:
     declaration = await own_declaration(query, arguments["target"])
     dialect, site, text = dialect_of(declaration.file), site_of(query, declaration), arguments["text"]
     source, symbol = site
@@ -39,7 +40,7 @@ async def edit_member(query: Query, arguments: Arguments) -> Answer:
     return await _write(query, arguments, f"edit {symbol.label}", declaration.file, edit)
 
 
-def _outermost(site: Site, after: bool) -> Site:
+def _outermost(site: Site, *, after: bool) -> Site:
     """Nothing comes between a function and its overload signatures, or a property and its setter."""
     source, symbol = site
     group = [each for each in source.outline.symbols if each.path == symbol.path]
@@ -48,7 +49,7 @@ def _outermost(site: Site, after: bool) -> Site:
     return site
 
 
-async def insert_member(query: Query, arguments: Arguments) -> Answer:
+async def insert_member(query: Query, arguments: InsertMemberArguments) -> MemberResult:
     target, text, where = arguments["target"], arguments["text"], arguments.get("where")
     if file := existing_file(query, target):
         if where in ("before", "after"):
@@ -60,7 +61,7 @@ async def insert_member(query: Query, arguments: Arguments) -> Answer:
     is_type = symbol.kind in TYPE_KINDS
     where = where or ("last" if is_type else "after")
     if where in ("before", "after"):
-        edit = dialect.next_to(_outermost(site, where == "after"), text, where == "after")
+        edit = dialect.next_to(_outermost(site, after=where == "after"), text, where == "after")
     elif is_type:
         edit = dialect.inside(site, text, last=where == "last")
     else:

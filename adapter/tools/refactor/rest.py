@@ -2,14 +2,16 @@
 
 import re
 
-from adapter.core.paging import Item, clipped
+from adapter.core.paging import clipped
 from adapter.core.paths import relative_name
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.core.uses import Key
 from adapter.edits.leftover_items import leftover, leftover_fields
 from adapter.edits.plan import Replacement
 from adapter.edits.refusals import LISTED_PLACES
+from adapter.model.items import PossibleItem
 from adapter.model.kinds import Odds
+from adapter.model.tools.refactor import Remainder, RenameArguments
 from adapter.semantics.ledger.items import note_unresolved, place_text, possible_fields, possible_items
 from adapter.semantics.ledger.model import Entry, Finding, Ledger
 from lsp_clients.base.errors import Failure
@@ -21,14 +23,14 @@ _TEXT = ("string", "template", "config")
 
 
 class Rest:
-    def __init__(self, query: Query, ledger: Ledger, edits: Edits, arguments: Arguments) -> None:
+    def __init__(self, query: Query, ledger: Ledger, edits: Edits, arguments: RenameArguments) -> None:
         self._query, self._arguments = query, arguments
         edited = {(file, each.start) for file in edits for each in edits[file]}
         self._tied = [each for each in ledger.of("use") if each.spelling.in_code == "tied" and each.key not in edited]
         foreign = (each for each in ledger.of("other") if query.catalog.for_file(each.file) is not ledger.spec)
         rest = (*ledger.possible(), *ledger.of("mention"), *foreign)
         self._open = [each for each in rest if each.key not in edited]
-        also, keep = arguments.get("also", ()), arguments.get("keep", ())
+        also, keep = arguments.get("also", []), arguments.get("keep", [])
         self._kept = self._named([each for each in keep if each != "rest"], "keep")
         self._chosen = self._named([each for each in also if each != "likely"], "also")
         if both := sorted(self._kept & self._chosen):
@@ -104,7 +106,7 @@ class Rest:
             [place_text(self._query, *each.key) for each in doubtful[:LISTED_PLACES]],
         )
 
-    async def fields(self) -> Answer:
+    async def fields(self) -> Remainder:
         query, left = self._query, self._left()
         possible = [each for each in left if each.finding.verdict == "possible"]
         items = await possible_items(query, possible)
@@ -115,5 +117,5 @@ class Rest:
         return {**notes, **leftover_fields([leftover(query, *each.key) for each in left], self._arguments)}
 
 
-def _quoted(item: Item) -> str:
+def _quoted(item: PossibleItem) -> str:
     return f"{item['file']}:{item['line']} ({item['why']}) `{clipped(item['text'], 80)}`"

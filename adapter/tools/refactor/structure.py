@@ -3,13 +3,14 @@
 import re
 from functools import partial
 
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.edits.apply import carry_out
 from adapter.edits.dialect.dialect import Dialect
 from adapter.edits.dialect.lookup import dialect_of, refuse_broken, source_of
 from adapter.edits.draft import Draft
 from adapter.edits.nested import Copy, Rewrite, flattened
 from adapter.edits.source import Source, indent_of
+from adapter.model.tools.refactor import ReplaceResult, StructuralReplaceArguments
 from adapter.semantics.patterns import VARIABLE, matching
 from adapter.syntax import parser
 from adapter.syntax.parser import Node, span
@@ -86,10 +87,10 @@ def _filled(dialect: Dialect, source: Source, node: Node, pattern: str, template
     return text
 
 
-async def structural_replace(query: Query, arguments: Arguments) -> Answer:
+async def structural_replace(query: Query, arguments: StructuralReplaceArguments) -> ReplaceResult:
     pattern, template = _checked(arguments["pattern"], arguments["replacement"])
     draft, count = Draft(query), 0
-    async for file, nodes in matching(query, {**arguments, "pattern": pattern}):
+    async for file, nodes in matching(query, pattern, arguments):
         dialect, source = dialect_of(file), source_of(query, file)
         rewrites = [Rewrite(*span(node), partial(_filled, dialect, source, node, pattern, template)) for node in nodes]
         count += len({each[:2] for each in rewrites})

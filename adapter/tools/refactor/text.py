@@ -7,11 +7,13 @@ from bisect import bisect_left
 from typing import Any
 
 from adapter.core.paths import file_name, relative_name
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.core.regexes import SECONDS_PER_FILE, compiled
 from adapter.core.similar import nearest_words
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
+from adapter.model.edits import EditResult
+from adapter.model.tools.refactor import CreateFileArguments, ReplaceResult, ReplaceTextArguments
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import LINE_END, Text
 
@@ -39,7 +41,7 @@ def _not_found(file: str, text: Text, old: str) -> Failure:
     )
 
 
-async def replace_text(query: Query, arguments: Arguments) -> Answer:
+async def replace_text(query: Query, arguments: ReplaceTextArguments) -> ReplaceResult:
     draft, file = Draft(query), file_name(query, arguments["path"])
     draft.admit(file)
     text, old, new = query.view.text(file), LINE_END.sub("\n", arguments["old"]), arguments["new"]
@@ -64,7 +66,7 @@ async def replace_text(query: Query, arguments: Arguments) -> Answer:
     return {**await carry_out(query, draft.plan(f"replace text in {file}"), arguments), "replaced": len(matches)}
 
 
-async def create_file(query: Query, arguments: Arguments) -> Answer:
+async def create_file(query: Query, arguments: CreateFileArguments) -> EditResult:
     path, draft = arguments["path"], Draft(query)
     if os.path.basename(path) in ("", ".", ".."):
         raise Failure("bad_argument", f"{path} is a folder. Give a file's path; its folders are made with it.")

@@ -5,10 +5,12 @@ import re
 from fnmatch import fnmatchcase
 
 from adapter.core.filters import Filter
-from adapter.core.paging import DEFAULT_LIMIT, Item, in_order
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.paging import DEFAULT_LIMIT, in_order
+from adapter.core.query import Query
 from adapter.files.roles import is_report
 from adapter.files.view import View
+from adapter.model.items import SymbolItem
+from adapter.model.tools.review import Change, ChangeArguments, ChangedItem, Changes, ImpactResult, ReachedItem, Via
 from adapter.semantics.conventions import Conventions, conventions_of, is_data
 from adapter.semantics.declarations import outline_of, qualified_name, symbol_item
 from adapter.semantics.ledger.items import absent_from, note_absent, note_unresolved
@@ -36,7 +38,7 @@ class Impact:
     def __init__(self, query: Query, tests: list[Test]) -> None:
         self.query, self.tests = query, tests
         self.reach = Reach(query, tests)
-        self.changed: list[Item] = []
+        self.changed: list[ChangedItem] = []
         self.other_files: list[str] = []  # changed, and data: any test may read one
         self._documents: list[str] = []
         self._edited: list[str] = []
@@ -44,10 +46,10 @@ class Impact:
         self._unbuildable: list[str] = []
 
     @classmethod
-    async def of(cls, query: Query, arguments: Arguments) -> "Impact":
+    async def of(cls, query: Query, arguments: ChangeArguments) -> "Impact":
         if ("target" in arguments) == ("since" in arguments):
             raise Failure("bad_argument", "impact takes either target (a symbol) or since (a git ref). Give one.")
-        admits = Filter(query, arguments)
+        admits = Filter.of_paths(query, arguments, with_deleted="since" in arguments)
         base = await Base.of(query, arguments["since"]) if "since" in arguments else None
         impact = cls(query, await all_tests(query))
         if base:
@@ -78,7 +80,10 @@ class Impact:
         for file, problems in survey.found.items():
             if any(each.severity == "error" for each in problems):
                 rules = conventions_of(file)
-                self.reach.add(file, "caller") if rules and rules.loads else self._unbuildable.append(file)
+                if rules and rules.loads:
+                    self.reach.add(file, "caller")
+                else:
+                    self._unbuildable.append(file)
         await self.reach.spread()
 
     async def _start_from_symbol(self, target: str) -> None:
@@ -94,10 +99,13 @@ class Impact:
         at, symbols = offset_of(query, home), (await outline_of(query, home.file)).symbols
         around = [each for each in symbols if each.start <= at < each.end and "local" not in each.flags and home.col]
         named = [each for each in around if each.at == at] or around[-1:]
-        self._note(Declaration(home.file, named[0]) if named else home.file, "")
+        self._note(Declaration(home.file, named[0]) if named else home.file, None)
 
-    def _note(self, node: Node, change: str) -> None:
-        self.changed.append({**node_item(self.query, node), **({"change": change} if change else {})})
+    def _note(self, node: Node, change: Change | None) -> None:
+        item: ChangedItem = {**node_item(self.query, node)}
+        if change:
+            item["change"] = change
+        self.changed.append(item)
         self.reach.add(node, "changed")
 
     async def _start_from_file(self, then: View, file: str) -> None:
@@ -115,7 +123,8 @@ class Impact:
                 return self.other_files.append(file)
             self._documents.append(file)
             return await self._add_readers(file)
-        self.other_files += [file] * is_data(query, file)
+        if is_data(query, file):
+            self.other_files.append(file)
         await self._add_readers(file)
         await self._start_from_source(then, file, rules)
 
@@ -126,14 +135,18 @@ class Impact:
     async def _start_from_source(self, then: View, file: str, rules: Conventions) -> None:
         query, present = self.query, self.query.snapshot.in_project(file)
         found = difference(query, then, file, rules)
-        self._edited += [file] * present
+        if present:
+            self._edited.append(file)
         self._reshaped |= found.reshaped
-        for change, symbols in (("added", found.added), ("modified", found.modified)):
-            for symbol in symbols:
-                self._note(Declaration(file, symbol), change)
+        for symbol in found.added:
+            self._note(Declaration(file, symbol), "added")
+        for symbol in found.modified:
+            self._note(Declaration(file, symbol), "modified")
         for symbol in found.removed:
-            place = {"file": file, "line": symbol.line, "col": symbol.col, "name": symbol.name, "kind": symbol.kind}
-            self.changed.append({**place, "symbol": f"{file}#{symbol.label}", "change": "removed"})
+            self.changed.append({
+                "file": file, "line": symbol.line, "col": symbol.col, "name": symbol.name, "kind": symbol.kind,
+                "symbol": f"{file}#{symbol.label}", "change": "removed",
+            })  # fmt: skip
             await add_users_of_removed(query, self.reach, Declaration(file, symbol), rules)
         if not present:
             for each in rules.loaders(query, file):
@@ -197,24 +210,26 @@ def _is_doctested(query: Query, project: Project, file: str) -> bool:
     return any(fnmatchcase(os.path.basename(file), os.path.basename(each)) for each in patterns)
 
 
-def node_item(query: Query, node: Node) -> Item:
+def node_item(query: Query, node: Node) -> SymbolItem:
     if isinstance(node, str):
         return {"file": node, "line": 1, "col": 1, "name": os.path.basename(node), "kind": "module", "symbol": node}
     return symbol_item(query, node)
 
 
-async def reaching_tests(query: Query, arguments: Arguments) -> Choice:
+async def reaching_tests(query: Query, arguments: ChangeArguments) -> Choice:
     return (await Impact.of(query, arguments)).choice()
 
 
-async def impact(query: Query, arguments: Arguments) -> Answer:
+async def impact(query: Query, arguments: ChangeArguments) -> ImpactResult:
     found = await Impact.of(query, arguments)
     tests, items = {test.declaration for test in found.tests}, []
     for node, (relation, via, depth) in found.reach.steps.items():
         if relation != "changed":
-            way = {"via": via if isinstance(via, str) else qualified_name(query, via)} if via else {}
-            marks = {"test": True} if node in tests else {}
-            items.append({**node_item(query, node), "relation": relation, **way, "depth": depth, **marks})
+            way: Via = {"via": via if isinstance(via, str) else qualified_name(query, via)} if via else {}
+            item: ReachedItem = {**node_item(query, node), "relation": relation, **way, "depth": depth}
+            if node in tests:
+                item["test"] = True
+            items.append(item)
     listed = arguments.get("limit", DEFAULT_LIMIT if arguments.get("detailed") else _LISTED)
     commands, names, count = [], [], 0
     for project, chosen in found.choice().items():
@@ -223,10 +238,11 @@ async def impact(query: Query, arguments: Arguments) -> Answer:
         ids = list(dict.fromkeys(test.id for test in chosen or known))
         names += ids if len(ids) <= listed else selectors(chosen or known, known, from_root=True)
         count += len(chosen or known)
+    changes: Changes = {"changed_total": len(found.changed), "changed": in_order(found.changed)[:listed]}
+    if found.other_files:
+        changes["other_files"] = found.other_files[:listed]
     return {
-        "changed_total": len(found.changed),
-        "changed": in_order(found.changed)[:listed],
-        **({"other_files": found.other_files[:listed]} if found.other_files else {}),
+        **changes,
         "tests_selected": count,
         "tests_total": len(found.tests),
         "tests": names,

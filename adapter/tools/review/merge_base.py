@@ -5,17 +5,22 @@ import contextlib
 import filecmp
 import os
 import shutil
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
-from adapter.core.query import Answer, Operation, Query
+from adapter.core.query import Query
 from adapter.core.state import bases
 from adapter.files import git, history
 from adapter.files.view import View
+from adapter.model.gaps import Gap
 from lsp_clients.base.files import inside, read_or_empty, stamp, write_atomically
 from lsp_clients.base.locks import locked
 from lsp_clients.config import catalog
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -137,7 +142,7 @@ class Base:
         others = (each for each in sorted(paths) if not inside(each, root) and os.path.basename(each) != ".git")
         return await asyncio.to_thread(lambda: [os.path.relpath(each, root) for each in others if differs(each)])
 
-    async def run(self, operation: Operation) -> Answer:
+    async def run(self, work: Callable[[Query], Awaitable[T]]) -> tuple[T, list[Gap]]:
         await self.view()
         call = self.query.call
         deadline = call.soft_deadline
@@ -145,7 +150,7 @@ class Base:
             call, root=self.root, progress=lambda message: call.progress(f"at the base, {message}"),
             deadline=deadline, soft_deadline=deadline - (call.deadline - deadline),
         )  # fmt: skip
-        return await self.query.host.run(operation, {}, earlier)
+        return await self.query.run_apart(work, earlier)
 
 
 def _same_bytes(old: str, new: str, size: int) -> bool:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.files.view import View
 from adapter.model.gaps import Gap
 from adapter.semantics.survey import Survey
@@ -73,10 +73,12 @@ async def new_problems(query: Query, base: Base, found: Found) -> Found:
     today = [
         each
         for file, problems in {**others.found, **found}.items()
-        for each in _sightings(query, query.view, file, problems, file in changed)
+        for each in _sightings(query, query.view, file, problems, changed=file in changed)
     ]
     old = [
-        each for file, problems in earlier.items() for each in _sightings(query, then, file, problems, file in changed)
+        each
+        for file, problems in earlier.items()
+        for each in _sightings(query, then, file, problems, changed=file in changed)
     ]
     new: Found = defaultdict(list)
     for each in unexplained(today, old):
@@ -88,22 +90,22 @@ async def new_problems(query: Query, base: Base, found: Found) -> Found:
 async def _at_base(query: Query, base: Base, files: list[str], troubled: list[str]) -> Found:
     """Where the base cannot be analysed, today's problems count as new, and that is a gap."""
 
-    async def analyse(earlier: Query, _: Arguments) -> Answer:
+    async def analyse(earlier: Query) -> Found:
         survey = Survey(earlier, files)
         await survey.run()
-        return {"found": survey.found}
+        return survey.found
 
     try:
-        answer = await base.run(analyse)
+        found, gaps = await base.run(analyse)
     except Failure as failure:
-        answer = {"found": {}, "gaps": [Gap("server", "the project", failure.message).data()]}
-    for gap in answer.get("gaps", ()):
-        if gap["what"] in troubled or gap["what"] not in files:
-            query.gap(gap["kind"], f"{gap['what']} at {base.commit[:12]}", gap["why"])
-    return dict(answer["found"])
+        found, gaps = {}, [Gap("server", "the project", failure.message)]
+    for gap in gaps:
+        if gap.what in troubled or gap.what not in files:
+            query.gap(gap.kind, f"{gap.what} at {base.commit[:12]}", gap.why)
+    return found
 
 
-def _sightings(query: Query, view: View, file: str, problems: list[Problem], changed: bool) -> list[Sighting]:
+def _sightings(query: Query, view: View, file: str, problems: list[Problem], *, changed: bool) -> list[Sighting]:
     if not problems:
         return []
     text = view.text(file)

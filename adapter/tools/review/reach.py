@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from adapter.core.overdue import in_time
-from adapter.core.paging import Item
 from adapter.core.query import Query
+from adapter.model.items import UseItem, WeighedItem
 from adapter.model.kinds import Odds
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Occurrence
+from adapter.model.tools.review import Reached
 from adapter.semantics import overrides, types
 from adapter.semantics.conventions import Conventions, conventions_of
 from adapter.semantics.declarations import files_spelling, head_of, outline_of, sources_holding
@@ -26,7 +27,7 @@ _NO_RULES = Conventions()
 
 
 class Step(NamedTuple):
-    relation: str  # changed, caller, implementation, owner, importer or possible
+    relation: Reached
     via: Node | None
     depth: int
 
@@ -36,12 +37,12 @@ class Reach:
         self._query = query
         self._tests = {test.declaration for test in tests}
         self.steps: dict[Node, Step] = {}
-        self.unfollowed: list[Item] = []  # possible uses in files whose own users cannot be found
+        self.unfollowed: list[WeighedItem] = []  # possible uses in files whose own users cannot be found
         self._pending: deque[Node] = deque()
         # Variables that hold something else, and not just a function that does something else.
         self._new_values: set[Node] = set()
 
-    def add(self, node: Node, relation: str, via: Node | None = None) -> None:
+    def add(self, node: Node, relation: Reached, via: Node | None = None) -> None:
         if not self._query.snapshot.in_project(node if isinstance(node, str) else node.file):
             return
         known = self.steps.get(node)
@@ -85,7 +86,7 @@ class Reach:
 
     async def _follow(self, node: Declaration) -> None:
         query, symbol, rules = self._query, node.symbol, _rules(node.file)
-        head, uses = head_of(query, node), list[Item]()
+        head, uses = head_of(query, node), list[UseItem]()
         if rules.injected.search(head):
             for file, spelt in self.occurrences(node.file, symbol.name):
                 await self.add_user(file, spelt.at, "read", "caller", node)
@@ -102,7 +103,7 @@ class Reach:
         if await self._runs_unnamed(node, bool(uses)):
             await self.add_holder(node, node)
 
-    async def _add_unnamed_users(self, node: Declaration, uses: list[Item]) -> None:
+    async def _add_unnamed_users(self, node: Declaration, uses: list[UseItem]) -> None:
         query, symbol, rules = self._query, node.symbol, _rules(node.file)
         for each in await (await query.semantics(node.file)).through_inheritors(node):
             if query.snapshot.in_project(each.file):
@@ -119,18 +120,18 @@ class Reach:
         if only_listed and (keeper := await rules.registrar(query, node)):
             self.add(keeper.file if uses or query.snapshot.in_project(keeper.file) else node.file, "owner", node)
 
-    async def _add_users(self, node: Declaration, via: Declaration) -> list[Item]:
+    async def _add_users(self, node: Declaration, via: Declaration) -> list[UseItem]:
         """Gives the sure uses."""
         query, rules = self._query, _rules(node.file)
         named = node.symbol.kind != "constructor" and not rules.unspelt.search(node.symbol.signature)
         in_code = (spelt.kind != "declaration" for _, spelt in self.occurrences(node.file, node.symbol.name))
-        uses = await uses_at(query, node.place, not named or any(in_code))
+        uses = await uses_at(query, node.place, spelt_in_code=not named or any(in_code))
         # Its holder stands in for the calls that spell no name.
         if query.gaps.take("implicit"):
             await self.add_holder(via, via)
         found = [use for use in uses["found"] if use["kind"] not in ("declaration", "doc", "import")]
         for use in found:
-            relation = "implementation" if use["kind"] == "inheritance" else "caller"
+            relation: Reached = "implementation" if use["kind"] == "inheritance" else "caller"
             if query.snapshot.in_project(use["file"]):
                 await self.add_user(use["file"], _offset(query, use), use["kind"], relation, via)
         for use in uses["possible"]:
@@ -143,7 +144,7 @@ class Reach:
                         self.add(Declaration(use["file"], each), "importer", via)
         return found
 
-    async def _add_possible(self, use: Item, node: Declaration, via: Declaration) -> None:
+    async def _add_possible(self, use: WeighedItem, node: Declaration, via: Declaration) -> None:
         query, file = self._query, use["file"]
         if conventions_of(file) and query.snapshot.in_project(file):
             if use["odds"] > Odds.FAINT or grammar_of(file) is node.grammar:
@@ -182,7 +183,7 @@ class Reach:
         if owner or _rules(member.file).loads:
             self.add(owner or member.file, "owner", via)
 
-    async def add_user(self, file: str, at: int, kind: str, relation: str, via: Node | None) -> None:
+    async def add_user(self, file: str, at: int, kind: str, relation: Reached, via: Node | None) -> None:
         query, rules = self._query, _rules(file)
         outline = await outline_of(query, file)
         # A local function or class is part of what declares it.
@@ -211,7 +212,7 @@ class Reach:
         return bool(_rules(file).idle_statement.match(statement))
 
 
-def _offset(query: Query, use: Item) -> int:
+def _offset(query: Query, use: UseItem) -> int:
     return offset_of(query, item_place(use))
 
 

@@ -5,9 +5,11 @@ import re
 from typing import Any
 
 from adapter.core.paging import in_order
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.files import git
-from adapter.model.gaps import Gap
+from adapter.model.answers import Envelope, Json
+from adapter.model.gaps import Gap, GapData
+from adapter.model.tools.review import Shard, Sharded, ShardField
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of
 
@@ -17,8 +19,8 @@ _FILE_WEIGHT = 2000  # in bytes: what a file costs whatever its size
 
 
 def take_shard(
-    query: Query, tool: str, arguments: Arguments, files: list[str], *inputs: Any
-) -> tuple[list[str], Answer]:
+    query: Query, tool: str, arguments: Sharded, files: list[str], *inputs: Any
+) -> tuple[list[str], ShardField]:
     """This shard's files, and the field by which `merged` knows it. Neighbours stay together: they share imports."""
     if "shard" not in arguments:
         return files, {}
@@ -31,11 +33,12 @@ def take_shard(
     own = [file for file, start in zip(files, starts, strict=False) if start * count // starts[-1] == index - 1]
     sources = [(name, entry.skipped or entry.digest) for name, entry in entries.items() if entry.in_project]
     basis = digest_of(tool, [arguments.get(name) for name in _QUESTION], sources, files, inputs)[:16]
-    about = {"tool": tool, "basis": basis, "folder": git.folder_in_repository(query.view.root)}
-    return own, {"shard": {"format": FORMAT, "index": index, "count": count, **about}}
+    folder = git.folder_in_repository(query.view.root)
+    shard: Shard = {"format": FORMAT, "index": index, "count": count, "tool": tool, "basis": basis, "folder": folder}
+    return own, {"shard": shard}
 
 
-def shard_of(name: str, answer: Any) -> dict[str, Any]:
+def shard_of(name: str, answer: Any) -> Shard:
     """The mark of an answer that `--shard` wrote."""
     shard = answer.get("shard") if isinstance(answer, dict) else None
     if isinstance(shard, dict) and type(shard.get("format")) is int and shard["format"] > FORMAT:
@@ -50,19 +53,21 @@ def shard_of(name: str, answer: Any) -> dict[str, Any]:
         and all(_fits(gap, {"what": str, "why": str}) for gap in answer.get("gaps", ()))
     ):
         raise Failure("bad_argument", f"{name} is no shard's answer. Write each with --shard I/N --format json.")
-    return dict(answer["shard"])
+    checked: Shard = answer["shard"]
+    return checked
 
 
 def _fits(value: Any, fields: dict[str, type]) -> bool:
     return isinstance(value, dict) and all(type(value.get(key)) is kind for key, kind in fields.items())
 
 
-def merged(answers: list[tuple[str, Answer]], gaps: list[dict[str, str]]) -> Answer:
+def merged(answers: list[tuple[str, Json]], gaps: list[GapData]) -> Json:
     """As one machine would have answered. `gaps` are about the files that held no answer."""
-    by_index: dict[int, tuple[str, Answer]] = {}
-    first = shard_of(*answers[0]) if answers else {"count": 0}
+    by_index: dict[int, tuple[str, Json]] = {}
+    first: Shard | None = None
     for name, answer in answers:
         shard = shard_of(name, answer)
+        first = first or shard
         if (shard["basis"], shard["count"]) != (first["basis"], first["count"]):
             raise Failure(
                 "conflict",
@@ -73,8 +78,9 @@ def merged(answers: list[tuple[str, Answer]], gaps: list[dict[str, str]]) -> Ans
             raise Failure("conflict", f"{twin[0]} and {name} are both shard {shard['index']}. Give each shard once.")
         by_index[shard["index"]] = (name, answer)
     gaps, joined = list(gaps), dict[str, Any](total=0)
-    for index in range(1, first["count"] + 1):
-        what = f"shard {index}/{first['count']}"
+    count = first["count"] if first else 0
+    for index in range(1, count + 1):
+        what = f"shard {index}/{count}"
         if index not in by_index:
             gaps.append(Gap("shard", what, "it is missing; run it and merge again").data())
             continue
@@ -87,4 +93,5 @@ def merged(answers: list[tuple[str, Answer]], gaps: list[dict[str, str]]) -> Ans
                 summed = type(value) in (int, list) and type(joined.get(key)) is type(value)
                 joined[key] = joined[key] + value if summed else value
     items = in_order(joined.pop("items", []))
-    return {"complete": not gaps, **({"gaps": gaps} if gaps else {}), **joined, "total": len(items), "items": items}
+    envelope: Envelope = {"complete": False, "gaps": gaps} if gaps else {"complete": True}
+    return {**envelope, **joined, "total": len(items), "items": items}

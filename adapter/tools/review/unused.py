@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator
 
 from adapter.core.filters import Filter
-from adapter.core.paging import Item, excerpt
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.paging import excerpt
+from adapter.core.query import Query
 from adapter.core.uses import Key
+from adapter.model.items import UseItem
+from adapter.model.tools.review import BaselineCounts, UnusedArguments, UnusedItem, UnusedResult
 from adapter.semantics import overrides
 from adapter.semantics.conventions import Conventions, conventions_of
 from adapter.semantics.declarations import files_spelling, head_of, is_generated, readable, symbol_item
@@ -29,7 +31,7 @@ _SAMPLES = 10
 
 
 class Search:
-    def __init__(self, query: Query, include_exported: bool) -> None:
+    def __init__(self, query: Query, *, include_exported: bool) -> None:
         self._query, self._include_exported = query, include_exported
         self.examined = self.possible = 0
 
@@ -108,7 +110,7 @@ class Search:
         def outside(file: str, at: int) -> bool:
             return not any(file == each.file and each.symbol.start <= at < each.symbol.end for each in twins)
 
-        def counts(use: Item) -> bool:
+        def counts(use: UseItem) -> bool:
             at = offset_of(query, item_place(use))
             return use["kind"] not in ("declaration", "doc") and outside(use["file"], at)
 
@@ -144,7 +146,7 @@ class Search:
         return []
 
 
-def _item(query: Query, declaration: Declaration) -> Item:
+def _item(query: Query, declaration: Declaration) -> UnusedItem:
     file, symbol = declaration
     return {
         **symbol_item(query, declaration), "severity": "warning", "code": "unused",
@@ -153,7 +155,7 @@ def _item(query: Query, declaration: Declaration) -> Item:
     }  # fmt: skip
 
 
-async def _findings_in(query: Query, search: Search, file: str, has_tests: bool) -> list[Item]:
+async def _findings_in(query: Query, search: Search, file: str, *, has_tests: bool) -> list[UnusedItem]:
     rules = conventions_of(file)
     if not rules:
         what = f"the {query.spec(file).language} files"
@@ -164,10 +166,12 @@ async def _findings_in(query: Query, search: Search, file: str, has_tests: bool)
     return [_item(query, each) for each in await search.dead_in(file, rules)]
 
 
-async def unused(query: Query, arguments: Arguments) -> Answer:
+async def unused(query: Query, arguments: UnusedArguments) -> UnusedResult:
     accepted = baseline.read(query, arguments["baseline"]) if "baseline" in arguments else None
-    files, shard = take_shard(query, "unused", arguments, Filter(query, arguments).sources(), sorted(accepted or ()))
-    search, items = Search(query, arguments["include_exported"]), []
+    files, shard = take_shard(
+        query, "unused", arguments, Filter.of_paths(query, arguments).sources(), sorted(accepted or ())
+    )
+    search, items = Search(query, include_exported=arguments["include_exported"]), []
     with_tests = {test.file for test in await all_tests(query)}
     pending = readable(query, files)
     done = 0
@@ -176,20 +180,22 @@ async def unused(query: Query, arguments: Arguments) -> Answer:
             await query.index.prepare(query.view, list(filter(conventions_of, pending)))
             for file in pending:
                 query.call.progress(f"examined {done} of {len(pending)} files")
-                items += await _findings_in(query, search, file, file in with_tests)
+                items += await _findings_in(query, search, file, has_tests=file in with_tests)
                 done += 1
     except TimeoutError:
         query.gap("limit", f"{len(pending) - done} files", "not reached in time; raise timeout, or use shard")
     await note_absent(query)
     new = [item for item in items if item["id"] not in (accepted or ())]
     # An entry of a deleted file is stale too, and one shard counts it.
-    first, own = shard.get("shard", {}).get("index", 1) == 1, set(files)
+    first, own = "shard" not in shard or shard["shard"]["index"] == 1, set(files)
     homes = {entry: entry.rpartition("#")[0] for entry in accepted or ()}
     in_scope = {
         entry for entry, file in homes.items() if file in own or (first and not query.snapshot.in_project(file))
     }
-    counts = {"baselined": len(items) - len(new), "stale": len(in_scope - {item["id"] for item in items})}
+    counts: BaselineCounts = {}
+    if accepted is not None:
+        counts = {"baselined": len(items) - len(new), "stale": len(in_scope - {item["id"] for item in items})}
     return {
-        **shard, "examined": search.examined, "possible": search.possible, **(counts if accepted is not None else {}),
+        **shard, "examined": search.examined, "possible": search.possible, **counts,
         "findings": len(new), "items": new,
     }  # fmt: skip

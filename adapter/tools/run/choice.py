@@ -4,7 +4,8 @@ import re
 
 from adapter.core.filters import Filter
 from adapter.core.paths import existing_file
-from adapter.core.query import Arguments, Query
+from adapter.core.query import Query
+from adapter.model.tools.review import ChangeArguments
 from adapter.semantics.lookup import declared_at
 from adapter.semantics.targets.resolve import resolve
 from adapter.semantics.testing.discovery import all_tests, tests_of
@@ -59,14 +60,15 @@ async def _named(query: Query, target: str) -> list[Test]:
     )
 
 
-async def chosen_by(query: Query, arguments: Arguments) -> Choice:
+async def chosen_by(query: Query, arguments: ChangeArguments) -> Choice:
     target = arguments.get("target", "")
     if "since" in arguments:
         if target:
             raise Failure("bad_argument", "run_tests takes target or since, not both. Leave one out.")
         return await reaching_tests(query, arguments)
     is_path = bool(target) and "::" not in target and (query.view.exists(target) or "*" in target)
-    admits = Filter(query, {**arguments, "paths": [*arguments.get("paths", ()), *[target] * is_path]})
+    paths = arguments.get("paths", [])
+    admits = Filter(query, {"paths": [*paths, target] if is_path else paths})
     if target and not is_path:
         tests = await _named(query, target)
         return {
@@ -80,7 +82,8 @@ async def chosen_by(query: Query, arguments: Arguments) -> Choice:
             choice[project] = None
         elif project.runner.group == "{file}":  # its runner knows best what a file holds
             files = [*(test.file for test in own), *(file for file in admits.named if file in project.files)]
-            choice.update({project: [Test(project, file, "") for file in dict.fromkeys(files)]} if files else {})
+            if files:
+                choice[project] = [Test(project, file, "") for file in dict.fromkeys(files)]
         elif own:
             choice[project] = own
     if not choice:

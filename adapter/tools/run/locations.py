@@ -5,13 +5,17 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from adapter.core.paging import Item, clipped, excerpt
+from adapter.core.paging import clipped, excerpt
 from adapter.core.query import Query
+from adapter.model.items import location_of
+from adapter.model.tools.run import FaultItem, TestItem
 from adapter.semantics.testing.model import Test
 from adapter.semantics.testing.table import Project
 from adapter.syntax.grammar import stem
 from adapter.tools.run.reports import Case, Complaint
 from lsp_clients.base.errors import Failure, FilesMoved
+from lsp_clients.base.positions import Place
+from lsp_clients.base.severity import Severity
 
 _CASE = re.compile(r"[\[(/]")
 
@@ -24,7 +28,7 @@ def _source(query: Query, file: str, line: int) -> str:
         return ""
 
 
-def finding(query: Query, file: str, line: int, col: int, severity: str, code: str, message: str) -> Item:
+def finding(query: Query, file: str, line: int, col: int, severity: Severity, code: str, message: str) -> FaultItem:
     """Column 0 stands for the start of the line's text."""
     source, message = _source(query, file, line), " ".join(message.split())
     col = col or len(source) - len(source.lstrip()) + 1
@@ -38,7 +42,7 @@ def _name_of(query: Query, project: Project, path: str) -> str:
     return os.path.normpath(os.path.join(query.view.root, project.folder, path)).removeprefix(f"{query.view.root}/")
 
 
-def complaint_item(query: Query, project: Project, complaint: Complaint) -> Item:
+def complaint_item(query: Query, project: Project, complaint: Complaint) -> FaultItem:
     file, col = _name_of(query, project, complaint.file), complaint.col
     source = _source(query, file, complaint.line)
     if col and source and project.runner.columns == "bytes":
@@ -100,12 +104,20 @@ class Locator:
         test = self._identify(case)[1]
         return test.file if test else self._project.marker
 
-    def item(self, case: Case) -> Item:
+    def _place(self, test: Test | None) -> Place:
+        if test and test.declaration:
+            return test.declaration.place
+        return Place(test.file if test else self._project.marker, 1, 1)
+
+    def item(self, case: Case) -> TestItem:
+        identity, test = self._identify(case)
+        return {**location_of(self._place(test)), "id": identity}
+
+    def failure(self, case: Case) -> FaultItem:
+        """At the line of the test that its trace names."""
         identity, test = self._identify(case)
         declared = test.declaration if test else None
-        file, line, col = declared.place if declared else (test.file if test else self._project.marker, 1, 1)
-        if case.status != "failed":
-            return {"file": file, "line": line, "col": col, "id": identity}
+        file, line, col = self._place(test)
         frames = [
             int(each)
             for each in re.findall(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from adapter.semantics.testing.table import Runner
+from lsp_clients.base.severity import Severity
 
 TRACE_LIMIT = 4000
 PROBLEM_LIMIT = 5000
@@ -32,7 +33,7 @@ class Complaint:
     file: str
     line: int
     col: int
-    severity: str
+    severity: Severity
     message: str
 
 
@@ -71,7 +72,7 @@ class Report:
         elif found := next(filter(None, (re.match(pattern, line[:4000]) for pattern in self.runner.problems)), None):
             parts = found.groupdict()
             col = int(parts["offset"]) + 1 if parts.get("offset") else int(parts.get("col") or 0)
-            severity = "warning" if (parts.get("severity") or "").lower().startswith("warn") else "error"
+            severity: Severity = "warning" if (parts.get("severity") or "").lower().startswith("warn") else "error"
             key = (parts["file"], int(parts["line"]), col, parts["message"].strip())
             # Maven and Gradle say each error twice.
             self._open = (
@@ -79,7 +80,8 @@ class Report:
                 if key in self.complaints or len(self.complaints) >= PROBLEM_LIMIT
                 else Complaint(*key[:3], severity, key[3])
             )
-            self.complaints.update({key: self._open} if self._open else {})
+            if self._open:
+                self.complaints[key] = self._open
         elif self._open and (detail := re.match(self.runner.detail, line)) and len(self._open.message) < TRACE_LIMIT:
             self._open.message += f"; {detail['message'].strip()}"
 

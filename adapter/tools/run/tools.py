@@ -3,17 +3,34 @@
 import functools
 import re
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
 from adapter.core.filters import Filter
-from adapter.core.paging import DEFAULT_LIMIT, Item, in_order
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.paging import DEFAULT_LIMIT, in_order
+from adapter.core.query import ArgumentsT, Operation, Query
+from adapter.model.arguments import Common
+from adapter.model.items import FileState, location_of
+from adapter.model.tools.run import (
+    BuildArguments,
+    FaultItem,
+    ListTestsArguments,
+    ListTestsResult,
+    RunOutput,
+    RunResult,
+    RunStatus,
+    RunTestsArguments,
+    RunTestsResult,
+    TestItem,
+    TestOutcome,
+    TestTally,
+)
 from adapter.semantics.testing.discovery import Batch, batches, reasons, tests_of
 from adapter.semantics.testing.model import Test
 from adapter.semantics.testing.table import Project
 from adapter.tools.run.choice import chosen_by, projects_in, with_tests
 from adapter.tools.run.execution import Outcome, execute
 from adapter.tools.run.locations import Locator, complaint_item, finding
+from adapter.tools.run.reports import Case
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of
 
@@ -21,15 +38,16 @@ OUTPUT_LIMIT = 1500
 DETAILED_OUTPUT_LIMIT = 20_000
 _CAUSE = re.compile(r"\[error\] (?!COMPILATION)|error\b|\* What went wrong", re.IGNORECASE)
 
-Run = Callable[[Query, Arguments], Awaitable[Answer]]
+_QUESTION = ("target", "paths", "since", "detailed")
+Listing = TypeVar("Listing", bound=RunResult | ListTestsResult)
 
 
-def _paged(run: Run) -> Run:
+def _paged(run: Operation[ArgumentsT, Listing]) -> Operation[ArgumentsT, Listing]:
     """A further page comes from the same run, as a second run could end otherwise."""
 
     @functools.wraps(run)
-    async def operation(query: Query, arguments: Arguments) -> Answer:
-        key = (run.__name__, digest_of([arguments.get(name) for name in ("target", "paths", "since", "detailed")]))
+    async def operation(query: Query, arguments: ArgumentsT) -> Listing:
+        key = (run.__name__, digest_of([arguments.get(name) for name in _QUESTION]))
         kept = query.index.by_snapshot
         if "cursor" not in arguments:
             answer = await run(query, arguments)
@@ -37,13 +55,14 @@ def _paged(run: Run) -> Run:
             return answer
         if not (earlier := kept.get((query.view.root, key))):
             raise Failure("conflict", "The cursor's run is forgotten. Ask again without it, with a higher limit.")
-        query.gaps.add(*earlier[1])
-        return dict(earlier[0])
+        answer, gaps = earlier
+        query.gaps.add(*gaps)
+        return answer
 
     return operation
 
 
-async def _execute(query: Query, project: Project, words: str, selected: list[str], alone: bool) -> list[Outcome]:
+async def _execute(query: Query, project: Project, words: str, selected: list[str], *, alone: bool) -> list[Outcome]:
     """One missing tool must not hide the others' results."""
     await query.commit_findings()
     try:
@@ -55,7 +74,7 @@ async def _execute(query: Query, project: Project, words: str, selected: list[st
         return []
 
 
-def _complaints(query: Query, outcome: Outcome) -> list[Item]:
+def _complaints(query: Query, outcome: Outcome) -> list[FaultItem]:
     """What looks like an error in a run that succeeded was printed by the project."""
     said = (each for each in outcome.report.complaints.values() if each.severity == "warning" or not outcome.succeeded)
     return [complaint_item(query, outcome.project, each) for each in said]
@@ -67,7 +86,7 @@ def _last_words(outcome: Outcome) -> str:
     return " ".join(lines[-3:] if cause is None else lines[cause : cause + 3])[:400]
 
 
-def _summary(query: Query, outcomes: list[Outcome], items: list[Item], arguments: Arguments) -> Answer:
+def _summary(query: Query, outcomes: list[Outcome], items: list[FaultItem], arguments: Common) -> RunResult:
     counts, detailed = Counter(item["severity"] for item in items), arguments.get("detailed")
     success = not counts["error"] and not query.gaps
     # Where the items say what went wrong, the output would only repeat it.
@@ -80,27 +99,30 @@ def _summary(query: Query, outcomes: list[Outcome], items: list[Item], arguments
     if len(output) > (limit := DETAILED_OUTPUT_LIMIT if detailed else OUTPUT_LIMIT):
         output = "…\n" + output[-limit:].split("\n", 1)[-1]
     codes = [each.exit_code for each in outcomes if each.exit_code is not None]
+    status: RunStatus = {"success": success, "ran": list(dict.fromkeys(each.project.label for each in outcomes))}
+    if codes:
+        status["exit_code"] = next(filter(None, codes), 0)
+    if len(codes) < len(outcomes):
+        status["timed_out"] = True
+    printed: RunOutput = {"output": output} if output.strip() else {}
     return {
-        "success": success,
-        "ran": list(dict.fromkeys(each.project.label for each in outcomes)),
-        **({"exit_code": next(filter(None, codes), 0)} if codes else {}),
-        **({"timed_out": True} if len(codes) < len(outcomes) else {}),
+        **status,
         "errors": counts["error"],
         "warnings": counts["warning"],
-        **({"output": output} if output.strip() else {}),
+        **printed,
         "items": sorted(in_order(items), key=lambda item: item["severity"] != "error"),
     }
 
 
 @_paged
-async def build(query: Query, arguments: Arguments) -> Answer:
-    projects, outcomes, items = projects_in(query, Filter(query, arguments)), [], []
+async def build(query: Query, arguments: BuildArguments) -> RunResult:
+    projects, outcomes, items = projects_in(query, Filter.of_paths(query, arguments)), [], []
     for project in projects:
         words = "rebuild" if arguments["rebuild"] and project.runner.rebuild else "build"
-        built = await _execute(query, project, words, [], len(projects) == 1)
+        built = await _execute(query, project, words, [], alone=len(projects) == 1)
         outcomes += built
         if project.runner.link and any(each.succeeded for each in built):
-            outcomes += await _execute(query, project, "link", [], len(projects) == 1)
+            outcomes += await _execute(query, project, "link", [], alone=len(projects) == 1)
     for outcome in outcomes:
         items += (own := _complaints(query, outcome))
         if outcome.exit_code and not any(item["severity"] == "error" for item in own):
@@ -108,21 +130,23 @@ async def build(query: Query, arguments: Arguments) -> Answer:
     return _summary(query, outcomes, items, arguments)
 
 
-def _from_source(tests: list[Test]) -> list[Item]:
+def _from_source(tests: list[Test]) -> list[TestItem]:
     places = {(test.file, test.id): (test.name and test.declaration) or test.suite for test in tests}
-    return [{**each.place._asdict(), "id": identity} for (_, identity), each in places.items() if each]
+    return [{**location_of(each.place), "id": identity} for (_, identity), each in places.items() if each]
 
 
 @_paged
-async def list_tests(query: Query, arguments: Arguments) -> Answer:
-    admits, items = Filter(query, arguments), []
+async def list_tests(query: Query, arguments: ListTestsArguments) -> ListTestsResult:
+    admits, items = Filter.of_paths(query, arguments), []
     projects = with_tests(query, admits)
     for project in projects:
         known = await tests_of(query, project)
         if not project.runner.list:
             items += _from_source([test for test in known if admits(test.file)])
             continue
-        for outcome in await _execute(query, project, "list", list(project.runner.everything), len(projects) == 1):
+        for outcome in await _execute(
+            query, project, "list", list(project.runner.everything), alone=len(projects) == 1
+        ):
             plain = (test for batch in batches(project, None, known, guarded=False)[0] for test in batch.tests)
             locator, cases = Locator(query, project, list(plain)), outcome.report.cases
             listed = [case for case in cases if case.status == "listed" and admits(locator.home(case))]
@@ -132,7 +156,10 @@ async def list_tests(query: Query, arguments: Arguments) -> Answer:
             items += _from_source(
                 [test for test in known if test.guard and test.file not in files and admits(test.file)]
             )
-            faults = [*_complaints(query, outcome), *(locator.item(case) for case in cases if case.status == "failed")]
+            faults = [
+                *_complaints(query, outcome),
+                *(locator.failure(case) for case in cases if case.status == "failed"),
+            ]
             for fault in faults:
                 query.gap("build", fault["file"], fault["message"])
             if outcome.exit_code and not outcome.succeeded and not faults:
@@ -141,7 +168,20 @@ async def list_tests(query: Query, arguments: Arguments) -> Answer:
     return {"items": in_order(items)}
 
 
-def _read(query: Query, outcome: Outcome, batch: Batch, known: list[Test]) -> tuple[list[Item], list[Item], list[Test]]:
+def _test_outcome(identity: str, case: Case) -> TestOutcome:
+    result: TestOutcome = {"id": identity, "status": case.status}
+    if case.message:
+        result["message"] = case.message
+    if case.trace:
+        result["trace"] = case.trace
+    if case.output:
+        result["output"] = case.output
+    return result
+
+
+def _read(
+    query: Query, outcome: Outcome, batch: Batch, known: list[Test]
+) -> tuple[list[FaultItem], list[TestOutcome], list[Test]]:
     """A run's faults, its results, and the tests that their guard kept out of it."""
     # Files with different guards may declare one name.
     locator, results, files = Locator(query, outcome.project, [*batch.tests, *known]), [], set()
@@ -149,9 +189,9 @@ def _read(query: Query, outcome: Outcome, batch: Batch, known: list[Test]) -> tu
     for case in outcome.report.cases:
         item = locator.item(case)
         files.add(item["file"])
-        faults += [item] * (case.status == "failed")
-        said = {key: value for key in ("message", "trace", "output") if (value := getattr(case, key))}
-        results.append({"id": item["id"], "status": case.status, **said})
+        if case.status == "failed":
+            faults.append(locator.failure(case))
+        results.append(_test_outcome(item["id"], case))
     if outcome.exit_code is not None and not faults and not outcome.succeeded:
         query.gap("build", outcome.project.label, f"it ended with code {outcome.exit_code}: {_last_words(outcome)}")
     return (
@@ -162,18 +202,18 @@ def _read(query: Query, outcome: Outcome, batch: Batch, known: list[Test]) -> tu
 
 
 @_paged
-async def run_tests(query: Query, arguments: Arguments) -> Answer:
+async def run_tests(query: Query, arguments: RunTestsArguments) -> RunTestsResult:
     choice = await chosen_by(query, arguments)
     known = {project: await tests_of(query, project) for project in choice}
     # A guard keeps a test out of the tool's plain run, so it is lifted only for tests that were asked for.
-    asked = any(arguments.get(name) for name in ("target", "paths", "since"))
-    results: list[Item] = []
+    asked = bool(arguments.get("target") or arguments.get("paths") or arguments.get("since"))
+    results: list[TestOutcome] = []
     outcomes, items, unrun = [], [], {}
     for project, chosen in choice.items():
         runs, left_out = batches(project, chosen, known[project], guarded=asked)
         own, before = [], len(results)
         for batch in runs:
-            for outcome in await _execute(query, project, "test", batch.arguments, len(choice) == 1):
+            for outcome in await _execute(query, project, "test", batch.arguments, alone=len(choice) == 1):
                 faults, reported, missed = _read(query, outcome, batch, known[project])
                 own.append(outcome)
                 items += faults
@@ -188,8 +228,12 @@ async def run_tests(query: Query, arguments: Arguments) -> Answer:
         results += [{"id": test.id, "status": "skipped", "message": unrun[test.file]} for test in left_out]
     counts, limit = Counter(result["status"] for result in results), arguments.get("limit", DEFAULT_LIMIT)
     results.sort(key=lambda result: result["status"] != "failed")
-    listed = {"results": results[:limit]} if arguments.get("detailed") else {}
-    tally = {status: counts[status] for status in ("passed", "failed", "skipped")}
-    explained = [{"file": file, "state": "skipped", "why": unrun[file]} for file in unrun if not query.gaps.about(file)]
-    notes = {"left_out": explained[:limit]} if explained else {}
-    return {**tally, **notes, **listed, **_summary(query, outcomes, items, arguments)}
+    tally: TestTally = {"passed": counts["passed"], "failed": counts["failed"], "skipped": counts["skipped"]}
+    explained: list[FileState] = [
+        {"file": file, "state": "skipped", "why": unrun[file]} for file in unrun if not query.gaps.about(file)
+    ]
+    if explained:
+        tally["left_out"] = explained[:limit]
+    if arguments.get("detailed"):
+        tally["results"] = results[:limit]
+    return {**tally, **_summary(query, outcomes, items, arguments)}

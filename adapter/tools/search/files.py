@@ -6,7 +6,8 @@ import re
 from adapter.core.as_typed import listed, looks_like_regex
 from adapter.core.filters import Filter, glob_pattern, is_glob, warnings_of
 from adapter.core.paths import relative_name
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
+from adapter.model.tools.search import FindFileResult, SearchArguments
 from adapter.semantics.targets.reading import heads, paths_meant
 from adapter.semantics.targets.table import Names
 from adapter.syntax.language import grammar_of
@@ -43,7 +44,7 @@ def _words(query: Query, given: str) -> list[str]:
     return words
 
 
-async def find_file(query: Query, arguments: Arguments) -> Answer:
+async def find_file(query: Query, arguments: SearchArguments) -> FindFileResult:
     files = Filter(query, arguments).project_files()
     ranks: dict[str, int] = {}
     for word in _words(query, arguments["query"]):

@@ -1,8 +1,10 @@
 """The structural_search tool."""
 
 from adapter.core.overdue import in_time
-from adapter.core.paging import DEFAULT_LIMIT, Item, excerpt
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.paging import DEFAULT_LIMIT, excerpt
+from adapter.core.query import Query
+from adapter.model.answers import LazyItems
+from adapter.model.tools.search import PatternArguments, PatternHit, StructuralSearchResult
 from adapter.semantics.declarations import place_item
 from adapter.semantics.patterns import VARIABLE, matching
 from adapter.syntax import parser
@@ -23,10 +25,10 @@ def _all_captures(_: Node, nodes: list[Node], pattern: str, content: str) -> lis
     return [_captures(node, pattern, content) for node in nodes]
 
 
-async def structural_search(query: Query, arguments: Arguments) -> Answer:
+async def structural_search(query: Query, arguments: PatternArguments) -> StructuralSearchResult:
     hits: list[tuple[str, int, int, dict[str, str]]] = []
     async with in_time(query, "the remaining files"):
-        async for file, nodes in matching(query, arguments):
+        async for file, nodes in matching(query, arguments["pattern"], arguments):
             captures: list[dict[str, str]] = [{}] * len(nodes)
             if nodes and arguments.get("detailed"):
                 content = query.view.text(file).content
@@ -35,14 +37,14 @@ async def structural_search(query: Query, arguments: Arguments) -> Answer:
                 query.index.outline(query.view, file)  # for the page, while its tree is at hand
             hits += [(file, *parser.span(node), own) for node, own in zip(nodes, captures, strict=True)]
 
-    def describe(hit: tuple[str, int, int, dict[str, str]]) -> Item:
+    def describe(hit: tuple[str, int, int, dict[str, str]]) -> PatternHit:
         file, start, end, captures = hit
-        item = place_item(query, file, start, query.index.outline(query.view, file))
+        item: PatternHit = {**place_item(query, file, start, query.index.outline(query.view, file))}
         lines = query.view.text(file).position(end)[0] - item["line"] + 1
-        return {
-            **item,
-            **({"lines": lines} if lines > 1 else {}),
-            **({"captures": captures} if arguments.get("detailed") else {}),
-        }
+        if lines > 1:
+            item["lines"] = lines
+        if arguments.get("detailed"):
+            item["captures"] = captures
+        return item
 
-    return {"items": sorted(hits, key=lambda hit: hit[:3]), "describe": describe}
+    return {"items": LazyItems(sorted(hits, key=lambda hit: hit[:3]), describe)}

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from adapter.core.as_typed import declared_name
 from adapter.core.filters import Filter, warnings_of
-from adapter.core.paging import Item
 from adapter.core.paths import existing_file, unknown_path
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
+from adapter.model.answers import LazyItems
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
+from adapter.model.tools.search import FindSymbolArguments, FindSymbolResult, MatchItem
 from adapter.semantics.declarations import qualified_name, symbol_item
 from adapter.semantics.targets.library import search_libraries
 from adapter.semantics.targets.reading import target_meant
@@ -19,10 +20,6 @@ from adapter.semantics.targets.table import MATCHES, SymbolTable, symbol_table
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Failure
 
-KINDS = (
-    "type", "class", "interface", "struct", "enum", "record", "annotation", "function", "method", "constructor",
-    "property", "field", "variable", "constant", "enum_member", "trait", "object", "namespace",
-)  # fmt: skip
 _NAME = re.compile(r"[\w$*]+|(?:\w+_)?[^\w\s`()]+")  # or an operator
 _EXACT, _TYPO = 1, len(MATCHES) - 1
 
@@ -85,7 +82,7 @@ def _explain_nothing(query: Query, given: str, table: SymbolTable, wanted: Wante
         warnings_of(query)[f"{given} asks for the members of {wanted.qualifiers[-1]}; it is no regex."] = None
 
 
-async def find_symbol(query: Query, arguments: Arguments) -> Answer:
+async def find_symbol(query: Query, arguments: FindSymbolArguments) -> FindSymbolResult:
     admits, kind = Filter(query, arguments), arguments.get("kind")
     given = await target_meant(query, arguments["query"])
     only_file, text = _file_and_name(query, given)
@@ -122,7 +119,7 @@ async def find_symbol(query: Query, arguments: Arguments) -> Answer:
                 best.setdefault(each, rank)
         ranked = [(rank, each) for each, rank in best.items()]
 
-    def item(entry: tuple[int, Declaration]) -> Item:
+    def item(entry: tuple[int, Declaration]) -> MatchItem:
         return {**symbol_item(query, entry[1]), "match": MATCHES[entry[0]], "signature": entry[1].symbol.signature}
 
-    return {"items": ranked, "describe": item}
+    return {"items": LazyItems(ranked, item)}

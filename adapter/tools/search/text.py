@@ -5,36 +5,34 @@ import itertools
 import re
 from bisect import bisect_left
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from adapter.core.as_typed import looks_like_regex
 from adapter.core.filters import Filter, warnings_of
 from adapter.core.overdue import in_time
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.core.regexes import SECONDS_PER_FILE, compiled
 from adapter.files.encoding import BINARY, decode
+from adapter.model.answers import LazyItems
+from adapter.model.items import Hit
 from adapter.model.symbols import Outline
+from adapter.model.tools.search import SearchTextArguments, SearchTextResult
 from adapter.semantics.declarations import place_item
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.turns import working
 
-if TYPE_CHECKING:
-    pass
-
 MAX_HITS = 100_000
 STALLED_FILES = 3
 
-Hit = tuple[str, int]
+Spot = tuple[str, int]
 
 
-def _describe(query: Query, hit: Hit) -> Item:
+def _describe(query: Query, hit: Spot) -> Hit:
     file, start = hit
     outline = query.index.outline(query.view, file) if grammar_of(file).has_parser else Outline()
     return place_item(query, file, start, outline)
 
 
-async def search_text(query: Query, arguments: Arguments) -> Answer:
+async def search_text(query: Query, arguments: SearchTextArguments) -> SearchTextResult:
     files, within = Filter(query, arguments).project_files(), arguments.get("within")
     loop = asyncio.get_running_loop()
     until = query.call.soft_deadline
@@ -51,7 +49,7 @@ async def search_text(query: Query, arguments: Arguments) -> Answer:
                 kept += _within(query, file, own, within)
     else:
         kept = [hit for own in hits.values() for hit in own]
-    return {"items": kept, "describe": lambda hit: _describe(query, hit)}
+    return {"items": LazyItems(kept, lambda hit: _describe(query, hit))}
 
 
 def _doubt(text: str) -> str | None:
@@ -65,11 +63,13 @@ def _doubt(text: str) -> str | None:
     return None
 
 
-def _scan(query: Query, arguments: Arguments, files: list[str], time_left: Callable[[], float]) -> dict[str, list[Hit]]:
+def _scan(
+    query: Query, arguments: SearchTextArguments, files: list[str], time_left: Callable[[], float]
+) -> dict[str, list[Spot]]:
     source = arguments["query"] if arguments["regex"] else re.escape(arguments["query"])
     source = rf"(?<![\w$])(?:{source})(?![\w$])" if arguments["whole_word"] else source
     pattern = compiled(source, arguments["case_sensitive"])
-    hits: dict[str, list[Hit]] = {}
+    hits: dict[str, list[Spot]] = {}
     count = stalled = 0
     for done, file in enumerate(files):
         if count >= MAX_HITS or stalled >= STALLED_FILES or time_left() <= 0:
@@ -109,7 +109,7 @@ def _scan(query: Query, arguments: Arguments, files: list[str], time_left: Calla
     return hits
 
 
-def _within(query: Query, file: str, hits: list[Hit], within: str) -> list[Hit]:
+def _within(query: Query, file: str, hits: list[Spot], within: str) -> list[Spot]:
     if not grammar_of(file).comments:
         if query.catalog.for_file(file):
             query.gap(

@@ -1,9 +1,10 @@
 """The extract tool."""
 
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
 from adapter.model.symbols import CALLABLE_KINDS
+from adapter.model.tools.transform import ExtractArguments, ExtractResult
 from adapter.semantics import types
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.lookup import place_of
@@ -16,8 +17,6 @@ from adapter.tools.transform.regions import FORMS, range_of, refuse_libraries
 from adapter.tools.transform.selection import selection_of
 from lsp_clients.base.errors import Failure, ServerRefused
 from lsp_clients.base.positions import Place, Span
-
-KINDS = ("function", "variable")
 
 
 async def _taken(query: Query, span: Span, kind: str, name: str) -> Place | None:
@@ -36,7 +35,7 @@ async def _taken(query: Query, span: Span, kind: str, name: str) -> Place | None
     return None
 
 
-async def extract(query: Query, arguments: Arguments) -> Answer:
+async def extract(query: Query, arguments: ExtractArguments) -> ExtractResult:
     target, name = arguments["target"], arguments["name"]
     given = range_of(query, target)
     if not given:

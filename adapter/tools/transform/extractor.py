@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from adapter.core.query import Answer, Query
+from adapter.core.query import Query
+from adapter.model.tools.transform import ExtractFacts
 from adapter.syntax.grammar import WORD, Grammar, whole_word
 from adapter.syntax.language import Part, grammar_of
 from adapter.tools.transform.hazards import why_lifted
@@ -30,7 +31,7 @@ class Extractor(Part):
         """`refuse_if` takes a reason why the new code might not do the same, if there is one."""
         self.query, self.selection, self.kind, self.refuse_if = query, selection, kind, refuse_if
 
-    async def extracted(self, name: str) -> tuple[str, Answer]:
+    async def extracted(self, name: str) -> tuple[str, ExtractFacts]:
         """The file's new text, and further fields for the answer."""
         span = self.selection.span
         content = await _by_server(self.query, span, self.kind, name)

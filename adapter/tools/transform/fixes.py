@@ -3,10 +3,13 @@
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from adapter.core.paging import Item, clipped
-from adapter.core.query import Answer, Arguments, Query, together
+from adapter.core.paging import clipped
+from adapter.core.query import Query, together
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
+from adapter.model.arguments import Targeted
+from adapter.model.items import location_of
+from adapter.model.tools.transform import ApplyFixArguments, ApplyFixResult, FixItem, QuickFixesResult
 from adapter.syntax.language import (
     part_of,
 )
@@ -89,15 +92,18 @@ async def _offers(query: Query, region: Span, kinds: list[str], held: ExitStack)
     return sorted(unique.values(), key=lambda offer: (not offer.action.problem, offer.action.at))
 
 
-def _item(offer: Offer) -> Item:
+def _item(offer: Offer) -> FixItem:
     action = offer.action
     problem = " ".join(action.problem.split())
     problem = clipped(problem, MESSAGE_LIMIT)
-    item = {**offer.place._asdict(), "title": action.title, "kind": action.kind.partition(".")[0] or "quickfix"}
-    return {**item, "fixes": problem} if problem else item
+    kind = action.kind.partition(".")[0] or "quickfix"
+    item: FixItem = {**location_of(offer.place), "title": action.title, "kind": kind}
+    if problem:
+        item["fixes"] = problem
+    return item
 
 
-async def quick_fixes(query: Query, arguments: Arguments) -> Answer:
+async def quick_fixes(query: Query, arguments: Targeted) -> QuickFixesResult:
     kinds = _ALL_KINDS if arguments.get("detailed") else ["refactor"]
     with ExitStack() as held:
         offers = await _offers(query, await region_of(query, arguments["target"]), kinds, held)
@@ -117,7 +123,7 @@ def _chosen(offers: list[Offer], target: str, title: str) -> list[Offer]:
     return [each for each in named if each.action.problem] or named
 
 
-async def apply_fix(query: Query, arguments: Arguments) -> Answer:
+async def apply_fix(query: Query, arguments: ApplyFixArguments) -> ApplyFixResult:
     target, title = arguments["target"], arguments["title"]
     with ExitStack() as held:
         chosen = _chosen(await _offers(query, await region_of(query, target), _ALL_KINDS, held), target, title)

@@ -3,9 +3,10 @@
 import re
 
 from adapter.core.filters import Filter
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
+from adapter.model.tools.transform import FormatArguments, FormatResult
 from adapter.semantics.declarations import is_generated, readable
 from adapter.semantics.ledger.naming import NOTHING, naming_of
 from adapter.syntax.language import grammar_of
@@ -18,7 +19,7 @@ from lsp_clients.lsp.client import Client
 Lines = tuple[int, int] | None
 
 
-def _selected(query: Query, arguments: Arguments) -> dict[str, Lines]:
+def _selected(query: Query, arguments: FormatArguments) -> dict[str, Lines]:
     """Generated files only where they are named."""
     given = arguments.get("paths", [])
     ranges = {path: span for path in given if not path.startswith("!") and (span := range_of(query, path))}
@@ -31,7 +32,7 @@ def _selected(query: Query, arguments: Arguments) -> dict[str, Lines]:
         chosen[file] = text.position(start)[0], text.position(end)[0]
     rest = [path for path in given if path not in ranges]
     if not ranges or any(not path.startswith("!") for path in rest):
-        admits = Filter(query, {**arguments, "paths": rest})
+        admits = Filter(query, {"paths": rest, "scope": arguments.get("scope", "project")})
         sources = readable(query, admits.sources())
         chosen.update(dict.fromkeys(file for file in sources if file in admits.named or not is_generated(query, file)))
     return chosen
@@ -57,7 +58,7 @@ def _injected_names(query: Query, file: str) -> set[str]:
     return {each.name for each in spelt if each.kind == "declaration"} | set(re.findall(r"""["'](\w+)["']""", content))
 
 
-async def _formatted(query: Query, file: str, lines: Lines, arguments: Arguments) -> str:
+async def _formatted(query: Query, file: str, lines: Lines, arguments: FormatArguments) -> str:
     client, text = await _formatter(query, file), query.view.text(file)
     content = text.content
 
@@ -83,7 +84,7 @@ async def _formatted(query: Query, file: str, lines: Lines, arguments: Arguments
     return content
 
 
-async def format_files(query: Query, arguments: Arguments) -> Answer:
+async def format_files(query: Query, arguments: FormatArguments) -> FormatResult:
     if not arguments["code"] and not arguments["imports"]:
         raise Failure("bad_argument", "With code and imports both false there is nothing to do. Set one of them.")
     chosen, draft = _selected(query, arguments), Draft(query)

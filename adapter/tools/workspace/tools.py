@@ -8,10 +8,32 @@ from dataclasses import replace
 
 from adapter.core.call import Call
 from adapter.core.engine import Engine
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.core.roots.roots import checked_root
 from adapter.files.case import real_path
+from adapter.model.answers import Answer, NoResult
+from adapter.model.arguments import Common
+from adapter.model.tools.run import JobArguments, JobsResult
+from adapter.model.tools.workspace import (
+    LogArguments,
+    LogResult,
+    ReleaseArguments,
+    ReleaseResult,
+    RestartArguments,
+    RestartResult,
+    RootHealth,
+    RootResult,
+    RootSources,
+    ServerItem,
+    ServerState,
+    SetRootArguments,
+    SkippedFile,
+    StatusArguments,
+    StatusResult,
+    SyncResult,
+    WorkspaceItem,
+    WorkspacesResult,
+)
 from lsp_clients import VERSION
 from lsp_clients.base.errors import Failure
 from lsp_clients.config.rows import ServerSpec
@@ -22,7 +44,7 @@ from lsp_clients.lsp.session import Session
 WARM_UP_SECONDS = 600
 
 
-async def get_workspace_root(engine: Engine, call: Call, arguments: Arguments) -> Answer:
+async def get_workspace_root(engine: Engine, call: Call, arguments: Common) -> RootResult:
     return {"root": call.root}
 
 
@@ -30,12 +52,12 @@ def _topmost(query: Query, spec: ServerSpec) -> str:
     return min(query.sources(spec), key=lambda file: file.count("/"))
 
 
-async def set_workspace_root(engine: Engine, call: Call, arguments: Arguments) -> Answer:
+async def set_workspace_root(engine: Engine, call: Call, arguments: SetRootArguments) -> RootResult:
     root = checked_root(arguments["path"], call.root)
     in_use = {session.spec.name for session in engine.lifecycle.running(call.caller.root)}
     call.caller.move_to(root)
 
-    async def warm(query: Query, _: Arguments) -> Answer:
+    async def warm(query: Query, _: Common) -> NoResult:
         """Starts the servers that the last root used, else the one with the most files. It installs nothing."""
         present = [
             spec for spec in query.catalog.active if query.sources(spec) and find_server(spec, root, query.settings)
@@ -48,35 +70,39 @@ async def set_workspace_root(engine: Engine, call: Call, arguments: Arguments) -
     if call.caller.lasting:
         deadline = asyncio.get_running_loop().time() + WARM_UP_SECONDS
         behind = replace(call, root=root, progress=lambda _: None, deadline=deadline, soft_deadline=deadline)
-        engine.in_background(engine.run(warm, {}, behind))
+        engine.in_background(engine.run(warm, Common(), behind))
     return {"root": root}
 
 
-def _state(session: Session) -> Item:
+def _state(session: Session) -> ServerState:
     if session.server.lost:
         return {"state": "failed", "detail": session.failure or session.server.lost}
     detail = session.activity or "; ".join(f"{what}: {why}" for what, why in session.driver.load_errors())
-    process = {"pid": session.server.group.process.pid} if session.server.group else {}
-    return {"state": "ready" if session.ready else "starting", **process, **({"detail": detail} if detail else {})}
+    state: ServerState = {"state": "ready" if session.ready else "starting"}
+    if session.server.group:
+        state["pid"] = session.server.group.process.pid
+    if detail:
+        state["detail"] = detail
+    return state
 
 
-async def _servers(query: Query, spec: ServerSpec) -> list[Item]:
-    about = {"server": spec.name, "language": spec.language}
+async def _servers(query: Query, spec: ServerSpec) -> list[ServerItem]:
     try:
         layout = (await query.inputs(spec)).layout
     except Failure as failure:
-        return [{**about, "state": "failed", "detail": failure.message}]
+        return [{"server": spec.name, "language": spec.language, "state": "failed", "detail": failure.message}]
     lifecycle = query.host.lifecycle
     identities = {unit.identity for unit in layout.units}
     own = (each for each in lifecycle.pool.sessions(query.view.root) if each.spec.name == spec.name)
     sessions = {(each.unit.name, each.unit.identity): each for each in own if each.unit.identity in identities}
     units = {unit.name: unit for unit in (*(each.unit for each in sessions.values()), *layout.units)}
-    idle = {"state": "stopped" if find_server(spec, query.view.root, query.settings) else "not installed"}
+    idle: ServerState = {"state": "stopped" if find_server(spec, query.view.root, query.settings) else "not installed"}
     items = []
     for name, unit in sorted(units.items()):
         session = sessions.get((name, unit.identity))
-        item: Item = {
-            **about,
+        item: ServerItem = {
+            "server": spec.name,
+            "language": spec.language,
             "project": name,
             **(_state(session) if session else idle),
             "environment": unit.environment,
@@ -87,14 +113,15 @@ async def _servers(query: Query, spec: ServerSpec) -> list[Item]:
     return items
 
 
-async def status(query: Query, arguments: Arguments) -> Answer:
+async def status(query: Query, arguments: StatusArguments) -> StatusResult:
     present = [spec for spec in query.catalog.active if query.sources(spec)]
-    for spec in present if arguments.get("start") else ():
-        try:
-            await query.client(_topmost(query, spec))
-        except Failure as failure:
-            query.gap("server", spec.name, failure.message)
-    skipped = [
+    if arguments["start"]:
+        for spec in present:
+            try:
+                await query.client(_topmost(query, spec))
+            except Failure as failure:
+                query.gap("server", spec.name, failure.message)
+    skipped: list[SkippedFile] = [
         {"what": file, "why": entry.skipped}
         for file, entry in query.snapshot.inputs.items()
         if entry.skipped and entry.in_project and query.catalog.serves(file)
@@ -104,23 +131,26 @@ async def status(query: Query, arguments: Arguments) -> Answer:
     running = {session.spec.name for session in query.host.lifecycle.pool.sessions(query.view.root)}
     listed = present + [spec for spec in catalog.servers.values() if spec.name in running and spec not in present]
     cache, untrusted = query.host.cache, sorted(query.catalog.untrusted)
-    return {
+    sources: RootSources = {
         "root": query.view.root,
         "version": VERSION,
         "pid": os.getpid(),
         "sources": {spec.language: len(query.sources(spec)) for spec in present},
-        **(
-            {"strays": {name: count for name, count in incidental.items() if count}} if any(incidental.values()) else {}
-        ),
+    }
+    if any(incidental.values()):
+        sources["strays"] = {name: count for name, count in incidental.items() if count}
+    health: RootHealth = {
         "freshness": "watching" if all(tree.watcher.active for tree in query.workspace.trees.values()) else "walking",
         "cache": {"hits": cache.hits, "misses": cache.misses},
-        **({"skipped": skipped[:20]} if skipped else {}),
-        **({"untrusted": untrusted} if untrusted else {}),
-        "items": [item for spec in listed for item in await _servers(query, spec)],
     }
+    if skipped:
+        health["skipped"] = skipped[:20]
+    if untrusted:
+        health["untrusted"] = untrusted
+    return {**sources, **health, "items": [item for spec in listed for item in await _servers(query, spec)]}
 
 
-async def sync(query: Query, arguments: Arguments) -> Answer:
+async def sync(query: Query, arguments: Common) -> SyncResult:
     """For a change that lspan does not track, such as an edit deep inside an installed library."""
     query.workspace.distrust()
     query.workspace.forget_answers()
@@ -128,13 +158,13 @@ async def sync(query: Query, arguments: Arguments) -> Answer:
     return {"root": view.root, "files": len(view.snapshot.project)}
 
 
-async def workspaces(engine: Engine, call: Call, arguments: Arguments) -> Answer:
+async def workspaces(engine: Engine, call: Call, arguments: Common) -> WorkspacesResult:
     lifecycle = engine.lifecycle
     with contextlib.suppress(TimeoutError):  # then the last sweep's account will do
         async with asyncio.timeout_at(call.soft_deadline):
             await asyncio.shield(lifecycle.sweep(anyway=True))
     await lifecycle.tend()
-    items = []
+    items: list[WorkspaceItem] = []
     for root, workspace in sorted(lifecycle.workspaces.items()):
         sessions = lifecycle.running(root)
         items.append({
@@ -147,7 +177,7 @@ async def workspaces(engine: Engine, call: Call, arguments: Arguments) -> Answer
     return {"budget_mb": lifecycle.budget >> 20, "state_folder": lifecycle.state_budget.account(), "items": items}
 
 
-async def restart(query: Query, arguments: Arguments) -> Answer:
+async def restart(query: Query, arguments: RestartArguments) -> RestartResult:
     """The next question starts the server, and no earlier answer is served in its place."""
     pool = query.host.lifecycle.pool
     wanted = query.catalog.named(arguments["server"]).name if "server" in arguments else None
@@ -160,7 +190,7 @@ async def restart(query: Query, arguments: Arguments) -> Answer:
     return {"stopped": sorted(session.spec.name for session in sessions)}
 
 
-async def release(engine: Engine, call: Call, arguments: Arguments) -> Answer:
+async def release(engine: Engine, call: Call, arguments: ReleaseArguments) -> ReleaseResult:
     lifecycle = engine.lifecycle
     root = real_path(os.path.join(call.root, arguments.get("path", "")))
     if root not in lifecycle.workspaces and not os.path.isdir(root):
@@ -172,7 +202,7 @@ async def release(engine: Engine, call: Call, arguments: Arguments) -> Answer:
     return {"root": root, "stopped": stopped}
 
 
-async def log(engine: Engine, call: Call, arguments: Arguments) -> Answer:
+async def log(engine: Engine, call: Call, arguments: LogArguments) -> LogResult:
     lifecycle, limit = engine.lifecycle, arguments.get("limit", 50)
     lifecycle.writes_log = arguments.get("to_file", lifecycle.writes_log)
     if "server" not in arguments:
@@ -187,5 +217,5 @@ async def log(engine: Engine, call: Call, arguments: Arguments) -> Answer:
     return {"log": "\n".join(line for session in named for line in list(session.server.log_lines)[-limit:])}
 
 
-async def job(engine: Engine, call: Call, arguments: Arguments) -> Answer:
+async def job(engine: Engine, call: Call, arguments: JobArguments) -> JobsResult | Answer:
     return await engine.jobs.tool(call, arguments)

@@ -1,18 +1,18 @@
 """The attached editor, which stands in for the IDE's window."""
 
-from adapter.core.query import Answer, Arguments
+from adapter.model.tools.editor import ActiveFileResult, OpenFileResult
 from lsp_clients.base.errors import Failure
 from mcp_front.profiles.ide import shared
 from mcp_front.profiles.ide.shared import FILE, row
-from mcp_front.profiles.profile import Asking, number
+from mcp_front.profiles.profile import Asking, Given, Shown, number
 
 
-async def get_active_file(asking: Asking, arguments: Arguments) -> Answer:
-    answer, language_of = await asking.ask("active_file"), await shared.languages(asking)
-    cursor = answer.get("cursor", {})
+async def get_active_file(asking: Asking, arguments: Given) -> Shown:
+    answer, language_of = await asking.ask("active_file", ActiveFileResult), await shared.languages(asking)
+    cursor = answer.get("cursor")
     shown = {
-        "line": cursor.get("line"),
-        "column": cursor.get("col"),
+        "line": cursor["line"] if cursor else None,
+        "column": cursor["col"] if cursor else None,
         "selectedText": answer.get("selected"),
         "hasSelection": "selection" in answer,
     }
@@ -20,12 +20,12 @@ async def get_active_file(asking: Asking, arguments: Arguments) -> Answer:
     return {"activeFiles": [{"file": file, **shown, "language": language_of(file)} for file in active]}
 
 
-async def open_file(asking: Asking, arguments: Arguments) -> Answer:
+async def open_file(asking: Asking, arguments: Given) -> Shown:
     if "column" in arguments and "line" not in arguments:
         raise Failure("bad_argument", "column needs line. Add it.")
     file = await asking.file(arguments["file"])
     where = [arguments[name] for name in ("line", "column") if name in arguments]
-    await asking.ask("open_file", target=":".join(map(str, (file, *where))))
+    await asking.ask("open_file", OpenFileResult, target=":".join(map(str, (file, *where))))
     return {"file": file, "opened": True, "message": "Opened file" + (f" at line {where[0]}" if where else "")}
 
 

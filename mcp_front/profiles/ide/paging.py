@@ -4,33 +4,40 @@ import base64
 import json
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of
 from mcp_front.arguments import Argument, validate
 from mcp_front.profiles.ide.shared import row
-from mcp_front.profiles.profile import Asking, Row, number
+from mcp_front.profiles.profile import Asking, Given, Row, Shown, number
 
 LARGEST_PAGE = 500
 
-Collect = Callable[[Asking, Arguments], Awaitable[tuple[list[Item], Answer]]]
-Shape = Callable[[Asking, Arguments, list[Item]], Awaitable[Answer]]
+T = TypeVar("T")
+Collect = Callable[[Asking, Given], Awaitable[tuple[list[T], Shown]]]
+Shape = Callable[[Asking, Given, list[T]], Awaitable[Shown]]
 
 
 def paged(
-    name: str, uses: str, about: str, own: tuple[Argument, ...], size: int, alias: str, collect: Collect, shape: Shape
+    name: str,
+    uses: str,
+    about: str,
+    own: tuple[Argument, ...],
+    size: int,
+    alias: str,
+    collect: Collect[T],
+    shape: Shape[T],
 ) -> Row:
     """A cursor carries its question, so it is enough by itself and holds on any connection."""
-    paging = (
+    paging = [
         Argument("cursor", "The nextCursor of the page before; it stands for all other arguments."),
         number("pageSize", f"Default {size}, at most {LARGEST_PAGE}."),
-        *([number(alias, "The older name of pageSize.")] if alias else []),
-    )
+    ]
+    if alias:
+        paging.append(number(alias, "The older name of pageSize."))
 
-    async def answer(asking: Asking, arguments: Arguments) -> Answer:
+    async def answer(asking: Asking, arguments: Given) -> Shown:
         question = {key: value for key, value in arguments.items() if key not in ("cursor", "pageSize", alias)}
         offset, page_size, earlier, root = 0, size, None, asking.project
         if "cursor" in arguments:
@@ -57,7 +64,7 @@ def _sealed(parts: list[Any]) -> str:
     return base64.urlsafe_b64encode(json.dumps(parts, separators=(",", ":")).encode()).decode().rstrip("=")
 
 
-def _opened(cursor: str, tool: str) -> tuple[Arguments, int, int, str, str | None]:
+def _opened(cursor: str, tool: str) -> tuple[Given, int, int, str, str | None]:
     try:
         parts = json.loads(base64.urlsafe_b64decode(cursor + "=="))
     except (ValueError, RecursionError):

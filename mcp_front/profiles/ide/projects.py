@@ -3,12 +3,18 @@
 import os
 from collections import Counter
 
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments
+from adapter.model.tools.workspace import (
+    LogResult,
+    ReleaseResult,
+    RestartResult,
+    StatusResult,
+    SyncResult,
+    WorkspacesResult,
+)
 from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument
 from mcp_front.profiles.ide.shared import row
-from mcp_front.profiles.profile import MOST, Asking, number
+from mcp_front.profiles.profile import MOST, Asking, Given, Shown, number
 
 _MODES = {"active": "active", "idle": "background", "dormant": "dormant"}
 # By the words of an event: its name, the mode that follows and its trigger.
@@ -21,29 +27,29 @@ _EVENTS = {
 }
 
 
-async def index_status(asking: Asking, arguments: Arguments) -> Answer:
-    status = await asking.ask("status")
+async def index_status(asking: Asking, arguments: Given) -> Shown:
+    status = await asking.ask("status", StatusResult)
     busy = any(item["state"] == "starting" for item in status["items"])
     name = os.path.basename(status["root"])
     return {"isDumbMode": busy, "isSmartMode": not busy, "isIndexing": busy, "projectName": name}
 
 
-async def sync_files(asking: Asking, arguments: Arguments) -> Answer:
+async def sync_files(asking: Asking, arguments: Given) -> Shown:
     """Every question looks at the disk first, and `sync` would only throw good answers away."""
     paths = arguments.get("paths", [])
-    await asking.ask("status")
+    await asking.ask("status", StatusResult)
     message = f"Synced {len(paths)} path(s)" if paths else "Synced the whole project"
     return {"syncedPaths": paths, "syncedAll": not paths, "message": message}
 
 
-async def reload_project(asking: Asking, arguments: Arguments) -> str:
-    await asking.ask("sync")
-    await asking.ask("restart")
+async def reload_project(asking: Asking, arguments: Given) -> str:
+    await asking.ask("sync", SyncResult)
+    await asking.ask("restart", RestartResult)
     return f"The build files of '{os.path.basename(await asking.root())}' are read anew with the next question."
 
 
-async def link_build_system(asking: Asking, arguments: Arguments) -> str:
-    status = await asking.ask("status", root=arguments.get("path", asking.project))
+async def link_build_system(asking: Asking, arguments: Given) -> str:
+    status = await asking.ask("status", StatusResult, root=arguments.get("path", asking.project))
     found = [
         f"{item['language']} in {item['project']} ({item['environment']})"
         for item in status["items"]
@@ -54,14 +60,14 @@ async def link_build_system(asking: Asking, arguments: Arguments) -> str:
     return f"Linked, as lspan finds build files by itself: {'; '.join(found)}."
 
 
-async def restart(asking: Asking, arguments: Arguments) -> str:
-    stopped = (await asking.ask("restart"))["stopped"]
+async def restart(asking: Asking, arguments: Given) -> str:
+    stopped = (await asking.ask("restart", RestartResult))["stopped"]
     return f"Stopped {', '.join(stopped) or 'no server'}. The next question starts them, on this same connection."
 
 
 async def _opened(asking: Asking, path: str, seconds: int) -> str:
     try:
-        root = (await asking.ask("status", root=path, start=True, timeout=seconds))["root"]
+        root = (await asking.ask("status", StatusResult, root=path, start=True, timeout=seconds))["root"]
     except Failure as failure:
         if failure.code not in ("not_ready", "timeout"):
             raise
@@ -69,80 +75,80 @@ async def _opened(asking: Asking, path: str, seconds: int) -> str:
     return f"Project '{os.path.basename(root)}' is open and ready."
 
 
-async def open_project(asking: Asking, arguments: Arguments) -> str:
+async def open_project(asking: Asking, arguments: Given) -> str:
     return await _opened(asking, arguments["path"], arguments["timeoutSeconds"])
 
 
-async def open_workspace(asking: Asking, arguments: Arguments) -> str:
+async def open_workspace(asking: Asking, arguments: Given) -> str:
     if ("path" in arguments) == bool(arguments.get("modules")):
         raise Failure("bad_argument", "Give either path or modules.")
     paths = arguments.get("modules") or [arguments["path"]]
     return "\n".join([await _opened(asking, path, arguments["timeoutSeconds"]) for path in paths])
 
 
-async def close_project(asking: Asking, arguments: Arguments) -> str:
-    root = (await asking.ask("release", path=arguments.get("path")))["root"]
+async def close_project(asking: Asking, arguments: Given) -> str:
+    root = (await asking.ask("release", ReleaseResult, path=arguments.get("path")))["root"]
     return f"Project '{os.path.basename(root)}' is closed. Any question opens it again."
 
 
-async def _projects(asking: Asking) -> list[Item]:
+async def _projects(asking: Asking) -> list[Shown]:
     """This call's project is among them, as the IDE's is."""
-    await asking.aside("status")
+    await asking.aside("status", StatusResult)
     return [
         {"name": os.path.basename(item["root"]), "path": item["root"], "mode": _MODES[item["state"]]}
-        for item in (await asking.ask("workspaces"))["items"]
+        for item in (await asking.ask("workspaces", WorkspacesResult))["items"]
     ]
 
 
-async def project_status(asking: Asking, arguments: Arguments) -> Answer:
+async def project_status(asking: Asking, arguments: Given) -> Shown:
     projects = [{**each, "open": True, "managed": True} for each in await _projects(asking)]
     counts = dict.fromkeys(("total", "open", "managed"), len(projects))
     return {"projects": projects, "summary": {**counts, "open_not_managed": 0, "managed_closed": 0}}
 
 
-async def get_project_modes(asking: Asking, arguments: Arguments) -> Answer:
+async def get_project_modes(asking: Asking, arguments: Given) -> Shown:
     projects = await _projects(asking)
     return {"managed_projects": projects, "total": len(projects)}
 
 
 async def _set_mode(asking: Asking, root: str, mode: str) -> None:
     if mode in ("dormant", "closed"):
-        await asking.ask("release", root=root)
+        await asking.ask("release", ReleaseResult, root=root)
     if mode != "closed":
-        await asking.ask("status", root=root, start=mode != "dormant" or None)
+        await asking.ask("status", StatusResult, root=root, start=mode != "dormant" or None)
 
 
 def _reached(mode: str) -> str:
     return "active, and in the background after a minute without a call" if mode == "background" else mode
 
 
-async def set_project_mode(asking: Asking, arguments: Arguments) -> str:
+async def set_project_mode(asking: Asking, arguments: Given) -> str:
     root = await asking.root()
     await _set_mode(asking, root, arguments["mode"])
     return f"Project '{os.path.basename(root)}' is {_reached(arguments['mode'])}."
 
 
-async def set_all_project_modes(asking: Asking, arguments: Arguments) -> str:
+async def set_all_project_modes(asking: Asking, arguments: Given) -> str:
     projects = await _projects(asking)
     for project in projects:
         await _set_mode(asking, project["path"], arguments["mode"])
     return f"{len(projects)} project(s) are {_reached(arguments['mode'])}."
 
 
-async def enroll_all_projects(asking: Asking, arguments: Arguments) -> str:
+async def enroll_all_projects(asking: Asking, arguments: Given) -> str:
     modes = Counter(project["mode"] for project in await _projects(asking))
     return f"Every open project is managed: {', '.join(f'{count} {mode}' for mode, count in modes.items())}."
 
 
-async def release_all_projects(asking: Asking, arguments: Arguments) -> str:
-    roots = [item["root"] for item in (await asking.ask("workspaces"))["items"]]
+async def release_all_projects(asking: Asking, arguments: Given) -> str:
+    roots = [item["root"] for item in (await asking.ask("workspaces", WorkspacesResult))["items"]]
     for root in roots:
-        await asking.ask("release", path=root)
+        await asking.ask("release", ReleaseResult, path=root)
     return f"Released {len(roots)} project(s). Any question opens one again."
 
 
-async def lifecycle_log(asking: Asking, arguments: Arguments) -> Answer:
-    log, modes, events = await asking.ask("log", limit=MOST), dict[str, str](), []
+async def lifecycle_log(asking: Asking, arguments: Given) -> Shown:
+    log, modes, events = await asking.ask("log", LogResult, limit=MOST), dict[str, str](), []
     for each in log["events"]:
         root = each["root"]
         name, mode, trigger = next(kind for words, kind in _EVENTS.items() if words in each["event"])
@@ -156,8 +162,8 @@ async def lifecycle_log(asking: Asking, arguments: Arguments) -> Answer:
     return {"events": kept[: arguments["limit"]], "log_file": log["file"], "buffered": len(events)}
 
 
-async def set_lifecycle_log_file(asking: Asking, arguments: Arguments) -> str:
-    file = (await asking.ask("log", to_file=arguments["enabled"]))["file"]
+async def set_lifecycle_log_file(asking: Asking, arguments: Given) -> str:
+    file = (await asking.ask("log", LogResult, to_file=arguments["enabled"]))["file"]
     return f"Lifecycle log file {'enabled' if arguments['enabled'] else 'disabled'}: {file}"
 
 

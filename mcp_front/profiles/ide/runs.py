@@ -3,55 +3,59 @@
 import os
 import re
 
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments
+from adapter.model.items import ProblemItem
+from adapter.model.tools.run import ListTestsResult, RunResult, RunTestsResult, TestItem, TestOutcome
+from adapter.syntax.language import language_of
 from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument
 from mcp_front.profiles.ide import shared
 from mcp_front.profiles.ide.shared import SEVERITIES, at, row
 from mcp_front.profiles.ide.work import WAIT, Work, poll
-from mcp_front.profiles.profile import Asking, number
+from mcp_front.profiles.profile import Asking, Given, Shown, number
 from mcp_front.tool import flag
 
-_FRAMEWORKS = {"Python": "pytest", "Go": "go test", "Java": "JUnit"}
 
-
-def build_message(item: Item) -> Item:
+def build_message(item: ProblemItem) -> Shown:
     return {"category": SEVERITIES[item["severity"]], "message": item["message"], **at(item)}
 
 
-def test_result(result: Item) -> Item:
-    said = {name: result[key] for key, name in (("message", "errorMessage"), ("trace", "stackTrace")) if key in result}
-    return {"name": result["id"], "status": result["status"], **said, "output": result.get("output")}
+def test_result(test: TestOutcome) -> Shown:
+    result = {"name": test["id"], "status": test["status"]}
+    if "message" in test:
+        result["errorMessage"] = test["message"]
+    if "trace" in test:
+        result["stackTrace"] = test["trace"]
+    return {**result, "output": test.get("output")}
 
 
-async def build_project(asking: Asking, arguments: Arguments) -> Answer:
-    work = Work(asking, arguments, "build", "buildId")
+async def build_project(asking: Asking, arguments: Given) -> Shown:
+    work = Work(asking, arguments, "build", RunResult, "buildId")
     limit = min(arguments.get("timeoutSeconds", 86_400), 86_400)
-    answer = await work.answer(rebuild=arguments["rebuild"], timeout=limit, wait=work.wait)
-    if "job" in answer:
-        return work.running(answer)
+    answer, _, page, job = await work.answer(rebuild=arguments["rebuild"], timeout=limit, wait=work.wait)
+    if job:
+        return work.running(job)
     raw = arguments["includeRawOutput"] or work.arguments["includeRawOutput"]
-    return {
+    result = {
         "success": answer["success"],
         "aborted": answer.get("timed_out", False),
         "errors": answer["errors"],
         "warnings": answer["warnings"],
         "buildMessages": list(map(build_message, answer["items"][:100])),
-        "truncated": answer["total"] > 100,
-        **({"rawOutput": answer.get("output", "")} if raw else {}),
-        "durationMs": int(work.seconds * 1000),
+        "truncated": page["total"] > 100,
     }
+    if raw:
+        result["rawOutput"] = answer.get("output", "")
+    return {**result, "durationMs": int(work.seconds * 1000)}
 
 
-async def run_tests(asking: Asking, arguments: Arguments) -> Answer:
+async def run_tests(asking: Asking, arguments: Given) -> Shown:
     if ("target" in arguments) == ("runId" in arguments):
         raise Failure("bad_argument", "Give either target or runId.")
-    work = Work(asking, arguments, "run_tests", "runId")
+    work = Work(asking, arguments, "run_tests", RunTestsResult, "runId")
     limit = min(arguments["timeoutSeconds"], 86_400)
-    answer = await work.answer(target=arguments.get("target"), timeout=limit, wait=work.wait)
-    if "job" in answer:
-        return work.running(answer, configName=work.arguments.get("target"))
+    answer, envelope, _, job = await work.answer(target=arguments.get("target"), timeout=limit, wait=work.wait)
+    if job:
+        return work.running(job, configName=work.arguments.get("target"))
     total = answer["passed"] + answer["failed"] + answer["skipped"]
     faults = max(answer["errors"] - answer["failed"], 0)  # of the compiler, or in collecting the tests
     return {
@@ -63,26 +67,28 @@ async def run_tests(asking: Asking, arguments: Arguments) -> Answer:
         "failed": answer["failed"],
         "errors": faults,
         "total": total,
-        "output": answer.get("output") if faults or not answer["complete"] else None,
+        "output": answer.get("output") if faults or not envelope["complete"] else None,
         "tests": list(map(test_result, answer["results"])),
     }
 
 
-async def list_tests(asking: Asking, arguments: Arguments) -> Answer:
-    answer = await asking.collect("list_tests", paths=[arguments["file"]] if "file" in arguments else None)
-    language_of = await shared.languages(asking)
+async def list_tests(asking: Asking, arguments: Given) -> Shown:
+    answer, _, page, _ = await asking.collect(
+        "list_tests", ListTestsResult, paths=[arguments["file"]] if "file" in arguments else None
+    )
+    name_of = await shared.languages(asking)
 
-    def shown(item: Item) -> Item:
+    def shown(item: TestItem) -> Shown:
         *owners, name = re.split("::|#", item["id"].partition("[")[0])
         owner = (
             owners[-1] if owners and owners[-1] != item["file"] else os.path.basename(item["file"]).partition(".")[0]
         )
-        language = language_of(item["file"])
+        framework = language_of(item["file"]).framework_title or name_of(item["file"])
         names = {"className": owner, "methodName": name, "displayName": item["id"]}
-        return {"framework": _FRAMEWORKS.get(language, language), **names, "file": item["file"], "line": item["line"]}
+        return {"framework": framework, **names, "file": item["file"], "line": item["line"]}
 
     tests = list(map(shown, answer.get("items", ())))
-    return {"tests": tests, "count": len(tests), "truncated": "next" in answer}
+    return {"tests": tests, "count": len(tests), "truncated": "next" in page}
 
 
 # fmt: off

@@ -3,23 +3,24 @@
 import os
 from functools import partial
 
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments
+from adapter.model.items import FileItem, Hit
+from adapter.model.tools.read import OutlineItem, ReadResult
+from adapter.model.tools.search import MatchItem, SearchTextResult
 from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument
 from mcp_front.profiles.ide import shared
 from mcp_front.profiles.ide.paging import paged
 from mcp_front.profiles.ide.shared import FILE, FILE_PATTERN, PATHS, SCOPE, at, generated, row
-from mcp_front.profiles.profile import MOST, Asking, choice, number, place, ways
+from mcp_front.profiles.profile import MOST, Asking, Given, Shown, choice, number, place, ways
 from mcp_front.tool import flag
 
 _CONTEXTS = {"code": "CODE", "comments": "COMMENT", "strings": "STRING_LITERAL"}
 _LANGUAGE = Argument("language", "Keep one language.")
 
 
-async def _named(asking: Asking, arguments: Arguments, kind: str | None = None) -> tuple[list[Item], Answer]:
+async def _named(asking: Asking, arguments: Given, kind: str | None = None) -> tuple[list[MatchItem], Shown]:
     query, mode = arguments["query"], arguments.get("matchMode", "substring")
-    found = await asking.items("find_symbol", query=query, kind=kind, scope=shared.scope_of(arguments))
+    found = await asking.items("find_symbol", MatchItem, query=query, kind=kind, scope=shared.scope_of(arguments))
     found, word = shared.wanted(found, arguments), query.rpartition(".")[2]
     if mode == "exact":
         found = [item for item in found if item["name"] == word]
@@ -31,28 +32,28 @@ async def _named(asking: Asking, arguments: Arguments, kind: str | None = None) 
     return list(kept), {"query": query}
 
 
-async def _symbols(asking: Asking, arguments: Arguments, page: list[Item], key: str) -> Answer:
-    async def shown(item: Item) -> Item:
+async def _symbols(asking: Asking, arguments: Given, page: list[MatchItem], key: str) -> Shown:
+    async def shown(item: MatchItem) -> Shown:
         owners = (await asking.declared(item))[-2:-1]
-        names = {"name": item["name"], "qualifiedName": item["symbol"], "kind": await shared.kind_of(asking, item)}
+        names = {"name": item["name"], "qualifiedName": item["symbol"], "kind": shared.declared_kind(item)}
         return {**names, **at(item), "containerName": owners[0]["name"] if owners else None}
 
     return {key: [await shown(item) for item in page]}
 
 
-async def _named_files(asking: Asking, arguments: Arguments) -> tuple[list[Item], Answer]:
-    found = await asking.items("find_file", query=arguments["query"], scope=shared.scope_of(arguments))
+async def _named_files(asking: Asking, arguments: Given) -> tuple[list[FileItem], Shown]:
+    found = await asking.items("find_file", FileItem, query=arguments["query"], scope=shared.scope_of(arguments))
     return found, {"query": arguments["query"]}
 
 
-async def _files(asking: Asking, arguments: Arguments, page: list[Item]) -> Answer:
+async def _files(asking: Asking, arguments: Given, page: list[FileItem]) -> Shown:
     paths = [item["file"] for item in page]
     return {
         "files": [{"name": os.path.basename(each), "path": each, "directory": os.path.dirname(each)} for each in paths]
     }
 
 
-def _search(arguments: Arguments) -> Arguments:
+def _search(arguments: Given) -> Given:
     return {
         "query": arguments["query"],
         "regex": arguments["regex"],
@@ -61,18 +62,23 @@ def _search(arguments: Arguments) -> Arguments:
     }
 
 
-async def _hits(asking: Asking, arguments: Arguments) -> tuple[list[Item], Answer]:
+async def _hits(asking: Asking, arguments: Given) -> tuple[list[Hit], Shown]:
     within = arguments["context"] if arguments["context"] in _CONTEXTS else None
-    found = await asking.items("search_text", **_search(arguments), within=within, paths=shared.narrowed(arguments))
+    found = await asking.items(
+        "search_text", Hit, **_search(arguments), within=within, paths=shared.narrowed(arguments)
+    )
     return [item for item in found if shared.fits(item["file"], arguments)], {"query": arguments["query"]}
 
 
-async def _matches(asking: Asking, arguments: Arguments, page: list[Item]) -> Answer:
+async def _matches(asking: Asking, arguments: Given, page: list[Hit]) -> Shown:
     usual, contexts = _CONTEXTS.get(arguments["context"], "CODE"), {}
-    for within in ("comments", "strings") if page and arguments["context"] == "all" else ():
+    if page and arguments["context"] == "all":
         paths = sorted({item["file"] for item in page})
-        found = await asking.aside("search_text", **_search(arguments), within=within, paths=paths, limit=MOST)
-        contexts.update(dict.fromkeys(map(place, found["items"]), _CONTEXTS[within]))
+        for within in ("comments", "strings"):
+            found = await asking.aside(
+                "search_text", SearchTextResult, **_search(arguments), within=within, paths=paths, limit=MOST
+            )
+            contexts.update(dict.fromkeys(map(place, found["items"]), _CONTEXTS[within]))
     return {
         "matches": [
             {**at(each), "context": each["text"], "contextType": contexts.get(place(each), usual)} for each in page
@@ -80,11 +86,11 @@ async def _matches(asking: Asking, arguments: Arguments, page: list[Item]) -> An
     }
 
 
-async def read_file(asking: Asking, arguments: Arguments) -> Answer:
+async def read_file(asking: Asking, arguments: Given) -> Shown:
     if "file" in arguments:
         file = await asking.file(arguments["file"])
     elif "qualifiedName" in arguments:
-        file = (await asking.ask("read", target=arguments["qualifiedName"], limit=1))["items"][0]["file"]
+        file = (await asking.ask("read", ReadResult, target=arguments["qualifiedName"], limit=1))["items"][0]["file"]
     else:
         raise Failure("bad_argument", "Give file or qualifiedName.")
     lines = await asking.text(file)
@@ -102,38 +108,38 @@ async def read_file(asking: Asking, arguments: Arguments) -> Answer:
     }
 
 
-async def file_structure(asking: Asking, arguments: Arguments) -> Answer:
-    items, lines = await asking.items("outline", path=arguments["file"]), list[str]()
+async def file_structure(asking: Asking, arguments: Given) -> Shown:
+    items, lines = await asking.items("outline", OutlineItem, path=arguments["file"]), list[str]()
     for *above, item in ways(items):
         first, last = item["start_line"], item["end_line"]
         extent = f"lines {first}-{last}" if last > first else f"line {first}"
-        lines += [""] * bool(lines and not above) + [
-            f"{'  ' * len(above)}{item['signature'] or item['name']} ({extent})"
-        ]
+        if lines and not above:
+            lines.append("")
+        lines.append(f"{'  ' * len(above)}{item['signature'] or item['name']} ({extent})")
     file = items[0]["file"] if items else arguments["file"]
     return {"file": file, "language": (await shared.languages(asking))(file), "structure": "\n".join(lines)}
 
 
-def _query(about: str, verbatim: bool = False) -> Argument:
+def _query(about: str, *, verbatim: bool = False) -> Argument:
     return Argument("query", f"{about} Required without cursor.", required=True, verbatim=verbatim)
 
 
 # fmt: off
 ROWS = (
     paged("find_class", "find_symbol", "Find classes and other types by name.",
-        (_query("Part of a name, camel humps (USvc) or a wildcard."), SCOPE, _LANGUAGE, generated(False),
+        (_query("Part of a name, camel humps (USvc) or a wildcard."), SCOPE, _LANGUAGE, generated(default=False),
          choice("matchMode", "How the name matches.", "substring", "prefix", "exact")),
         25, "limit", partial(_named, kind="type"), partial(_symbols, key="classes")),
     paged("find_symbol", "find_symbol", "Find types, functions and fields by name.",
-        (_query("Part of a name, or camel humps; Cart.tot narrows by owner."), SCOPE, _LANGUAGE, generated(False)),
-        25, "limit", _named, partial(_symbols, key="symbols")),
+        (_query("Part of a name, or camel humps; Cart.tot narrows by owner."), SCOPE, _LANGUAGE,
+         generated(default=False)), 25, "limit", _named, partial(_symbols, key="symbols")),
     paged("find_file", "find_file", "Find files by name.",
-        (_query("Part of a name, or a glob."), SCOPE, generated(False)), 25, "limit", _named_files, _files),
+        (_query("Part of a name, or a glob."), SCOPE, generated(default=False)), 25, "limit", _named_files, _files),
     paged("search_text", "search_text", "Find text in any file.",
         (_query("The text.", verbatim=True), flag("regex", "The query is a regex."),
          choice("context", "The part of source files to search.", "all", *_CONTEXTS),
-         flag("caseSensitive", "Default true.", True), flag("wholeWord", "Match whole words."), FILE_PATTERN, PATHS),
-        100, "limit", _hits, _matches),
+         flag("caseSensitive", "Default true.", default=True), flag("wholeWord", "Match whole words."),
+         FILE_PATTERN, PATHS), 100, "limit", _hits, _matches),
     row("read_file", "read", "A file's text, also of a library, by its path or by a class in it.",
         (Argument("file", "A path from the root, or a library's as a result gave it."),
          Argument("qualifiedName", "Instead of file: java.util.ArrayList."),

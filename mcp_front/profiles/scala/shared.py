@@ -3,46 +3,53 @@
 import functools
 import re
 from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments
 from adapter.model.gaps import Gap
+from adapter.model.items import FileItem, Location, SymbolItem
+from adapter.model.tools.implicits import GivenItem
 from lsp_clients.base.errors import Failure
-from mcp_front.profiles.profile import Asking
+from mcp_front.profiles.profile import Asking, Given, Shown
 
-Answering = Callable[[Asking, Arguments], Awaitable[Answer]]
+Answering = Callable[[Asking, Given], Awaitable[Shown]]
 
 
-def symbol_of(item: Item) -> str:
+Filed = TypeVar("Filed", bound=FileItem)
+
+
+def symbol_of(item: SymbolItem | GivenItem) -> str:
     """Another language's symbols keep lspan's names, which are targets as well."""
-    return str(item.get("semanticdb") or item["symbol"])
+    return item.get("semanticdb") or item["symbol"]
 
 
-def kind_of(item: Item) -> str:
+def kind_of(item: SymbolItem) -> str:
     """To SemanticDB, a val is a method too."""
-    kind = str(item.get("scala_kind") or item["kind"]).removeprefix("case ")
+    kind = (item.get("scala_kind") or item["kind"]).removeprefix("case ")
     return (
         "METHOD" if kind in ("def", "val", "var") and item["kind"] != "constructor" else kind.upper().replace(" ", "_")
     )
 
 
-def reference(item: Item) -> Item:
+def reference(item: SymbolItem) -> Shown:
     return {"symbol": symbol_of(item), "name": item["name"], "kind": kind_of(item)}
 
 
-def lean(**fields: object) -> Answer:
+def lean(**fields: object) -> Shown:
     """Without what is empty."""
     return {key: value for key, value in fields.items() if value not in (None, "", [])}
 
 
-def kept(items: list[Item], arguments: Arguments) -> list[Item]:
+def is_kept(file: str, arguments: Given) -> bool:
     """In pathFilter, `*` stands for any characters, and a part of the path is enough."""
     parts = arguments.get("pathFilter", "").split("*")
-    pattern = re.compile("".join(f"(?>.*?{re.escape(part)})" for part in parts), re.DOTALL)
-    return [item for item in items if pattern.match(item.get("file", ""))]
+    return bool(re.match("".join(f"(?>.*?{re.escape(part)})" for part in parts), file, re.DOTALL))
 
 
-def included(arguments: Arguments, **sections: object) -> Answer:
+def kept(items: list[Filed], arguments: Given) -> list[Filed]:
+    return [item for item in items if is_kept(item["file"], arguments)]
+
+
+def included(arguments: Given, **sections: object) -> Shown:
     for name in set(arguments.get("include", ())) - sections.keys():
         raise Failure("bad_argument", f"include has no section {name!r}. Name some of the candidates.", list(sections))
     return lean(**{name: each for name, each in sections.items() if name in arguments.get("include", sections)})
@@ -53,7 +60,7 @@ def or_not_found(key: str | None) -> Callable[[Answering], Answering]:
 
     def decorate(answering: Answering) -> Answering:
         @functools.wraps(answering)
-        async def answer(asking: Asking, arguments: Arguments) -> Answer:
+        async def answer(asking: Asking, arguments: Given) -> Shown:
             try:
                 return await answering(asking, arguments)
             except Failure as failure:
@@ -67,13 +74,13 @@ def or_not_found(key: str | None) -> Callable[[Answering], Answering]:
     return decorate
 
 
-async def character_of(asking: Asking, item: Item, key: str = "col") -> int:
-    before = (await asking.text(item["file"]))[item["line"] - 1][: item[key] - 1]
+async def character_of(asking: Asking, item: Location, col: int) -> int:
+    before = (await asking.text(item["file"]))[item["line"] - 1][: col - 1]
     return len(before.encode("utf-16-le", "surrogatepass")) // 2
 
 
-async def location(asking: Asking, item: Item) -> str:
-    return f"{item['file']}:{item['line'] - 1}:{await character_of(asking, item)}"
+async def location(asking: Asking, item: Location) -> str:
+    return f"{item['file']}:{item['line'] - 1}:{await character_of(asking, item, item['col'])}"
 
 
 async def position(asking: Asking, uri: str, line: int, character: int) -> str:
@@ -87,7 +94,7 @@ async def position(asking: Asking, uri: str, line: int, character: int) -> str:
     return f"{line + 1}:{len(before) + 1}"
 
 
-async def refuse_other_text(asking: Asking, arguments: Arguments) -> None:
+async def refuse_other_text(asking: Asking, arguments: Given) -> None:
     """`source` is for text that no compiler has seen, and lspan has no compiler of its own."""
     if "source" in arguments and "uri" in arguments:
         given = re.split(r"\r\n?|\n", arguments["source"].removeprefix("\ufeff").rstrip())
@@ -95,6 +102,6 @@ async def refuse_other_text(asking: Asking, arguments: Arguments) -> None:
             raise Failure("unsupported", f"source differs from {arguments['uri']}. Save it, compile, and ask again.")
 
 
-def refuse_metrics(asking: Asking, arguments: Arguments) -> None:
+def refuse_metrics(asking: Asking, arguments: Given) -> None:
     if arguments["metrics"]:
         asking.gaps.add(Gap("unrecorded", "metrics", "lspan computes no layers or centrality"))

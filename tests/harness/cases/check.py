@@ -8,6 +8,7 @@ import shlex
 import pytest
 import toon_format
 
+from adapter.model.answers import Answer
 from lspan.daemon.query_command import _parse
 from tests.harness.cases import parse, show
 from tests.harness.cases.marks import Marks
@@ -159,7 +160,7 @@ class Player:
         changes = show.changes(self._tree, state(self.stage.root))
         assert changes, "the edit is said to be applied, and no file has changed"
         rest = {key: value for key, value in answer.items() if key not in ("diff", "applied")}
-        output = f"{changes}\n{self._marks.name_positions(self._shown(rest, filters))}"
+        output = f"{changes}\n{self._marks.name_positions(self._shown(Answer(rest, answer.result_type), filters))}"
         if "keep" in filters:
             self._accept_changes()
             return output

@@ -7,7 +7,12 @@ import re
 import sys
 import tempfile
 from pathlib import PurePath
+from typing import TypedDict, get_type_hints
 
+from adapter.model.answers import Answer
+from adapter.model.declared import extends, item_type
+from adapter.model.items import Extent, Location
+from adapter.model.tools.navigate import InfoItem
 from toon.views import printable, render
 
 _OF_A_LIBRARY_VERSION = ("text", "signature", "body", "doc", "start_line", "end_line", "before", "after", "types")
@@ -34,12 +39,21 @@ def _gaps(answer):
     return rows
 
 
+def _type_shown(answer, shown):
+    """Without its source, its lines and its documentation, a library's item is a plain place."""
+    listed = item_type(answer.result_type)
+    has_source = listed and (extends(listed, Extent) or extends(listed, InfoItem))
+    if has_source and any(item["line"] == "_" for item in shown["items"]):
+        return TypedDict("Steady", {**get_type_hints(answer.result_type), "items": list[Location]})
+    return answer.result_type
+
+
 def whole(answer, folder):
     """The command line's text, and what that leaves out."""
     shown = {key: value for key, value in _steady(answer, folder).items() if key not in ("gaps", "undo", "undone")}
     for key in shown.keys() & {"plan", "next"}:
         shown[key] = f"<{key}>"
-    rows = [render(shown, "text")]
+    rows = [render(Answer(shown, _type_shown(answer, shown)), "text")]
     if "warning" in answer:
         rows.append(f"warning: {answer['warning']}")
     return "\n".join(rows + _gaps(answer))

@@ -1,8 +1,9 @@
 """Signatures and inferred code, as the compiler has them."""
 
 import re
+from typing import Literal
 
-from adapter.core.paging import Item, excerpt, in_order
+from adapter.core.paging import in_order
 from adapter.core.query import Query
 from adapter.core.semantics import Callees
 from adapter.languages.scala import identifiers
@@ -12,31 +13,32 @@ from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.document import Document, Mark, ids_in
 from adapter.languages.scala.semanticdb.project import Compiled
 from adapter.languages.scala.semanticdb.render import Renderer, is_method, result_of
-from adapter.semantics.declarations import symbol_item
+from adapter.model.items import location_of
+from adapter.model.tools.navigate import CallItem, InfoItem, SignatureFacts
+from adapter.model.tools.read import InferredType
+from adapter.semantics.declarations import excerpt_at, symbol_item
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.positions import Place
 
 _DOC = re.compile(r"/\*\*((?:(?!\*/).)*)\*/\s*\Z", re.DOTALL)
 
 
-def facts_at(query: Query, compiled: Compiled, place: Place, detailed: bool) -> Item:
+def facts_at(query: Query, compiled: Compiled, place: Place, *, detailed: bool) -> SignatureFacts | None:
     """Of the symbol that is declared or used at a place; nothing where the index has none."""
     for symbol in symbols_at(query, compiled, place):
         for home in compiled.homes_of(symbol, compiled.documents[place.file])[:1]:
             info, show = home.infos[symbol], Renderer(compiled, home)
-            facts = {"signature": show.signature(info), "type": show.type_of(info)}
+            facts: SignatureFacts = {"signature": show.signature(info), "type": show.type_of(info)}
             if detailed and is_method(info):
                 method = info.signature.method
-                lists = {
-                    "type_parameters": show.type_parameters(method),
-                    "parameter_lists": show.parameter_lists(method),
-                }
-                facts |= {**lists, "return_type": facts["type"]}  # type: ignore[dict-item]
+                facts["type_parameters"] = show.type_parameters(method)
+                facts["parameter_lists"] = show.parameter_lists(method)
+                facts["return_type"] = facts["type"]
             return facts
-    return {}
+    return None
 
 
-def library_item(query: Query, compiled: Compiled, place: Place) -> Item | None:
+def library_item(query: Query, compiled: Compiled, place: Place) -> InfoItem | None:
     """All that the index has of a library's symbol is its name."""
     symbol = None if compiled.unfresh else foreign_symbol(query, compiled, place)
     if not symbol:
@@ -46,14 +48,15 @@ def library_item(query: Query, compiled: Compiled, place: Place) -> Item | None:
         names.dotted(symbol),
         "it is a library's, and SemanticDB holds neither its signature nor its source",
     )
-    return {
-        **place._asdict(),
+    item: InfoItem = {
+        **location_of(place),
         "name": names.name(symbol),
         "kind": "library",
         "symbol": symbol,
         "signature": "",
         "doc": "",
     }
+    return item
 
 
 def doc_at(query: Query, place: Place) -> str:
@@ -69,12 +72,13 @@ def _is_annotated(query: Query, document: Document, mark: Mark) -> bool:
     return parent is not None and bool(parent.field("return_type") or parent.field("type"))
 
 
-def inferred(query: Query, compiled: Compiled, file: str, first: int, last: int) -> list[Item]:
+def inferred(query: Query, compiled: Compiled, file: str, first: int, last: int) -> list[InferredType]:
     """The types that are not written out, and each call as the compiler completed it."""
     document = compiled.documents.get(file)
     if not document:
         return []
-    show, found = Renderer(compiled, document), {}
+    show = Renderer(compiled, document)
+    found: dict[tuple[int, str], tuple[str, str, Literal["type", "inserted"]]] = {}
     start, end = document.text.offset(first, 1), document.text.offset(last + 1, 1)
     for mark in document.within(start, end):
         info = document.infos.get(mark.symbol) if mark.defines else None
@@ -87,15 +91,11 @@ def inferred(query: Query, compiled: Compiled, file: str, first: int, last: int)
             word = re.compile(r"[\w$]*").match(document.text.content, at)
             found[at, added] = (word[0] if word else "", added, "inserted")
     unrecorded.note_hidden_calls(query, compiled, document, start, end, all_of=True)
-    return [
-        {
-            **dict(zip(("line", "col"), document.text.position(at), strict=True)),
-            "name": name,
-            "type": text,
-            "kind": kind,
-        }
-        for (at, _), (name, text, kind) in sorted(found.items())
-    ]
+    hints: list[InferredType] = []
+    for (at, _), (name, text, kind) in sorted(found.items()):
+        line, col = document.text.position(at)
+        hints.append({"line": line, "col": col, "name": name, "type": text, "kind": kind})
+    return hints
 
 
 def calls_within(query: Query, compiled: Compiled, file: str, start: int, end: int) -> list[tuple[Place, str]]:
@@ -123,15 +123,15 @@ def _is_called(compiled: Compiled, symbol: str, kind: str | None) -> bool:
 
 
 def callees(query: Query, compiled: Compiled, target: Declaration) -> Callees:
-    found: dict[Declaration, Item] = {}
-    foreign, text = set(), query.view.text(target.file)
+    found: dict[Declaration, CallItem] = {}
+    foreign = set()
     for place, symbol in calls_within(query, compiled, target.file, target.symbol.start, target.symbol.end):
         written = [mark.symbol for _, mark in compiled.places(symbol, compiled.documents[target.file])]
         if not written:
             foreign.add(symbol)
         for each in declarations_of(query, compiled, written):
             sites = found.setdefault(each, {**symbol_item(query, each), "calls": []})["calls"]
-            site = {**place._asdict(), "text": excerpt(text.line(place.line), place.col)}
+            site = excerpt_at(query, place)
             if site not in sites:
                 sites.append(site)
     why = "SemanticDB holds only their names; read with types shows the calls"

@@ -1,12 +1,14 @@
 """The `Semantics` of the compiler's index."""
 
 from adapter.core.query import Query
-from adapter.core.semantics import Callees, Item, Semantics
+from adapter.core.semantics import Callees, Semantics
 from adapter.core.uses import Subject, Use, Uses
 from adapter.languages.scala.index import describe, hierarchy, symbols
 from adapter.languages.scala.index.uses import recorded_uses
 from adapter.languages.scala.semanticdb import names
 from adapter.languages.scala.semanticdb.project import Compiled
+from adapter.model.tools.navigate import DefinitionItem, InfoItem, SignatureFacts, declared_by
+from adapter.model.tools.read import InferredType
 from adapter.semantics import types
 from adapter.semantics.server.requests import ask, places_of
 from adapter.semantics.subject import note_implicit_use
@@ -91,14 +93,16 @@ class IndexSemantics(Semantics):
     async def hides(self, lower: Declaration, upper: Declaration) -> bool:
         return upper in await self.overridden(lower, note_gaps=False)
 
-    async def described(self, item: Item, place: Place, home: Place, *, detailed: bool) -> Item:
-        facts = describe.facts_at(self.query, self.compiled, place, detailed)
-        return {"signature": item.pop("text"), **item, **facts, "doc": describe.doc_at(self.query, home)}
+    async def described(self, item: DefinitionItem, place: Place, home: Place, *, detailed: bool) -> InfoItem:
+        facts = describe.facts_at(self.query, self.compiled, place, detailed=detailed) or SignatureFacts(
+            signature=item["text"]
+        )
+        return {"signature": item["text"], **declared_by(item), **facts, "doc": describe.doc_at(self.query, home)}
 
-    async def described_foreign(self, place: Place) -> Item | None:
+    async def described_foreign(self, place: Place) -> InfoItem | None:
         if not await self.foreign_symbol(place):
             return None
         return describe.library_item(self.query, self.compiled, place)
 
-    async def inferred_types(self, file: str, first: int, last: int) -> list[Item]:
+    async def inferred_types(self, file: str, first: int, last: int) -> list[InferredType]:
         return describe.inferred(self.query, self.compiled, file, first, last)

@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
 
 from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.document import Document
 from adapter.languages.scala.semanticdb.project import Compiled
 from adapter.languages.scala.semanticdb.schema import Message
+from adapter.model.tools.navigate import ParameterList
 
 _KEYWORDS = {
     schema.CLASS: "class", schema.TRAIT: "trait", schema.INTERFACE: "trait", schema.OBJECT: "object",
@@ -93,7 +93,7 @@ class Renderer:
     def _type_parameters(self, signature: Message) -> str:
         return _listed("[]", self.type_parameters(signature))
 
-    def parameter_lists(self, method: Message) -> list[dict[str, Any]]:
+    def parameter_lists(self, method: Message) -> list[ParameterList]:
         lists = list(map(self.scope, method.parameter_lists))
         return [
             {

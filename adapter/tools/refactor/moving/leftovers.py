@@ -4,13 +4,14 @@ import os
 import re
 from typing import NamedTuple
 
-from adapter.core.paging import Item, excerpt
-from adapter.core.query import Arguments
+from adapter.core.paging import excerpt
 from adapter.edits.draft import Draft
 from adapter.edits.mover import Mover
 from adapter.edits.refusals import LISTED_PLACES
 from adapter.files.roles import role_of
+from adapter.model.items import Excerpt
 from adapter.model.symbols import Extents
+from adapter.model.tools.refactor import RenameArguments
 from adapter.semantics.declarations import files_spelling
 from adapter.semantics.ledger.regions import Regions
 from adapter.semantics.ledger.shapes import Shape
@@ -23,7 +24,7 @@ _SPACE = re.compile(r"\s")
 
 
 class Leftover(NamedTuple):
-    item: Item  # its place after the edit
+    item: Excerpt  # its place after the edit
     file: str
     last: tuple[int, int]  # the extent of the last part of the name
     likely: bool
@@ -37,17 +38,17 @@ def leftovers_of(draft: Draft, movers: list[Mover], old_paths: list[str]) -> lis
     languages, found = {mover.language for mover in movers}, list[Leftover]()
     for name, pattern in sorted(names.items()):
         files = files_spelling(draft.query, name, draft.query.snapshot.project, note_gaps=False)
-        own = [each for file in files for each in _in_file(draft, file, pattern, name in old_paths)]
+        own = [each for file in files for each in _in_file(draft, file, pattern, is_path=name in old_paths)]
         # Code that is left alone shows that the name has another meaning.
         is_ambiguous = any(each.in_code and language_of(each.file).name in languages for each in own)
         found += [each._replace(likely=each.likely and not is_ambiguous) for each in own]
     for file, text in sorted({each for mover in movers for each in mover.old_texts}):
-        found += [each._replace(likely=False) for each in _in_file(draft, file, whole_word(text), False)]
+        found += [each._replace(likely=False) for each in _in_file(draft, file, whole_word(text), is_path=False)]
     by_place = {_place(each): each for each in reversed(found)}
     return sorted(by_place.values(), key=lambda each: (each.item["file"], each.item["line"], each.item["col"]))
 
 
-def _in_file(draft: Draft, file: str, pattern: re.Pattern[str], is_path: bool) -> list[Leftover]:
+def _in_file(draft: Draft, file: str, pattern: re.Pattern[str], *, is_path: bool) -> list[Leftover]:
     text, found = draft.settle(file), []
     regions, grammar = Regions(text.content), grammar_of(file)
     inert = Extents(parser.apply(grammar.stretches, grammar.parse(text)) if grammar.comments else [])
@@ -66,7 +67,12 @@ def _in_file(draft: Draft, file: str, pattern: re.Pattern[str], is_path: bool) -
             likely = not around  # the code of another language
         last = os.path.basename(match[0]) if is_path else re.split(r"[./]", match[0])[-1]
         extent = (end - len(last), end - len(last) + len(stem(last)))
-        item = {"file": draft.moves.get(file, file), "line": line, "col": col, "text": excerpt(text.line(line), col)}
+        item: Excerpt = {
+            "file": draft.moves.get(file, file),
+            "line": line,
+            "col": col,
+            "text": excerpt(text.line(line), col),
+        }
         found.append(Leftover(item, file, extent, likely, in_code=not around))
     return found
 
@@ -79,7 +85,7 @@ def _is_named(leftover: Leftover, places: list[str]) -> bool:
     return any(f"{_place(leftover)}:".startswith((f"{each}:", f"{each}/")) for each in places)
 
 
-def settle_renamed(draft: Draft, left: list[Leftover], new_name: str, arguments: Arguments) -> list[Leftover]:
+def settle_renamed(draft: Draft, left: list[Leftover], new_name: str, arguments: RenameArguments) -> list[Leftover]:
     """For the rename of a module, a package or a file, with its `also` and `keep`. Gives what is still left."""
     also, keep = arguments.get("also", []), arguments.get("keep", [])
     for place in {*also, *keep} - {"likely", "rest"}:

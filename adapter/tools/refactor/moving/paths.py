@@ -3,12 +3,14 @@
 import os
 
 from adapter.core.paths import relative_name
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
 from adapter.edits.leftover_items import leftover_fields
 from adapter.edits.mover import Mover, Pairs, relocated
 from adapter.edits.refusals import refuse_gaps, refuse_link
+from adapter.model.arguments import Forceable
+from adapter.model.tools.refactor import RenameArguments, RenameResult
 from adapter.semantics.ledger.items import note_absent
 from adapter.semantics.targets import names
 from adapter.syntax.grammar import stem
@@ -24,7 +26,7 @@ from lsp_clients.base.files import inside
 LISTED_LEFT_BEHIND = 10
 
 
-def mover_of(draft: Draft, file: str, force: bool = False) -> Mover:
+def mover_of(draft: Draft, file: str, *, force: bool = False) -> Mover:
     return part_of(file, Mover)(draft, force)
 
 
@@ -54,7 +56,9 @@ async def paths_named(query: Query, target: str) -> list[str]:
     return sorted({path for mover in movers for path in mover(Draft(query)).named(target)})
 
 
-async def move_paths(query: Query, pairs: Pairs, arguments: Arguments) -> Answer:
+async def move_paths(
+    query: Query, pairs: Pairs, arguments: Forceable, renaming: RenameArguments | None = None
+) -> RenameResult:
     draft = Draft(query)
     for old, new in pairs.items():
         if inside(new, old):
@@ -64,13 +68,15 @@ async def move_paths(query: Query, pairs: Pairs, arguments: Arguments) -> Answer
         for file in draft.files_at(old):
             draft.move(file, relocated(file, pairs))
     by_language = {grammar_of(file): file for file in draft.moves if query.catalog.serves(file)}
-    movers = [mover_of(draft, file, arguments["force"]) for file in by_language.values()]
+    movers = [mover_of(draft, file, force=arguments["force"]) for file in by_language.values()]
     for mover in movers:
         await mover.follow(pairs)
     title = ", ".join(f"{old} to {new}" for old, new in pairs.items())
-    answer = await finish(draft, f"move {title}", movers, [old for old in pairs if "/" in old or "." in old], arguments)
-    behind = sorted(name for old in pairs for name in _untracked_in(query, old))
-    return {**answer, **({"left_behind": behind[:LISTED_LEFT_BEHIND]} if behind else {})}
+    old_paths = [old for old in pairs if "/" in old or "." in old]
+    result = await finish(draft, f"move {title}", movers, old_paths, arguments, renaming)
+    if behind := sorted(name for old in pairs for name in _untracked_in(query, old)):
+        result["left_behind"] = behind[:LISTED_LEFT_BEHIND]
+    return result
 
 
 def _untracked_in(query: Query, folder: str) -> list[str]:
@@ -84,14 +90,22 @@ def _untracked_in(query: Query, folder: str) -> list[str]:
     return [name for name in found if not query.snapshot.in_project(name)]
 
 
-async def finish(draft: Draft, title: str, movers: list[Mover], old_paths: list[str], arguments: Arguments) -> Answer:
+async def finish(
+    draft: Draft,
+    title: str,
+    movers: list[Mover],
+    old_paths: list[str],
+    arguments: Forceable,
+    renaming: RenameArguments | None = None,
+) -> RenameResult:
+    """`renaming` are the arguments of the rename that this move is."""
     query, force = draft.query, arguments["force"]
     await note_absent(query)
     if not force:
         refuse_gaps(query, "what moves")
     left = leftovers_of(draft, movers, old_paths)
-    if "new_name" in arguments:
-        left = settle_renamed(draft, left, stem(os.path.basename(arguments["new_name"])), arguments)
+    if renaming:
+        left = settle_renamed(draft, left, stem(os.path.basename(renaming["new_name"])), renaming)
     if not force:
         note_likely(draft, left)
     words = sorted({word for mover in movers for word in mover.words})

@@ -3,8 +3,7 @@
 import os
 import re
 
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.core.uses import Subject
 from adapter.edits import bindings
 from adapter.edits.apply import carry_out
@@ -14,6 +13,7 @@ from adapter.edits.mover import joined
 from adapter.edits.plan import Replacement
 from adapter.edits.refusals import refuse_gaps, refuse_library_member
 from adapter.model.kinds import Odds
+from adapter.model.tools.refactor import RenameArguments, RenameResult, ReplacementItem, Replacements
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.ledger.items import note_absent
@@ -98,7 +98,7 @@ async def _refuse_name_of_others(query: Query, subject: Subject, ledger: Ledger)
         raise Failure("refused", message, [str(reason.place)])
 
 
-async def _rename_paths(query: Query, paths: list[str], arguments: Arguments) -> Answer:
+async def _rename_paths(query: Query, paths: list[str], arguments: RenameArguments) -> RenameResult:
     """A module, a package or any file keeps its place, and a file its extension."""
     pairs = {}
     for old in paths:
@@ -108,10 +108,10 @@ async def _rename_paths(query: Query, paths: list[str], arguments: Arguments) ->
         if "/" in name or name in ("", ".", "..") or (source and not grammar_of(source).is_name(name)):
             raise Failure("bad_argument", f"{name!r} is not a valid name for {old}. Choose another, or use move.")
         pairs[old] = joined(os.path.dirname(old), name + ending)
-    return await move_paths(query, pairs, arguments)
+    return await move_paths(query, pairs, arguments, renaming=arguments)
 
 
-async def rename(query: Query, arguments: Arguments) -> Answer:
+async def rename(query: Query, arguments: RenameArguments) -> RenameResult:
     new_name, force = arguments["new_name"], arguments["force"]
     paths = await paths_named(query, arguments["target"])
     namesake = mover_of(Draft(query), paths[0]).namesake(paths[0]) if paths else None
@@ -161,12 +161,13 @@ async def rename(query: Query, arguments: Arguments) -> Answer:
     if not plan.changes:
         raise Failure("refused", "The server found nothing to rename here. Check the target with definition.")
     notes = await rest.fields()
+    listed: Replacements = {}
     if arguments["preview"] and arguments.get("detailed"):
-        notes["edit_items"] = [_edit_item(query, file, each) for file in sorted(edits) for each in sorted(edits[file])]
+        listed["edit_items"] = [_edit_item(query, file, each) for file in sorted(edits) for each in sorted(edits[file])]
     done = await carry_out(query, plan, arguments)
-    return {**done, "edits": sum(map(len, edits.values())), **notes}
+    return {**done, "edits": sum(map(len, edits.values())), **notes, **listed}
 
 
-def _edit_item(query: Query, file: str, edit: Replacement) -> Item:
+def _edit_item(query: Query, file: str, edit: Replacement) -> ReplacementItem:
     line, col = query.view.text(file).position(edit.start)
     return {"file": file, "line": line, "col": col, "end_col": col + edit.end - edit.start, "text": edit.text}

@@ -1,6 +1,6 @@
 """Finds the functions and their uses, and refuses what cannot be followed."""
 
-from adapter.core.query import Answer, Arguments, Query
+from adapter.core.query import Query
 from adapter.core.uses import Subject
 from adapter.edits import bindings
 from adapter.edits.apply import carry_out
@@ -11,6 +11,7 @@ from adapter.edits.leftover_items import leftover, leftover_fields
 from adapter.edits.nested import flattened
 from adapter.edits.refusals import own_declaration, refusal_at, refuse_gaps, refuse_library_member
 from adapter.model.kinds import Odds
+from adapter.model.tools.refactor import ChangeSignatureArguments, ChangeSignatureResult, Remainder
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.ledger.items import note_absent, possible_fields, possible_items
 from adapter.semantics.lookup import place_of
@@ -36,7 +37,7 @@ async def _target(query: Query, target: str) -> Declaration:
     return declaration
 
 
-async def change_signature(query: Query, arguments: Arguments) -> Answer:
+async def change_signature(query: Query, arguments: ChangeSignatureArguments) -> ChangeSignatureResult:
     declaration, force = await _target(query, arguments["target"]), arguments["force"]
     target, symbol = function_of(query, declaration), declaration.symbol
     dialect, receiver = dialect_of(declaration.file), "".join(each.name for each in target.receiver)
@@ -71,7 +72,7 @@ async def change_signature(query: Query, arguments: Arguments) -> Answer:
         refuse_broken(draft)
     docs = (use[:2] for use in uses.found.values() if use.kind == "doc" and query.snapshot.in_project(use.file))
     left = [leftover(query, *key) for key in sorted({*edit.left, *docs})]
-    notes = {
+    notes: Remainder = {
         **possible_fields(await possible_items(query, possible), arguments),
         **leftover_fields(left, arguments),
     }

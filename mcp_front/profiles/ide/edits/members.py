@@ -2,22 +2,24 @@
 
 import os
 
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments
+from adapter.model.edits import EditResult
 from adapter.model.gaps import Gap
 from adapter.model.symbols import TYPE_KINDS
+from adapter.model.tools.read import OutlineItem
+from adapter.model.tools.refactor import MemberResult, ReplaceResult
+from adapter.model.tools.transform import FormatResult
 from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument
 from mcp_front.profiles.ide import shared
 from mcp_front.profiles.ide.shared import FILE, aftermath, row
-from mcp_front.profiles.profile import Asking, choice, number, place, text, ways
+from mcp_front.profiles.profile import Asking, Given, Shown, choice, number, place, text, ways
 from mcp_front.tool import flag
 
 
 async def _declaration(
     asking: Asking, file: str, name: str, owner: str = "", count: int | None = None, line: int | None = None
-) -> Item:
-    def is_named(way: list[Item], dotted: str) -> bool:
+) -> OutlineItem:
+    def is_named(way: list[OutlineItem], dotted: str) -> bool:
         qualified = way[-1]["symbol"].partition("(")[0].replace("#", ".") if way else ""
         return f".{qualified}".endswith(f".{dotted}")
 
@@ -41,24 +43,24 @@ async def _declaration(
         raise Failure(
             "ambiguous", f"{file} has {len(found)} of {name}. Give its class, parameter count or line.", candidates
         )
-    raise Failure(
-        "not_found", f"{file} has no such {name}{f' in {owner}' * bool(owner)}. Name one of these.", candidates
-    )
+    sought = f"{name} in {owner}" if owner else name
+    raise Failure("not_found", f"{file} has no such {sought}. Name one of these.", candidates)
 
 
-async def _written(asking: Asking, arguments: Arguments, answer: Answer, file: str, message: str) -> Answer:
-    first, last, steps = answer["start_line"], answer["end_line"], [answer]
+async def _written(asking: Asking, arguments: Given, answer: MemberResult, file: str, message: str) -> Shown:
+    first, last = answer["start_line"], answer["end_line"]
+    steps: list[EditResult] = [answer]
     if arguments["reformat"] and answer["applied"]:
         last -= len(await asking.text(file))
         try:
-            steps.append(await asking.ask("format", paths=[f"{file}:{first}-{answer['end_line']}"]))
+            steps.append(await asking.ask("format", FormatResult, paths=[f"{file}:{first}-{answer['end_line']}"]))
         except Failure as failure:
             asking.gaps.add(Gap("server", "reformat", failure.message))
         last += len(await asking.text(file))
     return {"success": True, "file": file, "message": message, "startLine": first, "endLine": last, **aftermath(*steps)}
 
 
-async def _replace(asking: Asking, arguments: Arguments, part: str, message: str) -> Answer:
+async def _replace(asking: Asking, arguments: Given, part: str, message: str) -> Shown:
     member = await _declaration(
         asking,
         arguments["file"],
@@ -67,19 +69,19 @@ async def _replace(asking: Asking, arguments: Arguments, part: str, message: str
         arguments.get("parameterCount"),
         arguments.get("line"),
     )
-    answer = await asking.ask("edit_member", target=place(member), text=arguments["content"], part=part)
+    answer = await asking.ask("edit_member", MemberResult, target=place(member), text=arguments["content"], part=part)
     return await _written(asking, arguments, answer, member["file"], message.format(**member))
 
 
-async def edit_member(asking: Asking, arguments: Arguments) -> Answer:
+async def edit_member(asking: Asking, arguments: Given) -> Shown:
     return await _replace(asking, arguments, "whole", "Replaced {kind} '{name}' entirely")
 
 
-async def replace_member(asking: Asking, arguments: Arguments) -> Answer:
+async def replace_member(asking: Asking, arguments: Given) -> Shown:
     return await _replace(asking, arguments, "body", "Replaced body of {kind} '{name}'")
 
 
-async def insert_member(asking: Asking, arguments: Arguments) -> Answer:
+async def insert_member(asking: Asking, arguments: Given) -> Shown:
     file, where, owner = await asking.file(arguments["file"]), arguments["position"], arguments.get("class", "")
     if where in ("before", "after"):
         if "anchor" not in arguments:
@@ -92,27 +94,27 @@ async def insert_member(asking: Asking, arguments: Arguments) -> Answer:
         # Java has no top level but for types, so a file's only type is meant.
         types = [item for item in await asking.outline(file) if item["kind"] in TYPE_KINDS]
         target = place(types[0]) if len(types) == 1 and (await shared.languages(asking))(file) == "Java" else file
-    answer = await asking.ask("insert_member", target=target, text=arguments["content"], where=where)
+    answer = await asking.ask("insert_member", MemberResult, target=target, text=arguments["content"], where=where)
     return await _written(asking, arguments, answer, file, "Inserted member")
 
 
-async def create_file(asking: Asking, arguments: Arguments) -> Answer:
-    answer = await asking.ask("create_file", path=arguments["file"], text=arguments["content"])
+async def create_file(asking: Asking, arguments: Given) -> Shown:
+    answer = await asking.ask("create_file", EditResult, path=arguments["file"], text=arguments["content"])
     file = answer["files"][0]
     return {"success": True, "file": file, "message": f"Created file '{file}'", **aftermath(answer)}
 
 
-async def replace_text_in_file(asking: Asking, arguments: Arguments) -> Answer:
+async def replace_text_in_file(asking: Asking, arguments: Given) -> Shown:
     file, old = arguments["file"], arguments["searchText"]
     answer = await asking.ask(
-        "replace_text", path=file, old=old, new=arguments["replaceText"], all=True, regex=arguments["regex"],
-        case_sensitive=arguments["caseSensitive"],
+        "replace_text", ReplaceResult, path=file, old=old, new=arguments["replaceText"], all=True,
+        regex=arguments["regex"], case_sensitive=arguments["caseSensitive"],
     )  # fmt: skip
     message = f"Replaced {answer['replaced']} occurrence(s) of '{old[:80]}' in {os.path.basename(file)}"
     return {"success": True, "file": file, "replacements": answer["replaced"], "message": message, **aftermath(answer)}
 
 
-_REFORMAT = flag("reformat", "Format the new lines. Default true.", True)
+_REFORMAT = flag("reformat", "Format the new lines. Default true.", default=True)
 _MEMBER = (
     FILE,
     Argument("class", "The type that holds it."),
@@ -137,6 +139,7 @@ ROWS = (
         create_file),
     row("replace_text_in_file", "replace_text", "Replace every occurrence of a text in one file.",
         (FILE, text("searchText", "The text."), text("replaceText", "With regex, it may hold $1."),
-         flag("regex", "searchText is a regex."), flag("caseSensitive", "Default true.", True)), replace_text_in_file),
+         flag("regex", "searchText is a regex."), flag("caseSensitive", "Default true.", default=True)),
+        replace_text_in_file),
 )
 # fmt: on

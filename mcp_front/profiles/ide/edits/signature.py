@@ -3,18 +3,19 @@
 import json
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
-from adapter.core.paging import Item
-from adapter.core.query import Answer, Arguments
+from adapter.model.edits import EditResult, UndoResult
+from adapter.model.tools.read import OutlineItem
+from adapter.model.tools.refactor import ChangeSignatureResult
+from adapter.syntax.language import language_of
 from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument, validate
 from mcp_front.profiles.ide import shared
 from mcp_front.profiles.ide.shared import FILE, position_of, row
-from mcp_front.profiles.profile import Asking, number, place, ways
+from mcp_front.profiles.profile import Asking, Given, Shown, number, place, ways
 from mcp_front.tool import flag
 
-_DECLARATIONS = {"Java": "{type} {name}", "C": "{type} {name}", "C++": "{type} {name}", "Go": "{name} {type}"}
 _FIELDS = {"oldIndex": "integer", "name": "string", "type": "string", "defaultValue": "string"}
 _JAVA_HEAD = re.compile(
     r"(?P<before>\s*(?:@[\w.]+\s+)*+)(?:(?P<visibility>public|protected|private)\s+)?+"
@@ -22,13 +23,14 @@ _JAVA_HEAD = re.compile(
     r"(?P<type>(?!public |protected |private )[\w.$]+(?:<[^=;{]*>)?[\[\]]*\s+)?"
 )
 _BY_HAND = "Use ide_edit_member."
+Edited = TypeVar("Edited", bound=EditResult)
 
 
 @dataclass(frozen=True)
 class _Parameters(Argument):
     """A list of objects, which none of lspan's own tools takes."""
 
-    def schema(self, explain: bool) -> dict[str, Any]:
+    def schema(self) -> dict[str, Any]:
         entry = {"type": "object", "properties": {name: {"type": kind} for name, kind in _FIELDS.items()}}
         return {"type": "array", "items": {**entry, "required": ["oldIndex", "name"]}, "description": self.about}
 
@@ -42,9 +44,9 @@ class _Parameters(Argument):
         return [validate(self.name, fields, each) for each in value]
 
 
-def _entry(wanted: Item, old: list[str], language: str) -> str:
+def _entry(wanted: Given, old: list[str], spelling: str) -> str:
     """In the words of change_signature, where a parameter that keeps its type keeps its declaration."""
-    index, spelling = wanted["oldIndex"], _DECLARATIONS.get(language, "{name}: {type}")
+    index = wanted["oldIndex"]
     if not -1 <= index < len(old):
         raise Failure("bad_argument", f"oldIndex is {index}. Give -1 for a new parameter, or less than {len(old)}.")
     declaration = spelling.format(**wanted) if "type" in wanted else wanted["name"]
@@ -54,7 +56,7 @@ def _entry(wanted: Item, old: list[str], language: str) -> str:
     return f"{index + 1} -> {wanted['name'] if re.search(same_type, old[index]) else declaration}"
 
 
-async def _with_new_head(asking: Asking, method: Item, language: str, arguments: Arguments) -> str | None:
+async def _with_new_head(asking: Asking, method: OutlineItem, language: str, arguments: Given) -> str | None:
     """The declaration with its new visibility and return type; None if it has them."""
     if not arguments.keys() & {"newVisibility", "newReturnType"}:
         return None
@@ -78,38 +80,40 @@ async def _with_new_head(asking: Asking, method: Item, language: str, arguments:
     return "\n".join(lines)
 
 
-async def change_signature(asking: Asking, arguments: Arguments) -> Answer:
+async def change_signature(asking: Asking, arguments: Given) -> Shown:
     if arguments["generateDelegate"]:
         raise Failure("unsupported", "lspan makes no delegate. Change the signature, then use ide_insert_member.")
     if not any(name.startswith("new") for name in arguments):
         raise Failure("bad_argument", "Give newName, newParameters, newReturnType or newVisibility.")
     subject = await asking.subject(position_of(arguments))
-    own = (await asking.declared(subject) or [{**subject, "signature": ""}])[-1]
-    if (old := shared.passed_parameters(own)) is None:
+    way = await asking.declared(subject)
+    if not way or (old := shared.passed_parameters(own := way[-1])) is None:
         raise Failure(
             "bad_argument", f"{subject['name']} is a {subject['kind']}. Give the position of a method's name."
         )
-    language, steps = (await shared.languages(asking))(own["file"]), []
+    language, calls = (await shared.languages(asking))(own["file"]), ""
+    steps: list[EditResult] = []
     rank = [way[-1] for way in ways(await asking.outline(own["file"]))].index(own)
 
-    async def step(tool: str, **more: Any) -> None:
+    async def step(tool: str, result_type: type[Edited], **more: object) -> Edited:
         """The method keeps its rank in its file, while an earlier step may have moved its line."""
         now = [way[-1] for way in ways(await asking.outline(own["file"]))][rank]
-        steps.append(await asking.ask(tool, target=place(now), **more))
+        steps.append(result := await asking.ask(tool, result_type, target=place(now), **more))
+        return result
 
-    parameters = [_entry(each, old, language) for each in arguments.get("newParameters", ())]
+    parameters = [_entry(each, old, language_of(own["file"]).parameter) for each in arguments.get("newParameters", ())]
     try:
         if declaration := await _with_new_head(asking, own, language, arguments):
-            await step("edit_member", text=declaration)
+            await step("edit_member", EditResult, text=declaration)
         if "newParameters" in arguments:
-            await step("change_signature", parameters=parameters)
+            changed = await step("change_signature", ChangeSignatureResult, parameters=parameters)
+            calls = f"; updated {changed['calls']} call(s)"
         if arguments.get("newName", own["name"]) != own["name"]:
-            await step("rename", new_name=arguments["newName"])
+            await step("rename", EditResult, new_name=arguments["newName"])
     except Failure:
         for each in shared.aftermath(*steps).get("undoIds", ()):
-            await asking.aside("undo", id=each)
+            await asking.aside("undo", UndoResult, id=each)
         raise
-    calls = "".join(f"; updated {each['calls']} call(s)" for each in steps if "calls" in each)
     return {**shared.done(f"Changed signature of '{own['name']}'{calls}", *steps), "file": own["file"]}
 
 

@@ -1,0 +1,50 @@
+"""What the tools that write have in common, and the two that take a plan."""
+
+from typing import NotRequired, TypedDict
+
+from adapter.model.arguments import Forceable, Previewable
+from adapter.model.items import Excerpt, ProblemItem
+
+Move = TypedDict("Move", {"from": str, "to": str})
+
+
+class Moved(TypedDict, total=False):
+    moves: list[Move]
+
+
+class Changed(Moved):
+    files: list[str]
+    diff: str
+
+
+class EditResult(Changed):
+    """A preview has a `plan`. An applied edit has `undo`, and the `diagnostics` that it brought."""
+
+    applied: bool
+    plan: NotRequired[str]
+    undo: NotRequired[str]
+    unsaved: NotRequired[list[str]]
+    diagnostics: NotRequired[list[ProblemItem]]
+    more_diagnostics: NotRequired[int]
+    warning: NotRequired[str]
+
+
+class Leftovers(TypedDict):
+    """The count of the places that an edit left as they were, and the first of them."""
+
+    leftovers: int
+    leftover_items: NotRequired[list[Excerpt]]
+
+
+class ApplyPlanArguments(Forceable):
+    plan: str
+
+
+class UndoArguments(Previewable):
+    id: NotRequired[str]
+    own: bool
+
+
+class UndoResult(EditResult):
+    undone: str
+    title: str

@@ -1,0 +1,200 @@
+"""How a list of items is laid out as text and as TOON. The declared type of the items chooses the layout."""
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+from adapter.model.answers import Json
+from adapter.model.declared import extends, item_type
+from adapter.model.items import FileItem, FileState, Location, PossibleItem, ProblemItem
+from adapter.model.tools.navigate import DefinitionItem, InfoItem
+from adapter.model.tools.read import OutlineItem, SourceItem
+from adapter.model.tools.refactor import ReplacementItem
+from adapter.model.tools.transform import FixItem
+from toon import rows
+
+T = TypeVar("T")
+L = TypeVar("L", bound=Location)
+Code = list[tuple[int, str]]  # lines of source, with their numbers
+
+
+class Records(Generic[T]):
+    """Items that are no places: a line of text for each, and in TOON as they are."""
+
+    def line(self, item: T) -> str:
+        return rows.plain(item)
+
+    def text(self, items: Sequence[T]) -> list[str]:
+        return [self.line(item).rstrip() for item in items]
+
+    def toon(self, key: str, items: Sequence[T]) -> Json:
+        return {key: items}
+
+
+class Files(Records[FileItem]):
+    def line(self, item: FileItem) -> str:
+        return item["file"]
+
+    def toon(self, key: str, items: Sequence[FileItem]) -> Json:
+        return {key: [item["file"] for item in items]}
+
+
+class FileStates(Records[FileState]):
+    def line(self, item: FileState) -> str:
+        return f"{item['file']} {item['state']}: {item['why']}"
+
+
+def _children(item: Mapping[str, Any]) -> list[Any]:
+    return list(item.get("children", ()))
+
+
+class Places(Records[L]):
+    """A row for each place, with its details and its children below it."""
+
+    def describe(self, item: L) -> str:
+        """All that follows an item's location."""
+        return rows.place(item)
+
+    def details(self, item: L) -> Iterator[str]:
+        yield from rows.call_sites(item)
+        yield from rows.context(item)
+
+    def code(self, item: L) -> Code:
+        return []
+
+    def fits_one_row(self, item: L) -> bool:
+        return item.keys().isdisjoint({"children", "calls", "before"})
+
+    def lines(self, items: Sequence[L], indent: str = "") -> Iterator[str]:
+        for item in items:
+            yield f"{indent}{item['file']}:{item['line']}:{item['col']} {self.describe(item)}"
+            yield from (f"{indent}  {line}" for line in self.details(item))
+            yield from self.lines(_children(item), f"{indent}  ")
+
+    def text(self, items: Sequence[L]) -> list[str]:
+        lines = []
+        for item in items:
+            head, *below = self.lines([item])
+            lines += [head.rstrip(), *(f"{number}\t{line}" for number, line in self.code(item)), *below]
+        return lines
+
+    def toon(self, key: str, items: Sequence[L]) -> Json:
+        if any(map(self.code, items)):
+            return {key: list(map(self._with_code, items))}
+        return {key: self._by_file(items) or [{"row": line} for line in self.lines(items)]}
+
+    def _with_code(self, item: L) -> Json:
+        head, *details = self.lines([item])
+        shown: Json = {"at": head.rstrip(), "code": [{"n": number, "text": line} for number, line in self.code(item)]}
+        if details:
+            shown["types"] = [line.strip() for line in details]
+        return shown
+
+    def _by_file(self, items: Sequence[L]) -> dict[str, list[str]] | None:
+        """Each path once, where that loses neither order nor nesting."""
+        groups: dict[str, list[str]] = {}
+        for item in items:
+            if not self.fits_one_row(item) or (item["file"] in groups and item["file"] != next(reversed(groups))):
+                return None
+            groups.setdefault(item["file"], []).append(f"{item['line']}:{item['col']} {self.describe(item)}")
+        return groups
+
+
+class Problems(Places[ProblemItem]):
+    def describe(self, item: ProblemItem) -> str:
+        return rows.problem(item)
+
+
+class PossiblePlaces(Places[PossibleItem]):
+    def describe(self, item: PossibleItem) -> str:
+        return rows.possible(item)
+
+
+class Fixes(Places[FixItem]):
+    def describe(self, item: FixItem) -> str:
+        return rows.fix(item)
+
+
+class Replacements(Places[ReplacementItem]):
+    """A client applies them, so TOON keeps every field."""
+
+    def toon(self, key: str, items: Sequence[ReplacementItem]) -> Json:
+        return {key: items}
+
+
+class Documented(Places[InfoItem]):
+    def details(self, item: InfoItem) -> Iterator[str]:
+        yield from super().details(item)
+        if item["doc"]:
+            yield from item["doc"].split("\n")
+
+    def fits_one_row(self, item: InfoItem) -> bool:
+        return False
+
+
+class Definitions(Places[DefinitionItem]):
+    def describe(self, item: DefinitionItem) -> str:
+        return rows.label(item) if "body" in item else rows.place(item)
+
+    def code(self, item: DefinitionItem) -> Code:
+        return list(enumerate(item["body"].split("\n"), item["start_line"])) if "body" in item else []
+
+
+class Sources(Places[SourceItem]):
+    def describe(self, item: SourceItem) -> str:
+        return rows.label(item)
+
+    def code(self, item: SourceItem) -> Code:
+        return list(enumerate(item["text"].split("\n"), item["start_line"]))
+
+    def details(self, item: SourceItem) -> Iterator[str]:
+        for hint in item.get("types", ()):
+            yield f"{hint['line']}:{hint['col']} {hint['name']}: {hint['type']}"
+
+
+class Outlines(Places[OutlineItem]):
+    """The declarations of one file stand below its name. Others are places like any."""
+
+    def text(self, items: Sequence[OutlineItem]) -> list[str]:
+        file = self._only_file(items)
+        return [file, *self._members(items)] if file else super().text(items)
+
+    def toon(self, key: str, items: Sequence[OutlineItem]) -> Json:
+        if file := self._only_file(items):
+            return {"file": file, key: [{"row": line} for line in self._members(items)]}
+        return super().toon(key, items)
+
+    def _only_file(self, items: Sequence[OutlineItem]) -> str | None:
+        file = items[0]["file"]
+        if any(item["file"] != file or "inherited" in item or "overrides" in item for item in items):
+            return None
+        return file
+
+    def _members(self, items: Sequence[OutlineItem], indent: str = "") -> Iterator[str]:
+        for item in items:
+            yield indent + rows.member(item)
+            yield from self._members(item.get("children", []), f"{indent}  ")
+
+
+# The first whose type an item's type extends.
+_LAYOUTS: tuple[tuple[type, Records[Any]], ...] = (
+    (ProblemItem, Problems()),
+    (PossibleItem, PossiblePlaces()),
+    (FixItem, Fixes()),
+    (ReplacementItem, Replacements()),
+    (InfoItem, Documented()),
+    (OutlineItem, Outlines()),
+    (SourceItem, Sources()),
+    (DefinitionItem, Definitions()),
+    (Location, Places()),
+    (FileState, FileStates()),
+    (FileItem, Files()),
+)
+
+
+@functools.cache
+def layout_of(result_type: type, field: str) -> Records[Any] | None:
+    """None for a field that is no list of items."""
+    if not (items := item_type(result_type, field)):
+        return None
+    return next((layout for base, layout in _LAYOUTS if extends(items, base)), Records())
