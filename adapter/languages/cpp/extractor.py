@@ -5,7 +5,7 @@ from adapter.syntax.grammar import is_field
 from adapter.syntax.parser import Node
 from adapter.tools.transform.extractor import Extractor
 from adapter.tools.transform.hazards import is_assigned
-from adapter.tools.transform.selection import Selection, is_block
+from adapter.tools.transform.selection import Selection
 
 _PLACES = ("identifier", "field_expression", "subscript_expression", "pointer_expression", "parenthesized_expression")
 
@@ -26,7 +26,7 @@ class CppExtractor(Extractor):
 async def _reviewed(query: Query, selection: Selection, new: str, name: str) -> tuple[str, str | None]:
     node = selection.nodes[0]
     for each in node.ancestors():
-        if is_block(each):
+        if each.kind() in selection.kinds.blocks:
             break
         if each.kind() == "sizeof_expression":
             return new, "`sizeof` does not run it, and a variable would"
@@ -38,6 +38,6 @@ async def _reviewed(query: Query, selection: Selection, new: str, name: str) -> 
         node = parent
     addressed = parent.kind() == "pointer_expression" and parent.text().startswith("&")
     method = node != selection.nodes[0] and is_field(node, parent, "function")
-    if is_assigned(node) or addressed or method:
+    if is_assigned(node, selection.kinds) or addressed or method:
         return new, "the code around it would work on a copy of it"
     return new, None

@@ -9,9 +9,13 @@ from adapter.languages.go import extract_jumps
 from adapter.languages.go.extract_places import UNCHECKED, declaration_of, is_addressed, needing_address, whole
 from adapter.syntax import parser
 from adapter.syntax.grammar import is_field
+from adapter.syntax.language import language_named
 from adapter.syntax.parser import Node
 from adapter.tools.transform.hazards import is_assigned
+from adapter.tools.transform.node_kinds import node_kinds_of
 from adapter.tools.transform.selection import Selection, contains, found_in, precedes
+
+_KINDS = node_kinds_of(language_named("go"))
 
 _FUNCTIONS = ("function_declaration", "method_declaration")
 _ASSIGNMENTS = ("assignment_statement", "short_var_declaration")
@@ -32,11 +36,11 @@ class _Variable(NamedTuple):
         return parser.start(name) in self.own or (whole(name) == name and is_addressed(name))
 
     def is_changed(self, name: Node) -> bool:
-        return is_assigned(name) or self.uses_storage(name)
+        return is_assigned(name, _KINDS) or self.uses_storage(name)
 
     def is_pointed_at(self, name: Node) -> bool:
         """By `&`, a slice or a method value."""
-        return self.uses_storage(name) and not is_assigned(whole(name)) and not _is_called(whole(name))
+        return self.uses_storage(name) and not is_assigned(whole(name), _KINDS) and not _is_called(whole(name))
 
 
 def _is_called(node: Node) -> bool:
@@ -94,7 +98,7 @@ def _may_change(effect: Node, name: Node, variable: _Variable, selection: Select
     if _is_captured(name, selection):
         return variable.is_changed(name)
     chain = whole(name)
-    if not variable.uses_storage(name) or is_assigned(chain):
+    if not variable.uses_storage(name) or is_assigned(chain, _KINDS):
         return False
     taker = chain.ancestors()[0] if is_addressed(name) else chain
     listed = taker.ancestors()[0]
@@ -155,7 +159,7 @@ def _is_wrongly_returned(variable: _Variable, selection: Selection, home: Node) 
     if any(_is_captured(each, selection) for each in inside):
         return changed or any(_is_captured(each, selection) and variable.is_changed(each) for each in inside)
     # A pointer in a variable or a struct outlives the call, and so does the one that a strings.Builder has to itself.
-    kept = (each for each in inside if variable.uses_storage(each) and not is_assigned(whole(each)))
+    kept = (each for each in inside if variable.uses_storage(each) and not is_assigned(whole(each), _KINDS))
     return changed and any(all(up.kind() != "argument_list" for up in whole(each).ancestors()[:2]) for each in kept)
 
 

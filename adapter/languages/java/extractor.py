@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from adapter.core.query import Query
 from adapter.syntax import parser
 from adapter.syntax.grammar import is_field
+from adapter.syntax.language import language_named
 from adapter.syntax.parser import Node
 from adapter.tools.transform.extractor import Extractor
 from adapter.tools.transform.hazards import is_assigned
-from adapter.tools.transform.selection import Selection, contains, found_in, is_loop, precedes
+from adapter.tools.transform.node_kinds import node_kinds_of
+from adapter.tools.transform.selection import Selection, contains, found_in, precedes
 
+_KINDS = node_kinds_of(language_named("java"))
 _HOMES = ("lambda_expression", "class_body", "enum_body_declarations", "interface_body")
 _DECLARATIONS = ("variable_declarator", "formal_parameter", "catch_formal_parameter", "enhanced_for_statement")
 _MAY_THROW = ("method_invocation", "object_creation_expression", "array_creation_expression", "throw_statement",
@@ -34,7 +37,7 @@ def _is_read(name: Node) -> bool:
     parent = name.ancestors()[0]
     if is_field(name, parent, "name") or is_field(name, parent, "field"):
         return False
-    return not (is_assigned(name) and (parent.field("operator") or parent).text() == "=")
+    return not (is_assigned(name, _KINDS) and (parent.field("operator") or parent).text() == "=")
 
 
 def _after_exception(around: list[Node], declaration: Node, reads: list[Node]) -> Iterator[Node]:
@@ -47,7 +50,9 @@ def _after_exception(around: list[Node], declaration: Node, reads: list[Node]) -
         handlers = catches + [each for each in clauses if each.kind() == "finally_clause"]
         yield from (read for read in reads if any(contains(each, read) for each in handlers))
         if not all(map(_ends_the_method, catches)):
-            loops = [each for each in attempt.ancestors() if is_loop(each) and not contains(each, declaration)]
+            loops = [
+                each for each in attempt.ancestors() if each.kind() in _KINDS.loops and not contains(each, declaration)
+            ]
             again = parser.start(loops[-1]) if loops else parser.end(attempt)
             yield from (read for read in reads if parser.start(read) >= again)
 
@@ -70,7 +75,7 @@ async def _reviewed(query: Query, selection: Selection, new: str, name: str) -> 
         if each.kind() in _HOMES:
             break
         around.append(each)
-    for write in filter(is_assigned, found_in(selection, ["identifier"])):
+    for write in (node for node in found_in(selection, ["identifier"]) if is_assigned(node, _KINDS)):
         word = write.text()
         spelt = parser.find_kinds(around[-1], ["identifier"], regex=f"^{re.escape(word)}$")
         declared = [

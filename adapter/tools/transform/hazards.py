@@ -1,4 +1,4 @@
-"""What would compile after an extraction but mean something else, as far as the syntax of any language shows it."""
+"""What would compile after an extraction but mean something else, as far as its syntax shows it."""
 
 import re
 
@@ -6,32 +6,22 @@ from adapter.syntax import parser
 from adapter.syntax.grammar import is_field
 from adapter.syntax.language import grammar_of
 from adapter.syntax.parser import Node
-from adapter.tools.transform.selection import Selection, is_block, is_loop
+from adapter.tools.transform.node_kinds import NodeKinds
+from adapter.tools.transform.selection import Selection
 
-_DEFERRED = re.compile(
-    r"lambda|arrow_function|closure|comprehension|generator_expression|elif_clause|else_clause|except_(?:group_)?clause"
-    r"|switch_rule|switch_label|match_arm"
-)
-_CASE = re.compile(r"_case$|case_clause$")
-_SHORT_CIRCUITS = ("&&", "||", "??", "and", "or")
-_SEQUENCES = ("with_clause", "resource_specification", "comma_expression")
-_WITH_PRELUDE = ("if_statement", "expression_switch_statement", "type_switch_statement", "condition_clause")
-_GROUPS = ("expression_list", "pattern_list", "parenthesized_expression")
-_STEPS = ("update_expression", "inc_statement", "dec_statement")
-_LITERAL = re.compile(r"integer|float|string|\w*(?:int|integer|float|point|number|string|rune|char|character)_literal")
-_FUNCTION = re.compile(r"function_definition|lambda|func_literal")
-# These mean something else in another function.
-_BOUND_TO_FUNCTION = {"yield": "yield", "defer_statement": "defer", "nonlocal_statement": "nonlocal"}
 _SOMETIMES = "it runs only under a condition, later or repeatedly, and a variable would be set once before"
 
 
 def why_unsafe(selection: Selection, kind: str) -> str | None:
+    nodes, kinds = selection.nodes, selection.kinds
+    if nodes and not kinds.blocks:
+        return "lspan does not know when the code of this language runs"
     if kind == "function":
-        word = next(filter(None, map(_bound_to_function, selection.nodes)), None)
+        word = _bound_to_function(nodes, kinds)
         return word and f"it holds `{word}`, which would then belong to the new function"
-    if any(map(is_assigned, selection.nodes)):
+    if any(is_assigned(node, kinds) for node in nodes):
         return "it is assigned to"
-    return _why_not_before(selection.nodes[0], final=False) if _varies(selection) else None
+    return _why_not_before(nodes[0], kinds, final=False) if _varies(selection) else None
 
 
 def why_lifted(selection: Selection, old: str, new: str, name: str) -> str | None:
@@ -42,92 +32,97 @@ def why_lifted(selection: Selection, old: str, new: str, name: str) -> str | Non
     changed = next((at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other), 0)
     spelt = parser.find_kinds(root, ["identifier"], regex=f"^{re.escape(name)}$")
     uses = [each for each in spelt if parser.end(each) > changed][1:]
-    return _why_not_before(uses[0] if uses and not root.find(kind="ERROR") else selection.nodes[0], final=True)
+    node = uses[0] if uses and not root.find(kind="ERROR") else selection.nodes[0]
+    return _why_not_before(node, selection.kinds, final=True)
 
 
-def is_assigned(node: Node) -> bool:
-    while (parent := node.parent()) and parent.kind() in _GROUPS:
+def is_assigned(node: Node, kinds: NodeKinds) -> bool:
+    while (parent := node.parent()) and parent.kind() in kinds.groups:
         node = parent
-    if not parent or any(each.kind() == ":=" for each in parent.children()):
+    if not parent or any(each.kind() in kinds.declaring_operators for each in parent.children()):
         return False
-    sets = "assignment" in parent.kind() or parent.kind() in ("for_statement", "range_clause", "receive_statement")
-    return parent.kind() in _STEPS or (sets and is_field(node, parent, "left"))
+    return parent.kind() in kinds.increments or (parent.kind() in kinds.assignments and is_field(node, parent, "left"))
 
 
 def _varies(selection: Selection) -> bool:
     """A literal has the same value wherever it is worked out."""
-    parts = (part for node in selection.nodes for part in (node.named_children() if node.kind() in _GROUPS else [node]))
-    return any(
-        not _LITERAL.fullmatch(part.kind()) or any("interpolation" in each.kind() for each in part.children())
-        for part in parts
-    )
+    kinds = selection.kinds
+    for node in selection.nodes:
+        for part in node.named_children() if node.kind() in kinds.groups else [node]:
+            is_interpolated = any(child.kind() in kinds.interpolations for child in part.children())
+            if part.kind() not in kinds.literals or is_interpolated:
+                return True
+    return False
 
 
-def _why_not_before(node: Node, final: bool) -> str | None:
-    """Why it cannot run before its statement. Unless `final`, a body that may yet get braces counts as a block."""
-    while (parent := node.parent()) and not is_block(parent):
-        if _is_bare_body(node, parent):
+def _why_not_before(node: Node, kinds: NodeKinds, *, final: bool) -> str | None:
+    """Why a node cannot run before its statement. Unless `final`, a body that may yet get braces counts as a block."""
+    while (parent := node.parent()) and parent.kind() not in kinds.blocks:
+        if _is_bare_body(node, parent, kinds):
             return _SOMETIMES if final else None
-        if not _runs_once(node, parent):
+        if not _runs_once(node, parent, kinds):
             return _SOMETIMES
-        if parent.kind() == "assert_statement":
+        if parent.kind() in kinds.assertions:
             return "an `assert` runs only while assertions are on, and a variable would always be set"
-        if _follows_a_step(node, parent):
+        if _follows_a_step(node, parent, kinds):
             return "it runs after an earlier step of its statement, and a variable would be set before that"
-        if node.kind() == "resource_specification" and parent.named_children()[-1].kind().endswith("_clause"):
+        if node.kind() in kinds.resources and parent.named_children()[-1].kind().endswith("_clause"):
             return "a variable would be set before the `try`, whose `catch` or `finally` would then not cover it"
         node = parent
-    return _SOMETIMES if parent and _heads_a_case(node, parent) else None
+    return _SOMETIMES if parent and _heads_a_case(node, parent, kinds) else None
 
 
-def _is_bare_body(node: Node, parent: Node) -> bool:
-    if parent.kind() in ("switch_rule", "match_arm"):
+def _is_bare_body(node: Node, parent: Node, kinds: NodeKinds) -> bool:
+    if parent.kind() in kinds.arms:
         return parser.start(node) > parser.start(parent)
     branch = any(is_field(node, parent, field) for field in ("consequence", "alternative", "body"))
     is_else_if = node.kind() == "if_statement" and not is_field(node, parent, "consequence")
-    return (branch or parent.kind() == "else_clause") and node.kind().endswith("_statement") and not is_else_if
+    return (branch or parent.kind() in kinds.else_clauses) and node.kind().endswith("_statement") and not is_else_if
 
 
-def _heads_a_case(node: Node, parent: Node) -> bool:
+def _heads_a_case(node: Node, parent: Node, kinds: NodeKinds) -> bool:
     """A case's values, pattern and guard, unlike its statements, are tried only if no case above it fits."""
-    if not _CASE.search(parent.kind()):
+    if parent.kind() not in kinds.cases:
         return False
     return any(each.kind() in (":", "=>") and parser.start(each) >= parser.end(node) for each in parent.children())
 
 
-def _runs_once(node: Node, parent: Node) -> bool:
+def _runs_once(node: Node, parent: Node, kinds: NodeKinds) -> bool:
     kind, first = parent.kind(), parser.start(node) == parser.start(parent)
-    if _DEFERRED.search(kind) or is_field(node, parent, "alternative") or _is_lazy(parent):
+    if kind in kinds.deferred or is_field(node, parent, "alternative") or _is_lazy(parent, kinds):
         return False
-    if kind in ("conditional_expression", "ternary_expression"):
+    if kind in kinds.conditionals:
         return parser.start(node) == parser.start(parent.field("condition") or parent.named_children()[1])
-    if kind == "comparison_operator":  # `a < b < c` stops at the first comparison that fails
-        operands = [each for each in parent.named_children() if each.kind() not in ("comment", "line_continuation")]
+    if kind in kinds.comparison_chains:  # `a < b < c` stops at the first comparison that fails
+        operands = [each for each in parent.named_children() if each.kind() not in kinds.fillers]
         return parser.start(node) <= parser.start(operands[1])
-    if is_loop(parent):
+    if kind in kinds.loops:
         once = any(is_field(node, parent, field) for field in ("right", "init", "initializer", "value"))
-        return once or node.kind() in ("range_clause", "for_clause")
-    return first or not any(each.kind() in _SHORT_CIRCUITS for each in parent.children())
+        return once or node.kind() in kinds.loop_heads
+    return first or not any(each.kind() in kinds.short_circuits for each in parent.children())
 
 
-def _is_lazy(definition: Node) -> bool:
-    """A local one. A member's value becomes a block, inside which the variable stays."""
-    modifiers = (each for each in definition.children() if each.kind() == "modifiers")
-    return any("lazy" in each.text().split() for each in modifiers) and is_block(definition.parent())
+def _is_lazy(definition: Node, kinds: NodeKinds) -> bool:
+    """Only a local definition counts. A member's value becomes a block, inside which the variable stays."""
+    words = {word for child in definition.children() if child.kind() == "modifiers" for word in child.text().split()}
+    holder = definition.parent()
+    return not words.isdisjoint(kinds.lazy_modifiers) and (holder is None or holder.kind() in kinds.blocks)
 
 
-def _follows_a_step(node: Node, parent: Node) -> bool:
+def _follows_a_step(node: Node, parent: Node, kinds: NodeKinds) -> bool:
     """As in `with a, b:` and `if x = f(); x > 0`."""
-    if parent.kind() in _SEQUENCES:
+    if parent.kind() in kinds.sequences:
         first = next((each for each in parent.named_children() if "comment" not in each.kind()), None)
     else:
-        first = parent.field("initializer") if parent.kind() in _WITH_PRELUDE else None
+        first = parent.field("initializer") if parent.kind() in kinds.with_prelude else None
     return first is not None and parser.start(first) < parser.start(node)
 
 
-def _bound_to_function(node: Node) -> str | None:
-    if _FUNCTION.search(node.kind()):
-        return None
-    return _BOUND_TO_FUNCTION.get(node.kind()) or next(
-        filter(None, map(_bound_to_function, node.named_children())), None
-    )
+def _bound_to_function(nodes: list[Node], kinds: NodeKinds) -> str | None:
+    """The first keyword in them that would mean something else in another function."""
+    for node in nodes:
+        if node.kind() in kinds.functions:
+            continue
+        if word := kinds.bound_to_function.get(node.kind()) or _bound_to_function(node.named_children(), kinds):
+            return word
+    return None

@@ -1,56 +1,51 @@
-"""What syntax says about the code that is to be extracted. The grammars name these kinds of nodes alike."""
+"""What syntax says about the code that is to be extracted."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from adapter.core.query import Query
 from adapter.syntax import parser
-from adapter.syntax.language import grammar_of
+from adapter.syntax.language import grammar_of, language_of
 from adapter.syntax.parser import Node
+from adapter.tools.transform.node_kinds import NodeKinds, node_kinds_of
 from adapter.tools.transform.regions import FORMS, trimmed
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import Span
-
-_BLOCK = re.compile(
-    r"block|module|program|source_file|statement_list|compound_statement|constructor_body|_case$|case_clause$"
-)
-_LOOP = re.compile(r"(?:while|for|enhanced_for|do)_(?:statement|clause|expression)|for_range_loop")
 
 
 class Selection(NamedTuple):
     span: Span
     nodes: list[Node]  # none in a language without a grammar
     statements: bool
+    kinds: NodeKinds  # of its language
 
     def holds(self, node: Node) -> bool:
         return self.span.start <= parser.start(node) < self.span.end
 
+    def is_loop(self, node: Node) -> bool:
+        return node.kind() in self.kinds.loops
 
-def is_block(node: Node | None) -> bool:
-    return node is None or bool(_BLOCK.search(node.kind()))
 
-
-def _whole(root: Node, span: Span) -> Selection | None:
+def _whole(root: Node, span: Span, kinds: NodeKinds) -> Selection | None:
     """One expression, or statements that follow one another."""
     node = root
     while inner := [
         each for each in node.named_children() if parser.start(each) <= span.start and span.end <= parser.end(each)
     ]:
-        if (parser.start(inner[0]), parser.end(inner[0])) == span[1:] and not is_block(inner[0]):
-            return Selection(span, inner[:1], is_block(node) or "statement" in inner[0].kind())
+        if (parser.start(inner[0]), parser.end(inner[0])) == span[1:] and inner[0].kind() not in kinds.blocks:
+            return Selection(span, inner[:1], node.kind() in kinds.blocks or "statement" in inner[0].kind(), kinds)
         node = inner[0]
     run = [each for each in node.named_children() if parser.start(each) < span.end and span.start < parser.end(each)]
     whole = run and (parser.start(run[0]), parser.end(run[-1])) == span[1:]
-    return Selection(span, run, True) if whole and is_block(node) else None
+    return Selection(span, run, True, kinds) if whole and node.kind() in kinds.blocks else None
 
 
 def selection_of(query: Query, given: Span, target: str) -> Selection:
-    file, span = given.file, trimmed(query, given)
+    file, span, kinds = given.file, trimmed(query, given), node_kinds_of(language_of(given.file))
     if span.start == span.end:
         raise Failure("bad_argument", f"{target} holds no code. {FORMS}")
     if not grammar_of(file).identifiers:
-        return Selection(span, [], "\n" in query.view.text(file).content[span.start : span.end])
+        return Selection(span, [], "\n" in query.view.text(file).content[span.start : span.end], kinds)
     bare, comments = span, [each for each in query.index.stretches(query.view, file) if each.kind == "comments"]
     for each in (*comments, *reversed(comments)):
         if each.start == bare.start:
@@ -59,7 +54,7 @@ def selection_of(query: Query, given: Span, target: str) -> Selection:
             bare = trimmed(query, bare._replace(end=each.start))
     # The last column may be the last character's, or the one after it.
     for candidate in (bare, span, trimmed(query, given._replace(end=given.end + 1))):
-        if found := _whole(query.index.tree(query.view, file), candidate):
+        if found := _whole(query.index.tree(query.view, file), candidate, kinds):
             return found
     shown = " ".join(query.view.text(file).content[span.start : span.end].split())[:80]
     raise Failure(
@@ -69,12 +64,8 @@ def selection_of(query: Query, given: Span, target: str) -> Selection:
 
 def precedes(first: Node, second: Node, selection: Selection) -> bool:
     """Whether one part of the selection can run before another: down the page, or round a loop inside it."""
-    loops = (each for each in first.ancestors() if is_loop(each) and selection.holds(each))
+    loops = (each for each in first.ancestors() if selection.is_loop(each) and selection.holds(each))
     return parser.end(first) <= parser.start(second) or any(contains(each, second) for each in loops)
-
-
-def is_loop(node: Node) -> bool:
-    return bool(_LOOP.fullmatch(node.kind()))
 
 
 def contains(outer: Node, inner: Node) -> bool:
