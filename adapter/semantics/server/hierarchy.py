@@ -51,7 +51,9 @@ class DeclaredHierarchy(Semantics):
         if not owner:
             return []
         ancestors = (await ancestry(query, owner, note_gaps=note_gaps))[1:]
-        ancestors += await self.implicit_ancestors(owner, member)
+        # The search for namesakes also notes the skipped sources that may declare one.
+        if not self.implicit_interfaces and await has_namesakes(query, member):
+            ancestors += await self.implicit_ancestors(owner, member)
         root_type, root_members = member.grammar.root_type
         if note_gaps and member.symbol.name in root_members and (name := names.Name.parse(root_type)):
             ancestors += (await names.in_libraries(query, name))[:1]
