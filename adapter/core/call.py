@@ -37,6 +37,6 @@ class Call:
 
 
 def deadlines(seconds: float) -> tuple[float, float]:
-    """The hard one and the soft one."""
+    """The hard deadline and the soft one of a call that begins now."""
     deadline = asyncio.get_running_loop().time() + seconds
     return deadline, deadline - min(seconds / 10, 2)

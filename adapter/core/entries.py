@@ -20,7 +20,7 @@ class Entries:
         await self._cache.prefetch(keys)
 
     def get(self, key: str) -> Any:
-        """None unless there is an entry, and all that it rests on is as it was."""
+        """A cached value; None unless all that it rests on is as it was."""
         stored, view = self._cache.get(key), self._view
         if stored is None:
             return None
@@ -39,7 +39,7 @@ class Entries:
         return stored["value"]
 
     def put(self, key: str, value: Any, searches: Iterable[Search] = ()) -> None:
-        """It is written once the files are known not to have moved under it."""
+        """The value is written once the files are known not to have moved under it."""
         self._pending[key] = {"searches": sorted(set(searches)), "value": value}
 
     def write(self) -> None:

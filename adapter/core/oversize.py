@@ -11,7 +11,7 @@ from lsp_clients.lsp.documents import is_oversize
 
 
 def missed(view: View, spec: ServerSpec) -> list[str]:
-    """Those that share a namespace with another source, or whose module one spells."""
+    """The oversize sources that share a namespace with another source, or whose module one spells."""
     memo, key = view.snapshot.memo, ("oversize", spec.digest)
     if key not in memo:
         sources = view.snapshot.share(spec, view.catalog).sources

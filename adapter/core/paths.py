@@ -11,7 +11,7 @@ from lsp_clients.base.files import inside
 
 
 def relative_name(query: Query, path: str) -> str:
-    """With links resolved; the root itself is the empty name."""
+    """A path's name in the root, with links resolved; the root itself is the empty name."""
     root = query.view.root
     if query.snapshot.in_project(path):
         return path

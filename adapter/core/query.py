@@ -68,7 +68,7 @@ class Query:
         self.gaps.add(Gap(kind, what, why))
 
     def note_load_errors(self) -> None:
-        """For an operation that decides by its gaps. These are otherwise added when it ends."""
+        """Adds the servers' load errors now, not at the end, for an operation that decides by its gaps."""
         self.gaps.add(*self._attempt.servers.load_errors())
 
     # Files
@@ -130,7 +130,7 @@ class Query:
 
     @property
     def sessions(self) -> list[Session]:
-        """The servers that it has used so far."""
+        """The servers that this query has used so far."""
         return self._attempt.servers.sessions
 
     # Keeping values: for this query, for the snapshot, and on disk
@@ -145,11 +145,11 @@ class Query:
         return value
 
     def per_snapshot(self, key: Any, compute: Callable[[], T]) -> T:
-        """For a value that depends on the snapshot alone."""
+        """Keeps a value that depends on the snapshot alone."""
         return _memoized(self.snapshot.memo, key, compute)
 
     def per_file(self, what: str, file: str, compute: Callable[[], T]) -> T:
-        """Kept with the snapshot for a project's source, as nothing else can change it."""
+        """Keeps a fact about a file: with the snapshot for a project's source, as nothing else can change it."""
         entry = self.snapshot.entries.get(file)
         if entry and entry.in_project and entry.digest:
             return self.per_snapshot((what, file), compute)
@@ -159,7 +159,7 @@ class Query:
         return digest_of((await self.inputs(self.spec(file))).digest, *question)
 
     async def cached(self, file: str, question: Any, compute: Callable[[], Awaitable[T]]) -> T:
-        """For plain data that depends on nothing but the question, the language of `file` and `other_files`."""
+        """Caches plain data that depends on nothing but the question, the language of `file` and `other_files`."""
         if not await self.language_semantics(file).is_cacheable():
             return await compute()
         key = await self.cache_key(file, question)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 SECONDS_PER_FILE = 2.0
 
 
-def compiled(source: str, case_sensitive: bool) -> "regex.Pattern[str]":
+def compiled(source: str, *, case_sensitive: bool) -> "regex.Pattern[str]":
     import regex
 
     # The compiler unrolls counted repeats, and no time-out covers it.

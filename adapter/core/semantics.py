@@ -40,7 +40,7 @@ class Semantics(ABC):
 
     @abstractmethod
     async def definitions(self, places: list[Place]) -> dict[Place, list[Place]]:
-        """A place that cannot be examined is left out."""
+        """What each place refers to. One that cannot be examined is left out."""
 
     @abstractmethod
     async def type_definitions(self, place: Place) -> list[Place]: ...
@@ -70,7 +70,7 @@ class Semantics(ABC):
 
     @abstractmethod
     async def subtypes(self, declaration: Declaration) -> list[Declaration]:
-        """The direct ones, declared or implicit."""
+        """The direct subtypes, declared or implicit."""
 
     @abstractmethod
     async def inheritors(self, declaration: Declaration) -> list[Declaration]:
@@ -109,7 +109,7 @@ class Semantics(ABC):
         """The item of the symbol that is used at `place` and declared at `home`, with its signature and its doc."""
 
     async def described_foreign(self, place: Place) -> InfoItem | None:
-        """The same for a foreign symbol."""
+        """Like `described`, for a foreign symbol."""
         return None
 
     @abstractmethod

@@ -35,7 +35,7 @@ class Remote:
         self.trouble = ""
 
     def _ask(self, request: Callable[[Any], Any]) -> Any:
-        """None while the server is in trouble."""
+        """The reply to a request; None while the server is in trouble."""
         if self.trouble:
             return None
         try:
@@ -60,7 +60,9 @@ class Remote:
 
     async def connect(self) -> None:
         """A server in trouble is left alone for a while, so that one time-out is all it costs."""
-        if time.monotonic() - self._failed_at > RETRY_SECONDS if self.trouble else not self._client:
+        may_retry = time.monotonic() - self._failed_at > RETRY_SECONDS
+        is_due = may_retry if self.trouble else not self._client
+        if is_due:
             self.trouble = ""
             await asyncio.to_thread(self._ask, lambda client: client.get(PREFIX))
 

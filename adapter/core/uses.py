@@ -43,7 +43,7 @@ class Uses:
 
     @cached_property
     def files(self) -> set[str]:
-        """Once the search has ended, as for `possible_in`."""
+        """The files with a use. Like `possible_in`, it is for after the search."""
         return {use.file for use in (*self.found.values(), *self.possible)}
 
     @cached_property

@@ -56,17 +56,19 @@ def watched(query: Query, plan: Plan) -> list[str]:
         if build or (own and len(sources) <= FEW_SOURCES):
             files.update(sources)
         elif not plan.renamed:
-            for word in {word for change in own for word in _offered_differently(change, spec.exhaustive_references)}:
+            for word in {
+                word for change in own for word in _offered_differently(change, typed=spec.exhaustive_references)
+            }:
                 files.update(files_spelling(query, word, sources, note_gaps=False))
     return sorted(files)
 
 
-def _offered_differently(change: Change, typed: bool) -> set[str]:
-    before, after = (set(_offers(change.file, data, typed)) for data in (change.before, change.after))
+def _offered_differently(change: Change, *, typed: bool) -> set[str]:
+    before, after = (set(_offers(change.file, data, typed=typed)) for data in (change.before, change.after))
     return {word for words, _ in before ^ after for word in words if WORD.fullmatch(word)}
 
 
-def _offers(file: str, data: bytes | None, typed: bool) -> Iterator[tuple[tuple[str, ...], str]]:
+def _offers(file: str, data: bytes | None, *, typed: bool) -> Iterator[tuple[tuple[str, ...], str]]:
     """The parts of a file that others may depend on, each with the words that they would spell."""
     if data is None or is_binary(data):
         return

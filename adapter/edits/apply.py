@@ -56,7 +56,7 @@ async def carry_out(query: Query, plan: Plan, arguments: Previewable | Forceable
     plan = await routed(query, plan)
     journal = Journal(query.view.root, query.settings.state_dir)
     moved: Moved = {"moves": [{"from": old, "to": new} for old, new in plan.moves.items()]} if plan.moves else {}
-    diff = await asyncio.to_thread(plan.diff, arguments.get("detailed", False))
+    diff = await asyncio.to_thread(plan.diff, whole=arguments.get("detailed", False))
     about: Changed = {"files": plan.files, **moved, "diff": diff}
     if arguments["preview"]:
         await _check(query, journal, plan)
@@ -100,7 +100,7 @@ async def _turn(query: Query, journal: Journal) -> AsyncIterator[None]:
 
 @contextlib.contextmanager
 def _ending_with_the_engine(query: Query) -> Iterator[None]:
-    """Or a check whose server is being stopped would let the edit stay, with a gap that nobody reads."""
+    """Ends the request with the engine. Else a check whose server is being stopped would let the edit stay."""
     task = asyncio.current_task()
     assert task
     query.host.background.add(task)
@@ -151,7 +151,7 @@ def _blame(query: Query, harm: verdict.Harm) -> None:
 
 
 async def _took_back(query: Query, journal: Journal) -> bool:
-    """Of the edit on trial, if there is one. What others have written to its files since is kept."""
+    """Takes back the edit on trial, if there is one. What others have written to its files since is kept."""
     try:
         if (name := journal.unchecked) and (plan := await asyncio.to_thread(journal.stored, "undo", name)):
             now = await query.fresh() if plan.buffered else query

@@ -37,7 +37,7 @@ async def _holders(query: Query, uses: Uses) -> list[tuple[Holder, Use]]:
 async def record(
     query: Query, subject: Subject, uses: Uses, new_name: str, goes: Callable[[Use], bool] = lambda use: False
 ) -> dict[str, Any]:
-    """For a plan's `bindings`. Empty where the server's own rename minds this, or its references are not sure."""
+    """A plan's `bindings`. Empty where the server's own rename checks this, or its references are not sure."""
     home = subject.places[0]
     if not query.spec(home.file).exhaustive_references:
         return {}

@@ -30,7 +30,7 @@ def _holders(query: Query, editors: list[Editor], file: str) -> list[Editor]:
 
 
 async def routed(query: Query, plan: Plan) -> Plan:
-    """With `buffered` set to the files that go through an editor now, each with a hash of its text on disk."""
+    """The plan with `buffered` set to the files that go through an editor now, each with a hash of its text on disk."""
     editors = await query.host.contents.editors.attached(query.view.root)
     if not editors and not plan.buffered:
         return plan

@@ -23,7 +23,7 @@ class Hunk(NamedTuple):
 
 
 def hunks(old: Sequence[Line], new: Sequence[Line]) -> list[Hunk]:
-    """They always lead from old to new. They are the smallest that do, unless a block moved further than a window."""
+    """The hunks that lead from old to new. They are the smallest, unless a block moved further than a window."""
     # A line that only one side has matches nothing. Without those, the two sides are mostly equal.
     numbers = {line: number for number, line in enumerate(old)}
     shared = numbers.keys() & new

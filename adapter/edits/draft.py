@@ -38,7 +38,7 @@ class Draft:
         return sorted({*self.edits, *self._settled})
 
     def text(self, file: str) -> Text:
-        """The snapshot's, until the file is settled."""
+        """A file's text: the snapshot's, until the file is settled."""
         return self._settled.get(file) or self.query.view.text(file)
 
     def settle(self, file: str) -> Text:
@@ -86,7 +86,8 @@ class Draft:
                 self.replace(file, starts[first], starts[stop], "".join(f"{line}\n" for line in lines))
 
     def take(self, edit: ServerEdit) -> None:
-        for path in edit.unread:
+        if edit.unread:
+            path = edit.unread[0]
             raise Failure("refused", f"The server would edit {path}, which is no part of the project. Edit by hand.")
         for span, text in edit.replacements:
             self.rewrite(*span, text)
@@ -104,7 +105,7 @@ class Draft:
         return [file for file in self.query.snapshot.project if inside(file, path)] or [path]
 
     def create(self, file: str, text: str, like: str | None = None) -> None:
-        """With the line ends and byte-order mark of the file `like`; else as given."""
+        """Makes a file, with the line ends and byte-order mark of the file `like`; else as given."""
         self._claim(file)
         form = decode(text.encode(errors="replace"))  # the encoding that the text declares, or UTF-8
         if like:

@@ -45,7 +45,12 @@ def refuse_unsafe(query: Query, plan: Plan) -> None:
         checkpoint()
         refuse_foreign(query, change.file)
     gone = {query.view.path(each.file) for each in plan.changes if each.after is None}
-    for folder in ("", *folders_holding(query.snapshot.entries)) if gone and not plan.undoes else ():
+    if gone and not plan.undoes:
+        _refuse_dangling_links(query, gone)
+
+
+def _refuse_dangling_links(query: Query, gone: set[str]) -> None:
+    for folder in ("", *folders_holding(query.snapshot.entries)):
         checkpoint()
         with contextlib.suppress(OSError), os.scandir(os.path.join(query.view.root, folder)) as listing:
             for link in (each for each in listing if each.is_symlink()):
@@ -55,10 +60,8 @@ def refuse_unsafe(query: Query, plan: Plan) -> None:
 
 
 def _leads_into(query: Query, path: str, gone: set[str]) -> bool:
-    """To a file that goes, or to a folder all of whose files do."""
-    held = (
-        [each for each in map(query.view.path, query.snapshot.project) if inside(each, path)]
-        if os.path.isdir(path)
-        else [path]
-    )
+    """Whether a link's target is a file that goes, or a folder all of whose files do."""
+    if not os.path.isdir(path):
+        return path in gone
+    held = [file for file in map(query.view.path, query.snapshot.project) if inside(file, path)]
     return bool(held) and gone.issuperset(held)

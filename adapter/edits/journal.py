@@ -31,7 +31,7 @@ NEW_FOLDER_MODE = 0o755
 
 
 async def uninterrupted(work: Awaitable[T], on_cancel: Callable[[], None] = lambda: None) -> T:
-    """A cancellation takes effect only once the work has ended."""
+    """Awaits work, so that a cancellation takes effect only once that has ended."""
     task = asyncio.ensure_future(work)
     try:
         return await asyncio.shield(task)
@@ -86,7 +86,7 @@ class Journal(Records):
             if change.before is not None and _is_read_only(path):
                 raise Failure("refused", f"{change.file} is read-only, so nothing was written. Make it writable.")
 
-    async def carry(self, plan: Plan, on_trial: bool = False, merging: bool = False) -> str:
+    async def carry(self, plan: Plan, *, on_trial: bool = False, merging: bool = False) -> str:
         """`write`, off the event loop. A cancellation before the commit leaves nothing written."""
         stop = threading.Event()
 
@@ -94,16 +94,17 @@ class Journal(Records):
             if stop.is_set():
                 raise Failure("timeout", "The request ended, so nothing was written. Ask again.")
 
-        return await uninterrupted(asyncio.to_thread(self.write, plan, on_trial, merging, proceed), stop.set)
+        writing = asyncio.to_thread(self.write, plan, on_trial=on_trial, merging=merging, proceed=proceed)
+        return await uninterrupted(writing, stop.set)
 
     def write(
-        self, plan: Plan, on_trial: bool = False, merging: bool = False, proceed: Callable[[], None] = lambda: None
+        self, plan: Plan, *, on_trial: bool = False, merging: bool = False, proceed: Callable[[], None] = lambda: None
     ) -> str:
         """Returns the id that undoes it. An edit `on_trial` is taken back unless `accept` follows in the same turn."""
         try:
             with self._alone():
                 try:
-                    return self._write(plan, on_trial, merging, proceed)
+                    return self._write(plan, on_trial=on_trial, merging=merging, proceed=proceed)
                 except (OSError, Failure):
                     self._repair()
                     raise
@@ -113,7 +114,7 @@ class Journal(Records):
                 outcome = "The edit is half written; the next request takes it back"
             raise Failure("refused", f"{outcome}, because writing failed: {error}. Fix that and ask again.") from None
 
-    def _write(self, plan: Plan, on_trial: bool, merging: bool, proceed: Callable[[], None]) -> str:
+    def _write(self, plan: Plan, *, on_trial: bool, merging: bool, proceed: Callable[[], None]) -> str:
         if merging:
             plan = Writer(self.root, plan, self.displaced).with_moves_rebased()
         else:
@@ -125,7 +126,7 @@ class Journal(Records):
         if on_trial:
             write_atomically(self._unchecked, undo.encode(), durable=True)
         write_atomically(self._pending, plan.dump(), durable=True)
-        written = {each.file: each for each in Writer(self.root, plan, self.displaced).put(proceed, merging)}
+        written = {each.file: each for each in Writer(self.root, plan, self.displaced).put(proceed, merging=merging)}
         if any(written[each.file] != each for each in plan.on_disk):
             plan = replace(plan, changes=[written.get(each.file, each) for each in plan.changes])
             write_atomically(self._pending, plan.dump(), durable=True)
@@ -185,7 +186,7 @@ class Journal(Records):
         self.accept()
 
     def _as_found(self, plan: Plan) -> Plan:
-        """With the modes that its files have now, and the folders that it makes and empties."""
+        """The plan with the modes that its files have now, and the folders that it makes and empties."""
         modes = {each.file: self._mode(each.file) for each in plan.on_disk if each.before is not None}
         modes |= {new: modes[old] for old, new in plan.moves.items() if old in modes}
         filled = set(folders_holding(each.file for each in plan.on_disk if each.after is not None))
@@ -213,7 +214,7 @@ def _is_read_only(path: str) -> bool:
 
 
 def folders_holding(files: Iterable[str]) -> list[str]:
-    """Each folder comes before those in it."""
+    """All the folders above the files. Each comes before those in it."""
     folders: set[str] = set()
     for file in files:
         while (file := file.rpartition("/")[0]) and file not in folders:

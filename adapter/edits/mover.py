@@ -10,10 +10,7 @@ from adapter.edits.refusals import refusal_at
 from adapter.edits.source import Source
 from adapter.semantics.declarations import files_spelling
 from adapter.syntax.declaration import Declaration
-from adapter.syntax.language import (
-    Part,
-    language_of,
-)
+from adapter.syntax.language import Part, language_of
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside
 from lsp_clients.base.positions import Place

@@ -94,7 +94,7 @@ class Plan:
     def id(self) -> str:
         return digest(self.dump())[:10]
 
-    def diff(self, whole: bool) -> str:
+    def diff(self, *, whole: bool) -> str:
         before = {each.file: each.before for each in self.changes}
         origins = {new: old for old, new in self.moves.items()}
         lines: list[str] = []
@@ -108,10 +108,10 @@ class Plan:
                 lines += [f"--- {names[0]}", f"+++ {names[1]}", *_unified(_lines(before[old]), _lines(each.after))]
         if whole:
             return "\n".join(lines)
-        rest = [f"… {len(lines) - DIFF_LINES} more lines; detailed shows all"] if len(lines) > DIFF_LINES else []
-        return "\n".join(
-            [line if len(line) <= DIFF_WIDTH else line[:DIFF_WIDTH] + "…" for line in lines[:DIFF_LINES]] + rest
-        )
+        shown = [line if len(line) <= DIFF_WIDTH else line[:DIFF_WIDTH] + "…" for line in lines[:DIFF_LINES]]
+        if len(lines) > DIFF_LINES:
+            shown.append(f"… {len(lines) - DIFF_LINES} more lines; detailed shows all")
+        return "\n".join(shown)
 
 
 def _pack(data: bytes | None) -> str | None:
@@ -130,7 +130,7 @@ def _lines(data: bytes | None) -> list[str]:
 
 
 def _unified(old: list[str], new: list[str]) -> Iterator[str]:
-    """With no lines of context."""
+    """The lines of a unified diff, with no context."""
 
     def extent(first: int, stop: int) -> str:
         if stop == first:

@@ -23,20 +23,20 @@ class Records:
         return Plan.load(read_or_empty(path), path) if name.isalnum() and os.path.isfile(path) else None
 
     def applied(self) -> list[str]:
-        """Oldest first. Whatever else lies in the folder is none of lspan's."""
+        """The ids of the applied edits, oldest first. Whatever else lies in the folder is none of lspan's."""
         return sorted((found[1] for each in self._listed("undo") if (found := _NUMBERED.fullmatch(each.name))), key=int)
 
     def next_id(self) -> str:
         return str(max([*map(int, self.applied()), self._last_dropped()]) + 1)
 
     def was_dropped(self, name: str) -> bool:
-        """To keep the state folder small."""
+        """Whether an edit's record was dropped to keep the state folder small."""
         if not _NUMBERED.fullmatch(f"{name}.json") or os.path.exists(self.path("undo", name)):
             return False
         return int(name) < int(self.next_id())
 
     def _last_dropped(self) -> int:
-        """The state folder's budget notes it, so that no id is given twice."""
+        """The highest id that was dropped. The state folder's budget notes it, so that no id is given twice."""
         noted = read_or_empty(f"{self.folder}/dropped").strip()
         return int(noted) if noted.isdigit() else 0
 

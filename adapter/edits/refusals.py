@@ -64,7 +64,7 @@ def refuse_link(query: Query, path: str) -> None:
 
 
 def refusal_at(query: Query, message: str, keys: Iterable[tuple[str, int]]) -> Failure:
-    """With the places as its candidates."""
+    """A refusal with the places as its candidates."""
     places = [place_text(query, *key) for key in sorted(set(keys))]
     more = f" The first {LISTED_PLACES} of {len(places)} are listed." if len(places) > LISTED_PLACES else ""
     return Failure("refused", message + more, places[:LISTED_PLACES])

@@ -70,11 +70,11 @@ class Source:
         return self.first_error is not None
 
     def within(self, offset: int, kind: str) -> bool:
-        """kind is comments or strings."""
+        """Whether an offset lies in `comments` or in `strings`."""
         return any(each.kind == kind for each in self._extents.holding(offset))
 
     def nodes_around(self, start: int, end: int) -> list[Node]:
-        """The innermost first."""
+        """The nodes that hold a range, the innermost first."""
         found = [self.root]
         while start < end:
             key = (len(found), parser.start(found[-1]))
@@ -130,7 +130,7 @@ class Source:
         return start
 
     def removal(self, start: int, end: int) -> Replacement:
-        """With its lines, if it has them to itself, and with one of the two gaps around it."""
+        """Removes a range, with its lines if it has them to itself, and with one of the two gaps around it."""
         last = self.past_remark(end)
         if last is None or not self.starts_line(start):
             if last is not None:
@@ -152,7 +152,7 @@ class Source:
         return len(self.indent_at(following)) < len(self.indent_at(start))
 
     def item_removal(self, item: Node) -> Replacement:
-        """Of one in a list with commas."""
+        """Removes one item of a list with commas."""
         start, end = span(item)
         before, after = item.prev(), item.next()
         if after and after.kind() == ",":

@@ -41,7 +41,7 @@ def _chosen(journal: Journal, wanted: str | None, author: str | None) -> tuple[s
     return None
 
 
-def _nothing_left(query: Query, wanted: str | None, own: bool) -> Failure:
+def _nothing_left(query: Query, wanted: str | None, *, own: bool) -> Failure:
     what = f"edit {wanted}" if wanted else "edit of this connection" if own else "edit"
     why = " Each command is a connection of its own." if own and not query.call.caller.lasting else ""
     return Failure("not_found", f"{query.view.root} has no {what} left to undo.{why} Pass an applied edit's `undo` id.")
@@ -70,7 +70,7 @@ async def undo(query: Query, arguments: UndoArguments) -> UndoResult:
             f"The record of edit {wanted} was dropped: a root keeps its last {KEPT}, within LSPAN_STATE_MB. Use git.",
         )
     if not chosen:
-        raise _nothing_left(query, wanted, own)
+        raise _nothing_left(query, wanted, own=own)
     name, plan = chosen
     is_foreign = plan.author != caller.id or not caller.id
     if own and is_foreign:

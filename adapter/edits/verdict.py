@@ -38,7 +38,7 @@ class Harm(NamedTuple):
 
 
 async def examine(query: Query, files: list[str], share: float) -> Examined:
-    """A file that does not exist has no problems."""
+    """The problems of files as they are now. One that does not exist has none."""
 
     async def operation(inner: Query) -> tuple[dict[str, list[ProblemItem]], View]:
         sources = [file for file in files if inner.snapshot.in_project(file) and inner.catalog.serves(file)]
@@ -83,8 +83,10 @@ def brought(plan: Plan, before: Examined, after: Examined) -> list[ProblemItem]:
     def unmatched(problems: list[ProblemItem], known: Counter[Sameness]) -> list[ProblemItem]:
         found = []
         for problem in problems:
-            known[_sameness(plan, problem)] -= 1
-            found += [problem] if known[_sameness(plan, problem)] < 0 else []
+            sameness = _sameness(plan, problem)
+            known[sameness] -= 1
+            if known[sameness] < 0:
+                found.append(problem)
         return found
 
     origins = {new: old for old, new in plan.moves.items()}

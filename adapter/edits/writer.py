@@ -35,7 +35,7 @@ class Overtaken(Failure):
 
 
 def content(path: str) -> bytes | None:
-    """None if nothing has that name."""
+    """A file's bytes; None if nothing has that name."""
     try:
         with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW), "rb") as file:
             status = os.fstat(file.fileno())
@@ -82,7 +82,7 @@ class Writer:
                 with self._lease(change) as lease:
                     _refuse_writer(change, lease)
 
-    def put(self, proceed: Callable[[], None], merging: bool) -> list[Change]:
+    def put(self, proceed: Callable[[], None], *, merging: bool) -> list[Change]:
         """Returns what was written. `proceed` may raise, to stop. With `merging`, others' later changes are kept."""
         for folder, mode in sorted(self._plan.made.items()):
             self._make(folder, mode)
@@ -110,7 +110,7 @@ class Writer:
         for folder in sorted(self._plan.emptied, reverse=True):
             remove_folder(self._path(folder))
 
-    def _swap(self, change: Change, spare: str, insist: bool = False) -> None:
+    def _swap(self, change: Change, spare: str, *, insist: bool = False) -> None:
         """Afterwards `spare` holds the old version. On Overtaken, the file is as the other program left it."""
         path, aside = self._path(change.file), self._spare(change, "aside")
         try:
@@ -122,9 +122,15 @@ class Writer:
                     _refuse_writer(change, lease)
                 if content(path) != change.before:
                     raise Overtaken(change)
-                os.replace(path, spare) if change.after is None else exchange(spare, path, aside)
+                if change.after is None:
+                    os.replace(path, spare)
+                else:
+                    exchange(spare, path, aside)
                 if content(spare) != change.before or not lease.is_on(spare) or lease.is_contested:
-                    move_to_vacant(spare, path) if change.after is None else exchange(spare, path, aside)
+                    if change.after is None:
+                        move_to_vacant(spare, path)
+                    else:
+                        exchange(spare, path, aside)
                     raise Overtaken(change)
         except (FileExistsError, FileNotFoundError):
             raise Overtaken(change) from None
@@ -145,7 +151,7 @@ class Writer:
             self._drop(spare, change.file, after)
         raise Overtaken(change)
 
-    def _drop(self, path: str, file: str, expected: bytes | None, partly: bool = False) -> None:
+    def _drop(self, path: str, file: str, expected: bytes | None, *, partly: bool = False) -> None:
         """Takes a spare out of the tree. `partly`: its staging may have been cut short."""
         if not os.path.lexists(path):
             return
@@ -205,7 +211,7 @@ def _refuse_writer(change: Change, lease: Lease) -> None:
 
 
 def remove_folder(path: str) -> None:
-    """It may be gone already, or hold somebody's new file. Only a failing disk is a reason to try again."""
+    """A folder may be gone already, or hold somebody's new file. Only a failing disk is a reason to try again."""
     try:
         os.rmdir(path)
     except OSError as error:

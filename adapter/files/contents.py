@@ -16,7 +16,7 @@ _CORPORA = 24
 
 
 def read_bytes(path: str) -> bytes:
-    """At most one byte over the size limit. A pipe or device in a file's place reads as empty, rather than block."""
+    """A file's bytes, up to one over the size limit. A pipe or device reads as empty, rather than block."""
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode):
@@ -38,19 +38,14 @@ class Contents:
     def corpus(self, root: str) -> Corpus:
         return self._corpora.get(root) or self._corpora.put(root, Corpus(root, read_bytes))
 
-    def examine(self, path: str, stamp: Stamp, in_project: bool) -> Entry:
+    def examine(self, path: str, stamp: Stamp, *, in_project: bool) -> Entry:
         try:
             data = read_bytes(path)
         except PermissionError:
             return Entry(stamp, UNREADABLE, in_project, skipped="it cannot be read")
         if skipped := why_skipped(data):
-            return Entry(
-                stamp,
-                digest(data) if skipped != TOO_LARGE else f"{stamp.size}-{stamp.mtime}",
-                in_project,
-                False,
-                skipped,
-            )
+            version = f"{stamp.size}-{stamp.mtime}" if skipped == TOO_LARGE else digest(data)
+            return Entry(stamp, version, in_project, skipped=skipped)
         hashed = digest(data)
         self._bytes.put(hashed, data, len(data) + 200)
         return Entry(stamp, hashed, in_project, is_misread(data))

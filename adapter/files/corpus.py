@@ -63,7 +63,7 @@ class Corpus:
         return ("corpus", without) in snapshot.memo
 
     def load(self, snapshot: Snapshot, without: tuple[str, ...]) -> None:
-        """All files but those with the given endings. It may run in a thread."""
+        """Reads all files but those with the given endings. It may run in a thread."""
         settled: list[tuple[str, _Known]] = []
         recent: list[str] = []
         for name in snapshot.project:

@@ -27,7 +27,7 @@ def is_binary(data: bytes) -> bool:
 
 
 def decode(data: bytes) -> Decoded:
-    """By its byte-order mark, else its declared encoding, else UTF-8, else Latin-1, which fits any bytes."""
+    """Decodes by the byte-order mark, else the declared encoding, else UTF-8, else Latin-1, which fits any bytes."""
     mark, marked = next(((mark, name) for mark, name in _MARKS if data.startswith(mark)), (b"", ""))
     body = data[len(mark) :]
     declared = None if mark or (body.isascii() and b"coding" not in body[:400]) else _DECLARATION.match(body[:400])

@@ -20,7 +20,7 @@ _REMOTE_LEASES = (0x6969, 0xFF534D42, 0xFE534D42)
 
 
 def _renamed(old: str, new: str, flag: int) -> bool:
-    """False where the system or the file system lacks the flag."""
+    """Renames with a flag. False where the system or the file system lacks the flag."""
     if hasattr(_libc, "renameat2"):
         result = _libc.renameat2(_AT_FDCWD, os.fsencode(old), _AT_FDCWD, os.fsencode(new), flag)
     elif hasattr(_libc, "renamex_np"):
@@ -34,7 +34,7 @@ def _renamed(old: str, new: str, flag: int) -> bool:
 
 
 def move_to_vacant(old: str, new: str) -> None:
-    """Of a file that no other program knows. Raises FileExistsError rather than replace."""
+    """Moves a file that no other program knows. Raises FileExistsError rather than replace."""
     if _renamed(old, new, _NO_REPLACE):
         return
     try:

@@ -19,7 +19,7 @@ class Repository(NamedTuple):
         return self.own_dir != self.common_dir
 
     def worktrees(self) -> list[str]:
-        """The main one first."""
+        """The tops of all worktrees, the main one first."""
         main = [os.path.dirname(self.common_dir)] if os.path.basename(self.common_dir) == ".git" else []
         linked = f"{self.common_dir}/worktrees"
         try:
@@ -51,9 +51,9 @@ def repository_of(path: str) -> Repository | None:
 def folder_in_repository(root: str) -> str:
     """What turns a file's name into its path from the repository's top, by which code hosts know it."""
     repository = repository_of(root)
-    return (
-        "" if not repository or repository.top == root or is_ignored(root) else root[len(repository.top) :].lstrip("/")
-    )
+    if not repository or repository.top == root or is_ignored(root):
+        return ""
+    return root[len(repository.top) :].lstrip("/")
 
 
 def is_ignored(folder: str) -> bool:

@@ -30,7 +30,7 @@ def merge_base(root: str, ref: str) -> tuple[git.Repository, str]:
         raise Failure("not_found", "The branch has no commit to compare with. Commit first, or ask without since.")
     other = _commit(root, ref)
     if not other:
-        raise _unknown(root, ref, shallow == "true")
+        raise _unknown(root, ref, shallow=shallow == "true")
     found = _ask(root, "merge-base", other, "HEAD")[0]
     if not found:
         advice = f"The clone is shallow: {_UNSHALLOW}" if shallow == "true" else "Name a ref of this history"
@@ -43,7 +43,7 @@ def _commit(root: str, ref: str) -> str | None:
     return found if found and re.fullmatch("[0-9a-f]+", found) else None
 
 
-def _unknown(root: str, ref: str, shallow: bool) -> Failure:
+def _unknown(root: str, ref: str, *, shallow: bool) -> Failure:
     remotes = (_ask(root, "remote")[0] or "").split()
     name = re.split(r"[~^]|@\{", ref)[0]
     remote = next((each for each in remotes if name.startswith(f"{each}/")), "")
@@ -53,15 +53,15 @@ def _unknown(root: str, ref: str, shallow: bool) -> Failure:
         advice = f"The clone is shallow: {_UNSHALLOW}" if shallow else f"The history of {name} does not hold it"
     else:
         wanted = name.removeprefix(f"{remote}/")
-        spec = (
-            f"{wanted}:refs/remotes/{name}"
-            if remote
-            else wanted
-            if re.fullmatch("[0-9a-f]{40,}", name)
-            else f"{name}:{name}"
-        )
-        command = ["git", "fetch", *["--unshallow"] * shallow, "--", remote or next(iter(remotes), "origin"), spec]
-        advice = f"{'The clone is shallow. ' * shallow}Check its spelling, or run `{shlex.join(command)}`"
+        if remote:
+            spec = f"{wanted}:refs/remotes/{name}"
+        else:
+            spec = wanted if re.fullmatch("[0-9a-f]{40,}", name) else f"{name}:{name}"
+        fetch = "git fetch --unshallow" if shallow else "git fetch"
+        source = remote or next(iter(remotes), "origin")
+        advice = f"Check its spelling, or run `{fetch} -- {shlex.join([source, spec])}`"
+        if shallow:
+            advice = f"The clone is shallow. {advice}"
     return Failure("not_found", f"This clone has no commit {ref}. {advice}.")
 
 
@@ -71,7 +71,7 @@ def export(repository: git.Repository, commit: str, top: str, own_dir: str) -> N
     write_atomically(f"{own_dir}/commondir", os.fsencode(repository.common_dir))
     write_atomically(f"{top}/.git", os.fsencode(f"gitdir: {own_dir}\n"))
     keys = (_ask(repository.top, "config", "--name-only", "--get-regexp", r"^filter\.")[0] or "").splitlines()
-    no_filters = tuple(f"{key}={'false' * key.endswith('.required')}" for key in keys)
+    no_filters = tuple(f"{key}=false" if key.endswith(".required") else f"{key}=" for key in keys)
     where = (f"--git-dir={own_dir}", f"--work-tree={top}")
     for step in (("read-tree", commit), ("checkout-index", "--all", "--force")):
         done, complaint = _ask(top, *where, *step, settings=no_filters)

@@ -67,7 +67,7 @@ class Libraries:
         entry = None
         if now:
             with contextlib.suppress(FileNotFoundError):
-                entry = self._recent[name] = self._contents.examine(self.path(name), now, False)
+                entry = self._recent[name] = self._contents.examine(self.path(name), now, in_project=False)
         if old and not name.startswith(VIRTUAL) and (entry and entry.digest) != old.digest:
             self._edited[name] = entry.digest if entry else ""
         if len(self._recent) > _WATCHED:

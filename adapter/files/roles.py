@@ -58,7 +58,7 @@ def is_manual(file: str) -> bool:
 
 
 def ending_of(file: str) -> str:
-    """In lower case and without its dot; empty where there is none."""
+    """A file's ending, in lower case and without its dot; empty where there is none."""
     _, dot, ending = file.rpartition("/")[2].rpartition(".")
     return ending.lower() if dot else ""
 

@@ -23,7 +23,7 @@ class Tree:
         self.root = root
         self.catalog = catalog
         self.latest = Snapshot(root, {})
-        self.watcher = Watcher(settings.env.get("LSPAN_WATCH") != "never")
+        self.watcher = Watcher(wanted=settings.env.get("LSPAN_WATCH") != "never")
         self._settings = settings
         self._contents = contents
         self._walked: Walk | None = None
@@ -70,13 +70,13 @@ class Tree:
         doubt = doubt or any(stamp(path) != old for path, old in self._unwatched.items())
         if files or doubt:
             self._inode = root.inode
-            self._refreshing = refreshing = asyncio.create_task(asyncio.to_thread(self._refresh, files, doubt))
+            self._refreshing = refreshing = asyncio.create_task(asyncio.to_thread(self._refresh, files, doubt=doubt))
             # Its waiter may have left, and asyncio would then print the failure.
             refreshing.add_done_callback(lambda task: task.cancelled() or task.exception())
             await asyncio.shield(refreshing)
         return self.latest
 
-    def _refresh(self, touched: set[str], doubt: bool) -> None:
+    def _refresh(self, touched: set[str], *, doubt: bool) -> None:
         if self._distrusted:
             self._distrusted = False
             self._suspect.update(self.latest.entries)
@@ -101,7 +101,7 @@ class Tree:
                 status = os.lstat(f"{self.root}/{name}")
                 if not old or not stat.S_ISREG(status.st_mode) or status.st_nlink > 1:
                     return False
-                updates[name] = self._examine(name, status, old.in_project)
+                updates[name] = self._examine(name, status, in_project=old.in_project)
             except (FileNotFoundError, NotADirectoryError):
                 updates[name] = None
         if any(self.latest.entries.get(name) != entry for name, entry in updates.items()):
@@ -134,7 +134,7 @@ class Tree:
             self.latest = Snapshot(self.root, walk.entries, left_out, unreadable)
         return walk
 
-    def _examine(self, name: str, status: os.stat_result, in_project: bool) -> Entry:
+    def _examine(self, name: str, status: os.stat_result, *, in_project: bool) -> Entry:
         now, old = Stamp.of(status), self.latest.entries.get(name)
         if old and old.stamp == now and old.in_project == in_project and name not in self._suspect:
             return old
@@ -143,7 +143,7 @@ class Tree:
             return Entry(now, "", in_project)
         if not now.is_settled():
             self._suspect.add(name)
-        return self._contents.examine(f"{self.root}/{name}", now, in_project)
+        return self._contents.examine(f"{self.root}/{name}", now, in_project=in_project)
 
     def close(self) -> None:
         if self._refreshing and not self._refreshing.done():

@@ -42,11 +42,19 @@ def held_by(editors: list[Editor], root: str) -> Held:
 
 
 def _as_saved(path: str, text: str) -> bytes:
-    """In the file's own encoding, so that a plan's bytes still fit once the editor has saved."""
+    """A text in the file's own encoding, so that a plan's bytes still fit once the editor has saved."""
     try:
         return decode(read_bytes(path)).encode(text)
     except (OSError, ValueError):
         return Decoded("", "utf-8", b"").encode(text.encode(errors="replace").decode())
+
+
+def _joins_project(disk: Snapshot, name: str) -> bool:
+    """Whether a buffer is a project's file, or a new one that was never saved."""
+    if name in disk.entries:
+        return disk.in_project(name)
+    foreign = nearest(name, disk.left_out) is not None or NEVER_ENTERED.intersection(name.split("/"))
+    return not foreign and disk_text(f"{disk.root}/{name}") is None
 
 
 def overlaid(disk: Snapshot, held: Held, catalog: Catalog) -> Snapshot:
@@ -54,10 +62,7 @@ def overlaid(disk: Snapshot, held: Held, catalog: Catalog) -> Snapshot:
     entries, unsaved = dict(disk.entries), {}
     for name, (text, doubt, disputed) in sorted(held.items()):
         old, data = entries.get(name), _as_saved(f"{disk.root}/{name}", text)
-        foreign = nearest(name, disk.left_out) is not None or NEVER_ENTERED.intersection(name.split("/"))
-        if why_skipped(data) or (
-            not old.in_project if old else foreign or disk_text(f"{disk.root}/{name}") is not None
-        ):
+        if why_skipped(data) or not _joins_project(disk, name):
             continue
         stamp = old.stamp._replace(size=len(data)) if old else Stamp(0, 0, 0, len(data))
         unsaved[name] = Unsaved(Entry(stamp, digest(data), True, misread=True), data, doubt, disputed)

@@ -1,4 +1,4 @@
-"""One request's view of the files: a snapshot, and the libraries beside it."""
+"""One request's view of the files: a snapshot, and the library files that servers have named."""
 
 import os
 from functools import cached_property
@@ -29,7 +29,7 @@ class View:
         self._texts: dict[str, Text] = {}
 
     def entry(self, name: str) -> Entry:
-        """With its digest, which the snapshot has only for sources and build files."""
+        """A file's entry with its digest, which the snapshot has only for sources and build files."""
         checkpoint()
         if name in self.snapshot.unsaved:
             self.unsaved_read.add(name)
@@ -41,7 +41,9 @@ class View:
         if name not in known:
             try:
                 found = (
-                    self._contents.examine(self.path(name), entry.stamp, True) if entry else self.libraries.entry(name)
+                    self._contents.examine(self.path(name), entry.stamp, in_project=True)
+                    if entry
+                    else self.libraries.entry(name)
                 )
             except (FileNotFoundError, NotADirectoryError):
                 raise FilesMoved(name) from None
@@ -58,7 +60,7 @@ class View:
         return unsaved.data if unsaved else self._contents.data(self.path(name), hashed)
 
     def read_all(self, endings: tuple[str, ...] = ("",)) -> None:
-        """For an answer that is made, or was remembered, from all sources with these endings."""
+        """Notes that an answer is made, or was cached, from all sources with these endings."""
         self.unsaved_read.update(name for name in self.snapshot.unsaved if name.endswith(endings))
 
     def text(self, name: str) -> Text:
@@ -69,7 +71,7 @@ class View:
         return self._texts[name]
 
     def utf8(self, name: str) -> bytes | None:
-        """To scan for a name, which one request may do hundreds of times. None for a file that is skipped."""
+        """A file's bytes to scan for a name, as one request may do hundreds of times. None if it is skipped."""
         checkpoint()
         if name not in self._utf8:
             entry = self.entry(name)

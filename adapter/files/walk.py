@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from adapter.files import git
 from adapter.files.watcher import Watcher
@@ -21,13 +22,17 @@ _STAGED = re.compile(r"\.lspan-.*\.tmp")  # by an edit that is being written
 _BUILD_OUTPUT = re.compile(r"(?:^|/)(?:target|build|dist|out)/")
 
 
+class Examine(Protocol):
+    def __call__(self, name: str, status: os.stat_result, *, in_project: bool) -> Entry: ...
+
+
 @dataclass
 class Walk:
     root: str
     settings: Settings
     inputs: re.Pattern[str]
     is_source: Callable[[str], bool]
-    examine: Callable[[str, os.stat_result, bool], Entry]
+    examine: Examine
     watcher: Watcher
     entries: dict[str, Entry] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
@@ -55,29 +60,30 @@ class Walk:
             elif folder.endswith("vendor") and "modules.txt" in listing:
                 self._follow_ignored(folder)
             else:
-                has_rules = self._read_rules(folder, listing, has_rules)
+                has_rules = self._read_rules(folder, listing, has_rules=has_rules)
                 pending += [(inner, has_rules) for inner in self._take(folder, listing)]
 
-    def _list(self, folder: str, in_project: bool) -> dict[str, os.DirEntry[str]]:
+    def _list(self, folder: str, *, in_project: bool) -> dict[str, os.DirEntry[str]]:
         path = f"{self.root}/{folder}"
         self.watcher.add(path, folder)  # before the listing, so that no new file falls between the two
         try:
             with os.scandir(path) as listing:
                 return {each.name: each for each in listing}
         except PermissionError:
-            self.unreadable += [folder or "."] if in_project else []
+            if in_project:
+                self.unreadable.append(folder or ".")
         except (FileNotFoundError, NotADirectoryError):
             pass
         return {}
 
     def _is_foreign(self, folder: str, listing: dict[str, os.DirEntry[str]]) -> bool:
-        """An environment, a cache, a nested worktree or one of lspan's own folders."""
+        """Whether a folder is an environment, a cache, a nested worktree or one of lspan's own folders."""
         path = f"{self.root}/{folder}"
         repository = git.repository_at(path) if ".git" in listing else None
         own = path in (self.settings.state_dir, self.settings.servers_dir)
         return own or bool(repository and repository.is_linked) or not _NOT_PROJECT_MARKS.isdisjoint(listing)
 
-    def _read_rules(self, folder: str, listing: dict[str, os.DirEntry[str]], has_rules: bool) -> bool:
+    def _read_rules(self, folder: str, listing: dict[str, os.DirEntry[str]], *, has_rules: bool) -> bool:
         path = os.path.join(self.root, folder).rstrip("/") or "/"
         repository = git.repository_of(path) if not folder or ".git" in listing else None
         if not repository and (has_rules or ".gitignore" not in listing):
@@ -102,7 +108,7 @@ class Walk:
             outside = name in self.ignored or item.is_symlink()
             if not _is_folder(item):
                 if not outside or self.inputs.match(base):
-                    self._record(name, item, not outside)
+                    self._record(name, item, in_project=not outside)
             elif outside:
                 self._follow_ignored(name)
             else:
@@ -120,31 +126,33 @@ class Walk:
             listing = self._list(folder, in_project=False)
             self.ignored_folders.add(folder)
             room -= len(listing)
-            for base, item in () if self._is_foreign(folder, listing) else listing.items():
+            if self._is_foreign(folder, listing):
+                continue
+            for base, item in listing.items():
                 name = f"{folder}/{base}"
                 if item.is_dir(follow_symlinks=False):
-                    pending += [] if base in NEVER_ENTERED or base.startswith(".") else [name]
+                    if base not in NEVER_ENTERED and not base.startswith("."):
+                        pending.append(name)
                 elif self.is_source(base) or (
                     folder == top and self.inputs.match(base) and not _BUILD_OUTPUT.search(name)
                 ):
                     found.append((name, item))
         for name, item in found:
             if room > 0 or os.path.dirname(name) == top:
-                self._record(name, item, False)
+                self._record(name, item, in_project=False)
 
-    def _record(self, name: str, item: os.DirEntry[str], in_project: bool) -> None:
+    def _record(self, name: str, item: os.DirEntry[str], *, in_project: bool) -> None:
         try:
             status = item.stat()
             if not item.is_file():
                 return
-            self.entries[name] = self.examine(name, status, in_project)
+            self.entries[name] = self.examine(name, status, in_project=in_project)
         except OSError as error:
-            if error.errno in (
-                errno.ENFILE,
-                errno.EMFILE,
-            ):  # out of descriptors: the file is there, so it must not count as deleted
+            # Out of descriptors: the file is there, so it must not count as deleted.
+            if error.errno in (errno.ENFILE, errno.EMFILE):
                 raise
-            self.unwatched += [item.path] if item.is_symlink() else []
+            if item.is_symlink():
+                self.unwatched.append(item.path)
             return
         if self.entries[name].digest and (status.st_nlink > 1 or item.is_symlink()):
             self.unwatched.append(item.path)

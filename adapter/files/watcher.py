@@ -26,7 +26,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 class Watcher:
     """Once `active` is false, every barrier walks the tree."""
 
-    def __init__(self, wanted: bool = True) -> None:
+    def __init__(self, *, wanted: bool = True) -> None:
         self._fd = _libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC) if wanted and sys.platform == "linux" else -1
         self._folders: dict[int, list[str]] = {}
         self._earlier: set[int] = set()
@@ -54,8 +54,9 @@ class Watcher:
             self._folders.setdefault(watch, []).append(name)
 
     def end_walk(self) -> None:
-        for watch in self._earlier - self._folders.keys() if self.active else ():
-            _libc.inotify_rm_watch(self._fd, watch)
+        if self.active:
+            for watch in self._earlier - self._folders.keys():
+                _libc.inotify_rm_watch(self._fd, watch)
         self._earlier = set()
 
     def drain(self) -> tuple[set[str], set[str], bool]:

@@ -7,12 +7,7 @@ from adapter.core.query import Query
 from adapter.model.symbols import Symbol
 from adapter.semantics.declarations import head_of
 from adapter.syntax.declaration import Declaration
-from adapter.syntax.language import (
-    Language,
-    Part,
-    language_of,
-    languages,
-)
+from adapter.syntax.language import Language, Part, language_of, languages
 from adapter.syntax.parser import Node
 
 Span = tuple[int, int]

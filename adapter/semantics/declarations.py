@@ -28,7 +28,7 @@ _GENERATED = re.compile(
 
 
 async def outline_of(query: Query, file: str) -> Outline:
-    """From the syntax index, or from the server for a language that has no grammar here."""
+    """A file's outline, from the syntax index, or from the server for a language that has no grammar here."""
     if grammar_of(file).has_parser:
         return query.index.outline(query.view, file)
 
@@ -36,16 +36,16 @@ async def outline_of(query: Query, file: str) -> Outline:
         client = await query.client(file)
         with client.opened([file]):
             found = await client.document_symbols(file)
-        symbols = _flattened(found, "", False, query.view.text(file))
+        symbols = _flattened(found, "", local=False, text=query.view.text(file))
         return Outline(tuple(sorted(symbols, key=lambda symbol: (symbol.start, -symbol.end))))
 
     return await query.memo_async(("outline", file), from_server)
 
 
 async def declarations_in(query: Query, files: list[str]) -> tuple[list[Declaration], Failure | None]:
-    """For a search across languages, where a broken server is a gap and must not fail the others. Also gives why."""
+    """The declarations in files of several languages, and the last failure of a server, which is only a gap."""
     found: list[Declaration] = []
-    trouble = None
+    last_failure = None
     for file in files:
         what = f"the symbols of {query.spec(file).language}"
         try:
@@ -55,17 +55,22 @@ async def declarations_in(query: Query, files: list[str]) -> tuple[list[Declarat
             if query.will_retry(failure):
                 raise
             query.gap("server", what, failure.message)
-            trouble = failure
-    return found, trouble
+            last_failure = failure
+    return found, last_failure
+
+
+def active_sources(query: Query) -> list[str]:
+    """The project's files in its own languages."""
+    return [file for spec in query.catalog.active for file in query.sources(spec)]
 
 
 def parsed_incidental_files(query: Query) -> list[str]:
     """The few files of another language beside a project's own, where their symbols cost no server."""
-    guests = (spec for spec in query.catalog.enabled if spec not in query.catalog.active)
-    return [file for spec in guests for file in query.sources(spec) if grammar_of(file).has_parser]
+    incidental = (spec for spec in query.catalog.enabled if spec not in query.catalog.active)
+    return [file for spec in incidental for file in query.sources(spec) if grammar_of(file).has_parser]
 
 
-def _flattened(found: list[ServerSymbol], container: str, local: bool, text: Text) -> Iterator[Symbol]:
+def _flattened(found: list[ServerSymbol], container: str, *, local: bool, text: Text) -> Iterator[Symbol]:
     for each in found:
         if local and each.kind in ("variable", "constant", "property"):
             continue
@@ -75,10 +80,10 @@ def _flattened(found: list[ServerSymbol], container: str, local: bool, text: Tex
         symbol = Symbol(each.name, kind, container, each.at, each.start, each.end, line, col, signature)
         yield symbol._replace(flags=("local",)) if local else symbol
         inner = local or each.kind in ("function", "method", "constructor")
-        yield from _flattened(each.children, symbol.path, inner, text)
+        yield from _flattened(each.children, symbol.path, local=inner, text=text)
 
 
-def files_spelling(query: Query, name: str, files: Iterable[str], note_gaps: bool = True) -> list[str]:
+def files_spelling(query: Query, name: str, files: Iterable[str], *, note_gaps: bool = True) -> list[str]:
     """The files that hold a name as a word. One that holds it but cannot be read is a gap."""
     view, spelt, word = query.view, name.encode(errors="replace"), whole_word(name)
     found = []
@@ -89,8 +94,9 @@ def files_spelling(query: Query, name: str, files: Iterable[str], note_gaps: boo
                 query.gap("skipped", file, f"skipped: {view.entry(file).skipped}")
         elif spelt in data and (not name or word.search(view.text(file).content)):
             found.append(file)
-    for folder in query.snapshot.unreadable if note_gaps else ():
-        query.gap("skipped", folder, "the folder cannot be read")
+    if note_gaps:
+        for folder in query.snapshot.unreadable:
+            query.gap("skipped", folder, "the folder cannot be read")
     return found
 
 
@@ -131,7 +137,7 @@ def _skipped_holds(path: str, spelt: bytes) -> bool:
 
 
 def readable(query: Query, files: Iterable[str]) -> list[str]:
-    """For work on all of the files: the others become gaps."""
+    """The files that can be read, for work on all of them. The others become gaps."""
     return files_spelling(query, "", files)
 
 
@@ -154,12 +160,14 @@ def qualified_name(query: Query, declaration: Declaration) -> str:
 
 
 def identity(query: Query, declaration: Declaration) -> str:
-    """Equal for the declarations of one symbol: a stub and its source, or one for each platform."""
+    """A key that all declarations of one symbol share: a stub and its source, or one for each platform."""
     file, symbol = declaration
     name = qualified_name(query, declaration)
     shared = declaration.grammar.scope(file) if query.snapshot.in_project(file) else ""
     scope = file if "internal" in symbol.flags else shared
-    return f"{scope}:{name}:{symbol.at if 'local' in symbol.flags else ''}{'$' * ('static' in symbol.flags)}"
+    offset = symbol.at if "local" in symbol.flags else ""
+    static = "$" if "static" in symbol.flags else ""
+    return f"{scope}:{name}:{offset}{static}"
 
 
 def is_generated(query: Query, file: str) -> bool:
@@ -205,7 +213,7 @@ def use_item(query: Query, file: str, offset: int, outline: Outline, kind: str) 
 
 
 def head_of(query: Query, declaration: Declaration) -> str:
-    """What precedes its name: decorators, annotations and modifiers."""
+    """What precedes a declaration's name: decorators, annotations and modifiers."""
     return query.view.text(declaration.file).content[declaration.symbol.start : declaration.symbol.at]
 
 

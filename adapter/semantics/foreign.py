@@ -8,11 +8,11 @@ from adapter.syntax.declaration import Declaration
 
 
 async def library_bases(query: Query, owner: Declaration) -> list[Declaration]:
-    """Other than those of the language's own library."""
+    """A type's ancestors in libraries other than the language's own."""
     rules, line = conventions_of(owner.file), await ancestry(query, owner, note_gaps=False)
-    return [
-        each for each in line if rules and not query.snapshot.in_project(each.file) and not rules.is_standard(each.file)
-    ]
+    if not rules:
+        return []
+    return [base for base in line if not query.snapshot.in_project(base.file) and not rules.is_standard(base.file)]
 
 
 async def has_foreign_base(query: Query, owner: Declaration) -> bool:
@@ -22,7 +22,9 @@ async def has_foreign_base(query: Query, owner: Declaration) -> bool:
     if await library_bases(query, owner):
         return True
     for file, symbol in await ancestry(query, owner, note_gaps=False):
-        for base in symbol.bases if query.snapshot.in_project(file) else ():
+        if not query.snapshot.in_project(file):
+            continue
+        for base in symbol.bases:
             if base.name not in rules.plain_bases and not await types_named(query, file, base):
                 # Some of the standard library's bases are declared as variables or functions.
                 places = await definitions(query, place_of(query, file, base.at))

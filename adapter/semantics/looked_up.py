@@ -14,8 +14,8 @@ from adapter.syntax.declaration import Declaration
 from lsp_clients.base.positions import Place
 
 
-async def looked_up(query: Query, declaration: Declaration, used: bool) -> Reason | None:
-    """Why it must keep its name. What the project itself has not `used` is there for someone else."""
+async def looked_up(query: Query, declaration: Declaration, *, used: bool) -> Reason | None:
+    """Why a declaration must keep its name. What the project itself has not `used` is there for someone else."""
     rules = conventions_of(declaration.file)
     if declaration.symbol.container and declaration.symbol.name in naming_of(declaration.file).protocol:
         return Reason("the language calls a method of this name", declaration.place)
@@ -24,7 +24,7 @@ async def looked_up(query: Query, declaration: Declaration, used: bool) -> Reaso
     owner = await owner_of(query, declaration) if declaration.symbol.container else None
     if why := rules.known_by_name(query, declaration, owner, used):
         return Reason(why, declaration.place)
-    if owner and (reason := await _by_a_base(query, declaration, owner, rules, used)):
+    if owner and (reason := await _by_a_base(query, declaration, owner, rules, used=used)):
         return reason
     if owner and (reason := await _by_missing_code(query, declaration, rules)):
         return reason
@@ -38,14 +38,16 @@ async def _by_missing_code(query: Query, member: Declaration, rules: Conventions
         return None
     if rules.overrides.search(head_of(query, member)) and not await overridden(query, member):
         return Reason("it overrides a method that cannot be resolved", member.place)
-    problems = (await problems_in(query, [file])).get(file, []) if rules.failed_import else []
-    for each in (each for each in problems if each.code == rules.failed_import):
-        return Reason("an interface in an import that fails may demand it", Place(file, each.line, each.col))
+    if not rules.failed_import:
+        return None
+    for problem in (await problems_in(query, [file])).get(file, []):
+        if problem.code == rules.failed_import:
+            return Reason("an interface in an import that fails may demand it", Place(file, problem.line, problem.col))
     return None
 
 
 async def _by_a_base(
-    query: Query, member: Declaration, owner: Declaration, rules: Conventions, used: bool
+    query: Query, member: Declaration, owner: Declaration, rules: Conventions, *, used: bool
 ) -> Reason | None:
     outer = await owner_of(query, owner) if owner.symbol.container else None
     if outer and not owner.symbol.bases and await _by_a_base(query, owner, outer, rules, used=False):
@@ -53,7 +55,7 @@ async def _by_a_base(
     if not rules.asked_of_inheritors(member.symbol, owner.symbol):
         return None
     bases = await library_bases(query, owner)
-    for file in files_spelling(query, member.symbol.name, dict.fromkeys(each.file for each in bases), False):
+    for file in files_spelling(query, member.symbol.name, dict.fromkeys(each.file for each in bases), note_gaps=False):
         for each in query.index.occurrences(query.view, file, member.symbol.name):
             if each.kind == "string" or (each.qualified and each.callee < 0):
                 return Reason("its base in a library spells the name", place_of(query, file, each.at))

@@ -42,7 +42,7 @@ async def definitions(query: Query, place: Place) -> list[Place]:
 
 
 async def all_definitions(query: Query, places: Iterable[Place]) -> dict[Place, list[Place]]:
-    """Each is asked from inside its own file. A place that cannot be examined is left out, and is a gap."""
+    """What each place refers to, asked from inside its own file. One that cannot be examined is left out, as a gap."""
     known: dict[Place, list[Place]] = query.memo("definitions", dict)
     wanted = list(dict.fromkeys(places))
     pending: dict[Semantics, list[Place]] = defaultdict(list)

@@ -19,14 +19,14 @@ def unique(query: Query, declarations: list[Declaration]) -> list[Declaration]:
 
 
 def is_type(declaration: Declaration) -> bool:
-    """Not a variable, whose `bases` make it another name for a type."""
+    """Whether it declares a type, and no variable whose `bases` make it another name for a type."""
     if "alias" in declaration.symbol.flags:
         return False
     return declaration.symbol.kind in TYPE_KINDS or declaration.symbol.kind == "enum_member"
 
 
 async def types_named(query: Query, file: str, base: Mention, hops: int = 5) -> list[Declaration] | None:
-    """None when the server does not know the name."""
+    """The types that a base's name means; None when the server does not know the name."""
     place = place_of(query, file, base.at)
     places = (await all_definitions(query, [place])).get(place)
     if not places:
@@ -147,7 +147,7 @@ async def owner_of(query: Query, member: Declaration) -> Declaration | None:
 
 
 async def constructors(query: Query, declaration: Declaration) -> list[Declaration]:
-    """Its own, else the nearest that it inherits."""
+    """A type's own constructors, else the nearest that it inherits."""
     for owner in await ancestry(query, declaration, note_gaps=False):
         if found := [each for each in await members_of(query, owner) if each.symbol.kind == "constructor"]:
             return found

@@ -55,7 +55,7 @@ def notation_of(query: Query, file: str) -> Notation:
 
 
 def notation_for_symbol(query: Query, target: str) -> Notation | None:
-    """That of the root's language in which a target is a compiler's symbol."""
+    """The notation of the root's language in which a target is a compiler's symbol."""
     for language in languages_with(Notation):
         if files := query.snapshot.ending_in(language.extensions):
             notation = notation_of(query, files[0])

@@ -37,15 +37,15 @@ def note_broken_body(query: Query, declaration: Declaration) -> None:
 
 
 class Occurrences:
+    """The occurrences of one symbol's name and of its aliases, gathered as a search goes on."""
+
     def __init__(self, query: Query, name: str) -> None:
         self._query, self._name = query, name
         self._files: list[str] = []
         self.at: dict[Key, Occurrence] = {}
 
-    async def scan(self, declaration: Declaration | None, name: str, everywhere: bool = False) -> None:
+    async def scan(self, declaration: Declaration, name: str, *, everywhere: bool = False) -> None:
         """Adds the symbol's name, or an alias of it, in every file that could see the symbol."""
-        if not declaration:
-            return
         query, grammar = self._query, declaration.grammar
         files = sources_holding(query, query.spec(declaration.file), name)
         if "private" in declaration.symbol.flags and declaration.symbol.kind != "constructor" and not everywhere:
@@ -64,12 +64,12 @@ class Occurrences:
             self.at[file, each.at] = each
 
     def name_in(self, span: Span) -> Key:
-        """jdtls gives a whole call or qualified name, and the name is what a target needs."""
+        """The place of the name in a server's reference. jdtls gives a whole call or qualified name."""
         content, name = self._query.view.text(span.file).content, self._name
         named = whole_word(name).search(content, span.start, max(span.end, span.start + len(name)) + 1)
-        return span.file, span.start if not named or content.startswith(
-            ("this(", "super("), span.start
-        ) else named.start()
+        if not named or content.startswith(("this(", "super("), span.start):
+            return span.file, span.start
+        return span.file, named.start()
 
     def kind_at(self, file: str, at: int) -> OccurrenceKind:
         """The kind of a place that is known to be a use."""

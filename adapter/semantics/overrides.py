@@ -27,7 +27,7 @@ async def overriding(query: Query, member: Declaration) -> list[Declaration]:
 
 
 async def has_namesakes(query: Query, member: Declaration) -> bool:
-    """Saves a walk through the hierarchy for a name that nothing else declares."""
+    """Whether another member may have this one's name. If none has, the hierarchy need not be walked."""
     name, grammar = member.symbol.name, member.grammar
 
     async def search() -> bool:
@@ -55,10 +55,10 @@ async def family(query: Query, member: Declaration, *, whole: bool) -> list[Decl
     """
     found = [member]
     if member.symbol.kind != "constructor" and can_override(member) and (whole or await has_namesakes(query, member)):
-        for each in found if whole else [member]:
-            if each is not member and not query.snapshot.in_project(each.file):
+        for relative in found:
+            if relative is not member and not (whole and query.snapshot.in_project(relative.file)):
                 continue
-            related = await (await query.semantics(each.file)).dispatched_with(each)
+            related = await (await query.semantics(relative.file)).dispatched_with(relative)
             found += [
                 other
                 for other in dict.fromkeys(related)

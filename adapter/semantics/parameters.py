@@ -24,20 +24,18 @@ def _declared_in(query: Query, function: Declaration, name: str) -> Place | None
 
 
 async def function_of(query: Query, subject: Subject) -> Declaration | None:
-    """None unless the subject is a parameter in the project."""
+    """The function in the project whose parameter the subject is, if it is one."""
     home = subject.places[0]
     around = (await outline_of(query, home.file)).enclosing(offset_of(query, home))
     if not around or around.kind not in CALLABLE_KINDS or not query.snapshot.in_project(home.file):
         return None
     function = Declaration(home.file, around)
-    return (
-        function
-        if function.grammar.has_parser and _declared_in(query, function, subject.name) in subject.places
-        else None
-    )
+    if function.grammar.has_parser and _declared_in(query, function, subject.name) in subject.places:
+        return function
+    return None
 
 
-async def counterparts(query: Query, function: Declaration, name: str, whole: bool) -> list[Place]:
+async def counterparts(query: Query, function: Declaration, name: str, *, whole: bool) -> list[Place]:
     family = (
         each for each in await overrides.family(query, function, whole=whole) if query.snapshot.in_project(each.file)
     )

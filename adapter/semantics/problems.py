@@ -8,7 +8,7 @@ from lsp_clients.lsp.client import Problem
 
 
 async def problems_in(query: Query, files: list[str]) -> dict[str, list[Problem]]:
-    """A file that could not be analysed is left out, and is a gap."""
+    """The problems of each file. One that could not be analysed is left out, and is a gap."""
     survey = Survey(query, files)
     await survey.run()
     return survey.found

@@ -2,9 +2,7 @@
 
 from adapter.core.query import Query
 from adapter.model.symbols import Symbol
-from adapter.semantics.members import (
-    members_of,
-)
+from adapter.semantics.members import members_of
 from adapter.semantics.overrides import can_override
 from adapter.syntax.declaration import Declaration
 

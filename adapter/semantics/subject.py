@@ -37,14 +37,14 @@ async def find_uses(query: Query, subject: Subject, *, whole_family: bool = Fals
 
 
 async def is_local(query: Query, subject: Subject) -> bool:
-    """Whether it is a function's variable, which no other file can name."""
+    """Whether a subject is a function's variable, which no other file can name."""
     home = subject.places[0]
     at = offset_of(query, home)
     around = home.col and (await outline_of(query, home.file)).enclosing(at)
-    spelt = query.index.occurrences_within(query.view, home.file, at, at + 1) if around else []
-    return bool(around and around.kind in CALLABLE_KINDS) and [(e.kind, e.qualified) for e in spelt] == [
-        ("declaration", False)
-    ]
+    if not around or around.kind not in CALLABLE_KINDS:
+        return False
+    spelt = query.index.occurrences_within(query.view, home.file, at, at + 1)
+    return len(spelt) == 1 and spelt[0].kind == "declaration" and not spelt[0].qualified
 
 
 def _unresolved(query: Query, place: Place, word: str) -> Failure:
@@ -69,10 +69,11 @@ async def note_unsearched_libraries(query: Query, admits: Filter, place: Place) 
     """Libraries cannot use the project's symbols, but they do use their own."""
     if admits.scope != "all":
         return
-    if await foreign_symbol(query, place) or not query.snapshot.in_project(
-        (await subject_at(query, place)).places[0].file
-    ):
-        admits.note_unsearched_libraries()
+    if not await foreign_symbol(query, place):
+        home = (await subject_at(query, place)).places[0]
+        if query.snapshot.in_project(home.file):
+            return
+    admits.note_unsearched_libraries()
 
 
 async def declaration_at(query: Query, place: Place, kinds: frozenset[str], what: str) -> Declaration:

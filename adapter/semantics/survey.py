@@ -62,9 +62,9 @@ class Survey:
             else:
                 by_server[query.spec(file).name][file] = key
         alone = len(by_server) == 1 and not self.found
-        await together(self._with_server(name, own, alone) for name, own in by_server.items())
+        await together(self._with_server(name, own, alone=alone) for name, own in by_server.items())
 
-    async def _with_server(self, name: str, keys: dict[str, str], alone: bool) -> None:
+    async def _with_server(self, name: str, keys: dict[str, str], *, alone: bool) -> None:
         query = self._query
 
         def left() -> list[str]:
@@ -82,7 +82,7 @@ class Survey:
                 query.gap("limit", late[0] if len(late) == 1 else f"{len(late)} files of {name}", _LATE)
         except Failure as failure:
             # One broken language must not hide the others' problems.
-            if (alone and not self.found) or (query.will_retry(failure)):
+            if (alone and not self.found) or query.will_retry(failure):
                 raise
             query.gap("server", f"{len(left())} files of {name}", failure.message)
             self._left_out.update(dict.fromkeys(left(), ("failed", failure.message)))

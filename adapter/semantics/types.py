@@ -4,10 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from adapter.core.query import Query
 from adapter.semantics.declarations import identity
-from adapter.semantics.members import (
-    declared_supertypes,
-    unique,
-)
+from adapter.semantics.members import declared_supertypes, unique
 from adapter.syntax.declaration import Declaration
 
 Step = Callable[[Query, Declaration], Awaitable[list[Declaration]]]

@@ -61,7 +61,7 @@ def made_up_name(query: Query, declaration: Declaration) -> Reason | None:
 
 
 async def unnamed_use(query: Query, declaration: Declaration) -> Reason | None:
-    """Why it may be in use although nothing spells its name."""
+    """Why a declaration may be in use although nothing spells its name."""
     if not (rules := conventions_of(declaration.file)):
         return None
     if declaration.symbol.container and rules.duck_typed.match(declaration.symbol.name):

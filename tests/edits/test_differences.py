@@ -34,7 +34,7 @@ def test_the_diff_is_a_unified_one(old, new):
     old, new = ([f"{number}" for number in sorted(each)] for each in (old, new))
     before, after = ("".join(f"{line}\n" for line in each).encode() for each in (old, new))
     expected = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
-    assert Plan("", [Change("f", before, after)]).diff(True).split("\n")[2:] == expected
+    assert Plan("", [Change("f", before, after)]).diff(whole=True).split("\n")[2:] == expected
 
 
 @pytest.mark.parametrize("kinds", [3, 50, 5000])

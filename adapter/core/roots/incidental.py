@@ -5,21 +5,20 @@ from collections import defaultdict
 
 from adapter.files.snapshot import Snapshot
 from lsp_clients.base.files import nearest
-from lsp_clients.config import catalog as catalogs
-from lsp_clients.config.catalog import Catalog
+from lsp_clients.config.catalog import Catalog, without
 
 FEW = 20
 
 
 def without_incidental(catalog: Catalog, snapshot: Snapshot) -> Catalog:
     if catalog not in snapshot.memo:
-        snapshot.memo[catalog] = catalogs.without(catalog, _absent(catalog, snapshot))
+        snapshot.memo[catalog] = without(catalog, _absent(catalog, snapshot))
     found: Catalog = snapshot.memo[catalog]
     return found
 
 
 def _absent(catalog: Catalog, snapshot: Snapshot) -> frozenset[str]:
-    """A guest counts where a root marker claims one of its files, or where it is the root's main language."""
+    """The rows whose files are incidental: no root marker claims one, nor is theirs the root's main language."""
     sources: dict[str, list[str]] = defaultdict(list)
     others: list[str] = []
     for name, entry in snapshot.entries.items():
@@ -30,9 +29,10 @@ def _absent(catalog: Catalog, snapshot: Snapshot) -> frozenset[str]:
     absent = set()
     for spec in (each for each in catalog.enabled if each.may_be_incidental):
         own = sources[spec.name]
-        marked = [
-            folder for folder, base in map(os.path.split, others + own if own else ()) if base in spec.root_markers
-        ]
+        if not own:
+            absent.add(spec.name)
+            continue
+        marked = [folder for folder, base in map(os.path.split, others + own) if base in spec.root_markers]
         is_main = len(own) > (max(hosts, FEW) if hosts else 0)
         if not is_main and not (marked and any(nearest(name, marked) is not None for name in own)):
             absent.add(spec.name)

@@ -75,7 +75,7 @@ class Lifecycle:
         return [each for each in self.workspaces if each.startswith(stem)]
 
     def hold_base(self, base: str, asking: Workspace, lock_file: str) -> None:
-        """No process drops it until its servers have stopped and the root that asked for it is at rest."""
+        """No process drops a merge base until its servers have stopped and the root that asked for it is at rest."""
         if base not in self._held and (lock := try_lock(lock_file, shared=True)):
             self._held[base] = (lock, [])
         if base in self._held and asking not in self._held[base][1]:
@@ -89,7 +89,7 @@ class Lifecycle:
                 lock.close()
         return len(self._held) < held
 
-    def sweep(self, anyway: bool = False) -> asyncio.Task[None]:
+    def sweep(self, *, anyway: bool = False) -> asyncio.Task[None]:
         """Holds the state folder to its budget, in a thread. With `anyway`, it also measures what has not grown."""
         earlier = self._sweeping
 
@@ -97,7 +97,7 @@ class Lifecycle:
             if earlier:
                 await asyncio.wait([earlier])
             freed = self._let_go_of_bases()
-            for dropped in await asyncio.to_thread(self.state_budget.sweep, anyway or freed):
+            for dropped in await asyncio.to_thread(self.state_budget.sweep, anyway=anyway or freed):
                 self.record(self._state_dir, f"drops {dropped}")
 
         if anyway or not self._sweeping or self._sweeping.done():

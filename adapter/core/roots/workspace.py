@@ -12,8 +12,7 @@ from adapter.files.tree import Tree
 from adapter.files.view import ServerFiles, View
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of, read_or_empty, write_atomically
-from lsp_clients.config import catalog as catalogs
-from lsp_clients.config.catalog import Catalog
+from lsp_clients.config.catalog import WORKSPACE_FILE, Catalog, load
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.config.settings import Settings
 from lsp_clients.install.locate import find_server
@@ -63,11 +62,11 @@ class Workspace:
         return tree
 
     async def sibling_snapshot(self, folder: str, view: View, settings: Settings) -> Snapshot:
-        """Of a source folder outside the root."""
+        """The snapshot of a source folder outside the root."""
         return await self._tree(folder, settings, view.catalog).snapshot()
 
     async def view(self, settings: Settings) -> View:
-        catalog = catalogs.load(self.root, settings)
+        catalog = load(self.root, settings)
         snapshot = await self._tree(self.root, settings, catalog).snapshot()
         return View(snapshot, without_incidental(catalog, snapshot), self._contents, self._libraries)
 
@@ -113,6 +112,6 @@ class Workspace:
 def untrusted(root: str, what: str) -> Failure:
     return Failure(
         "refused",
-        f"{catalogs.WORKSPACE_FILE} sets up {what} and could run any program, so it is not used yet. "
+        f"{WORKSPACE_FILE} sets up {what} and could run any program, so it is not used yet. "
         f"Read it, then run `lspan trust {root}`.",
     )

@@ -15,5 +15,5 @@ def stem(state: str, root: str) -> str:
 
 
 def locks_of(folder: str) -> tuple[str, str]:
-    """The first is for writing or dropping it. Its users share the second, which is taken only under the first."""
+    """A base's lock for writing or dropping it, and the one that its users share, taken only under the first."""
     return f"{folder}.lock", f"{folder}.use"

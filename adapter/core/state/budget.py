@@ -65,7 +65,7 @@ class Budget:
         return self._last
 
     def account(self) -> StateFolder:
-        """As of the last sweep."""
+        """The budget and its use, as of the last sweep."""
         last = self._load()
         budget = int(self.megabytes) if self.megabytes % 1 == 0 else self.megabytes
         account: StateFolder = {"budget_mb": budget, "used_mb": round(sum(last["used_mb"].values()), 1)}
@@ -80,7 +80,7 @@ class Budget:
             return True
         return bool(since > HOUR or last["budget_mb"] > self.megabytes or last_growth(self._state) > last["time"])
 
-    def sweep(self, anyway: bool = False) -> list[str]:
+    def sweep(self, *, anyway: bool = False) -> list[str]:
         """Says what it dropped. Unless told, it does nothing where nothing has grown."""
         with self._sweeping:
             if not os.path.isdir(self._state) or not (anyway or self._is_due()):
@@ -110,7 +110,8 @@ class Budget:
             if piece.drop():
                 dropped.append(piece)
                 total -= piece.size
-                records -= piece.size if is_record else 0
+                if is_record:
+                    records -= piece.size
             elif piece.locks:  # a later record must not go before an earlier one
                 busy.add((piece.kind, piece.locks))
         return dropped
@@ -132,7 +133,7 @@ class Budget:
 
 
 def _told(dropped: list[Piece], why: str) -> list[str]:
-    """Lock files and empty folders are not worth a word."""
+    """A line for each kind that was dropped. Lock files and empty folders are not worth one."""
     said = []
     for kind, noun in _NOUNS.items():
         if own := [piece.size for piece in dropped if piece.kind == kind and piece.size]:

@@ -24,7 +24,7 @@ class Displaced:
         self.folder = folder
 
     def retire(self, path: str, file: str, status: os.stat_result) -> None:
-        """`status` is from before its content was found to be as expected."""
+        """Takes an old version out of the tree. `status` is from before its content was found to be as expected."""
         name = f"{time.time_ns()} {status.st_size} {status.st_mtime_ns} {quote(os.fsencode(file), safe='')[-150:]}"
         if status.st_nlink == 1:  # else later bytes are found under its other name
             with contextlib.suppress(OSError):  # the state folder is on another file system, or full
@@ -43,7 +43,7 @@ class Displaced:
         shutil.move(path, kept)
 
     def sweep(self) -> None:
-        """Rescues those that were written to since, and drops those that nobody can write to any more."""
+        """Rescues the files that were written to since, and drops those that nobody can write to any more."""
         for name in self._listed("displaced"):
             path = f"{self.folder}/displaced/{name}"
             with contextlib.suppress(OSError, ValueError), Lease(path) as lease:
@@ -63,7 +63,7 @@ class Displaced:
         return bool(self._listed("notes"))
 
     def news(self) -> str:
-        """Each note is given once."""
+        """The notes that are waiting. Each is given once."""
         paths = [f"{self.folder}/notes/{name}" for name in self._listed("notes") if name.endswith(".txt")]
         notes = [read_or_empty(path).decode(errors="replace") for path in paths[:_NOTES_SHOWN]]
         if len(paths) > _NOTES_SHOWN:

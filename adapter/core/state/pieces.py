@@ -8,7 +8,7 @@ import glob
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from time import time
 
@@ -55,7 +55,7 @@ class Piece:
     remove: Callable[[str], None] = _remove
 
     def drop(self) -> bool:
-        """False while it is in use."""
+        """Removes the piece. False while it is in use."""
         with contextlib.suppress(OSError), contextlib.ExitStack() as held:
             if self.is_needed():
                 return False
@@ -76,10 +76,12 @@ class Piece:
 def _measure(path: str) -> tuple[int, float]:
     """The bytes in and below a path, and when the last of them was written. Links are not followed."""
     size, newest = 0, 0.0
-    below = (f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names)
-    for each in below if os.path.isdir(path) and not os.path.islink(path) else [path]:
+    files: Iterable[str] = [path]
+    if os.path.isdir(path) and not os.path.islink(path):
+        files = (f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names)
+    for file in files:
         with contextlib.suppress(OSError):
-            status = os.lstat(each)
+            status = os.lstat(file)
             size += status.st_size
             newest = max(newest, status.st_mtime if status.st_size else 0)
     return size, newest or _modified(path)
@@ -162,7 +164,7 @@ def _logs(state: str) -> Iterator[Piece]:
 
 
 def _records(folder: str) -> Iterator[Piece]:
-    """One root's. Its undo records go in the order of their numbers."""
+    """One root's plans and undo records. The latter go in the order of their numbers."""
 
     def is_unfinished() -> bool:
         return any(os.path.exists(f"{folder}/{name}") for name in _UNFINISHED)

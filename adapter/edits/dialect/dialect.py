@@ -11,9 +11,7 @@ from adapter.edits.source import Source
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Occurrence, Symbol
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
-from adapter.syntax.language import (
-    Part,
-)
+from adapter.syntax.language import Part
 from adapter.syntax.parser import Node, span
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import LINE_END

@@ -9,12 +9,7 @@ from adapter.edits.draft import Draft
 from adapter.edits.source import Source
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import Grammar
-from adapter.syntax.language import (
-    Language,
-    grammar_of,
-    language_of,
-    languages_with,
-)
+from adapter.syntax.language import Language, grammar_of, language_of, languages_with
 from lsp_clients.base.errors import Failure
 
 

@@ -1,9 +1,6 @@
 """In Go a type has an interface by having its methods, also those of the types that it embeds."""
 
-from adapter.semantics.members import (
-    owner_of,
-    unique,
-)
+from adapter.semantics.members import owner_of, unique
 from adapter.semantics.server.implicit import ImplicitSemantics, by_method_sets
 from adapter.syntax.declaration import Declaration
 

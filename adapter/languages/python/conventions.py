@@ -62,7 +62,7 @@ class PythonConventions(Conventions):
         def offered() -> set[str]:
             texts = {
                 file: query.view.text(file).content
-                for file in files_spelling(query, "", query.sources(query.spec(top.file)), False)
+                for file in files_spelling(query, "", query.sources(query.spec(top.file)), note_gaps=False)
             }
             lists = (
                 found for text in texts.values() for found in re.findall(r"^__all__\b[^\[(]*[\[(]([^\])]*)", text, re.M)
@@ -175,14 +175,18 @@ class PythonConventions(Conventions):
         if symbol.kind != "class" or not (of_inheritors or symbol.bases or _METACLASS.search(symbol.signature)):
             return None
         sources = query.sources(query.spec(declaration.file))
-        listing = query.memo("list subclasses", lambda: files_spelling(query, "__subclasses__", sources, False))
+        listing = query.memo(
+            "list subclasses", lambda: files_spelling(query, "__subclasses__", sources, note_gaps=False)
+        )
         # The farthest is the one that has the list.
         for each in reversed(await ancestry(query, declaration, note_gaps=False)):
             own = query.snapshot.in_project(each.file)
             if not own and _STANDARD_LIBRARY.search(each.file):
                 continue
             code = query.view.text(each.file).content[each.symbol.start : each.symbol.end]
-            hooked = "def __init_subclass__" in code or files_spelling(query, each.symbol.name, listing, False)
+            hooked = "def __init_subclass__" in code or files_spelling(
+                query, each.symbol.name, listing, note_gaps=False
+            )
             if _METACLASS.search(each.symbol.signature) or (hooked and (of_inheritors or each != declaration)):
                 return each
         return None

@@ -2,11 +2,7 @@
 
 from adapter.core.query import Query
 from adapter.semantics.declarations import outline_of, sources_spelling
-from adapter.semantics.members import (
-    ancestry,
-    members_of,
-    unique,
-)
+from adapter.semantics.members import ancestry, members_of, unique
 from adapter.semantics.overrides import has_namesakes
 from adapter.semantics.server.semantics import ServerSemantics
 from adapter.syntax.declaration import Declaration

@@ -9,9 +9,7 @@ from adapter.languages.scala.semanticdb.render import keyword
 from adapter.model.items import SymbolMarks
 from adapter.model.symbols import TYPE_KINDS
 from adapter.semantics.declarations import qualified_name
-from adapter.semantics.members import (
-    ancestry,
-)
+from adapter.semantics.members import ancestry
 from adapter.semantics.server.semantics import ServerSemantics
 from adapter.semantics.subject import declaration_at
 from lsp_clients.base.positions import Place

@@ -1,42 +1,37 @@
 """Draws up the ledger of a symbol. A spelling is possible until evidence puts it in another class."""
 
-import os
-import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from adapter.core.query import Query, together
 from adapter.core.uses import Subject, Use, Uses
 from adapter.files.corpus import UNREADABLE
 from adapter.files.roles import is_report, role_of
 from adapter.model.kinds import Odds
-from adapter.model.symbols import Outline
-from adapter.semantics.declarations import identity, outline_of, sources_holding, sources_spelling
+from adapter.semantics.declarations import outline_of, sources_holding, sources_spelling
 from adapter.semantics.ledger import scoped
 from adapter.semantics.ledger.ignored import in_ignored_sources
 from adapter.semantics.ledger.model import OTHER, Entry, Finding, Ledger
 from adapter.semantics.ledger.naming import Spelling, name_around
 from adapter.semantics.ledger.other_files import Reader, in_file_name
-from adapter.semantics.ledger.sought import Sought, learn_library_base, sought_of
+from adapter.semantics.ledger.rivals import library_base_declares, rivals_of, rivals_of_parameter
+from adapter.semantics.ledger.sought import Sought, cannot_name, sought_of
 from adapter.semantics.ledger.sources import SourceReader
 from adapter.semantics.lookup import all_definitions, place_of
 from adapter.semantics.subject import find_uses, subject_at
-from adapter.syntax.declaration import Declaration
-from adapter.syntax.grammar import stem
 from adapter.syntax.language import grammar_of
 
 
-async def ledger_of(query: Query, subject: Subject, whole_family: bool = False) -> Ledger:
-    spec, found = query.spec(subject.origin.file), list[Uses]()
-
-    async def search() -> None:
-        found.append(await find_uses(query, subject, whole_family=whole_family))
-
-    await together([search(), query.load_corpus(spec)])
-    return await _Account(query, subject, found[0], await sought_of(query, subject, found[0], whole_family)).draw_up()
+async def ledger_of(query: Query, subject: Subject, *, whole_family: bool = False) -> Ledger:
+    spec = query.spec(subject.origin.file)
+    uses, _ = await together([find_uses(query, subject, whole_family=whole_family), query.load_corpus(spec)])
+    assert uses is not None
+    sought = await sought_of(query, subject, uses, renaming=whole_family)
+    return await _Account(query, subject, uses, sought).draw_up()
 
 
 async def ledger_of_unused(query: Query, subject: Subject) -> Ledger:
-    """For a declaration whose name stands in the code of its language only where it is declared."""
+    """The ledger of a declaration whose name stands in the code of its language only where it is declared."""
     uses = Uses(family=[subject.declaration] if subject.declaration else [])
     return await _Account(query, subject, uses, await sought_of(query, subject, uses)).draw_up()
 
@@ -46,24 +41,28 @@ class _Account:
         self._query, self._subject, self._uses, self._sought = query, subject, uses, sought
         self._spec = query.spec(subject.origin.file)
         self._ledger = Ledger(self._spec, uses, {}, is_local=sought.level == "local")
+        self._runs_examples = False
 
     def _enter(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
             self._ledger.entries.setdefault(entry.key, entry)
 
     async def draw_up(self) -> Ledger:
-        sought = self._sought
+        query, sought = self._query, self._sought
         if sought.level in ("local", "parameter"):
             await self._scoped()
             return self._ledger
         sources = self._sources()
-        await self._note_rivals(sources)
-        await self._everywhere(sources)
-        if not sought.has_rivals and self._ledger.possible(Odds.LIKELY):
-            await learn_library_base(self._query, sought, self._subject)
-            if sought.has_rivals:
-                self._ledger.entries.clear()
-                await self._everywhere(sources)
+        sought.rivals = await rivals_of(query, sought, self._subject, self._uses, sources)
+        self._runs_examples = await self._examples_are_run()
+        await self._in_sources(sources)
+        other_files = await self._other_files()
+        self._in_other_files(other_files)
+        # Only a likely use makes it worth asking the server for the bases.
+        is_worth_asking = not sought.rivals.exist and self._ledger.possible(Odds.LIKELY)
+        if is_worth_asking and await library_base_declares(query, sought, self._subject):
+            sought.rivals = replace(sought.rivals, in_library=True)
+            await self._weigh_again(sources, other_files)
         self._add_the_rest()
         if sought.foreign and sought.is_field:
             self._doubt_all()
@@ -94,75 +93,38 @@ class _Account:
                     found.add(file)
         return sorted(found)
 
-    def _is_out_of_reach(self, file: str) -> bool:
-        """Saves parsing a file that can name the symbol neither in code nor in a string."""
-        sought = self._sought
-        is_private = sought.symbol is not None and "private" in sought.symbol.flags
-        if not (sought.confined or is_private) or sought.reflected:
-            return False
-        scope = grammar_of(sought.home).scope
-        if scope(file) == scope(sought.home) or file in self._uses.files:
-            return False
-        content = self._query.view.text(file).content
-        if sought.confined:
-            return not sought.naming.directive.search(content)
-        is_derived = any(each.is_in(content) for each in sought.spellings[1:])
-        return not is_derived and not re.search(rf"""{re.escape(sought.name)}["']""", content)
-
-    async def _note_rivals(self, sources: list[str]) -> None:
-        """The other declarations of the name, also those that nothing uses."""
-        query, sought = self._query, self._sought
-        own = {identity(query, each) for each in self._uses.family}
-        holders = set(sought.rival_holders)
-        for file in sources:
-            if self._is_out_of_reach(file):
-                sought.also_local = True
-                continue
-            outline = await outline_of(query, file)
-            for symbol in outline.named(sought.name):
-                if (file, symbol.at) in self._uses.found or symbol.kind == "constructor":
-                    continue
-                if identity(query, Declaration(file, symbol)) not in own:
-                    sought.has_rivals = True
-                    holders.add(symbol.container.rpartition(".")[2])
-                    if not symbol.container:
-                        sought.rival_modules |= {os.path.basename(stem(file))} - {os.path.basename(stem(sought.home))}
-            if owners := self._owners_of_property(outline):
-                sought.has_rivals = True
-                holders |= owners
-            for each in query.index.occurrences(query.view, file, sought.name):
-                binds = each.kind == "declaration" or (each.kind == "write" and not each.qualified)
-                if binds and (file, each.at) not in self._uses.found and not sought.injected:
-                    sought.also_local = sought.also_local or not outline.symbol_at(each.at)
-        sought.rival_holders = frozenset(holders) - sought.holders - {""}
-
-    def _owners_of_property(self, outline: Outline) -> set[str]:
-        """Other types with a field that the symbol, an accessor, is named after. A tool may give them one too."""
-        sought = self._sought
-        words = [each.word for each in sought.spellings if each.in_code == "nothing" and sought.level == "member"]
-        fields = (each for word in words for each in outline.named(word) if each.kind == "field")
-        return {each.container.rpartition(".")[2] for each in fields} - sought.holders
-
-    async def _everywhere(self, sources: list[str]) -> None:
-        query, sought = self._query, self._sought
-        runs_examples, unasked = await self._runs_examples(), []
-        for file in sources:
-            if self._is_out_of_reach(file):
+    async def _in_sources(self, files: list[str]) -> None:
+        query, sought, uses = self._query, self._sought, self._uses
+        unasked = []
+        for file in files:
+            if cannot_name(query, sought, uses, file):
                 self._rule_out(file)
                 continue
-            reader = SourceReader(query, sought, self._uses, file, await outline_of(query, file), runs_examples)
+            outline = await outline_of(query, file)
+            reader = SourceReader(query, sought, uses, file, outline, examples=self._runs_examples)
             self._enter(reader.entries())
             unasked += reader.unasked
         await self._ask(unasked)
-        self._enter(in_ignored_sources(query, sought, self._uses, self._spec))
+        self._enter(in_ignored_sources(query, sought, uses, self._spec))
+
+    def _in_other_files(self, files: list[str]) -> None:
+        sought = self._sought
         scope = grammar_of(sought.home).scope
-        for file in await self._other_files():
-            other = Reader(sought, file, query.view.text(file).content, runs_examples)
+        for file in files:
+            reader = Reader(sought, file, self._query.view.text(file).content, runs_examples=self._runs_examples)
             if sought.confined and role_of(file) != "prose" and scope(file) != scope(sought.home):
-                self._enter(other.paths())  # a linker's flag reaches it all the same
+                self._enter(reader.paths())  # a linker's flag reaches it all the same
             else:
                 self._enter(in_file_name(sought, file))
-                self._enter(other.entries())
+                self._enter(reader.entries())
+
+    async def _weigh_again(self, sources: list[str], other_files: list[str]) -> None:
+        """A new rival changes only odds, so only the files with a possible place are read again."""
+        ledger = self._ledger
+        doubted = {entry.file for entry in ledger.of("possible")}
+        ledger.entries = {key: entry for key, entry in ledger.entries.items() if entry.file not in doubted}
+        await self._in_sources([file for file in sources if file in doubted])
+        self._in_other_files([file for file in other_files if file in doubted])
 
     def _rule_out(self, file: str) -> None:
         name = self._sought.spellings[0]
@@ -199,7 +161,7 @@ class _Account:
                 readable.append(file)
         return readable
 
-    async def _runs_examples(self) -> bool:
+    async def _examples_are_run(self) -> bool:
         query, setting = self._query, self._sought.naming.runs_examples
         files = await query.other_files(self._spec, setting) if setting else []
         configuration = (file for file in files if role_of(file) in ("config", "code"))
@@ -212,14 +174,13 @@ class _Account:
                 self._enter(scoped.in_source(query, sought, uses, file))
             return
         sources = sources_spelling(query, self._spec, sought.name)
-        spelt = ((file, each) for file in sources for each in query.index.occurrences(query.view, file, sought.name))
-        sought.also_local = any(
-            each.kind == "declaration" and (file, each.at) not in uses.found for file, each in spelt
-        )
+        sought.rivals = rivals_of_parameter(query, sought, uses, sources)
         for file in sources:
             self._enter(scoped.in_source(query, sought, uses, file))
         for file in await self._other_files():
-            self._enter(scoped.in_other_file(sought, file, query.view.text(file).content, role_of(file) == "prose"))
+            self._enter(
+                scoped.in_other_file(sought, file, query.view.text(file).content, is_prose=role_of(file) == "prose")
+            )
         for entry in self._ledger.possible(Odds.LIKELY):
             if entry.finding.kind == "declaration":
                 await self._add_injected(entry)

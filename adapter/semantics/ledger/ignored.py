@@ -33,13 +33,13 @@ def in_ignored_sources(query: Query, sought: Sought, uses: Uses, spec: ServerSpe
 
 
 def _is_link(query: Query, file: str) -> bool:
-    """To a source that has been counted."""
+    """Whether a file is a link to a source that has been counted."""
     real = os.path.realpath(query.view.path(file))
     return query.snapshot.in_project(os.path.relpath(real, query.view.root))
 
 
 def _is_built(query: Query, file: str, spec: ServerSpec) -> bool:
-    """It lies among the project's sources, or in a folder that they import. Any other is output or a copy."""
+    """Whether a file lies among the project's sources, or in a folder that they import. Others are output or copies."""
     own, folder = query.sources(spec), nearest(file, query.snapshot.left_out)
     if folder is None:
         return stem(file).removesuffix(".d") not in query.memo(("stems", spec.name), lambda: set(map(stem, own)))

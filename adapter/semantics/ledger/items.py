@@ -16,6 +16,7 @@ from adapter.model.kinds import Odds
 from adapter.model.symbols import Outline
 from adapter.semantics.declarations import outline_of, use_item
 from adapter.semantics.ledger.model import Entry
+from adapter.semantics.lookup import place_of
 from adapter.syntax.language import grammar_of
 
 SHOWN = 5
@@ -23,11 +24,8 @@ _BY_HAND = "Judge that line yourself; rename takes it in also or keep"
 
 
 def place_text(query: Query, file: str, at: int) -> str:
-    """As a target. A spelling in a file's name is the file."""
-    if at < 0:
-        return file
-    line, col = query.view.text(file).position(at)
-    return f"{file}:{line}:{col}"
+    """An entry's place as a target. A spelling in a file's name is the file."""
+    return file if at < 0 else str(place_of(query, file, at))
 
 
 async def spelling_item(query: Query, file: str, at: int, kind: str) -> UseItem:
@@ -89,7 +87,7 @@ async def absent_from(query: Query) -> Absent:
 
 
 async def note_absent(query: Query, admits: Callable[[str], bool] = bool) -> None:
-    """For an answer that rests on a search of the whole root."""
+    """Notes what git tracks but the disk lacks, for an answer that rests on a search of the whole root."""
     absent = await absent_from(query)
     for submodule in absent.submodules:
         query.gap("absent", submodule, "the submodule is not checked out; run `git submodule update --init`")

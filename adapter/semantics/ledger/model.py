@@ -54,6 +54,6 @@ class Ledger:
         )
 
     def possible(self, least: Odds = Odds.FAINT) -> list[Entry]:
-        """The likeliest first."""
+        """The possible places with at least these odds, the likeliest first."""
         found = (each for each in self.of("possible") if each.finding.odds >= least)
         return sorted(found, key=lambda each: -each.finding.odds)

@@ -7,13 +7,7 @@ from typing import Literal, NamedTuple
 
 from adapter.files.roles import ending_of
 from adapter.model.symbols import Symbol
-from adapter.syntax.language import (
-    Language,
-    Part,
-    grammar_of,
-    language_of,
-    languages,
-)
+from adapter.syntax.language import Language, Part, grammar_of, language_of, languages
 
 NOTHING = re.compile("(?!)")
 _START = r"(?:(?<!\w)|(?<=\\[nt]))"

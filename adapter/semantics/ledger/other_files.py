@@ -47,9 +47,9 @@ def in_file_name(sought: Sought, file: str) -> Iterator[Entry]:
 
 
 class Reader:
-    """Of one file."""
+    """Classes the spellings in one such file."""
 
-    def __init__(self, sought: Sought, file: str, content: str, runs_examples: bool) -> None:
+    def __init__(self, sought: Sought, file: str, content: str, *, runs_examples: bool) -> None:
         self._sought, self._file, self._content, self._runs_examples = sought, file, content, runs_examples
         self._role, self._regions, self._scales = role_of(file), Regions(content), Scales(sought, file, content)
         if self._role == "config" and ending_of(file) in _RECORD_ENDINGS and self._holds_records():
@@ -65,7 +65,7 @@ class Reader:
                 yield Entry(self._file, at, spelling, self._judge(at, spelling))
 
     def paths(self) -> Iterator[Entry]:
-        """For a symbol that only a path can name here."""
+        """The entries of a symbol that only a path can name here."""
         for entry in self.entries():
             is_path = self._scales.is_path_to_it(self._shape(entry.at, entry.spelling))
             yield entry if is_path else entry._replace(finding=OTHER)
@@ -123,7 +123,7 @@ class Reader:
             if _QUOTED.match(shape.before) or _IN_ELEMENT.search(shape.before):
                 return MENTION
             # It may be prose, or a language that reads like it.
-            is_telling = self._sought.is_distinctive and self._sought.is_unique(False)
+            is_telling = self._sought.is_distinctive and self._sought.is_unique(qualified=False)
             return Finding("possible", "read", why, Odds.SUSPECT if is_telling else Odds.FAINT)
         if shape.is_part and not self._scales.is_path_to_it(shape) and not shape.is_called:
             return self._in_path(shape, why)
@@ -133,7 +133,7 @@ class Reader:
             return Finding("possible", "read", why, Odds.FAINT)
         imported = self._imports_it and (not shape.is_qualified or shape.is_imported)
         kind: UseKind = "import" if self._regions.import_lists.around(at) else _kind(shape)
-        return Finding("possible", kind, why, self._scales.other_code(shape, imported))
+        return Finding("possible", kind, why, self._scales.other_code(shape, imported=imported))
 
     def _in_path(self, shape: Shape, why: Why) -> Finding:
         """Some languages part a member from its receiver by a slash."""
@@ -196,7 +196,7 @@ class Reader:
 
     @cached_property
     def _imports_it(self) -> bool:
-        return any(source not in self._sought.rival_modules for source in self._imported_from)
+        return any(source not in self._sought.rivals.modules for source in self._imported_from)
 
     @cached_property
     def _imported_from(self) -> list[str]:

@@ -26,7 +26,7 @@ def _is_variable(shape: Shape) -> bool:
 
 
 class Scales:
-    """For one stretch of text: a declaration, or a whole file that has none."""
+    """Weighs the places in one stretch of text: a declaration, or a whole file that has none."""
 
     def __init__(self, sought: Sought, file: str, surroundings: str) -> None:
         self._sought, self._file, self._surroundings = sought, file, surroundings
@@ -42,7 +42,7 @@ class Scales:
 
     @cached_property
     def _spells_rival(self) -> bool:
-        return self._spells(self._sought.rival_holders)
+        return self._spells(self._sought.rivals.holders)
 
     def is_path_to_it(self, shape: Shape) -> bool:
         sought = self._sought
@@ -50,30 +50,30 @@ class Scales:
         return joined and shape.qualifier in sought.holders and sought.level in ("top", "member")
 
     def _by_receiver(self, shape: Shape) -> Odds:
-        """For a member after a receiver, where others have its name too."""
+        """The odds of a member after a receiver, where others have its name too."""
         sought, receiver = self._sought, humps(shape.qualifier)[-1:]
         if any(receiver == humps(each)[-1:] for each in sought.holders):
             return Odds.SUSPECT
-        if receiver and any(receiver == humps(each)[-1:] for each in sought.rival_holders):
+        if receiver and any(receiver == humps(each)[-1:] for each in sought.rivals.holders):
             return Odds.FITTING
         is_part_of_holder = any(set(humps(shape.qualifier)) <= set(humps(each)) for each in sought.holders)
         # After `{{ .` nothing tells the receiver, and after `f().` little does.
-        if (is_part_of_holder and (receiver or not sought.in_library)) or not sought.is_read:
+        if (is_part_of_holder and (receiver or not sought.rivals.in_library)) or not sought.is_read:
             return Odds.SUSPECT
-        if sought.in_library or self._spells_rival:
+        if sought.rivals.in_library or self._spells_rival:
             return Odds.SUSPECT if self.spells_holder and sought.level == "member" else Odds.FITTING
         return Odds.SUSPECT
 
-    def own_code(self, shape: Shape, kind: str, qualified: bool, broken: bool) -> Odds:
+    def own_code(self, shape: Shape, kind: str, *, qualified: bool, broken: bool) -> Odds:
         """An identifier of the symbol's own language. Where code is `broken`, a server could have told."""
         sought = self._sought
-        if kind == "import" and shape.imported_from in sought.rival_modules:
+        if kind == "import" and shape.imported_from in sought.rivals.modules:
             return Odds.FITTING
         if kind == "import" and (sought.level == "top" or shape.qualifier in sought.holders):
             return Odds.LIKELY
         if qualified and not shape.is_qualified and not broken and not self._may_set_it(shape):
             return Odds.FITTING
-        if self.is_path_to_it(shape) or sought.is_unique(qualified):
+        if self.is_path_to_it(shape) or sought.is_unique(qualified=qualified):
             return Odds.LIKELY
         if broken:
             return Odds.SUSPECT
@@ -94,7 +94,7 @@ class Scales:
             sought.naming.copying.search(label.before) or pattern_of(sought.holders).search(label.line)
         )
 
-    def other_code(self, shape: Shape, imported: bool) -> Odds:
+    def other_code(self, shape: Shape, *, imported: bool) -> Odds:
         """Code in a language that can use the symbol, in a file that does or does not import its name."""
         sought = self._sought
         if self.is_path_to_it(shape) or (imported and sought.level == "top"):
@@ -107,7 +107,7 @@ class Scales:
         else:
             near = self.spells_holder and (shape.is_called or shape.is_label)
             evident = shape.is_qualified or near or sought.is_distinctive
-        if evident and sought.is_unique(shape.is_qualified):
+        if evident and sought.is_unique(qualified=shape.is_qualified):
             return Odds.LIKELY
         if sought.level == "member" and shape.is_qualified:
             return self._by_receiver(shape)
@@ -116,19 +116,19 @@ class Scales:
         return Odds.SUSPECT if self.spells_holder else Odds.FITTING
 
     def expression(self, shape: Shape) -> Odds:
-        """In a template."""
+        """The odds of a name in a template's expression."""
         sought = self._sought
         if self.is_path_to_it(shape):
             return Odds.LIKELY
         if sought.level == "member" and _OPENS_TAG.search(shape.before):
             return Odds.FAINT
         if sought.level == "member" and shape.is_qualified:
-            return Odds.LIKELY if sought.is_unique(True) else self._by_receiver(shape)
+            return Odds.LIKELY if sought.is_unique(qualified=True) else self._by_receiver(shape)
         is_evident = sought.is_distinctive or shape.is_called or (sought.level == "member" and self.spells_holder)
-        if sought.is_unique(shape.is_qualified) and is_evident:
+        if sought.is_unique(qualified=shape.is_qualified) and is_evident:
             return Odds.LIKELY
         if sought.level == "member":
-            return Odds.SUSPECT if self.spells_holder or sought.is_unique(False) else Odds.FITTING
+            return Odds.SUSPECT if self.spells_holder or sought.is_unique(qualified=False) else Odds.FITTING
         if shape.is_qualified:
             return Odds.FAINT
         return Odds.SUSPECT if sought.reflected else Odds.FITTING
@@ -141,7 +141,7 @@ class Scales:
         if not (shape.is_value or shape.is_label or shape.is_qualified or shape.is_called or sought.is_distinctive):
             return Odds.FAINT
         plain = shape.is_value and (sought.level == "top" or sought.reflected or self.spells_holder)
-        if sought.is_unique(False) and (sought.is_distinctive or plain or shape.is_called):
+        if sought.is_unique(qualified=False) and (sought.is_distinctive or plain or shape.is_called):
             return Odds.LIKELY
         is_member = sought.level == "member" and (sought.reflected or shape.is_value)
         return Odds.SUSPECT if is_member and self.spells_holder else Odds.FITTING
@@ -154,8 +154,8 @@ class Scales:
         is_telling = sought.is_distinctive or self.spells_holder
         return Odds.SUSPECT if sought.naming.fields_are_keys and is_telling else Odds.FITTING
 
-    def string(self, shape: Shape, line: Shape, spelling: Spelling, annotates: bool) -> Odds:
-        """In a string that is a name, or a list or path of names. One that `annotates` is in a declaration's head."""
+    def string(self, shape: Shape, line: Shape, spelling: Spelling, *, annotates: bool) -> Odds:
+        """The odds in a string that is a name, or a list or path of names. It `annotates` in a declaration's head."""
         sought = self._sought
         if self.is_path_to_it(shape) and spelling.in_code != "nothing":
             return Odds.LIKELY
@@ -173,16 +173,18 @@ class Scales:
             is_data = True
         is_named = sought.naming.dynamic or (sought.is_distinctive and spelling.in_code != "nothing")
         if looked_up or (not is_data and (is_named or sought.reflected)):
-            if sought.is_unique(False):
+            if sought.is_unique(qualified=False):
                 return Odds.LIKELY
         elif (
-            sought.is_distinctive and sought.is_unique(False) and (_LOOKS_UP.search(line.before) or not sought.is_read)
+            sought.is_distinctive
+            and sought.is_unique(qualified=False)
+            and (_LOOKS_UP.search(line.before) or not sought.is_read)
         ):
             return Odds.SUSPECT if spelling.in_code == "itself" and is_named else Odds.FITTING
         elif not sought.reflected:
             return self.key() if sought.is_field and line.is_label else Odds.FITTING
         if sought.level == "member":
-            near = self.spells_holder or not (sought.has_rivals or is_data)
+            near = self.spells_holder or not (sought.rivals.exist or is_data)
             return Odds.SUSPECT if near and (looked_up or sought.reflected) else Odds.FITTING
         holder_on_line = bool(pattern_of(sought.holders).search(line.line))
         return Odds.SUSPECT if (looked_up and holder_on_line) or (sought.reflected and not is_data) else Odds.FITTING

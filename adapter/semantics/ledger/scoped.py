@@ -31,7 +31,7 @@ def in_source(query: Query, sought: Sought, uses: Uses, file: str) -> Iterator[E
         elif at in injectors:
             finding = Finding("possible", "declaration", "untyped", Odds.LIKELY)
         elif at in doubted:
-            odds = Odds.LIKELY if not sought.also_local else Odds.SUSPECT if near else Odds.FITTING
+            odds = Odds.LIKELY if not sought.rivals.local else Odds.SUSPECT if near else Odds.FITTING
             finding = Finding("possible", doubted[at], "untyped", odds)
         elif not stretch:
             finding = OTHER
@@ -42,7 +42,7 @@ def in_source(query: Query, sought: Sought, uses: Uses, file: str) -> Iterator[E
         elif inside or shape.among_words:
             finding = MENTION if inside else OTHER
         elif shape.is_label or (spreads and shape.after[1:].startswith("] =")):  # the key of an argument
-            finding = Finding("possible", "string", "string", Odds.SUSPECT if sought.also_local else Odds.LIKELY)
+            finding = Finding("possible", "string", "string", Odds.SUSPECT if sought.rivals.local else Odds.LIKELY)
         else:
             finding = Finding("possible", "string", "string", Odds.FAINT)
         yield Entry(file, at, spelling, finding)
@@ -50,15 +50,14 @@ def in_source(query: Query, sought: Sought, uses: Uses, file: str) -> Iterator[E
 
 def _injectors(query: Query, sought: Sought, file: str) -> set[int]:
     """The functions that fill a parameter of their own name, as a test's fixtures do."""
-    if not sought.naming.injected.search(query.view.text(file).content) or not grammar_of(sought.home).is_test(
-        sought.home
-    ):
+    is_test = grammar_of(sought.home).is_test(sought.home)
+    if not is_test or not sought.naming.injected.search(query.view.text(file).content):
         return set()
     named = (each for each in query.index.outline(query.view, file).symbols if each.name == sought.name)
     return {each.at for each in named if sought.naming.injected.search(head_of(query, Declaration(file, each)))}
 
 
-def in_other_file(sought: Sought, file: str, content: str, is_prose: bool) -> Iterator[Entry]:
+def in_other_file(sought: Sought, file: str, content: str, *, is_prose: bool) -> Iterator[Entry]:
     """Elsewhere a parameter can only be a label at a call of its function."""
     spelling, regions = sought.spellings[0], Regions(content)
     for at in spelling.places(content):

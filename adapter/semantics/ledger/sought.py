@@ -13,13 +13,30 @@ from adapter.semantics.declarations import head_of, module_of, outline_of
 from adapter.semantics.foreign import has_foreign_base
 from adapter.semantics.ledger.naming import Declared, Naming, Spelling, humps, naming_of
 from adapter.semantics.lookup import offset_of
-from adapter.semantics.members import ancestry, owner_of
+from adapter.semantics.members import owner_of
 from adapter.semantics.subject import is_local
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import Language, grammar_of, language_of
 
 # Who can name it: any code, by its module; any code, through a receiver; the callers of its function; that function.
 Level = Literal["top", "member", "parameter", "local"]
+
+
+@dataclass(frozen=True)
+class Rivals:
+    """What else has a symbol's name."""
+
+    declared: bool = False  # some other declaration was seen
+    in_library: bool = False
+    unknown: bool = False  # nothing has looked for them
+    local: bool = False  # some variable or parameter has it
+    holders: frozenset[str] = frozenset()  # the owners of the other members
+    modules: frozenset[str] = frozenset()  # the last words of those that declare it too
+
+    @property
+    def exist(self) -> bool:
+        """Whether a place that spells the name may mean another declaration."""
+        return self.declared or self.in_library or self.unknown
 
 
 @dataclass
@@ -33,17 +50,13 @@ class Sought:
     symbol: Symbol | None = None
     function: Symbol | None = None  # around a parameter or a local variable
     holders: frozenset[str] = frozenset()  # its owners, the modules that offer it, or its function
-    rival_holders: frozenset[str] = frozenset()
-    rival_modules: frozenset[str] = frozenset()  # the last words of those that declare the name too
+    rivals: Rivals = Rivals()  # they change the odds of a possible place, never the class of a place
     home_text: str = ""
     reflected: bool = False
     foreign: bool = False  # a library's base may take its name for a column's or a form field's
     confined: bool = False
     injected: bool = False
     is_read: bool = True  # by a use that is tied to it; if not, it is there for a place that is not
-    has_rivals: bool = False  # other declarations of the name
-    in_library: bool = False  # one of which a library has
-    also_local: bool = False  # some variable or parameter has the name too
 
     @property
     def is_distinctive(self) -> bool:
@@ -54,8 +67,9 @@ class Sought:
     def is_field(self) -> bool:
         return self.level == "member" and (self.symbol is None or self.symbol.kind == "field")
 
-    def is_unique(self, qualified: bool) -> bool:
-        return not self.has_rivals and (qualified or not self.also_local)
+    def is_unique(self, *, qualified: bool) -> bool:
+        """Whether the name, after a receiver or bare, can mean nothing else."""
+        return not self.rivals.exist and (qualified or not self.rivals.local)
 
 
 @lru_cache(maxsize=256)
@@ -65,24 +79,20 @@ def pattern_of(holders: frozenset[str]) -> re.Pattern[str]:
     return re.compile(f"(?:(?<![a-zA-Z])|(?=[A-Z]))(?i:{'|'.join(styles) or '(?!)'})(?:e?s)?(?![a-z])")
 
 
-async def sought_of(query: Query, subject: Subject, uses: Uses, renaming: bool = False) -> Sought:
+async def sought_of(query: Query, subject: Subject, uses: Uses, *, renaming: bool = False) -> Sought:
     home = subject.places[0]
     origin = subject.origin.file
     sought = Sought(subject.name, home.file, "top", language_of(origin), naming_of(origin), [Spelling(subject.name)])
-    sought.has_rivals = bool(uses.rivals)
-    sought.in_library = any(not query.snapshot.in_project(each.file) for each in uses.rivals)
-    sought.rival_holders = frozenset(each.symbol.container.rpartition(".")[2] for each in uses.rivals)
     if subject.declaration:
-        await _describe(query, sought, subject.declaration, uses, renaming)
+        await _describe(query, sought, subject.declaration, uses, renaming=renaming)
     elif query.snapshot.in_project(home.file) and home.col:
         await _describe_undeclared(query, sought, subject)
-    else:
+    else:  # a module, or a library's symbol
         sought.holders = frozenset(re.findall(r"[\w$]+", home.file)[:-1]) - {subject.name}
-        sought.has_rivals = True  # a module's name, or a library's
     return sought
 
 
-async def _describe(query: Query, sought: Sought, declaration: Declaration, uses: Uses, renaming: bool) -> None:
+async def _describe(query: Query, sought: Sought, declaration: Declaration, uses: Uses, *, renaming: bool) -> None:
     file, symbol = declaration
     naming, owner = sought.naming, await owner_of(query, declaration) if symbol.container else None
     holder = owner or declaration
@@ -104,8 +114,6 @@ async def _describe(query: Query, sought: Sought, declaration: Declaration, uses
         sought.spellings += naming.spellings(declared)
         if renaming:
             sought.spellings += naming.renamed_along(declared)
-    else:
-        sought.has_rivals = sought.in_library = True  # the project's files are not where its name is given
     if symbol.container:
         sought.level = "member"
         sought.holders = frozenset(each.symbol.container.rpartition(".")[2] for each in (declaration, *uses.family))
@@ -115,8 +123,6 @@ async def _describe(query: Query, sought: Sought, declaration: Declaration, uses
         sought.holders = frozenset([await _module_name(query, each) for each in files]) - {""}
         if symbol.kind in TYPE_KINDS and sought.reflected:  # frameworks also name a type by its package alone
             sought.holders |= set(file.split("/")[-2:-1])
-    if sought.name in naming.built_in:
-        sought.has_rivals = sought.in_library = True
 
 
 async def _describe_undeclared(query: Query, sought: Sought, subject: Subject) -> None:
@@ -127,7 +133,6 @@ async def _describe_undeclared(query: Query, sought: Sought, subject: Subject) -
     spelt = query.index.occurrences_within(query.view, home.file, at, at + 1)
     if any(each.qualified for each in spelt):
         sought.level, sought.holders = "member", frozenset([around.name] if around else [])
-        sought.has_rivals = True  # nothing has looked for them
         return
     sought.level, sought.function = "local", around
     function = await parameters.function_of(query, subject) if await is_local(query, subject) else None
@@ -138,14 +143,21 @@ async def _describe_undeclared(query: Query, sought: Sought, subject: Subject) -
 
 
 async def _module_name(query: Query, file: str) -> str:
-    """The last part of it."""
+    """The last part of a file's module."""
     module = module_of(query, file, await outline_of(query, file))
     return "".join(re.findall(r"[\w$]+$", module))
 
 
-async def learn_library_base(query: Query, sought: Sought, subject: Subject) -> None:
-    """A member that overrides a library's has a name that the library declares too."""
-    owner = await owner_of(query, subject.declaration) if subject.declaration and sought.level == "member" else None
-    for base in await ancestry(query, owner, note_gaps=False) if owner else ():
-        if not query.snapshot.in_project(base.file) and (await outline_of(query, base.file)).named(sought.name):
-            sought.has_rivals = sought.in_library = True
+def cannot_name(query: Query, sought: Sought, uses: Uses, file: str) -> bool:
+    """Whether a source can name the symbol neither in code nor in a string, which saves parsing it."""
+    is_private = sought.symbol is not None and "private" in sought.symbol.flags
+    if not (sought.confined or is_private) or sought.reflected:
+        return False
+    scope = grammar_of(sought.home).scope
+    if scope(file) == scope(sought.home) or file in uses.files:
+        return False
+    content = query.view.text(file).content
+    if sought.confined:
+        return not sought.naming.directive.search(content)
+    is_derived = any(spelling.is_in(content) for spelling in sought.spellings[1:])
+    return not is_derived and not re.search(rf"""{re.escape(sought.name)}["']""", content)

@@ -18,11 +18,11 @@ from adapter.syntax.language import grammar_of
 
 
 def _as_pattern(spelling: Spelling) -> Spelling:
-    """Its variable keeps the old name."""
+    """The spelling in a pattern that takes a member, whose variable keeps the old name."""
     return spelling._replace(respelt=lambda name: f"{name}: {spelling.word}")
 
 
-def _may_name(spelt: Occurrence, spelling: Spelling, is_typed: bool) -> bool:
+def _may_name(spelt: Occurrence, spelling: Spelling, *, is_typed: bool) -> bool:
     """Whether an identifier stands where another spelling of the symbol can."""
     if spelling.in_code in ("nothing", "instance", "prefix", "key") or spelt.kind == "declaration":
         return False
@@ -31,9 +31,11 @@ def _may_name(spelt: Occurrence, spelling: Spelling, is_typed: bool) -> bool:
 
 
 class SourceReader:
-    """Of one file. What only a server can tell, it leaves in `unasked`."""
+    """Classes the spellings in one source. What only a server can tell, it leaves in `unasked`."""
 
-    def __init__(self, query: Query, sought: Sought, uses: Uses, file: str, outline: Outline, examples: bool) -> None:
+    def __init__(
+        self, query: Query, sought: Sought, uses: Uses, file: str, outline: Outline, *, examples: bool
+    ) -> None:
         self._query, self._sought, self._uses, self._file, self._outline = query, sought, uses, file, outline
         self._content, self._runs_examples = query.view.text(file).content, examples
         self._doubted = {use.at for use in uses.possible_in(file) if use.kind != "string"}
@@ -89,7 +91,9 @@ class SourceReader:
             return in_string(self._sought, self._scales_at(at), spelling, string)
         is_unparsed = spelling.in_code == "itself" and grammar_of(file).may_be_code(self._query.view.text(file), at)
         if at in self._doubted or is_unparsed:
-            odds = self._scales_at(at).own_code(Shape.at(self._content, start, end), "read", True, broken=False)
+            odds = self._scales_at(at).own_code(
+                Shape.at(self._content, start, end), "read", qualified=True, broken=False
+            )
             return Finding("possible", "read", "inactive", odds)
         return OTHER  # a keyword, part of a longer name, or text in markup
 
@@ -98,7 +102,7 @@ class SourceReader:
         why: Why = "unresolved" if self._query.spec(self._file).exhaustive_references else "untyped"
         if spelling.in_code == "itself":
             if sought.injected and self._is_parameter(spelt):
-                return Finding("possible", "read", "untyped", Odds.SUSPECT if sought.has_rivals else Odds.LIKELY)
+                return Finding("possible", "read", "untyped", Odds.SUSPECT if sought.rivals.exist else Odds.LIKELY)
             if spelt.at not in self._doubted:
                 return OTHER
             if not grammar_of(self._file).has_parser and self._regions.in_comment(spelt.at, shape):
@@ -111,14 +115,18 @@ class SourceReader:
             shares_scope = grammar_of(self._file).scope(self._file) == grammar_of(sought.home).scope(sought.home)
             return Finding("use", "doc") if shares_scope and spelt.kind == "declaration" else OTHER
         elif spelling.in_code == "derived":
-            if not sought.has_rivals:
+            if not sought.rivals.exist:
                 return Finding("possible", "read", "untyped", Odds.LIKELY)
             return Finding("possible", "read", "untyped", Odds.SUSPECT if scales.spells_holder else Odds.FITTING)
         elif not _may_name(spelt, spelling, is_typed=why != "untyped"):
             return OTHER
         kind = "import" if shape.is_imported and why == "unresolved" else spelt.kind
-        is_lookup = spelling.in_code != "itself" and not sought.has_rivals
-        odds = Odds.LIKELY if is_lookup else scales.own_code(shape, kind, spelt.qualified, broken=why == "unresolved")
+        is_lookup = spelling.in_code != "itself" and not sought.rivals.exist
+        odds = (
+            Odds.LIKELY
+            if is_lookup
+            else scales.own_code(shape, kind, qualified=spelt.qualified, broken=why == "unresolved")
+        )
         if sought.level == "top" and shape.is_qualified and self._file == sought.home:
             odds = Odds.FITTING  # its own module needs no receiver for it
         return Finding("possible", spelt.kind, why, odds)
@@ -137,10 +145,12 @@ class SourceReader:
             is_meant = self._is_at_home() or self._scales_at(at).is_path_to_it(shape)
             return Finding("possible", "string", "config", Odds.LIKELY if is_meant else Odds.FITTING)
         if self._runs_examples and naming.example.match(shape.before):
-            return Finding("possible", "string", "string", self._scales_at(at).other_code(shape, shape.is_imported))
+            return Finding(
+                "possible", "string", "string", self._scales_at(at).other_code(shape, imported=shape.is_imported)
+            )
         return MENTION
 
     def _is_at_home(self) -> bool:
         grammar = grammar_of(self._file)
         shares_scope = grammar.scope(self._file) == grammar.scope(self._sought.home)
-        return shares_scope or not (self._sought.has_rivals or self._sought.confined)
+        return shares_scope or not (self._sought.rivals.exist or self._sought.confined)

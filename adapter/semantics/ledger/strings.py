@@ -50,7 +50,7 @@ def in_string(sought: Sought, scales: Scales, spelling: Spelling, quoted: Quoted
         return Finding("possible", "string", "template", scales.expression(shape))
     annotates = any(each.start <= at < each.at for each in around)
     if string.end - string.start < _NAMES_LIMIT and _NAMES.fullmatch(content, string.start, string.end):
-        return _possible(scales.string(shape, line, spelling, annotates))
+        return _possible(scales.string(shape, line, spelling, annotates=annotates))
     if shape.is_imported and sought.level == "top":
         return _possible(Odds.LIKELY)
     is_code = shape.is_qualified or shape.is_called
@@ -71,7 +71,7 @@ def _is_in_expression(shape: Shape, word: str) -> bool:
 
 
 def _describes_a_field(sought: Sought, quoted: Quoted) -> bool:
-    """In the tag of another field of its type, or where an object of that type is printed."""
+    """Whether a string is the tag of another field of the same type, or prints an object of that type."""
     if not sought.is_field:
         return False
     if any(

@@ -3,10 +3,7 @@
 from adapter.core.query import Query
 from adapter.semantics import types
 from adapter.semantics.declarations import identity
-from adapter.semantics.members import (
-    constructors,
-    owner_of,
-)
+from adapter.semantics.members import constructors, owner_of
 from adapter.syntax.declaration import Declaration
 
 

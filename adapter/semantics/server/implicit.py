@@ -3,11 +3,7 @@
 from adapter.core.query import Query
 from adapter.semantics.declarations import identity, outline_of, sources_spelling
 from adapter.semantics.lookup import declarations_at
-from adapter.semantics.members import (
-    ancestry,
-    members_of,
-    owner_of,
-)
+from adapter.semantics.members import ancestry, members_of, owner_of
 from adapter.semantics.server.requests import ask, places_of
 from adapter.semantics.server.semantics import ServerSemantics
 from adapter.syntax.declaration import Declaration
@@ -15,7 +11,7 @@ from lsp_clients.base.errors import ServerRefused
 
 
 class ImplicitSemantics(ServerSemantics):
-    """As it stands, it serves a language that has no grammar here."""
+    """A language that has no grammar here uses this class unrefined."""
 
     implicit_interfaces = True
 
@@ -83,8 +79,10 @@ async def _unsearched_namesakes(query: Query, origin: str, name: str) -> list[De
 async def _unsearched_subtypes(query: Query, interface: Declaration) -> list[Declaration]:
     """Types on another platform or in another module are asked from their own side."""
     methods = [each for owner in await ancestry(query, interface) for each in await members_of(query, owner)]
+    if not methods:
+        return []
     found, wanted = [], identity(query, interface)
-    for namesake in await _unsearched_namesakes(query, interface.file, methods[0].symbol.name) if methods else ():
+    for namesake in await _unsearched_namesakes(query, interface.file, methods[0].symbol.name):
         owner = await owner_of(query, namesake)
         if owner and any(identity(query, each) == wanted for each in await _from_server(query, owner, "supertypes")):
             found.append(owner)
@@ -104,9 +102,9 @@ async def by_method_sets(query: Query, member: Declaration) -> list[Declaration]
     async def compute() -> list[Declaration]:
         found, wanted = await related(member), identity(query, member)
         for namesake in await _unsearched_namesakes(query, member.file, member.symbol.name):
-            if namesake not in (member, *found) and wanted in [
-                identity(query, each) for each in await related(namesake)
-            ]:
+            if namesake in (member, *found):
+                continue
+            if wanted in [identity(query, method) for method in await related(namesake)]:
                 found.append(namesake)
         return [each for each in found if each != member]
 

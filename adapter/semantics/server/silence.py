@@ -11,9 +11,9 @@ from adapter.syntax.declaration import Declaration
 from lsp_clients.lsp.client import Client
 
 
-async def may_have_accessors(query: Query, field: Declaration | None) -> bool:
+async def may_have_accessors(query: Query, field: Declaration) -> bool:
     """An annotation can give a field methods of its name, which no source declares."""
-    if not field or field.symbol.kind != "field":
+    if field.symbol.kind != "field":
         return False
     if field.grammar.may_mean(Occurrence(field.symbol.name, 0, "call", qualified=True), field.symbol):
         return False  # such a call counts already
@@ -21,7 +21,7 @@ async def may_have_accessors(query: Query, field: Declaration | None) -> bool:
 
 
 class Silence:
-    def __init__(self, query: Query, client: Client, declaration: Declaration, origin: str, listed: bool) -> None:
+    def __init__(self, query: Query, client: Client, declaration: Declaration, origin: str, *, listed: bool) -> None:
         """`listed` says whether the server, asked in the file `origin`, found the symbol at all."""
         self._query, self._client, self._declaration = query, client, declaration
         self._origin, self._listed = origin, listed
@@ -29,11 +29,8 @@ class Silence:
 
     async def doubtful(self, spelt: dict[Key, Occurrence], uses: Uses, asked: set[Key]) -> list[Key]:
         """The places that spell the name, or an alias, and that neither the uses hold nor syntax rules out."""
-        query, symbol, typed = (
-            self._query,
-            self._declaration.symbol,
-            self._query.spec(self._origin).exhaustive_references,
-        )
+        query, symbol = self._query, self._declaration.symbol
+        typed = query.spec(self._origin).exhaustive_references
         homes = {member.file for member in uses.family if member != self._declaration}
         # Only a typed language has members that a bare name reaches from another file.
         needs_receiver = bool(symbol.container) and not typed and symbol.kind != "function"
@@ -50,13 +47,15 @@ class Silence:
             elif symbol.kind == "constructor":
                 doubt = each.kind == "call"
             else:
-                doubt = self._needs_types(each, file in shadowing, has_accessors) or not self._is_searched(file)
+                doubt = self._needs_types(
+                    each, shadowed=file in shadowing, has_accessors=has_accessors
+                ) or not self._is_searched(file)
             if doubt and not (await outline_of(query, file)).symbol_at(at):
                 doubtful.append((file, at))
         return doubtful
 
     async def understood(self, files: set[str]) -> set[str]:
-        """Those in which its silence counts after all, though it finds no definition: it has no error in them."""
+        """The files in which the server's silence counts though it finds no definition, as it has no error there."""
         if not self._client.driver.reports_unresolved_names:
             return set()
         survey = Survey(self._query, sorted(filter(self._is_searched, files)))
@@ -69,8 +68,8 @@ class Silence:
             self._searched[file] = searched and self._query.index.first_error(self._query.view, file) is None
         return self._searched[file]
 
-    def _needs_types(self, spelt: Occurrence, shadowed: bool, has_accessors: bool) -> bool:
-        """Whether a type error could hide it from a server that has searched its file. A local name it cannot."""
+    def _needs_types(self, spelt: Occurrence, *, shadowed: bool, has_accessors: bool) -> bool:
+        """Whether a type error could hide a use from a server that has searched its file. None hides a local name."""
         symbol, grammar = self._declaration.symbol, self._declaration.grammar
         if not grammar.may_mean(spelt, symbol):
             return has_accessors

@@ -49,7 +49,8 @@ async def search_libraries(query: Query, word: str, qualifiers: tuple[str, ...])
     found = []
     for spec in filter(query.sources, query.catalog.active):
         files = await _files(query, spec, word, qualifiers, exact=False)
-        files += await _files(query, spec, qualifiers[-1], qualifiers[:-1], exact=True) if qualifiers else []
+        if qualifiers:
+            files += await _files(query, spec, qualifiers[-1], qualifiers[:-1], exact=True)
         await query.index.prepare(query.view, [file for file in files if grammar_of(file).has_parser])
         for file in dict.fromkeys(files):
             found += [each for each in await _symbols(query, file) if word.lower() in each.symbol.name.lower()]
@@ -63,7 +64,7 @@ async def _symbols(query: Query, file: str) -> list[Declaration]:
     ]
 
 
-async def _files(query: Query, spec: ServerSpec, word: str, qualifiers: tuple[str, ...], exact: bool) -> list[str]:
+async def _files(query: Query, spec: ServerSpec, word: str, qualifiers: tuple[str, ...], *, exact: bool) -> list[str]:
     sample = query.sources(spec)[0]
     inputs = await query.inputs(spec)
     units = inputs.layout.units
@@ -73,7 +74,7 @@ async def _files(query: Query, spec: ServerSpec, word: str, qualifiers: tuple[st
         paths = query.index.by_snapshot.get(key)
         if paths is None:
             with working():
-                paths = await asyncio.to_thread(_scan, folders, grammar_of(sample), word, qualifiers, exact)
+                paths = await asyncio.to_thread(_scan, folders, grammar_of(sample), word, qualifiers, exact=exact)
             query.index.by_snapshot.put(key, paths, len(paths) + 1)
         files = [name for path in paths[:FILE_LIMIT] if (name := query.view.admit(path))]
         cut = len(paths) > FILE_LIMIT
@@ -86,16 +87,13 @@ async def _files(query: Query, spec: ServerSpec, word: str, qualifiers: tuple[st
     return files
 
 
-def _scan(folders: list[str], grammar: Grammar, word: str, qualifiers: tuple[str, ...], exact: bool) -> list[str]:
-    """Those with the whole word come first. A qualifier that is a package narrows the search to it."""
-    tops = (
-        [f"{folder}/{qualifiers[0]}{ending}" for folder in folders for ending in ("", *grammar.extensions)]
-        if qualifiers
-        else []
-    )
-    paths = [
-        path for top in list(filter(os.path.exists, tops)) or folders for path in _sources(top, grammar.extensions)
-    ]
+def _scan(folders: list[str], grammar: Grammar, word: str, qualifiers: tuple[str, ...], *, exact: bool) -> list[str]:
+    """The library files that may declare a word, those with the whole word first."""
+    tops = folders
+    if qualifiers:  # one that is a package narrows the search to it
+        packages = (f"{folder}/{qualifiers[0]}{ending}" for folder in folders for ending in ("", *grammar.extensions))
+        tops = list(filter(os.path.exists, packages)) or folders
+    paths = [path for top in tops for path in _sources(top, grammar.extensions)]
     whole, partly = (grammar.library_declaration(each) for each in (re.escape(word), rf"\w*(?i:{re.escape(word)})\w*"))
     first, rest = [], []
     for path in paths:

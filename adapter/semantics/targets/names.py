@@ -11,6 +11,7 @@ from adapter.core.query import Query
 from adapter.core.similar import nearest_words
 from adapter.model.symbols import TYPE_KINDS, Symbol
 from adapter.semantics.declarations import (
+    active_sources,
     declarations_in,
     files_spelling,
     identity,
@@ -66,7 +67,8 @@ class Name(NamedTuple):
         parts = _SEPARATOR.split(found["parts"])
         if odd := _ODD_ENDING.fullmatch(found["parts"]):
             owner = odd["owner"] or odd["of"]
-            parts = [*(_SEPARATOR.split(owner) if owner else ()), odd["quoted"] or odd["operator"]]
+            parts = _SEPARATOR.split(owner) if owner else []
+            parts.append(odd["quoted"] or odd["operator"])
         elif not re.fullmatch(r"[\w$]+", parts[-1]):
             return None
         listed = found["parameters"]
@@ -96,23 +98,20 @@ async def matching_in(query: Query, file: str, name: Name) -> list[Declaration]:
 
 
 async def in_project(query: Query, name: Name) -> list[Declaration]:
-    """Where none is found and a server could not list its symbols, that server's failure is raised."""
+    """The project's declarations of a name. With none, a server that could not list its symbols fails it."""
     # An anonymous class has a number for a name, which its file does not spell.
     word = next((part for part in reversed(name.parts) if not re.fullmatch(r"\$\d+", part)), "")
-    trouble = None
-    for sources in (
-        [file for spec in query.catalog.active for file in query.sources(spec)],
-        parsed_incidental_files(query),
-    ):
+    first_failure = None
+    for sources in (active_sources(query), parsed_incidental_files(query)):
         files = _may_declare(query, sources, word)
         await query.index.prepare(query.view, [file for file in files if grammar_of(file).has_parser])
         declared, failure = await declarations_in(query, files)
         declaring = dict.fromkeys(each.file for each in declared if each.symbol.name == name.parts[-1])
         if found := [each for file in declaring for each in await matching_in(query, file, name)]:
             return found
-        trouble = trouble or failure
-    if trouble:
-        raise trouble
+        first_failure = first_failure or failure
+    if first_failure:
+        raise first_failure
     return []
 
 
@@ -175,7 +174,7 @@ def is_stub(declaration: Declaration) -> bool:
 
 
 async def declarations_named(query: Query, name: Name, file: str | None = None) -> list[Declaration]:
-    """At least one. A library's symbols count only where the project has none."""
+    """The declarations of a name, at least one. A library's count only where the project has none."""
     if len(name.parts[-1]) > 1 and name.parts[-1].endswith("$"):
         plain = name._replace(parts=(*name.parts[:-1], name.parts[-1][:-1]))
         alike = await (matching_in(query, file, plain) if file else in_project(query, plain))
@@ -196,9 +195,7 @@ async def declarations_named(query: Query, name: Name, file: str | None = None) 
             query.index.by_snapshot.put((query.snapshot.digest, key), found, len(found) + 1)
         if not found:
             # A file that is skipped may be the one that declares it.
-            files_spelling(
-                query, name.parts[-1], [file for spec in query.catalog.active for file in query.sources(spec)]
-            )
+            files_spelling(query, name.parts[-1], active_sources(query))
             found = await in_libraries(query, name)
     if not found:
         raise await _unknown(query, name, file)

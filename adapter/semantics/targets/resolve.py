@@ -66,11 +66,9 @@ async def _by_name(query: Query, target: str) -> list[Declaration]:
     name = Name.parse(target)
     path = next((path for path in (*(path for path, _ in splits), target) if looks_like_path(query, path)), None)
     if path and (not name or "/" in path or splits):
-        raise (
-            unknown_path(query, path)
-            if not existing_file(query, path)
-            else Failure("bad_argument", f"{path} is a file. {_FORMS}")
-        )
+        if not existing_file(query, path):
+            raise unknown_path(query, path)
+        raise Failure("bad_argument", f"{path} is a file. {_FORMS}")
     if not name:
         raise Failure("bad_argument", f"{target!r} is not a target. {_FORMS}")
     return await names.declarations_named(query, name)

@@ -10,7 +10,7 @@ from adapter.core.overdue import in_time
 from adapter.core.query import Query
 from adapter.core.similar import typos
 from adapter.model.tools.search import Match
-from adapter.semantics.declarations import declarations_in, parsed_incidental_files
+from adapter.semantics.declarations import active_sources, declarations_in, parsed_incidental_files
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.turns import checkpoint
@@ -99,7 +99,7 @@ def _declarations(query: Query, files: list[str]) -> list[Declaration]:
 
 
 async def _outlined_in_time(query: Query, files: list[str]) -> bool:
-    """Leaves time to make a table of those that are."""
+    """Whether all files were outlined. It leaves time to make a table of those that were."""
     async with in_time(query, "the symbols of the files that are not parsed yet", share=0.8) as limit:
         await query.index.prepare(query.view, files)
         for file in files:
@@ -107,16 +107,14 @@ async def _outlined_in_time(query: Query, files: list[str]) -> bool:
     return not limit.expired()
 
 
-async def symbol_table(query: Query, with_servers: bool = True) -> SymbolTable:
+async def symbol_table(query: Query, *, with_servers: bool = True) -> SymbolTable:
     """Servers are asked only for the languages that have no grammar here. With them, it may have gaps."""
     view, index = query.view, query.index
     view.read_all(tuple(query.catalog.by_extension))
     key = (query.snapshot.digest, ("table", query.catalog.input_pattern))
     known: tuple[SymbolTable, list[str]] | None = index.by_snapshot.get(key)
     if known is None:
-        sources = [file for spec in query.catalog.active for file in query.sources(spec)] + parsed_incidental_files(
-            query
-        )
+        sources = active_sources(query) + parsed_incidental_files(query)
         skipped = [file for file in sources if view.entry(file).skipped]
         files = [file for file in sources if grammar_of(file).has_parser and not view.entry(file).skipped]
         others = [file for file in sources if not grammar_of(file).has_parser and not view.entry(file).skipped]
@@ -129,5 +127,5 @@ async def symbol_table(query: Query, with_servers: bool = True) -> SymbolTable:
     table, others = known
     if not others or not with_servers:
         return table
-    served, _ = await declarations_in(query, others)
-    return SymbolTable([*(each for named in table.by_name.values() for each in named), *served], table.skipped)
+    from_servers, _ = await declarations_in(query, others)
+    return SymbolTable([*(each for named in table.by_name.values() for each in named), *from_servers], table.skipped)

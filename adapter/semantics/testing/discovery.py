@@ -13,10 +13,7 @@ from adapter.semantics.testing.finder import Finder
 from adapter.semantics.testing.model import Test
 from adapter.semantics.testing.table import Project, projects_of, table
 from adapter.syntax.grammar import stem
-from adapter.syntax.language import (
-    grammar_of,
-    part_of,
-)
+from adapter.syntax.language import grammar_of, part_of
 from lsp_clients.base.files import inside
 
 # Beyond this many, selectors give way to their groups: a command line has a limit, and so has a reader.

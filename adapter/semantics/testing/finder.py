@@ -11,9 +11,7 @@ from adapter.semantics.declarations import head_of
 from adapter.semantics.testing.model import Test
 from adapter.semantics.testing.table import Framework, Project
 from adapter.syntax.declaration import Declaration
-from adapter.syntax.language import (
-    Part,
-)
+from adapter.syntax.language import Part
 
 
 def holds_tests(declaration: Declaration) -> bool:

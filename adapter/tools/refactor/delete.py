@@ -80,7 +80,9 @@ async def _delete_symbol(draft: Draft, declaration: Declaration, *, force: bool)
             {key for key in keys if not _covers(doomed, *key)} for keys in await _uses(query, declaration)
         )
         await _refuse_uses(query, declaration.symbol.label, sure, possible)
-        _refuse_for(declaration, await unnamed_use(query, declaration) or await looked_up(query, declaration, False))
+        _refuse_for(
+            declaration, await unnamed_use(query, declaration) or await looked_up(query, declaration, used=False)
+        )
     remove_declarations(draft, doomed)
     for file in draft.touched:
         drop_orphans(draft, file)

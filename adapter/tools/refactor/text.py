@@ -45,7 +45,7 @@ async def replace_text(query: Query, arguments: ReplaceTextArguments) -> Replace
     draft, file = Draft(query), file_name(query, arguments["path"])
     draft.admit(file)
     text, old, new = query.view.text(file), LINE_END.sub("\n", arguments["old"]), arguments["new"]
-    pattern = compiled(old if arguments["regex"] else re.escape(old), arguments["case_sensitive"])
+    pattern = compiled(old if arguments["regex"] else re.escape(old), case_sensitive=arguments["case_sensitive"])
     # Any line end matches any other, so the search runs on LF alone.
     plain = LINE_END.sub("\n", text.content)
     shortened = [each.start() - count for count, each in enumerate(re.finditer("\r\n", text.content))]

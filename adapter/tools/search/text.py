@@ -68,7 +68,7 @@ def _scan(
 ) -> dict[str, list[Spot]]:
     source = arguments["query"] if arguments["regex"] else re.escape(arguments["query"])
     source = rf"(?<![\w$])(?:{source})(?![\w$])" if arguments["whole_word"] else source
-    pattern = compiled(source, arguments["case_sensitive"])
+    pattern = compiled(source, case_sensitive=arguments["case_sensitive"])
     hits: dict[str, list[Spot]] = {}
     count = stalled = 0
     for done, file in enumerate(files):

@@ -93,7 +93,7 @@ async def _refuse_name_of_others(query: Query, subject: Subject, ledger: Ledger)
         message = f"{subject.name} is declared in a generated file. Rename it in the generator's input, or pass force."
         raise Failure("refused", message, [str(declaration.place)])
     used = any(use.kind not in ("declaration", "doc") for use in ledger.uses.found.values())
-    if reason := await looked_up(query, declaration, used or bool(ledger.possible(Odds.SUSPECT))):
+    if reason := await looked_up(query, declaration, used=used or bool(ledger.possible(Odds.SUSPECT))):
         message = f"{subject.name} may have to keep its name: {reason.why}. Keep it, or pass force."
         raise Failure("refused", message, [str(reason.place)])
 
