@@ -27,6 +27,7 @@ class RunningServer(Protocol):
     server: ServerProcess
     documents: Documents
     capabilities: dict[str, Any]
+    registered: set[str]  # the methods that the server has registered since its start
     pushed: dict[str, list[Any]]  # the diagnostics that the server has published, by path
     # `prepare` may change these two.
     tree: str  # the folder that the server reads: the root, or a mirror of it
@@ -146,12 +147,14 @@ class Driver:
     async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
         """The problems of an open file, and whether they are final."""
         session = self.session
+        path = os.path.join(session.root, name)
         if session.can("diagnostic"):
             report = await session.server.request(
                 "textDocument/diagnostic", {"textDocument": {"uri": session.uri(name)}}
             )
+            if report.get("kind") == "unchanged":  # since its last push, as lspan names no earlier report
+                return session.pushed.get(path, []), True
             return report["items"] or [], True
-        path = os.path.join(session.root, name)
         await session.server.until(lambda: path in session.pushed)
         return session.pushed[path], False
 
