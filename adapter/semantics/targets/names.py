@@ -221,7 +221,8 @@ def only(query: Query, given: str, found: list[Declaration]) -> Declaration:
 
 def module_file(query: Query, given: str) -> str | None:
     """The file of a project's module, by its dotted name."""
-    grammars = (grammar for language in languages() for grammar in language.grammars.values())
+    present = (language for language in languages() if query.snapshot.ending_in(language.extensions))
+    grammars = (grammar for language in present for grammar in language.grammars.values())
     endings = tuple(f"/{name}" for grammar in grammars for name in grammar.module_files(given))
     files = [file for file in query.snapshot.project if f"/{file}".endswith(endings)]
     return files[0] if len(files) == 1 and not query.view.exists(given) else None
