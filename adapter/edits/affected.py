@@ -73,7 +73,7 @@ def _offers(file: str, data: bytes | None, *, typed: bool) -> Iterator[tuple[tup
     if data is None or is_binary(data):
         return
     grammar, text = grammar_of(file), Text(decode(data).content)
-    module = os.path.basename(grammar.scope(file).removesuffix("/__init__")).partition(".")[0]
+    module = os.path.basename(grammar.module_path(file)).partition(".")[0]
     if not grammar.has_parser:
         yield (module,), text.content
         return

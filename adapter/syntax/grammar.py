@@ -62,6 +62,12 @@ class Grammar:
     static_condition = re.compile("(?!)")
     # The endings of other languages' files that can use this one's symbols, unseen by its server.
     neighbours: tuple[str, ...] = ()
+    # What a method writes before a member of its own object.
+    own_receivers: tuple[str, ...] = ()
+    # In an import, what follows the name of a module that is not itself imported.
+    after_module: tuple[str, ...] = (".",)
+    # In an import of all of a module's names.
+    star_imports: tuple[str, ...] = ()
 
     def __init__(self, extensions: tuple[str, ...] = ()) -> None:
         self.extensions = extensions
@@ -115,6 +121,14 @@ class Grammar:
     def taken_members(self, root: Node) -> set[int]:
         return set(map(parser.start, parser.find_kinds(root, self.member_patterns)))
 
+    def is_taken_from_module(self, content: str, at: int) -> bool:
+        """Whether one of the `taken_members` comes from a module that its statement loads."""
+        return False
+
+    def imported_from(self, content: str, at: int) -> str | None:
+        """For an imported name, the last name of its module, where the text shows that."""
+        return None
+
     def passed_keys(self, root: Node) -> set[int]:
         """The keys of the objects that are written out as arguments."""
         return set()
@@ -138,6 +152,10 @@ class Grammar:
     def scope(self, file: str) -> str:
         """Files with the same scope declare into one namespace."""
         return file
+
+    def module_path(self, file: str) -> str:
+        """The path that other code imports a file by."""
+        return self.scope(file)
 
     def library_scope(self, path: str) -> list[str]:
         """The other paths on disk that share a library file's namespace."""

@@ -18,14 +18,11 @@ from lsp_clients.lsp import driver, planner
 from lsp_clients.lsp.documents import Changes
 from lsp_clients.lsp.driver import RunningServer
 from lsp_clients.lsp.planner import Layout, Unit
+from lsp_clients.servers.go_builds import MACHINES, SYSTEMS, build_constraint
 from lsp_clients.servers.gopls_inputs import Inputs
 
-_SYSTEMS = """aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1
-windows zos"""
-_MACHINES = "386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x sparc64 wasm"
-_PLATFORMS = frozenset(f"{_SYSTEMS} {_MACHINES}".split())
+_PLATFORMS = frozenset(SYSTEMS + MACHINES)
 _NOT_CUSTOM = _PLATFORMS | {"unix", "cgo", "gc", "gccgo", "ignore"}
-_CONSTRAINT = re.compile(r"^//go:build (.*)|^package ", re.MULTILINE)
 _NEVER_LOADED = re.compile(r"(?:^|/)(?:[._]|testdata/|vendor/)")
 _LOCAL_MODULE = re.compile(
     r"(?:=>|^\s*use|^)[ \t]*\"?(\.\.?(?:/[^\s\"]*)?|/[^\s\"/][^\s\"]*)\"?[ \t\r]*(?://.*)?$", re.M
@@ -38,8 +35,7 @@ _EAGER_MODULES = 16
 
 def _constraint(files: Files, name: str) -> str:
     entry = files.sources.get(name)
-    found = _CONSTRAINT.search(files.text(name).content) if entry and not entry.skipped else None
-    return (found and found[1]) or ""
+    return build_constraint(files.text(name).content) if entry and not entry.skipped else ""
 
 
 def _custom_tags(constraint: str) -> list[str]:

@@ -22,8 +22,6 @@ class Dialect(Indentation, Part):
 
     top_level_gap = 1  # blank lines
     has_labels = False  # arguments can be named, and parameters can have defaults
-    has_nameless_imports = False  # an import may be needed where nothing spells its name
-    defaults_go_along = False  # a function that is passed as a value keeps its defaults
     signature = ""  # a function with the parameters {}
 
     def extent(self, declaration: Node) -> tuple[int, int]:
@@ -135,6 +133,10 @@ class Dialect(Indentation, Part):
     def order_fault(self, parameters: list[Parameter]) -> str | None:
         return "only the last can be variadic" if any(each.kind == "rest" for each in parameters[:-1]) else None
 
+    def required_of_value(self, parameters: list[Parameter]) -> list[Parameter]:
+        """The parameters that a call must fill once their function has been passed as a value."""
+        return parameters
+
     def passed(self, node: Node) -> Passed:
         return Passed(*span(node))
 
@@ -174,6 +176,10 @@ class Dialect(Indentation, Part):
     def used_names(self, source: Source) -> set[str]:
         """Those that an import could provide."""
         return {each.name for each in source.occurrences if not each.qualified and each.kind != "import"}
+
+    def orphaned_names(self, before: Source, after: Source) -> set[str]:
+        """The names whose imports an edit has made needless."""
+        return self.used_names(before) - self.used_names(after)
 
     def takes_from(self, source: Source, file: str, name: str) -> bool:
         """Whether a source may get a name that `file` only imports."""

@@ -28,9 +28,7 @@ def remove_imports(draft: Draft, file: str, codes: set[str]) -> None:
 def drop_orphans(draft: Draft, file: str) -> None:
     """Removes the imports whose last use the draft has removed."""
     query, dialect = draft.query, dialect_of(file)
-    if dialect.has_nameless_imports:
-        return
-    orphans = dialect.used_names(source_of(query, file)) - dialect.used_names(settled(draft, file))
+    orphans = dialect.orphaned_names(source_of(query, file), settled(draft, file))
 
     def passed_on(name: str) -> bool:
         others = files_spelling(query, name, query.sources(query.spec(file)), note_gaps=False)

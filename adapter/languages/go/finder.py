@@ -13,10 +13,10 @@ from adapter.semantics.testing.finder import Finder
 from adapter.semantics.testing.model import Guard, Test
 from adapter.semantics.testing.table import Framework, Project
 from lsp_clients.base.files import read_or_empty
+from lsp_clients.servers.go_builds import MACHINES, SYSTEMS, UNIX_SYSTEMS, build_constraint, header_lines
 
-_UNIX = "aix|android|darwin|dragonfly|freebsd|hurd|illumos|ios|linux|netbsd|openbsd|solaris"
-_SYSTEM = f"{_UNIX}|js|nacl|plan9|wasip1|windows|zos"
-_MACHINE = "386|amd64|arm|arm64|loong64|mips|mipsle|mips64|mips64le|ppc64|ppc64le|riscv64|s390x|sparc64|wasm"
+_SYSTEM = "|".join(SYSTEMS)
+_MACHINE = "|".join(MACHINES)
 _SUFFIX = re.compile(rf"(?:_({_SYSTEM}))?(?:_({_MACHINE}))?_test\.go$")
 # No tag makes these true, or should.
 _FIXED = re.compile(f"{_SYSTEM}|{_MACHINE}|unix|ignore")
@@ -39,11 +39,11 @@ def _variables(env: Mapping[str, str]) -> dict[str, str]:
 
 def _constraint(file: str, content: str) -> str:
     """All that the file's name and head demand, in the syntax of `//go:build`."""
-    comments = re.match(r"\ufeff?(?:\s+|//.*|/\*[\s\S]*?\*/)*", content)
-    head = re.sub(r"(//.*)|/\*[\s\S]*?\*/|\ufeff", r"\1", comments[0] if comments else "")
-    terms = re.findall(r"(?m)^\s*//go:build\s+(.*\S)", head)[:1] or [
-        " || ".join(line.split()).replace(",", " && ") for line in re.findall(r"(?m)^\s*//\s*\+build\s+(.*\S)", head)
-    ]
+    if constraint := build_constraint(content):
+        terms = [constraint]
+    else:
+        old_lines = re.findall(r"(?m)^\s*//\s*\+build\s+(.*\S)", header_lines(content))
+        terms = [" || ".join(line.split()).replace(",", " && ") for line in old_lines]
     suffix = _SUFFIX.search(os.path.basename(file))
     terms += filter(None, suffix.groups() if suffix else ())
     return " && ".join(f"({term})" if "|" in term and len(terms) > 1 else term for term in terms)
@@ -86,7 +86,8 @@ class GoFinder(Finder):
         # Whoever sets the tags has said which tests can run here.
         self._chosen = re.findall(r"""(?:^|[\s'"])--?tags=([\w.,]*)""", variables.get("GOFLAGS", ""))[-1:]
         self._given = {*self._platform.split("/"), *"".join(self._chosen).split(",")}
-        self._given |= {"unix"} if re.fullmatch(_UNIX, variables["GOOS"]) else set()
+        if variables["GOOS"] in UNIX_SYSTEMS:
+            self._given.add("unix")
 
     def _guard(self, constraint: str) -> Guard:
         needs, tags = f"it is built only with `{constraint}`", _fewest_tags(constraint, self._given, may_add=True)

@@ -1,13 +1,11 @@
 """Moves Go's files and declarations."""
 
 import os
-import re
 
 from adapter.edits.dialect.lookup import settled
 from adapter.edits.dialect.model import Site
 from adapter.edits.dialect.steps import remove_declarations
 from adapter.edits.mover import Pairs
-from adapter.edits.source import Source
 from adapter.languages.go.dialect import GO, top_node
 from adapter.languages.go.move.captures import refuse_captures
 from adapter.languages.go.move.crossing import Crossing
@@ -18,12 +16,7 @@ from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import nearest
-
-_CONSTRAINT = re.compile(r"^//go:build [^\r\n]*", re.MULTILINE)
-
-
-def _constraint(source: Source) -> str:
-    return "".join(_CONSTRAINT.findall(source.content)[:1])
+from lsp_clients.servers.go_builds import build_constraint
 
 
 class GoMover(Packages):
@@ -51,7 +44,9 @@ class GoMover(Packages):
             *(each for each in in_package if each.symbol.container == name and (crosses or each.file == file)),
         ]
         constraints = {
-            _constraint(self.source(each)) for each in (*(each.file for each in moving), to) if each in self.sources
+            build_constraint(self.source(each).content)
+            for each in (*(each.file for each in moving), to)
+            if each in self.sources
         }
         if len(constraints) > 1 or sum(each.symbol.path == name for each in in_package) > 1:
             raise Failure("unsupported", f"{name} or {to} is built for some platforms or tags alone. Move it by hand.")
@@ -78,7 +73,7 @@ class GoMover(Packages):
         if to in self.sources:
             draft.replace(to, *GO.at_top_level(settled(draft, to), text, last=True))
         else:
-            head = "".join(f"{each}\n\n" for each in constraints if each)
+            head = "".join(f"//go:build {each}\n\n" for each in constraints if each)
             draft.create(
                 to, f"{head}package {crossing.new_name if crosses else self.package(file)}\n\n{text}\n", like=file
             )

@@ -7,11 +7,13 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from adapter.core.query import Query
+from adapter.languages.python.grammar import module_path
 from adapter.model.symbols import CALLABLE_KINDS
 from adapter.semantics.declarations import readable
 from adapter.semantics.testing.finder import Finder, closest
 from adapter.syntax.declaration import Declaration
 
+# The outlines of all test files come from workers, so reading imports from a tree would parse each file again.
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\((?:#.*|[^)#])*\)|(?:\\\r?\n|[^\n;#])*)",
     re.MULTILINE,
@@ -31,19 +33,23 @@ class Foreign(NamedTuple):
 
     @property
     def dotted(self) -> str:
-        return self.module + "." * bool(self.name and not self.module.endswith(".")) + self.name
+        if self.name and not self.module.endswith("."):
+            return f"{self.module}.{self.name}"
+        return self.module + self.name
 
 
 Bound = Declaration | Foreign
 
 
-class Names:
+class Bindings:
+    """Follows imports without a server, as the search for tests starts none."""
+
     def __init__(self, query: Query, finder: Finder) -> None:
         self._query, self._finder = query, finder
         self._known: dict[str, dict[str, Bound]] = {}
         self._modules: dict[str, list[str]] = defaultdict(list)
         for file in query.snapshot.ending_in((".py",)):
-            self._modules[os.path.basename(_module_path(file))].append(file)
+            self._modules[os.path.basename(module_path(file))].append(file)
 
     def _imports(self, file: str) -> list[tuple[int, str, Foreign]]:
         """Each with its offset and the name that it binds."""
@@ -64,10 +70,10 @@ class Names:
             path = os.path.normpath(os.path.join(os.path.dirname(origin), "../" * (dots - 1), path))
         fitting = [file for file in self._modules.get(os.path.basename(path), ()) if file != origin]
         if dots:
-            fitting = [file for file in fitting if _module_path(file) == path]
+            fitting = [file for file in fitting if module_path(file) == path]
         else:
             # Any folder may be on the path, but a package is so only by a setting, and never hides the library.
-            tops = {file: f"/{_module_path(file)}".rpartition(f"/{path}") for file in fitting}
+            tops = {file: f"/{module_path(file)}".rpartition(f"/{path}") for file in fitting}
             fitting = [file for file, (_, found, rest) in tops.items() if found and not rest]
             plain = [file for file in fitting if not self._query.view.exists(f"{tops[file][0]}/__init__.py"[1:])]
             fitting = plain if plain or Foreign(module, "", origin).is_standard else fitting
@@ -112,7 +118,3 @@ class Names:
                 inner = self._finder.members(found.file, found.symbol.path)
                 found = next((each for each in inner if each.symbol.name == name), None)
         return found
-
-
-def _module_path(file: str) -> str:
-    return file.removesuffix(".py").removesuffix("/__init__")

@@ -6,7 +6,8 @@ import sys
 
 from adapter.core.query import Query
 from adapter.files.roles import role_of
-from adapter.languages.python.loading import Loading
+from adapter.languages.python.grammar import PythonGrammar, module_path
+from adapter.languages.python.loading import CodeRunOnImport
 from adapter.model.symbols import Symbol
 from adapter.semantics.conventions import Conventions, Span
 from adapter.semantics.declarations import files_spelling, head_of, readable
@@ -48,7 +49,6 @@ class PythonConventions(Conventions):
         rf"(?:import|from) (?:{'|'.join(sorted(sys.stdlib_module_names - {'__future__'}))})\b[\w ,.]*$"
     )
     idle_statement = re.compile(r"if __name__\b|__all__\b")
-    injected = re.compile(r"@[\w.]*fixture\b")
     everywhere = re.compile(r"\b(?:autouse|name) *=")
     export_list = "__all__"
     loads = True
@@ -104,7 +104,7 @@ class PythonConventions(Conventions):
         return None
 
     def _is_loaded_by_name(self, query: Query, file: str) -> bool:
-        name = os.path.basename(os.path.splitext(file)[0].removesuffix("/__init__"))
+        name = os.path.basename(module_path(file))
         spelt = (each for user in self.loaders(query, file) for each in query.index.occurrences(query.view, user, name))
         kinds = {each.kind for each in spelt}
         other_files = query.view.corpus.holding(query.snapshot, query.catalog.endings(query.spec(file)), name)
@@ -130,7 +130,7 @@ class PythonConventions(Conventions):
 
     def takers(self, query: Query, file: str, names: set[str] | None = None) -> list[str]:
         def having(home: str, pattern: str) -> list[str]:
-            module = re.escape(os.path.basename(os.path.splitext(home)[0].removesuffix("/__init__")))
+            module = re.escape(os.path.basename(module_path(home)))
             spelt = re.compile(pattern.replace("MODULE", rf"(?:\b{module}|from \.+)"))
             texts = ((each, query.view.text(each).content) for each in readable(query, self.loaders(query, home)))
             return [each for each, text in texts if each != file and spelt.search(text)]
@@ -145,11 +145,11 @@ class PythonConventions(Conventions):
         return named + [each for each in starred[1:] if re.search(words, query.view.text(each).content)]
 
     def running(self, root: Node) -> list[Span]:
-        return Loading(root, self.inert).spans
+        return CodeRunOnImport(root, self.inert).spans
 
     def is_data(self, query: Query, file: str) -> bool:
         """What a package holds beside its modules, and a module among the tests that nothing loads."""
-        if grammar_of(file).name == "python":
+        if isinstance(grammar_of(file), PythonGrammar):
             return grammar_of(file).is_test(file) and not _COLLECTED.search(file) and not self.loaders(query, file)
         folders = (file[: each.end()] for each in re.finditer("/", file))
         return any(query.snapshot.in_project(f"{each}__init__.py") for each in folders)

@@ -43,7 +43,7 @@ def code_strings(source: Source) -> list[Node]:
 
 class PythonDialect(Dialect):
     top_level_gap = 2
-    has_labels = defaults_go_along = True
+    has_labels = True
     signature = "def f({}): pass"
 
     def literals(self, source: Source) -> list[tuple[int, int]]:
@@ -136,6 +136,10 @@ class PythonDialect(Dialect):
         except SyntaxError as error:
             return error.msg
         return None
+
+    def required_of_value(self, parameters: list[Parameter]) -> list[Parameter]:
+        """A function keeps its defaults wherever it goes."""
+        return [parameter for parameter in parameters if parameter.kind == "plain" and not parameter.default]
 
     def passed(self, node: Node) -> Passed:
         label = node.field("name") if node.kind() == "keyword_argument" else None

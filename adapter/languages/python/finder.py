@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from adapter.core.query import Query
-from adapter.languages.python.bindings import Bound, Foreign, Names
+from adapter.languages.python.bindings import Bindings, Bound, Foreign
+from adapter.languages.python.naming import FIXTURE
 from adapter.model.symbols import Mention
 from adapter.semantics.declarations import head_of
 from adapter.semantics.testing.finder import Finder
@@ -15,7 +16,6 @@ from adapter.syntax.declaration import Declaration
 
 _VARIABLES = ("variable", "constant", "field")
 _LITERAL = re.compile(r"""[^=]*=\s*(?:[\[{\d]|[bfr]{0,2}["']|(?:None|True|False)\b)""")
-_FIXTURE = re.compile(r"@[\w.]*fixture\b")
 _MAKES_NAMES = re.compile(r"\b(?:globals|locals|vars|setattr|exec|type)\(|\b__test__\b|\b__name__\s*[,)]")
 # A decorator that is not known to leave a class's methods as they are, or a metaclass.
 _RESHAPES = re.compile(r"@(?![\w.]*(?:mark\.|skip|patch|settings\b|tag\b|dataclass))|\bmetaclass\s*=\s*(?![\w.]*ABC)")
@@ -26,7 +26,7 @@ _LIKE_A_SUITE = re.compile(r"Test|Suite|Contract|Case")
 class PythonFinder(Finder):
     def __init__(self, query: Query, project: Project, framework: Framework, files: list[str]) -> None:
         super().__init__(query, project, framework, files)
-        self._names = Names(query, self)
+        self._bindings = Bindings(query, self)
         self._bases: dict[tuple[Declaration, Mention], Bound | None] = {}
 
     def _bound(self, user: Declaration, base: Mention) -> Bound | None:
@@ -34,7 +34,7 @@ class PythonFinder(Finder):
         if (user, base) not in self._bases:
             self._bases[user, base] = None  # ends a cycle
             before = self.query.view.text(user.file).content[user.symbol.at : base.at]
-            found = self._names.resolve(re.split(r"[^\w.]", before)[-1] + base.name, user)
+            found = self._bindings.resolve(re.split(r"[^\w.]", before)[-1] + base.name, user)
             if isinstance(found, Declaration) and found.symbol.kind in _VARIABLES and found.symbol.bases:
                 found = self._bound(found, found.symbol.bases[0])
             self._bases[user, base] = found
@@ -47,13 +47,13 @@ class PythonFinder(Finder):
         return None if found else super().base_of(suite, base)
 
     def tests_in(self, file: str, container: str = "") -> Iterator[Test]:
-        names, whole = self._names.of(file), Test(self.project, file, "")
+        names, whole = self._bindings.of(file), Test(self.project, file, "")
         declared = {name: each for name, each in names.items() if isinstance(each, Declaration)}
         tests = [test for name, each in declared.items() for test in self._collected(whole, name, each, ())]
         foreign = ((name, each) for name, each in names.items() if isinstance(each, Foreign))
         if any(self._may_be_tests(name, each) for name, each in foreign):
             # A library's tests reach the project through the fixtures that this file gives them.
-            fixtures = (each for each in declared.values() if _FIXTURE.search(head_of(self.query, each)))
+            fixtures = (each for each in declared.values() if FIXTURE.search(head_of(self.query, each)))
             tests += [whole._replace(declaration=each) for each in fixtures] or [whole]
         # Where it has a known test, reaching the top of the file selects all of it anyway.
         return iter(tests or [whole] * self._makes_tests(file))
@@ -87,7 +87,7 @@ class PythonFinder(Finder):
             is_case = any(re.search(self.framework.base, base.name) for base in symbol.bases) and not other
             doubtful = (self._named_as_test(name) or is_case) and not _LITERAL.match(symbol.signature)
             return tests + [outer._replace(declaration=bound)] * (doubtful and "detached" not in symbol.flags)
-        if symbol.kind == "property" or _FIXTURE.search(head_of(self.query, bound)):
+        if symbol.kind == "property" or FIXTURE.search(head_of(self.query, bound)):
             return []
         return [outer._replace(name=name, declaration=bound)] * bool(re.search(self.framework.name, name))
 

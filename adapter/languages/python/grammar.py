@@ -27,6 +27,7 @@ _ASSIGNS = frozenset({"assignment", "augmented_assignment", "for_statement", "fo
 _IN_ANNOTATION = frozenset({"subscript", "binary_operator", "generic_type", "list", "tuple", "member_type"})
 _PROPERTY = re.compile(r"@[\w.]*(?:property|\.setter|\.deleter)\b")
 _OVERLOAD = re.compile(r"@(?:\w+\.)?overload\b")
+_FROM = re.compile(r"from [\w.]*?(\w+) import (?:\([\w\s,]*|[\w ,]*)\Z")
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|tests|conftest)\.py$")
 _LIBRARY_ROOT = re.compile(r".*(?:-packages|/python3\.\d+t?|/typeshed[^/]*/(?:stdlib|stubs/[^/]+))/")
 
@@ -36,6 +37,11 @@ def _last_name(node: Node | None) -> Node | None:
     while node is not None and node.kind() in ("subscript", "attribute"):
         node = node.field("value" if node.kind() == "subscript" else "attribute")
     return node if node is not None and node.kind() == "identifier" else None
+
+
+def module_path(file: str) -> str:
+    """Without its extension. A package's path is its folder, unless that is the root."""
+    return stem(file).removesuffix("/__init__")
 
 
 def _targets(node: Node) -> list[Node]:
@@ -51,6 +57,9 @@ class PythonGrammar(Grammar):
     keywords = frozenset(keyword.kwlist)
     dollar = "$"
     dynamic_members = True
+    own_receivers = ("self.",)
+    after_module = (".", " import ")
+    star_imports = ("import *",)
     static_condition = re.compile(r"sys\.(?:platform|version_info)|os\.name|TYPE_CHECKING|if (?:False|0)\b")
 
     def outline(self, root: Node, text: Text) -> Outline:
@@ -175,6 +184,10 @@ class PythonGrammar(Grammar):
             above = above.parent()
         return "type" if above is not None and above.kind() == "type" else "read"
 
+    def imported_from(self, content: str, at: int) -> str | None:
+        found = _FROM.search(content[max(at - 600, 0) : at])
+        return found[1] if found else None
+
     def conditional(self, root: Node) -> list[tuple[int, int]]:
         found = []
         for node in parser.find_kinds(root, ["if_statement"]):
@@ -196,7 +209,7 @@ class PythonGrammar(Grammar):
                 top = os.path.dirname(top)
             if top == folder and not os.path.isabs(file):
                 top = "".join(f"/{folder}/".rpartition("/src/")[:2]).strip("/")
-        name = stem(file)[len(top) :].strip("/").removesuffix("/__init__")
+        name = module_path(file)[len(top) :].strip("/") or "__init__"
         return name.replace("-stubs", "").replace("/", ".")
 
     def module_files(self, module: str) -> list[str]:
@@ -204,6 +217,9 @@ class PythonGrammar(Grammar):
 
     def scope(self, file: str) -> str:
         return stem(file)
+
+    def module_path(self, file: str) -> str:
+        return module_path(file)
 
     def is_test(self, file: str) -> bool:
         return bool(_TEST_FILE.search(file) or re.search(r"(?:^|/)(?:tests|testdata)/|^test/", file))

@@ -3,6 +3,8 @@
 import builtins
 import re
 
+from adapter.languages.python.guards import is_guard
+from adapter.languages.python.naming import FIXTURE
 from adapter.semantics.conventions import Span
 from adapter.syntax import parser
 from adapter.syntax.parser import Node, span
@@ -14,11 +16,10 @@ _CONTAINERS = frozenset({
     "list", "tuple", "set", "dictionary", "pair", "expression_list", "parenthesized_expression", "concatenated_string",
 })  # fmt: skip
 _ARITHMETIC = re.compile(r"[\d_.\s()*+<-]+")
-_SKIPPED_BRANCH = re.compile(r"if (?:__name__ *==|(?:\w+\.)?TYPE_CHECKING *:)")
-_PLAIN_FIXTURE = re.compile(r"@[\w.]*fixture\b(?!.*\b(?:autouse|name) *=)", re.DOTALL)
+_PLAIN_FIXTURE = re.compile(rf"{FIXTURE.pattern}(?!.*\b(?:autouse|name) *=)", re.DOTALL)
 
 
-class Loading:
+class CodeRunOnImport:
     """A name that nothing above binds is a span of its own, so the spans differ when an import goes."""
 
     def __init__(self, root: Node, inert_decorators: frozenset[str]) -> None:
@@ -38,9 +39,9 @@ class Loading:
             self._definition(node)
         elif kind == "assignment":
             self._assignment(node, shaped)
-        elif kind == "if_statement" and _SKIPPED_BRANCH.match(node.text()):
+        elif is_guard(node):
             for each in node.field_children("alternative"):
-                self._statement(each, shaped)
+                self._statement(each, shaped=shaped)
         elif kind in ("module", "block") or kind.endswith(("_statement", "_clause")):
             for each in node.named_children():
                 self._statement(each, shaped)
@@ -73,8 +74,9 @@ class Loading:
             runs = not all(map(self._is_inert, decorators))
         # A changed test is selected anyway, and loads its file.
         runs &= not re.match(r"test_|Test[A-Z_]", name.text())
-        self.spans += [(parser.start(whole), parser.start(body))] * runs
-        for each in decorators + parts * is_class:
+        if runs:
+            self.spans.append((parser.start(whole), parser.start(body)))
+        for each in decorators + parts if is_class else decorators:
             self._unbound(each)
         if is_class:
             self._statement(body, runs)
@@ -102,13 +104,15 @@ class Loading:
                 self._value(each)
             return
         plain = kind in _ATOMS or (kind == "string" and not node.find(kind="interpolation"))
-        self.spans += [span(node)] * (not plain and not _ARITHMETIC.fullmatch(node.text()))
+        if not plain and not _ARITHMETIC.fullmatch(node.text()):
+            self.spans.append(span(node))
         self._unbound(node)
 
     def _unbound(self, node: Node) -> None:
         kind = node.kind()
         if kind == "identifier":
-            self.spans += [span(node)] * (node.text() not in self._bound)
+            if node.text() not in self._bound:
+                self.spans.append(span(node))
         elif kind != "lambda":
             children = node.named_children()
             named = {"attribute": children[:1], "member_type": children[:1], "keyword_argument": children[1:]}

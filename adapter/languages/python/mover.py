@@ -7,7 +7,7 @@ from adapter.edits.mover import Pairs, below
 from adapter.languages.python.move.declarations import DeclarationMover
 from adapter.languages.python.move.importer import Importer
 from adapter.languages.python.move.modules import module_path
-from adapter.languages.python.move.names import Names, bare_uses
+from adapter.languages.python.move.names import NameClashes, bare_uses
 from adapter.syntax.grammar import stem
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside
@@ -49,7 +49,7 @@ class PythonMover(DeclarationMover):
             old, new = module_path(old), module_path(new)
         else:
             self.make_packages(f"{new}.py")
-        await Names(self).refuse_hiding(new)
+        await NameClashes(self).refuse_hiding(new)
         name = ".".join(below(old, self.modules.root_of(old)))
         if "." in name:
             self.old_names.add(name)

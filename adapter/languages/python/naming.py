@@ -4,7 +4,11 @@ import io
 import re
 
 from adapter.semantics.ledger.naming import Declared, Naming, Spelling, snake
+from adapter.semantics.ledger.shapes import Shape
+from adapter.semantics.ledger.sought import pattern_of
 
+FIXTURE = re.compile(r"@[\w.]*fixture\b")
+_COPYING = re.compile(r"(?:replace|evolve)\(")
 _BUILT_IN_TYPES = (dict, list, set, str, bytes, int, float, io.TextIOWrapper, re.Match, re.Pattern)
 _MARK = re.compile(
     r"@(?!(?:\w+\.)?(?:dataclass|total_ordering|final|runtime_checkable|(?:lru_)?cache|contextmanager)\b)"
@@ -17,14 +21,14 @@ def _public(name: str) -> str:
 
 
 class PythonNaming(Naming):
-    dynamic = True
+    looked_up_by_string = re.compile(r".*")  # getattr and import_module take any
+    named_by_bases = frozenset({"class", "field"})
     reflection = re.compile(r"(?:get|set|has|del)attr|attrgetter|methodcaller|patch|globals\(|vars\(|__dict__|mock")
-    copying = re.compile(r"(?:replace|evolve)\(")
     directive = re.compile(r"#\s*type:(?!\s*ignore)")
     built_in = frozenset(name for each in _BUILT_IN_TYPES for name in dir(each))
     example = re.compile(r"\s*(?:>>>|\.\.\.) ")
     runs_examples = "--doctest-"
-    injected = re.compile(r"@[\w.]*fixture\b")
+    injected = FIXTURE
 
     def spellings(self, declared: Declared) -> list[Spelling]:
         symbol, owner = declared.symbol, declared.owner
@@ -56,6 +60,11 @@ class PythonNaming(Naming):
         if declared.owner:
             return symbol.kind in ("field", "class") and (declared.foreign or bool(_MARK.search(declared.owner_head)))
         return declared.foreign or bool(_MARK.search(declared.head))
+
+    def label_may_set(self, label: Shape, holders: frozenset[str], surroundings: str) -> bool:
+        """Many functions take any label, so the type must be near, or the call must copy what it is given."""
+        is_inside = any(re.match(rf"(?s:@.*?)?class {re.escape(name)}\b", surroundings[:400]) for name in holders)
+        return is_inside or bool(_COPYING.search(label.before) or pattern_of(holders).search(label.line))
 
     def is_documentation(self, content: str, start: int) -> bool:
         return bool(_OPENING.search(content[max(start - 200, 0) : start]))

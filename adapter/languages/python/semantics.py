@@ -1,5 +1,7 @@
 """In Python a class has a protocol by having its members."""
 
+import re
+
 from adapter.core.query import Query
 from adapter.semantics.declarations import outline_of, sources_spelling
 from adapter.semantics.members import ancestry, members_of, unique
@@ -9,6 +11,10 @@ from adapter.syntax.declaration import Declaration
 
 
 class PythonSemantics(ServerSemantics):
+    def type_in_hover(self, hover: str) -> str | None:
+        found = re.search(r"\((?:variable|constant)\) \w+: (.*)", hover)
+        return found[1] if found else None
+
     async def implicit_subtypes(self, declaration: Declaration) -> list[Declaration]:
         return await _conforming(self.query, declaration) if "protocol" in declaration.symbol.flags else []
 

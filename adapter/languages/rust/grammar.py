@@ -39,6 +39,7 @@ class RustGrammar(Tabled):
     strings = ("string_literal", "raw_string_literal")
     keywords = frozenset(_KEYWORDS.split())
     dollar = "$"
+    own_receivers = ("self.",)
     extension_keyword = "impl"
     paths = {
         "field_expression": "field", "scoped_identifier": "name", "scoped_type_identifier": "name",

@@ -34,7 +34,6 @@ class ScalaDialect(Dialect):
     default_step = "  "
     has_labels = True
     signature = "def f({}): Unit"
-    has_nameless_imports = True
 
     def literals(self, source: Source) -> list[tuple[int, int]]:
         return list(map(span, parser.find_kinds(source.root, ("string", "interpolated_string"))))
@@ -136,6 +135,10 @@ class ScalaDialect(Dialect):
                     code = f"import {'.'.join([*(each.text() for each in path), text])}"
                     found.append(Import((item.field("alias") or item).text().strip("`"), code, item, statement))
         return found
+
+    def orphaned_names(self, before: Source, after: Source) -> set[str]:
+        """None is sure: the compiler uses an imported given where nothing spells its name."""
+        return set()
 
     def import_insertion(self, source: Source, code: str, among: list[Import]) -> Replacement:
         """First, as the others may build on it."""

@@ -29,6 +29,7 @@ _WRAPPERS = (
 )
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _SHORTHANDS = {"shorthand_property_identifier": "literal", "shorthand_property_identifier_pattern": "pattern"}
+_LOADED = re.compile(r"[^{}]*\}\s*=\s*(?:require|await import)\(")
 _COMMON_JS = re.compile(r"(?:module\.)?exports\s*=|\{[^{}]*\}\s*=\s*require\(")
 _KEYWORDS = """await break case catch class const continue debugger default delete do else enum export extends false
 finally for function if import in instanceof new null return super switch this throw true try typeof var void while
@@ -44,6 +45,8 @@ class JavaScriptGrammar(Tabled):
     strings = ("string_fragment",)
     keywords = frozenset(_KEYWORDS.split())
     dynamic_members = True
+    own_receivers = ("self.",)  # after `const self = this`
+    star_imports = ("import *",)
     paths = {"member_expression": "property", "generic_type": "name", "nested_type_identifier": "name"}
     declares = {
         **{kind: field for kind, field in _NAME_FIELDS.items() if kind != "pair"},
@@ -133,6 +136,9 @@ class JavaScriptGrammar(Tabled):
         node = named_at(root, at)
         found = _SHORTHANDS.get(node.kind())
         return found if found and not _COMMON_JS.match(node.ancestors()[1].text()) else None
+
+    def is_taken_from_module(self, content: str, at: int) -> bool:
+        return bool(_LOADED.match(content, at))
 
     def passed_keys(self, root: Node) -> set[int]:
         parts = ("pair", "object", "array", "parenthesized_expression", "arrow_function")

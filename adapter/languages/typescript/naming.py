@@ -2,6 +2,7 @@
 
 import re
 
+from adapter.model.kinds import Odds
 from adapter.semantics.ledger.naming import Declared, Naming, Spelling, humps
 
 _MODULE = re.compile(r"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
@@ -16,7 +17,7 @@ def _kebab(name: str) -> str:
 class TypeScriptNaming(Naming):
     reflection = re.compile(r"spyOn|\bstub\(|Reflect\.|hasOwn|defineProperty|toHaveProperty|\bany\)?\[")
     protocol = frozenset({"toJSON", "toString", "valueOf", "then"})
-    fields_are_keys = True
+    key_odds = Odds.SUSPECT
     built_in = frozenset(_BUILT_IN.split())
 
     def spellings(self, declared: Declared) -> list[Spelling]:

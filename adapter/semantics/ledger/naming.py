@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from adapter.files.roles import ending_of
+from adapter.model.kinds import Odds, SymbolKind
 from adapter.model.symbols import Symbol
+from adapter.semantics.ledger.shapes import Shape
 from adapter.syntax.language import Language, Part, grammar_of, language_of, languages
 
 NOTHING = re.compile("(?!)")
@@ -102,16 +104,16 @@ class Naming(Part):
 
     # What may join a module or an owner to a name, beyond `.`, `:`, `::` and `#`.
     joiners = ""
-    # Whether any string that is a name may be looked up as one.
-    dynamic = False
-    # Whether any object is printed and compared by the names of its fields.
-    fields_are_keys = False
+    # The names that a string may look up wherever it stands, however plain they are.
+    looked_up_by_string = NOTHING
+    # The kinds of symbols whose names a base type from a library may take for a table's, a column's or a form field's.
+    named_by_bases: frozenset[SymbolKind] = frozenset()
+    # For a key or a label with a telling name. It is higher where objects are printed and compared by their fields.
+    key_odds = Odds.FITTING
     # A line that looks a name up by a string.
     reflection = NOTHING
     # The methods that the language itself calls, where nothing else says so.
     protocol: frozenset[str] = frozenset()
-    # Before a label that sets a field of whatever the call is given.
-    copying = NOTHING
     # A comment that a tool reads.
     directive = NOTHING
     # Members of the built-in types, which an unknown receiver may well be.
@@ -137,6 +139,10 @@ class Naming(Part):
     def is_confined(self, declared: Declared) -> bool:
         """Whether nothing can name it outside its grammar's scope, not even by reflection."""
         return False
+
+    def label_may_set(self, label: Shape, holders: frozenset[str], surroundings: str) -> bool:
+        """Whether an argument's label with a plain name may set a member of one of the types `holders`."""
+        return True
 
     def links_to(self, name: str) -> bool:
         """Whether this language's code may well reach another language's symbol by its name alone."""

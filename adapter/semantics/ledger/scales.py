@@ -78,21 +78,16 @@ class Scales:
         if broken:
             return Odds.SUSPECT
         if not shape.is_qualified:  # a label
-            is_telling = sought.is_distinctive and (sought.reflected or sought.naming.fields_are_keys)
-            return Odds.SUSPECT if self.spells_holder or is_telling else Odds.FITTING
+            if self.spells_holder or (sought.is_distinctive and sought.reflected):
+                return Odds.SUSPECT
+            return sought.naming.key_odds if sought.is_distinctive else Odds.FITTING
         return self._by_receiver(shape)
 
     def _may_set_it(self, label: Shape) -> bool:
-        """Many functions take any label, so a plain word needs more to speak for it."""
         sought = self._sought
-        if sought.reflected or sought.is_distinctive or not sought.naming.dynamic:
+        if sought.reflected or sought.is_distinctive:
             return True
-        is_inside = any(
-            re.match(rf"(?s:@.*?)?class {re.escape(each)}\b", self._surroundings[:400]) for each in sought.holders
-        )
-        return is_inside or bool(
-            sought.naming.copying.search(label.before) or pattern_of(sought.holders).search(label.line)
-        )
+        return sought.naming.label_may_set(label, sought.holders, self._surroundings)
 
     def other_code(self, shape: Shape, *, imported: bool) -> Odds:
         """Code in a language that can use the symbol, in a file that does or does not import its name."""
@@ -152,7 +147,7 @@ class Scales:
         if sought.reflected and self.spells_holder:
             return Odds.SUSPECT
         is_telling = sought.is_distinctive or self.spells_holder
-        return Odds.SUSPECT if sought.naming.fields_are_keys and is_telling else Odds.FITTING
+        return sought.naming.key_odds if is_telling else Odds.FITTING
 
     def string(self, shape: Shape, line: Shape, spelling: Spelling, *, annotates: bool) -> Odds:
         """The odds in a string that is a name, or a list or path of names. It `annotates` in a declaration's head."""
@@ -171,7 +166,8 @@ class Scales:
             _IN_CONSTRUCTOR.search(line.before) or (is_plain_member and _ASSIGNED.search(line.before))
         ):
             is_data = True
-        is_named = sought.naming.dynamic or (sought.is_distinctive and spelling.in_code != "nothing")
+        is_looked_up_anywhere = bool(sought.naming.looked_up_by_string.match(spelling.word))
+        is_named = is_looked_up_anywhere or (sought.is_distinctive and spelling.in_code != "nothing")
         if looked_up or (not is_data and (is_named or sought.reflected)):
             if sought.is_unique(qualified=False):
                 return Odds.LIKELY

@@ -96,7 +96,7 @@ async def _describe(query: Query, sought: Sought, declaration: Declaration, uses
     file, symbol = declaration
     naming, owner = sought.naming, await owner_of(query, declaration) if symbol.container else None
     holder = owner or declaration
-    foreign = naming.dynamic and symbol.kind in ("class", "field") and await has_foreign_base(query, holder)
+    foreign = symbol.kind in naming.named_by_bases and await has_foreign_base(query, holder)
     declared = Declared(
         file, query.view.text(file).content, symbol, owner and owner.symbol,
         head_of(query, declaration), head_of(query, owner) if owner else "", foreign,

@@ -1,6 +1,7 @@
 """Signatures, docs and inferred types, from a server's hovers and hints."""
 
 import re
+from collections.abc import Callable
 
 from adapter.core.query import Query, together
 from adapter.model.tools.navigate import DefinitionItem, InfoItem, declared_by
@@ -27,7 +28,9 @@ def _plain(markdown: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
-async def inferred_types(query: Query, file: str, first: int, last: int) -> list[InferredType]:
+async def inferred_types(
+    query: Query, file: str, first: int, last: int, type_in_hover: Callable[[str], str | None]
+) -> list[InferredType]:
     client, text = await query.client(file), query.view.text(file)
     with client.opened([file]):
         if client.session.can("inlayHint"):
@@ -37,11 +40,11 @@ async def inferred_types(query: Query, file: str, first: int, last: int) -> list
             spelt = query.index.occurrences_within(query.view, file, text.offset(first, 1), text.offset(last + 1, 1))
             places = [Place(file, *text.position(each.at)) for each in spelt if each.kind == "write"]
             hovers = await together(client.hover(place) for place in places)
-            typed = [
-                (place, re.search(r"\((?:variable|constant)\) \w+: (.*)", hover))
+            hints = [
+                (place.line, place.col + len(word_at(query, place)), label)
                 for place, hover in zip(places, hovers, strict=True)
+                if (label := type_in_hover(hover)) is not None
             ]
-            hints = [(place.line, place.col + len(word_at(query, place)), found[1]) for place, found in typed if found]
     words = (re.search(r"[\w$]*(?=\s*\Z)", text.line(line)[max(col - 200, 0) : col - 1]) for line, col, _ in hints)
     return [
         {"line": line, "col": name.start() + 1, "name": name[0], "type": label}

@@ -20,8 +20,6 @@ from lsp_clients.base.positions import Place
 _RECEIVER = re.compile(r"(?<![\w.$])([\w$]+)(?:\??\.[\w$]+|\([^()]*\)|\[[^\[\]]*\])*\??\.\Z")
 _DEPENDENCY = re.compile(r"(?:^|/)(?:node_modules|vendor|[\w.]+-packages)/")
 _COPIES = re.compile(r"^(.*?)(?:^|/)(dist|build|out|lib|_?vendor|vendored|third_party)(?=/)")
-_FROM = re.compile(r"from [\w.]*?(\w+) import (?:\([\w\s,]*|[\w ,]*)\Z")
-_LOADED = re.compile(r"[^{}]*\}\s*=\s*(?:require|await import)\(")
 _USUAL_FOLDERS = frozenset({"src", "lib", "dist", "packages", "internal", "pkg", "types", "utils", "main", "java"})
 
 
@@ -96,7 +94,7 @@ def is_fallback(query: Query, uses: Uses, found: Declaration) -> bool:
 
 def of_pattern(query: Query, key: Key, declaration: Declaration) -> Why | None:
     """For a pattern like `{ total } = cart`, where nothing is known of what it takes apart."""
-    if _LOADED.match(query.view.text(key[0]).content, key[1]):
+    if grammar_of(key[0]).is_taken_from_module(query.view.text(key[0]).content, key[1]):
         return None if declaration.symbol.container else "unresolved"
     return "untyped"
 
@@ -147,25 +145,26 @@ def _conditional(query: Query, file: str) -> list[tuple[int, int]]:
 
 def _by_syntax(query: Query, uses: Uses, use: Use, spelt: Occurrence, why: Why, own: Declaration) -> bool | None:
     """Whether a name in code that the server skips means the symbol. None where syntax cannot tell."""
-    file, content = use.file, query.view.text(use.file).content
+    file, content, grammar = use.file, query.view.text(use.file).content, grammar_of(use.file)
     if spelt.kind == "import":
-        if content.startswith((".", " import "), use.at + len(spelt.name)):
+        if content.startswith(grammar.after_module, use.at + len(spelt.name)):
             return False  # a module of that name
-        source = _FROM.search(content[max(use.at - 600, 0) : use.at])
-        return (why == "inactive" and source is not None and source[1] in _holders(query, own)) or None
+        source = grammar.imported_from(content, use.at)
+        return (why == "inactive" and source is not None and source in _holders(query, own)) or None
     if spelt.qualified:
         around = query.index.outline(query.view, file).around(use.at)
         in_owner = file == own.file and any(each.path == own.symbol.container for each in around[-2:-1])
-        return (in_owner and content.endswith("self.", 0, use.at)) or None
+        return (in_owner and content.endswith(grammar.own_receivers, 0, use.at)) or None
     bare = [each for each in query.index.occurrences(query.view, file, spelt.name) if not each.qualified]
     bindings = [each for each in bare if each.kind in ("import", "declaration", "write")]
-    bindings = [each for each in bindings if not content.startswith((".", " import "), each.at + len(each.name))]
+    bindings = [each for each in bindings if not content.startswith(grammar.after_module, each.at + len(each.name))]
     ours = [(file, each.at) in uses.found for each in bindings]
     if own.symbol.container or not bindings:
         return None
     if all(ours):
         return True
-    may_be_imported = "import *" in content or any(each.kind == "import" for each in bindings)
+    has_star = any(star in content for star in grammar.star_imports)
+    may_be_imported = has_star or any(each.kind == "import" for each in bindings)
     return None if any(ours) or may_be_imported else False
 
 

@@ -34,4 +34,8 @@ class ServerSemantics(DeclaredHierarchy, Part):
         return await descriptions.described(self.query, item, place)
 
     async def inferred_types(self, file: str, first: int, last: int) -> list[InferredType]:
-        return await descriptions.inferred_types(self.query, file, first, last)
+        return await descriptions.inferred_types(self.query, file, first, last, self.type_in_hover)
+
+    def type_in_hover(self, hover: str) -> str | None:
+        """A variable's type, from a server that gives no inlay hints."""
+        return None

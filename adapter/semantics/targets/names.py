@@ -92,7 +92,7 @@ class Name(NamedTuple):
 async def matching_in(query: Query, file: str, name: Name) -> list[Declaration]:
     outline = await outline_of(query, file)
     named = [symbol for symbol in outline.symbols if symbol.name == name.parts[-1]]
-    by_path = grammar_of(file).scope(file).removesuffix("/__init__")
+    by_path = grammar_of(file).module_path(file)
     prefixes = (module_of(query, file, outline), by_path) if named else ()
     return [Declaration(file, symbol) for symbol in named if name.fits(symbol, *prefixes)]
 

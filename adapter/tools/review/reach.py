@@ -13,6 +13,7 @@ from adapter.model.tools.review import Reached
 from adapter.semantics import overrides, types
 from adapter.semantics.conventions import Conventions, conventions_of
 from adapter.semantics.declarations import files_spelling, head_of, outline_of, sources_holding
+from adapter.semantics.ledger.naming import naming_of
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.lookup import item_place, offset_of
 from adapter.semantics.members import owner_of
@@ -87,7 +88,7 @@ class Reach:
     async def _follow(self, node: Declaration) -> None:
         query, symbol, rules = self._query, node.symbol, _rules(node.file)
         head, uses = head_of(query, node), list[UseItem]()
-        if rules.injected.search(head):
+        if naming_of(node.file).injected.search(head):
             for file, spelt in self.occurrences(node.file, symbol.name):
                 await self.add_user(file, spelt.at, "read", "caller", node)
             if not rules.everywhere.search(head):

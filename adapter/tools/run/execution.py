@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import glob
 import os
-import shutil
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -13,13 +12,14 @@ from dataclasses import dataclass
 from adapter.core.query import Query
 from adapter.semantics.testing.discovery import expanded, wrapper_of
 from adapter.semantics.testing.table import Project
+from adapter.semantics.testing.toolchain import Toolchain
+from adapter.syntax.language import part_of
 from adapter.tools.run.reports import Report
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import Stamp, digest_of, stamp
 from lsp_clients.base.locks import locked
 from lsp_clients.base.process import Group, reader_of
-from lsp_clients.install import installer, locate
-from lsp_clients.servers import python_env
+from lsp_clients.install import installer
 
 _LINE_LIMIT = 1 << 16
 _MARK = "LSPAN_RUN"
@@ -104,20 +104,14 @@ def _reports(query: Query, project: Project, scratch: str) -> dict[str, Stamp | 
 
 
 async def _program(query: Query, project: Project) -> tuple[list[str], Mapping[str, str]]:
-    """The interpreter or toolchain that the language server uses, so that both see one project."""
-    settings, name, spec = query.settings, project.runner.program, query.catalog.for_file(project.files[0])
+    """The start of the command, and its environment."""
+    settings, name = query.settings, project.runner.program
     if wrapper := wrapper_of(query, project):
         runs = os.access(os.path.join(query.view.root, project.folder, wrapper), os.X_OK)
         return [wrapper] if runs else ["/bin/sh", wrapper], settings.env
-    if name == "{python}":
-        unit = (await query.inputs(spec)).layout.unit_of(project.files[0]) if spec else None
-        path = (unit and unit.settings.get("python", {}).get("pythonPath")) or python_env.ambient_interpreter(settings)
-    elif runtime := next((each for each in (spec.runtimes if spec else ()) if each.name == name), None):
-        path = await locate.find_runtime(runtime, settings)
-    else:
-        path = shutil.which(name, path=os.pathsep.join(locate.search_path(settings)))
+    path = await part_of(project.files[0], Toolchain)().program(query, project)
     if not path:
-        raise Failure("server_missing", f"{project.marker} needs {name.strip('{}')}, which is not on PATH. Install it.")
+        raise Failure("server_missing", f"{project.marker} needs {name}, which is not on PATH. Install it.")
     return [path], installer.environment_with({os.path.basename(path): path}, settings)
 
 

@@ -9,9 +9,9 @@ from adapter.edits.dialect.steps import add_import, drop_orphans, remove_declara
 from adapter.edits.mover import below, joined
 from adapter.languages.python.dialect import IMPORTS, PYTHON, imported_name, is_docstring
 from adapter.languages.python.move.cycles import refuse_cycle
-from adapter.languages.python.move.loading import Loading
+from adapter.languages.python.move.loading import ImportGraph
 from adapter.languages.python.move.modules import module_path
-from adapter.languages.python.move.names import Names, assignments, is_local, stars, top_imports
+from adapter.languages.python.move.names import NameClashes, assignments, is_local, stars, top_imports
 from adapter.languages.python.move.paths import PathMover, alias_of, from_import, guard, origin
 from adapter.languages.python.move.rebinding import Rebinding, runs_on_load
 from adapter.semantics import overrides
@@ -34,14 +34,14 @@ class DeclarationMover(PathMover):
         moving = await overrides.redeclarations(self.query, declaration)
         self._refuse_bound(moving, to)
         Rebinding(self, moving, to).check_moved()
-        await Names(self).refuse_capture(to, name, {each.place for each in moving})
+        await NameClashes(self).refuse_capture(to, name, {each.place for each in moving})
         uses = await find_uses(self.query, Subject.of(declaration))
         self.old_names.add(".".join([*below(module_path(file), self.modules.root_of(file)), name]))
         self.words.add(name)
         text = "\n\n\n".join(map(self.text_of, moving))
         plain, for_checkers = await self._needs(moving, text, to)
         if to not in self.sources:
-            await Names(self).refuse_hiding(module_path(to))
+            await NameClashes(self).refuse_hiding(module_path(to))
             self.make_packages(to)
             draft.create(to, f"{text}\n", like=file)
         for user in sorted({use.file for use in uses.found.values() if use.file in self.sources} - {file}):
@@ -60,7 +60,7 @@ class DeclarationMover(PathMover):
                 drop_orphans(draft, each)
         if not self.force:
             refuse_cycle(self, to)
-            Loading(self, to).check(moving)
+            ImportGraph(self, to).refuse_changed_loading(moving)
 
     def _refuse_bound(self, moving: list[Declaration], to: str) -> None:
         file, symbol = moving[0]
@@ -106,7 +106,7 @@ class DeclarationMover(PathMover):
         imports = [each for each in PYTHON.imports(source) if not source.outline.enclosing(parser.start(each.item))]
         plain = [each.code for each in imports if each.code == "from __future__ import annotations"]
         for_checkers: list[str] = []
-        names, rebinding = Names(self), Rebinding(self, moving, to)
+        names, rebinding = NameClashes(self), Rebinding(self, moving, to)
         for name in sorted(PYTHON.used_names(PYTHON.parsed(text)) - {moving[0].symbol.name, *_EACH_MODULES_OWN}):
             spelt = [
                 each.at for each in source.occurrences if each.name == name and within(each.at) and not each.qualified

@@ -8,6 +8,7 @@ from adapter.edits.dialect.lookup import settled
 from adapter.edits.mover import folders_above
 from adapter.edits.source import Source
 from adapter.languages.python.dialect import PYTHON
+from adapter.languages.python.guards import is_guarded
 from adapter.languages.python.move.cycles import loads
 from adapter.languages.python.move.modules import module_path
 from adapter.languages.python.move.paths import PathMover
@@ -17,17 +18,18 @@ from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import WORD
 from adapter.syntax.parser import Node
 
-_NOT_ON_IMPORT = re.compile(r"if\s+(?:__name__\s*==|(?:\w+\.)?TYPE_CHECKING)")
 _DECORATOR = re.compile(r"@\s*(\w+)((?:\.\w+)*)")
 
 
 def _on_import(source: Source, kind: str) -> list[Node]:
     holders = [{"kind": "function_definition"}, {"kind": "class_definition"}]
     found = parser.find(source.root, {"kind": kind, "not": {"inside": {"any": holders, "stopBy": "end"}}})
-    return [each for each in found if not any(_NOT_ON_IMPORT.match(one.text()) for one in each.ancestors()[:-1])]
+    return [node for node in found if not is_guarded(node)]
 
 
-class Loading:
+class ImportGraph:
+    """Which modules load which, before and after a move."""
+
     def __init__(self, mover: PathMover, to: str) -> None:
         self.mover, self.to = mover, to
         self.files = {module_path(file): file for file in (*mover.sources, to) if file.endswith(".py")}
@@ -44,7 +46,7 @@ class Loading:
         for each in found:
             if each == module:
                 return True
-            found += sorted(self._loads(each, after).difference(found))
+            found += sorted(self._loads(each, after=after).difference(found))
         return False
 
     def _comes_with(self, file: str, module: str, after: bool) -> bool:
@@ -53,7 +55,7 @@ class Loading:
         for each in pending:
             if not self._reaches(each, module, after):
                 others = files_spelling(self.mover.query, os.path.basename(module_path(each)), self.mover.sources)
-                importers = {other for other in others if each in self._loads(other, False)}
+                importers = {other for other in others if each in self._loads(other, after=False)}
                 if not importers:
                     return False
                 pending += sorted(importers - seen)
@@ -68,7 +70,8 @@ class Loading:
             if name := _DECORATOR.match(node.text()):
                 target = imports.get(name[1], "")
                 of_object = target is not None and name[2].count(".") > (target in self.files)
-                found += [(name[1], parser.start(node))] * (of_object or "register" in name[0])
+                if of_object or "register" in name[0]:
+                    found.append((name[1], parser.start(node)))
         return found
 
     def _effects(self, file: str) -> list[int]:
@@ -80,11 +83,12 @@ class Loading:
             node = statement.children()[0]
             subject, first = node.field("function") or node.field("left"), WORD.match(node.text())
             if subject and first and node.kind() in ("call", "assignment", "augmented_assignment"):
-                plain = subject.kind() == "identifier"
-                found += [parser.start(node)] * (node.kind() == "call" if plain else first[0] in imported)
+                reaches_out = node.kind() == "call" if subject.kind() == "identifier" else first[0] in imported
+                if reaches_out:
+                    found.append(parser.start(node))
         return found
 
-    def check(self, moving: list[Declaration]) -> None:
+    def refuse_changed_loading(self, moving: list[Declaration]) -> None:
         mover, to, (home, symbol) = self.mover, self.to, moving[0]
         marks = [(home, at) for _, at in self._registering(home) if symbol.start <= at < moving[-1].symbol.end]
         if marks and not self._comes_with(home, to, True):
@@ -93,7 +97,7 @@ class Loading:
                 marks,
             )
         for file in (each for each in mover.draft.touched if each in mover.sources):
-            before, after = self._loads(file, False), self._loads(file, True)
+            before, after = self._loads(file, after=False), self._loads(file, after=True)
             for module in sorted((before ^ after).intersection(mover.sources)):
                 lost, places = module in before, [(module, at) for at in self._effects(module)]
                 if not places or (not lost and file == to) or self._comes_with(file, module, lost):

@@ -4,6 +4,7 @@ import os
 import re
 
 from adapter.edits.mover import Pairs, below, folders_above, joined, relocated
+from adapter.languages.python import grammar
 from adapter.syntax.grammar import stem
 from adapter.syntax.language import grammar_named
 from lsp_clients.base.errors import Failure
@@ -11,7 +12,8 @@ from lsp_clients.base.files import inside, nearest
 
 
 def module_path(file: str) -> str:
-    return stem(file).removesuffix("__init__").rstrip("/") if stem(os.path.basename(file)) == "__init__" else stem(file)
+    """As the grammar gives it, but a root that is a package has the empty path."""
+    return "" if stem(file) == "__init__" else grammar.module_path(file)
 
 
 def _source_folders(path: str) -> set[str]:

@@ -68,7 +68,9 @@ def _exports(source: Source, name: str) -> bool:
     return (computed or not lists) and not name.startswith("_")
 
 
-class Names:
+class NameClashes:
+    """Refuses a move after which a name would mean something else. The server says what a name means."""
+
     def __init__(self, mover: PathMover) -> None:
         self.mover, self.query = mover, mover.query
 

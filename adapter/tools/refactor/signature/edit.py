@@ -75,8 +75,8 @@ class Edit:
         return any(start <= use.at < end for start, end in self.dropped[use.file])
 
     async def follow(self, uses: Uses, unsure: list[tuple[str, int]]) -> None:
-        query, same_count = self.query, len(self.change.wanted) == len(self.change.old)
-        compatible = self.change.keeps_order and (same_count or self.dialect.defaults_go_along)
+        query, added = self.query, [wanted.shape for wanted in self.change.wanted[len(self.change.old) :]]
+        compatible = self.change.keeps_order and not self.dialect.required_of_value(added)
         keys = [use[:2] for use in uses.found.values() if use.kind not in ("declaration", "import", "alias", "doc")]
         for member in self.family:
             site = site_of(query, member.declaration)
