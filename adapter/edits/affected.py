@@ -8,7 +8,7 @@ from adapter.edits.plan import Change, Plan
 from adapter.files.encoding import decode, is_binary
 from adapter.files.roles import is_report, role_of
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
-from adapter.semantics.declarations import files_spelling
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.grammar import WORD
 from adapter.syntax.language import grammar_of

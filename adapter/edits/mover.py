@@ -8,7 +8,7 @@ from adapter.edits.dialect.lookup import find_dialect, settled, source_of
 from adapter.edits.draft import Draft
 from adapter.edits.refusals import refusal_at
 from adapter.edits.source import Source
-from adapter.semantics.declarations import files_spelling
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import Part, language_of
 from lsp_clients.base.errors import Failure

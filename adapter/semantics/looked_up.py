@@ -2,7 +2,7 @@
 
 from adapter.core.query import Query
 from adapter.semantics.conventions import Conventions, conventions_of
-from adapter.semantics.declarations import files_spelling, head_of
+from adapter.semantics.declarations import head_of
 from adapter.semantics.foreign import has_foreign_base, library_bases
 from adapter.semantics.ledger.naming import naming_of
 from adapter.semantics.lookup import place_of
@@ -10,6 +10,7 @@ from adapter.semantics.members import owner_of
 from adapter.semantics.overrides import overridden
 from adapter.semantics.problems import problems_in
 from adapter.semantics.unnamed import Reason, made_up_name
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.positions import Place
 

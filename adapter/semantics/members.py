@@ -4,9 +4,10 @@ import itertools
 
 from adapter.core.query import Query
 from adapter.model.symbols import TYPE_KINDS, Mention
-from adapter.semantics.declarations import files_spelling, identity, outline_of, sources_spelling
+from adapter.semantics.declarations import identity, outline_of
 from adapter.semantics.lookup import all_definitions, declarations_at, place_of
 from adapter.semantics.targets.names import is_stub
+from adapter.semantics.word_search import files_spelling, sources_spelling
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
 

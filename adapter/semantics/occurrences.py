@@ -4,7 +4,7 @@ from adapter.core.query import Query
 from adapter.core.uses import Key
 from adapter.model.kinds import OccurrenceKind
 from adapter.model.symbols import Extents, Occurrence, Stretch
-from adapter.semantics.declarations import files_spelling, sources_holding
+from adapter.semantics.word_search import files_spelling, sources_holding
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import whole_word

@@ -1,8 +1,9 @@
 """Which members override which."""
 
 from adapter.core.query import Query
-from adapter.semantics.declarations import identity, sources_spelling
+from adapter.semantics.declarations import identity
 from adapter.semantics.members import same_scope
+from adapter.semantics.word_search import sources_spelling
 from adapter.syntax.declaration import Declaration
 
 

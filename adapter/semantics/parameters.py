@@ -6,8 +6,9 @@ from adapter.core.query import Query
 from adapter.core.uses import Key, Subject
 from adapter.model.symbols import CALLABLE_KINDS
 from adapter.semantics import overrides
-from adapter.semantics.declarations import outline_of, sources_spelling
+from adapter.semantics.declarations import outline_of
 from adapter.semantics.lookup import all_definitions, offset_of, place_of
+from adapter.semantics.word_search import sources_spelling
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import whole_word
 from lsp_clients.base.positions import Place

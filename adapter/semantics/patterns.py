@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from adapter.core.filters import Filter
 from adapter.core.query import Query
 from adapter.model.tools.search import PatternArguments
-from adapter.semantics.declarations import files_spelling
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, first_error
 from adapter.syntax.language import grammar_named, languages

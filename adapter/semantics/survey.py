@@ -8,7 +8,7 @@ from adapter.core.query import Query, together
 from adapter.model.gaps import GapKind
 from adapter.model.items import FileState, LeftOut
 from adapter.model.tools.review import FileAccount
-from adapter.semantics.declarations import readable
+from adapter.semantics.word_search import readable
 from lsp_clients.base.errors import Failure, ServerRefused
 from lsp_clients.lsp.client import Problem
 from lsp_clients.lsp.session import Session

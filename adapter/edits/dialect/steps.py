@@ -3,7 +3,7 @@
 from adapter.edits.dialect.lookup import dialect_of, settled, source_of
 from adapter.edits.dialect.model import Site
 from adapter.edits.draft import Draft
-from adapter.semantics.declarations import files_spelling
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
 
 

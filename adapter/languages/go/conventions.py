@@ -9,8 +9,8 @@ from adapter.core.query import Query
 from adapter.languages.go import values
 from adapter.semantics import types
 from adapter.semantics.conventions import Conventions, Span
-from adapter.semantics.declarations import files_spelling
 from adapter.semantics.members import owner_of
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.parser import Node
 from lsp_clients.base.files import inside, nearest

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from adapter.core.query import Query
 from adapter.semantics.conventions import Span
-from adapter.semantics.declarations import readable
+from adapter.semantics.word_search import readable
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.parser import Node, span

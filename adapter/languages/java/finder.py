@@ -6,10 +6,11 @@ from collections import defaultdict
 
 from adapter.core.query import Query
 from adapter.model.symbols import Mention
-from adapter.semantics.declarations import files_spelling, head_of
+from adapter.semantics.declarations import head_of
 from adapter.semantics.testing.finder import Finder, closest, holds_tests
 from adapter.semantics.testing.model import Test
 from adapter.semantics.testing.table import Framework, Project
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
 
 _ANNOTATION = re.compile(r"@\s*(?:\w+\s*\.\s*)*(?!interface\b)(\w+)")

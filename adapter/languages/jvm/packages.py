@@ -5,8 +5,8 @@ import re
 
 from adapter.edits.draft import Draft
 from adapter.edits.mover import Mover, Pairs, below, folders_above, joined, relocated
-from adapter.semantics.declarations import files_spelling
 from adapter.semantics.lookup import offset_of, word_at
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.language import grammar_named
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from adapter.core.query import Query
 from adapter.languages.python.grammar import module_path
 from adapter.model.symbols import CALLABLE_KINDS
-from adapter.semantics.declarations import readable
 from adapter.semantics.testing.finder import Finder, closest
+from adapter.semantics.word_search import readable
 from adapter.syntax.declaration import Declaration
 
 # The outlines of all test files come from workers, so reading imports from a tree would parse each file again.

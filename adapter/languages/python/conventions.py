@@ -10,8 +10,9 @@ from adapter.languages.python.grammar import PythonGrammar, module_path
 from adapter.languages.python.loading import CodeRunOnImport
 from adapter.model.symbols import Symbol
 from adapter.semantics.conventions import Conventions, Span
-from adapter.semantics.declarations import files_spelling, head_of, readable
+from adapter.semantics.declarations import head_of
 from adapter.semantics.members import ancestry
+from adapter.semantics.word_search import files_spelling, readable
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of

@@ -3,10 +3,11 @@
 import re
 
 from adapter.core.query import Query
-from adapter.semantics.declarations import outline_of, sources_spelling
+from adapter.semantics.declarations import outline_of
 from adapter.semantics.members import ancestry, members_of, unique
 from adapter.semantics.overrides import has_namesakes
 from adapter.semantics.server.semantics import ServerSemantics
+from adapter.semantics.word_search import sources_spelling
 from adapter.syntax.declaration import Declaration
 
 

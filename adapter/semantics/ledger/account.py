@@ -8,7 +8,7 @@ from adapter.core.uses import Subject, Use, Uses
 from adapter.files.corpus import UNREADABLE
 from adapter.files.roles import is_report, role_of
 from adapter.model.kinds import Odds
-from adapter.semantics.declarations import outline_of, sources_holding, sources_spelling
+from adapter.semantics.declarations import outline_of
 from adapter.semantics.ledger import scoped
 from adapter.semantics.ledger.ignored import in_ignored_sources
 from adapter.semantics.ledger.model import OTHER, Entry, Finding, Ledger
@@ -19,6 +19,7 @@ from adapter.semantics.ledger.sought import Sought, cannot_name, sought_of
 from adapter.semantics.ledger.sources import SourceReader
 from adapter.semantics.lookup import all_definitions, place_of
 from adapter.semantics.subject import find_uses, subject_at
+from adapter.semantics.word_search import sources_holding, sources_spelling
 from adapter.syntax.language import grammar_of
 
 

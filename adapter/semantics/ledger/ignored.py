@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from adapter.core.query import Query
 from adapter.core.uses import Uses
 from adapter.model.kinds import Odds
-from adapter.semantics.declarations import files_spelling
 from adapter.semantics.ledger.model import Entry, Finding
 from adapter.semantics.ledger.other_files import Reader
 from adapter.semantics.ledger.sought import Sought
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.grammar import stem
 from lsp_clients.base.files import nearest
 from lsp_clients.config.rows import ServerSpec

@@ -3,12 +3,13 @@
 from adapter.core.query import Query
 from adapter.core.semantics import Semantics
 from adapter.semantics import types
-from adapter.semantics.declarations import files_spelling, identity, outline_of
+from adapter.semantics.declarations import identity, outline_of
 from adapter.semantics.lookup import all_definitions, place_of
 from adapter.semantics.members import ancestry, extended, extensions_of, is_type, owner_of, types_named, unique
 from adapter.semantics.overrides import can_override, has_namesakes
 from adapter.semantics.slots import in_slot, same_slot
 from adapter.semantics.targets import names
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
 
 

@@ -1,11 +1,12 @@
 """The semantics of a language whose syntax does not show which interfaces a type has, so that its server is asked."""
 
 from adapter.core.query import Query
-from adapter.semantics.declarations import identity, outline_of, sources_spelling
+from adapter.semantics.declarations import identity, outline_of
 from adapter.semantics.lookup import declarations_at
 from adapter.semantics.members import ancestry, members_of, owner_of
 from adapter.semantics.server.requests import ask, places_of
 from adapter.semantics.server.semantics import ServerSemantics
+from adapter.semantics.word_search import sources_spelling
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import ServerRefused
 

@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Callable
 from adapter.core.query import Query
 from adapter.core.uses import Key, Subject, Use, Uses
 from adapter.semantics import parameters
-from adapter.semantics.declarations import files_spelling
 from adapter.semantics.lookup import all_definitions, place_of
 from adapter.semantics.server.search import Search
 from adapter.semantics.subject import is_local
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
 
 UsesOf = Callable[[Declaration], Awaitable[Uses]]

@@ -13,7 +13,6 @@ from adapter.model.symbols import TYPE_KINDS, Symbol
 from adapter.semantics.declarations import (
     active_sources,
     declarations_in,
-    files_spelling,
     identity,
     module_of,
     outline_of,
@@ -22,6 +21,7 @@ from adapter.semantics.declarations import (
 )
 from adapter.semantics.targets.library import library_declarations
 from adapter.semantics.targets.table import symbol_table
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import erased
 from adapter.syntax.language import grammar_of, languages

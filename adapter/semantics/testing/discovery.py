@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from adapter.core.query import Query
-from adapter.semantics.declarations import readable
 from adapter.semantics.testing.finder import Finder
 from adapter.semantics.testing.model import Test
 from adapter.semantics.testing.table import Project, projects_of, table
+from adapter.semantics.word_search import readable
 from adapter.syntax.grammar import stem
 from adapter.syntax.language import grammar_of, part_of
 from lsp_clients.base.files import inside

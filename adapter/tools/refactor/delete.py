@@ -15,13 +15,14 @@ from adapter.model.symbols import CALLABLE_KINDS
 from adapter.model.tools.refactor import TargetedEdit
 from adapter.semantics import overrides
 from adapter.semantics.conventions import conventions_of
-from adapter.semantics.declarations import files_spelling, outline_of, qualified_name
+from adapter.semantics.declarations import outline_of, qualified_name
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.ledger.items import note_absent
 from adapter.semantics.looked_up import looked_up
 from adapter.semantics.lookup import place_of
 from adapter.semantics.members import is_type, members_of
 from adapter.semantics.unnamed import Reason, made_up_name, unnamed_use
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import whole_word
 from adapter.tools.refactor.moving.paths import mover_of

@@ -12,13 +12,14 @@ from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Occurrence
 from adapter.model.tools.review import Reached
 from adapter.semantics import overrides, types
 from adapter.semantics.conventions import Conventions, conventions_of
-from adapter.semantics.declarations import files_spelling, head_of, outline_of, sources_holding
+from adapter.semantics.declarations import head_of, outline_of
 from adapter.semantics.ledger.naming import naming_of
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.lookup import item_place, offset_of
 from adapter.semantics.members import owner_of
 from adapter.semantics.testing.model import Test
 from adapter.semantics.unnamed import is_promoted_unseen, made_up_name
+from adapter.semantics.word_search import files_spelling, sources_holding
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
 from adapter.tools.review.readers import readers_of

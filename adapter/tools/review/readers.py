@@ -8,7 +8,7 @@ from functools import partial
 from adapter.core.query import Query
 from adapter.core.uses import Key
 from adapter.semantics.conventions import conventions_of
-from adapter.semantics.declarations import files_spelling
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.language import grammar_of
 
 _PROSE = re.compile(

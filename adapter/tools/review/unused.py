@@ -13,13 +13,14 @@ from adapter.model.items import UseItem
 from adapter.model.tools.review import BaselineCounts, UnusedArguments, UnusedItem, UnusedResult
 from adapter.semantics import overrides
 from adapter.semantics.conventions import Conventions, conventions_of
-from adapter.semantics.declarations import files_spelling, head_of, is_generated, readable, symbol_item
+from adapter.semantics.declarations import head_of, is_generated, symbol_item
 from adapter.semantics.ledger.items import note_absent
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.lookup import all_definitions, item_place, offset_of, place_of
 from adapter.semantics.server.requests import ask
 from adapter.semantics.testing.discovery import all_tests
 from adapter.semantics.unnamed import made_up_name, unnamed_use
+from adapter.semantics.word_search import files_spelling, readable
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
 from adapter.tools.review import baseline

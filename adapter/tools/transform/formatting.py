@@ -7,8 +7,9 @@ from adapter.core.query import Query
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
 from adapter.model.tools.transform import FormatArguments, FormatResult
-from adapter.semantics.declarations import is_generated, readable
+from adapter.semantics.declarations import is_generated
 from adapter.semantics.ledger.naming import NOTHING, naming_of
+from adapter.semantics.word_search import readable
 from adapter.syntax.language import grammar_of
 from adapter.tools.transform.fixes import servers_of
 from adapter.tools.transform.regions import range_of, refuse_libraries

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from adapter.languages.go.dialect import GO, import_path
 from adapter.languages.go.move.packages import Packages
 from adapter.model.symbols import Symbol
-from adapter.semantics.declarations import files_spelling
 from adapter.semantics.lookup import all_definitions, place_of
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
 

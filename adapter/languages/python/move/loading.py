@@ -12,7 +12,7 @@ from adapter.languages.python.guards import is_guarded
 from adapter.languages.python.move.cycles import loads
 from adapter.languages.python.move.modules import module_path
 from adapter.languages.python.move.paths import PathMover
-from adapter.semantics.declarations import files_spelling
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import WORD

@@ -7,8 +7,8 @@ from adapter.edits.source import Source
 from adapter.languages.python.dialect import PYTHON
 from adapter.languages.python.move.modules import module_path
 from adapter.languages.python.move.paths import PathMover, alias_of, origin
-from adapter.semantics.declarations import files_spelling
 from adapter.semantics.lookup import all_definitions, definitions, place_of
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.parser import span
 from lsp_clients.base.files import inside

@@ -8,7 +8,7 @@ from adapter.edits.source import Source
 from adapter.languages.python.move.modules import module_path
 from adapter.languages.python.move.names import assignments, bare_uses, declared_global, is_local
 from adapter.languages.python.move.paths import PathMover
-from adapter.semantics.declarations import files_spelling
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
 
 _SETS = re.compile(r"(?<![\w.])(?:set|del)attr\(\s*$")

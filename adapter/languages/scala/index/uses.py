@@ -12,7 +12,7 @@ from adapter.languages.scala.semanticdb.project import Compiled
 from adapter.languages.scala.semanticdb.relations import relations_of
 from adapter.languages.scala.semanticdb.render import applied_object, is_method
 from adapter.model.kinds import OccurrenceKind
-from adapter.semantics.declarations import files_spelling
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.positions import Place
 

@@ -12,9 +12,9 @@ from adapter.files.roles import role_of
 from adapter.model.items import Excerpt
 from adapter.model.symbols import Extents
 from adapter.model.tools.refactor import RenameArguments
-from adapter.semantics.declarations import files_spelling
 from adapter.semantics.ledger.regions import Regions
 from adapter.semantics.ledger.shapes import Shape
+from adapter.semantics.word_search import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.grammar import stem, whole_word
 from adapter.syntax.language import grammar_of, language_of

@@ -1,0 +1,71 @@
+"""Finds the files that hold a word, by their text alone."""
+
+import mmap
+from collections.abc import Iterable
+
+from adapter.core.query import Query
+from adapter.syntax.grammar import whole_word
+from lsp_clients.base.turns import checkpoint
+from lsp_clients.config.rows import ServerSpec
+from lsp_clients.lsp.documents import SIZE_LIMIT
+
+_WINDOW = 4 << 20
+_SEARCHED_LIMIT = 8 * SIZE_LIMIT
+
+
+def files_spelling(query: Query, name: str, files: Iterable[str], *, note_gaps: bool = True) -> list[str]:
+    """The files that hold a name as a word. One that holds it but cannot be read is a gap."""
+    view, spelt, word = query.view, name.encode(errors="replace"), whole_word(name)
+    found = []
+    for file in files:
+        data = view.utf8(file)
+        if data is None:
+            if note_gaps and _skipped_holds(view.path(file), spelt):
+                query.gap("skipped", file, f"skipped: {view.entry(file).skipped}")
+        elif spelt in data and (not name or word.search(view.text(file).content)):
+            found.append(file)
+    if note_gaps:
+        for folder in query.snapshot.unreadable:
+            query.gap("skipped", folder, "the folder cannot be read")
+    return found
+
+
+def sources_holding(query: Query, spec: ServerSpec, text: str) -> list[str]:
+    """The sources of a language that have a text anywhere in them, and those that are skipped."""
+
+    def contents() -> list[tuple[str, bytes | None]]:
+        return [(file, query.view.utf8(file)) for file in query.sources(spec)]
+
+    def search() -> list[str]:
+        spelt, found = text.encode(errors="replace"), []
+        for file, data in query.per_snapshot(("contents", spec.digest, query.catalog), contents):
+            checkpoint()
+            if data is None or spelt in data:
+                found.append(file)
+        return found
+
+    query.view.read_all(query.catalog.endings(spec))
+    return query.memo(("holding", spec.name, text), search)
+
+
+def sources_spelling(query: Query, spec: ServerSpec, name: str) -> list[str]:
+    return files_spelling(query, name, sources_holding(query, spec, name))
+
+
+def _skipped_holds(path: str, spelt: bytes) -> bool:
+    try:
+        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            if len(data) > _SEARCHED_LIMIT:
+                return True
+            for start in range(0, len(data), _WINDOW):
+                checkpoint()
+                if data.find(spelt, start, start + _WINDOW + len(spelt)) >= 0:
+                    return True
+            return False
+    except (OSError, ValueError):
+        return True
+
+
+def readable(query: Query, files: Iterable[str]) -> list[str]:
+    """The files that can be read, for work on all of them. The others become gaps."""
+    return files_spelling(query, "", files)
