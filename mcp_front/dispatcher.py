@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 class Dispatcher:
     """One for each connection."""
 
-    def __init__(self, engine: Engine, caller: Caller, timeout: float, read_only: bool = False) -> None:
+    def __init__(self, engine: Engine, caller: Caller, timeout: float, *, read_only: bool = False) -> None:
         self.caller = caller
         self._engine, self._timeout, self._read_only = engine, timeout, read_only
         self._slots = asyncio.Semaphore(RUNNING)

@@ -36,7 +36,7 @@ class Offer(Protocol):
 
 
 class OwnTools:
-    def __init__(self, dispatcher: Dispatcher, which: str, form: str | None, read_only: bool) -> None:
+    def __init__(self, dispatcher: Dispatcher, which: str, form: str | None, *, read_only: bool) -> None:
         self.dispatcher, self.instructions = dispatcher, INSTRUCTIONS
         self._which, self._form, self._read_only = which, form or "toon", read_only
 

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Literal, NotRequired, TypedDict
 
-from adapter.model.kinds import SymbolKind, Why
+from adapter.model.kinds import OccurrenceKind, SymbolKind, Why
 from lsp_clients.base.positions import Place
 from lsp_clients.base.severity import Severity
 
 ItemKind = Literal[SymbolKind, "library"]  # of a library's symbol, only the name may be known
+PlaceKind = Literal[OccurrenceKind, ""]
 LeftOut = Literal["timed_out", "failed", "skipped", "not_reached"]
 
 
@@ -62,7 +63,7 @@ class Hit(Excerpt, _Enclosed):
 class UseItem(Hit):
     """A use of a symbol."""
 
-    kind: str
+    kind: PlaceKind
 
 
 class PossibleItem(UseItem):

@@ -6,7 +6,7 @@ from typing import cast
 
 from adapter.core.paging import excerpt
 from adapter.core.query import Query
-from adapter.model.items import Excerpt, Hit, SymbolItem, UseItem, location_of
+from adapter.model.items import Excerpt, Hit, PlaceKind, SymbolItem, UseItem, location_of
 from adapter.model.kinds import SymbolKind
 from adapter.model.symbols import Outline, Symbol
 from adapter.syntax.declaration import Declaration
@@ -143,7 +143,7 @@ def place_item(query: Query, file: str, offset: int, outline: Outline) -> Hit:
     return item
 
 
-def use_item(query: Query, file: str, offset: int, outline: Outline, kind: str) -> UseItem:
+def use_item(query: Query, file: str, offset: int, outline: Outline, kind: PlaceKind) -> UseItem:
     hit = place_item(query, file, offset, outline)
     return {"file": file, "line": hit["line"], "col": hit["col"], "kind": kind, **hit}
 

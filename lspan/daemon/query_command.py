@@ -40,7 +40,7 @@ async def run(
         if tool.writes or tool.name == "run":
             console.send(link.WRITING, "")
         caller, read_only = Caller(root, settings, lasting=False), words.switch(options, "read_only")
-        dispatcher = Dispatcher(engine(settings), caller, COMMAND_TIMEOUT, read_only)
+        dispatcher = Dispatcher(engine(settings), caller, COMMAND_TIMEOUT, read_only=read_only)
         answer = await dispatcher.call(tool.name, arguments, console.progress, whole=form not in FORMATS)
         console.show(answer, form, tool.name, arguments, "" if form in FORMATS else folder_in_repository(root))
     except Failure as failure:

@@ -22,10 +22,12 @@ _PROFILES = {"ide-index": "mcp_front.profiles.ide.table", "scala-semantic": "mcp
 def offer_for(engine: Engine, caller: Caller, options: dict[str, Any], timeout: float = MCP_TIMEOUT) -> Offer:
     read_only, kind = options["read_only"], RootedDispatcher if isinstance(caller, McpCaller) else Dispatcher
     if not options["profile"]:
-        return OwnTools(kind(engine, caller, timeout, read_only), options["tools"], options["format"], read_only)
+        return OwnTools(
+            kind(engine, caller, timeout, read_only=read_only), options["tools"], options["format"], read_only=read_only
+        )
     profile: Profile = importlib.import_module(_PROFILES[options["profile"]]).PROFILE
-    dispatcher = kind(engine, caller, timeout, read_only and not profile.previews_only)
-    return ProfileTools(Connection(profile, dispatcher, timeout), options["format"], read_only)
+    dispatcher = kind(engine, caller, timeout, read_only=read_only and not profile.previews_only)
+    return ProfileTools(Connection(profile, dispatcher, timeout), options["format"], read_only=read_only)
 
 
 async def serve(

@@ -17,7 +17,7 @@ _log = logging.getLogger(__name__)
 
 
 class ProfileTools:
-    def __init__(self, connection: Connection, form: str | None, read_only: bool) -> None:
+    def __init__(self, connection: Connection, form: str | None, *, read_only: bool) -> None:
         self.dispatcher, self.instructions = connection.dispatcher, connection.profile.instructions
         self._connection, self._profile, self._form, self._read_only = connection, connection.profile, form, read_only
 

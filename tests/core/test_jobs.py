@@ -8,11 +8,12 @@ import socket
 import subprocess
 import sys
 import zlib
+from typing import get_args
 
 import pytest
 import redis
 
-from adapter.semantics.survey import STATES
+from adapter.model.items import LeftOut
 from tests.harness.mcp_clients import call, python_client
 from tests.harness.pipeline import program
 from tests.harness.support import contents, lines, write
@@ -60,7 +61,7 @@ async def slow(open_project, tmp_path):
 async def test_a_command_accounts_for_every_file(slow):
     slow.dispatcher.caller.lasting = False
     answer = await slow.call("diagnostics", timeout=4, detailed=True)
-    assert [answer[state] for state in ("considered", *STATES)] == [9, 1, 4, 1, 1, 2]
+    assert [answer[state] for state in ("considered", *("analysed", *get_args(LeftOut)))] == [9, 1, 4, 1, 1, 2]
     assert not answer["complete"] and "job" not in answer and lines(answer) == ["a.fake:1"]
     assert answer["unanalysed"][1] == {"file": "c.fake", "state": "skipped", "why": "skipped: it is binary"}
 

@@ -11,7 +11,7 @@ from adapter.files.absent import Absent, absent_below, may_lack_files
 from adapter.files.roles import ending_of, role_of
 from adapter.model.answers import Possible
 from adapter.model.arguments import Common
-from adapter.model.items import PossibleItem, UseItem, WeighedItem, without
+from adapter.model.items import PlaceKind, PossibleItem, UseItem, WeighedItem, without
 from adapter.model.kinds import Odds
 from adapter.model.symbols import Outline
 from adapter.semantics.declarations import outline_of, use_item
@@ -28,7 +28,7 @@ def place_text(query: Query, file: str, at: int) -> str:
     return file if at < 0 else str(place_of(query, file, at))
 
 
-async def spelling_item(query: Query, file: str, at: int, kind: str) -> UseItem:
+async def spelling_item(query: Query, file: str, at: int, kind: PlaceKind) -> UseItem:
     if at < 0:
         return {"file": file, "line": 1, "col": 1, "kind": kind, "in": "the file's name", "text": excerpt(file)}
     is_parsed = grammar_of(file).identifiers and query.snapshot.in_project(file)

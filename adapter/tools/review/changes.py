@@ -55,7 +55,8 @@ def _version(query: Query, view: View, file: str, rules: Conventions) -> Version
     symbols = [each for each in query.index.outline(view, file).symbols if not {"local", "detached"} & set(each.flags)]
     members: dict[str, list[Symbol]] = defaultdict(list)
     for each in symbols:
-        members[each.container] += [each] if each.kind in CALLABLE_KINDS | TYPE_KINDS else []
+        if each.kind in CALLABLE_KINDS | TYPE_KINDS:
+            members[each.container].append(each)
     running = [lines(*span, []) for span in query.index.derived(view, file, rules.running)]
     version, before = Version({}, defaultdict(list), lines(0, len(letters), symbols), running), list[str]()
     for each in symbols:

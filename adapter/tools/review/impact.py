@@ -153,7 +153,9 @@ class Impact:
                 self.reach.add(each, "importer")
             return
         takers = rules.takers(query, file) if found.offers_changed else []
-        for each in takers + (rules.takers(query, file, found.unbound) if found.unbound else []):
+        if found.unbound:
+            takers = takers + rules.takers(query, file, found.unbound)
+        for each in takers:
             self.reach.add(each, "importer")
         is_new, content = not then.snapshot.in_project(file), query.view.text(file).content
         if found.top_changed and (rules.loads or not is_new):

@@ -102,7 +102,7 @@ class Reach:
             for each in await overrides.overriding(query, node):
                 self.add(each, "implementation", node)
         await self._add_unnamed_users(node, uses)
-        if await self._runs_unnamed(node, bool(uses)):
+        if await self._runs_unnamed(node, used=bool(uses)):
             await self.add_holder(node, node)
 
     async def _add_unnamed_users(self, node: Declaration, uses: list[UseItem]) -> None:
@@ -110,17 +110,22 @@ class Reach:
         for each in await (await query.semantics(node.file)).through_inheritors(node):
             if query.snapshot.in_project(each.file):
                 await self._add_users(each, node)
-        owner = await owner_of(query, node) if symbol.container and rules.duck_typed.match(symbol.name) else None
-        for each in [owner, *await types.inheritors(query, owner)] if owner else ():
-            for use in (await uses_at(query, each.place))["found"]:
-                if use["kind"] == "call" and query.snapshot.in_project(file := use["file"]):
-                    at = _offset(query, use)
-                    if rules.hands_on(query.index.tree(query.view, file), at):
-                        await self.add_user(file, at, "read", "possible", node)
+        if symbol.container and rules.duck_typed.match(symbol.name) and (owner := await owner_of(query, node)):
+            for made in [owner, *await types.inheritors(query, owner)]:
+                await self._add_makers(made, node)
         # Whoever loads the class that keeps a list of subclasses may find this one in it.
         only_listed = self.steps[node].relation == "changed" or all(node.grammar.is_test(use["file"]) for use in uses)
         if only_listed and (keeper := await rules.registrar(query, node)):
             self.add(keeper.file if uses or query.snapshot.in_project(keeper.file) else node.file, "owner", node)
+
+    async def _add_makers(self, made: Declaration, via: Declaration) -> None:
+        """Those who make an object of a type and hand it on."""
+        query = self._query
+        for use in (await uses_at(query, made.place))["found"]:
+            if use["kind"] == "call" and query.snapshot.in_project(file := use["file"]):
+                at = _offset(query, use)
+                if _rules(via.file).hands_on(query.index.tree(query.view, file), at):
+                    await self.add_user(file, at, "read", "possible", via)
 
     async def _add_users(self, node: Declaration, via: Declaration) -> list[UseItem]:
         """Gives the sure uses."""
@@ -160,7 +165,7 @@ class Reach:
                 await self.add_user(source, at, "call", "possible", via)
             await self.add_holder(via, via)
 
-    async def _runs_unnamed(self, node: Declaration, used: bool) -> bool:
+    async def _runs_unnamed(self, node: Declaration, *, used: bool) -> bool:
         """Whether the runtime, a library or a framework may run it for whoever uses its holder."""
         query, symbol, rules = self._query, node.symbol, _rules(node.file)
         typed, in_tests = query.spec(node.file).exhaustive_references, node.grammar.is_test(node.file)

@@ -34,7 +34,9 @@ async def add_users_of_removed(query: Query, reach: Reach, removed: Declaration,
             reach.add(place.file, "caller")  # it no longer loads
     if query.snapshot.in_project(file) and (symbol.container or rules.called_implicitly.match(symbol.name)):
         await reach.add_holder(Declaration(file, symbol._replace(at=-1)), None)
-    for base in symbol.bases if symbol.kind == "class" else ():
+    if symbol.kind != "class":
+        return
+    for base in symbol.bases:
         for home in dict.fromkeys(
             each for each, one in reach.occurrences(file, base.name) if one.kind == "declaration"
         ):

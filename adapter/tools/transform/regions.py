@@ -25,7 +25,7 @@ def range_of(query: Query, target: str) -> Span | None:
     if last and bool(col) != bool(end_col):
         raise Failure("bad_argument", f"{target} has a column at one end only. {FORMS}")
 
-    def offset(line: int, col: str | None, at_end: bool) -> int:
+    def offset(line: int, col: str | None, *, at_end: bool) -> int:
         if not 1 <= line <= text.line_count:
             raise Failure("bad_argument", f"{file} has lines 1 to {text.line_count}, not {line}. Check it with read.")
         width = len(text.line(line))
@@ -33,7 +33,10 @@ def range_of(query: Query, target: str) -> Span | None:
             raise Failure("bad_argument", f"{file}:{line} has columns 1 to {width}, not {col}. Check it with read.")
         return text.offset(line, int(col) if col else width + 1 if at_end else 1)
 
-    start, end = offset(int(first), col, False), offset(int(last or first), end_col if last else col, True)
+    start, end = (
+        offset(int(first), col, at_end=False),
+        offset(int(last or first), end_col if last else col, at_end=True),
+    )
     if end < start:
         raise Failure("bad_argument", f"{target} ends before it starts. {FORMS}")
     return Span(file, start, end)

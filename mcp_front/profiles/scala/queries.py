@@ -1,5 +1,7 @@
 """The questions."""
 
+import itertools
+
 from adapter.model.tools.implicits import GivenItem
 from adapter.model.tools.navigate import ReferencesResult, StepItem, SymbolInfoResult, TypeHierarchyResult, TypeItem
 from adapter.model.tools.read import OutlineItem, ReadResult
@@ -141,7 +143,8 @@ async def call_path(asking: Asking, arguments: Given) -> Shown:
     steps = await asking.items("call_path", StepItem, target=arguments["from"], to=arguments["to"])
     edges = [
         f"{caller['name']}->{callee['name']}@{await location(asking, site)}"
-        for caller, callee in zip(steps, steps[1:] if arguments["detailed"] else (), strict=False)
+        for caller, callee in itertools.pairwise(steps)
+        if arguments["detailed"]
         for site in callee["calls"]
     ]
     ends = {end: (await asking.subject(arguments[end]))["name"] for end in ("from", "to")}
@@ -163,7 +166,7 @@ async def annotated_source(asking: Asking, arguments: Given) -> Shown:
     for number, line in enumerate(lines, 1):
         said = "; ".join(notes.get(number, ())) if form != "plain" else ""
         if form == "compilable":
-            line += f"  // ⟹ {said}" if said else ""
+            line = f"{line}  // ⟹ {said}" if said else line
         else:
             line = f"{number:5}  {line}" + (f"   ⟹ {said}" if said else "")
         if said or form == "plain" or not arguments["annotationsOnly"]:

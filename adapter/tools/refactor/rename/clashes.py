@@ -48,8 +48,10 @@ async def _captured(query: Query, subject: Subject, uses: Uses, new_name: str) -
         outline = await outline_of(query, file)
         bare = [each.at for each in query.index.occurrences(query.view, file, subject.name) if not each.qualified]
         ours = [at for at in bare if (file, at) in uses.found]
+        if not ours:
+            continue
         scope = outline.enclosing(offset_of(query, home)) if file == home.file else None
-        for each in query.index.occurrences(query.view, file, new_name) if ours else ():
+        for each in query.index.occurrences(query.view, file, new_name):
             declared, around = outline.symbol_at(each.at), outline.enclosing(each.at)
             if (
                 each.qualified

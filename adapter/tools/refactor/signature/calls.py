@@ -54,11 +54,11 @@ class Change:
     def keeps_names(self) -> bool:
         return {each.name for each in self.old} <= {each.shape.name for each in self.wanted}
 
-    def rewrite(self, source: Source, listed: Node, skipped: int, passes_on: bool) -> tuple[Rewrite, list[Extent]]:
+    def rewrite(self, source: Source, listed: Node, skipped: int, *, passes_on: bool) -> tuple[Rewrite, list[Extent]]:
         """Also gives the arguments that it drops. `skipped` leading ones are the receiver."""
         nodes = [listed] if listed.kind() == "generator_expression" else source.items(listed)
         passed = [self.dialect.passed(node) for node in nodes]
-        slots = [*map(Slot, range(min(skipped, len(passed)))), *self._slots(passed, skipped, passes_on)]
+        slots = [*map(Slot, range(min(skipped, len(passed)))), *self._slots(passed, skipped, passes_on=passes_on)]
 
         def text(slot: Slot, copy: Copy) -> str:
             if slot.origin is None:
@@ -101,7 +101,7 @@ class Change:
             raise Unfit("it has fewer arguments than there are parameters")
         return bound, further, labelled
 
-    def _slots(self, passed: list[Passed], skipped: int, passes_on: bool) -> list[Slot]:
+    def _slots(self, passed: list[Passed], skipped: int, *, passes_on: bool) -> list[Slot]:
         spreads = {each.spreads for each in passed}
         if "rest" in spreads and self.keeps_order and self.keeps_names:
             return [*map(Slot, range(skipped, len(passed)))]
@@ -121,7 +121,10 @@ class Change:
             origin = None if old is None else bound.get(old)
             value = shape.name if passes_on and old is None and shape.kind == "plain" else value
             if shape.kind == "rest":
-                by_position += [Slot(None, value=value)] if value and not further else map(Slot, further)
+                if further:
+                    by_position += map(Slot, further)
+                elif value:
+                    by_position.append(Slot(None, value=value))
                 further = []
             in_order = in_order and shape.kind != "rest" and shape.name != "*"
             if shape.kind != "plain":
@@ -137,7 +140,7 @@ class Change:
             elif origin is not None and passed[origin].label:
                 if must_be_positional:
                     raise Unfit(f"it names {shape.name}, which would have to go by position")
-                by_label.append(Slot(origin, shape.name * (shape.name != passed[origin].label)))
+                by_label.append(Slot(origin, shape.name if shape.name != passed[origin].label else ""))
                 in_order = False
             elif in_order:
                 by_position.append(Slot(origin, value=value))

@@ -54,7 +54,7 @@ def function_of(query: Query, declaration: Declaration) -> Function:
 
 class Edit:
     def __init__(
-        self, query: Query, target: Function, family: list[Function], wanted: list[Wanted], force: bool
+        self, query: Query, target: Function, family: list[Function], wanted: list[Wanted], *, force: bool
     ) -> None:
         self.query, self.target, self.force = query, target, force
         self.dialect = dialect_of(target.declaration.file)
@@ -102,7 +102,7 @@ class Edit:
         passes_on = inherits and any(each.holds(file, at) for each in self.family)
         try:
             rewrite, dropped = self.change.rewrite(
-                source, listed, await self._passes_receiver(file, at, before), passes_on
+                source, listed, await self._passes_receiver(file, at, before), passes_on=passes_on
             )
         except Unfit as unfit:
             self.left[file, at] = str(unfit)

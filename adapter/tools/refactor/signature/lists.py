@@ -48,7 +48,7 @@ def _with_remarks(
             before[following] = before.get(following, "") + remark + (gap if ends_line else " ")
     comma = any(content[at] == "," and not source.within(at, "comments") for at in range(old[-1][1], whole[1]))
     items = [
-        before.get(origin, "") + text + "," * (comma or index < len(new) - 1) + after.get(origin, "")
+        before.get(origin, "") + text + ("," if comma or index < len(new) - 1 else "") + after.get(origin, "")
         for index, (origin, text) in enumerate(new)
     ]
     closing = f"\n{outer}" if several_lines and (source.starts_line(whole[1] - 1) or new[-1][0] in after) else ""

@@ -46,7 +46,7 @@ async def change_signature(query: Query, arguments: ChangeSignatureArguments) ->
     uses, possible = ledger.uses, ledger.possible()
     await note_absent(query)
     family = [function_of(query, each) for each in uses.family if query.snapshot.in_project(each.file)]
-    edit = Edit(query, target, family, wanted, force)
+    edit = Edit(query, target, family, wanted, force=force)
     if not force and not edit.change.keeps_order:
         await refuse_library_member(query, symbol.name, uses.family, "Keep its parameters")
     calls = (each for each in ledger.possible(Odds.FITTING) if each.finding.kind == "call")
