@@ -9,6 +9,7 @@ import toon_format
 from lspan.cli.table import COMMANDS
 from lspan.main import LOCAL_COMMANDS
 from tests.harness.commands import commit_all
+from tests.harness.places import at
 from tests.harness.support import answer_of, command, contents, fake_row, lines, shop, write
 
 
@@ -22,7 +23,7 @@ def root(tmp_path_factory):
 @pytest.mark.parametrize(
     ("words", "code", "said"),
     [
-        ("references Cart.total", 0, "shop/api.py:7:17 call checkout: return cart.total()"),
+        ("references Cart.total", 0, f"{at('shop/api.py', 'cart.«»total')} call checkout: return cart.total()"),
         ("references Book.label", 0, "total: 0"),
         ("references --include-declaration Cart.total --limit=1", 0, "--cursor 1-"),
         ("call-hierarchy checkout", 0, "shop.api.order"),

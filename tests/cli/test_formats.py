@@ -7,6 +7,7 @@ import subprocess
 import tarfile
 from collections import Counter
 from pathlib import Path
+from textwrap import dedent
 from urllib.parse import unquote
 
 import jsonschema
@@ -28,9 +29,24 @@ from toon import mermaid, reports
 pytestmark = pytest.mark.xdist_group("pipeline formats")
 ODD = "a b,c:%0A.py"
 FILES = {
-    ODD: "import nothing\nnope\nnope\n",
-    "core/db.py": "def connect(): ...\ndef dead(): ...\nclass Base: ...\nclass Leaf(Base): ...\n",
-    "web/view.py": "from core.db import Leaf, connect\ndef show():\n    connect()\ndef main():\n    return show(), Leaf, lost\n",
+    ODD: dedent("""\
+        import nothing
+        nope
+        nope
+        """),
+    "core/db.py": dedent("""\
+        def connect(): ...
+        def dead(): ...
+        class Base: ...
+        class Leaf(Base): ...
+        """),
+    "web/view.py": dedent("""\
+        from core.db import Leaf, connect
+        def show():
+            connect()
+        def main():
+            return show(), Leaf, lost
+        """),
 }
 
 

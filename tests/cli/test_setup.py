@@ -8,6 +8,7 @@ import shlex
 import subprocess
 import tomllib
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
@@ -298,7 +299,13 @@ def hook_says(monkeypatch, capsys):
 
 
 def test_the_hook_says_when_it_did_not_check_the_users_of_a_change(tmp_path, monkeypatch, hook_says):
-    user = "from a import work\n\n\ndef use():\n    return work()\n"
+    user = dedent("""\
+        from a import work
+
+
+        def use():
+            return work()
+        """)
     commit_all(write(tmp_path, {"a.py": "def work():\n    return 1\n", "b.py": user, "c.py": user}))
     write(tmp_path, {"a.py": "def work():\n    return 2\n"})
     for limit, value in (("IMPACT_SECONDS", 0.001), ("CHECKED_USERS", 1), ("REACHED", 1)):
@@ -317,7 +324,12 @@ def test_the_hook_says_when_its_time_ran_out(tmp_path, monkeypatch, hook_says, s
         tmp_path,
         {
             "root/a.fake": "work\n",
-            "servers.toml": '[servers.fake]\nlanguage = "fake"\nextensions = [".fake"]\ncommand = ["sleep", "60"]\n',
+            "servers.toml": dedent("""\
+                [servers.fake]
+                language = "fake"
+                extensions = [".fake"]
+                command = ["sleep", "60"]
+                """),
         },
     )
     monkeypatch.setenv("LSPAN_CONFIG_DIR", str(tmp_path))

@@ -1,7 +1,10 @@
 """Each bad input gets its code, its cause and a next step."""
 
+from textwrap import dedent
+
 import pytest
 
+from tests.harness.places import at
 from tests.harness.support import fake_row
 
 pytestmark = pytest.mark.xdist_group("shops")
@@ -16,9 +19,9 @@ CASES = [
     ("definition", {"target": "shop/api.py:99:1"}, "bad_argument", "lines 1 to 22", None),
     ("definition", {"target": "shop/api.py:0:1"}, "bad_argument", "lines 1 to 22", None),
     ("definition", {"target": "shop/api.py:7:99"}, "bad_argument", "columns 1 to 23", "shop/api.py:7:total"),
-    ("references", {"target": "shop/api.py:7:2"}, "not_found", "no symbol", "shop/api.py:7:cart"),
-    ("references", {"target": "shop/api.py:7:6"}, "not_found", "no symbol", "shop/api.py:7:total"),
-    ("references", {"target": "shop/api.py:6:12"}, "not_found", "no symbol", None),
+    ("references", {"target": str(at("shop/api.py", "«»   return cart"))}, "not_found", "no symbol", "shop/api.py:7:cart"),
+    ("references", {"target": str(at("shop/api.py", "r«»eturn cart"))}, "not_found", "no symbol", "shop/api.py:7:total"),
+    ("references", {"target": str(at("shop/api.py", "The t«»otal"))}, "not_found", "no symbol", None),
     ("references", {"target": "shop/api.py:7:price"}, "not_found", "does not spell", "shop/api.py:7:total"),
     ("references", {"target": "shop/api.py:7"}, "not_found", "declares nothing", "shop/api.py:7:total"),
     ("references", {"target": "price"}, "ambiguous", "3 symbols", "shop.item.Ebook.price"),
@@ -52,7 +55,7 @@ CASES = [
     ("structural_search", {"pattern": "def ("}, "bad_argument", "not valid code", None),
     ("rename", {"target": "order", "new_name": "1 x"}, "bad_argument", "not a valid name", None),
     ("rename", {"target": "order", "new_name": "class"}, "bad_argument", "not a valid name", None),
-    ("rename", {"target": "order", "new_name": "checkout"}, "refused", "already in use", "shop/api.py:5:5"),
+    ("rename", {"target": "order", "new_name": "checkout"}, "refused", "already in use", str(at("shop/api.py", "def «»checkout"))),
     ("rename", {"target": "shop/cart.py:21:dumps", "new_name": "x"}, "refused", "Only the project's", None),
     ("rename", {"target": "shop/api.py:1:cart", "new_name": "x y"}, "bad_argument", "not a valid name", None),
     ("apply_plan", {"plan": "../x"}, "not_found", "no plan", None),
@@ -76,7 +79,8 @@ async def test_error(shops, tool, arguments, code, cause, candidate):
 
 
 @pytest.mark.parametrize(
-    ("language", "target"), [("go", "app/api.go:6:10"), ("java", "src/main/java/shop/Api.java:5:18")]
+    ("language", "target"),
+    [("go", str(at("app/api.go", "The T«»otal"))), ("java", str(at("src/main/java/shop/Api.java", "The to«»tal")))],
 )
 async def test_a_word_in_a_comment_is_no_symbol(shops, language, target):
     assert (await shops[language].call("references", target=target))["error"] == "not_found"
@@ -104,7 +108,14 @@ async def test_a_link_does_not_lead_out_of_the_root(open_project, tmp_path):
         ("[servers.x\n", "not valid TOML"),
         ("[servers.pyright]\ncomand = []\n", "servers.pyright.comand is not a key (try command)"),
         ('[servers.pyright]\ncommand = "pyright"\n', "servers.pyright.command must be a list"),
-        ('[servers.x]\nlanguage = "x"\nextensions = [".x"]\n', "servers.x.command is missing"),
+        (
+            dedent("""\
+                [servers.x]
+                language = "x"
+                extensions = [".x"]
+                """),
+            "servers.x.command is missing",
+        ),
         (fake_row().replace('".fake"', '"fake"'), "servers.fake.extensions"),
         (fake_row() + 'driver = "nope"\n', "servers.fake.driver"),
         ("[pyright]\n", "pyright is not a key"),

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import zlib
+from textwrap import dedent
 from typing import get_args
 
 import pytest
@@ -122,7 +123,17 @@ async def valkey(tmp_path):
 async def test_machines_share_answers_that_feed_no_edit(open_project, valkey, tmp_path):
     def machine(name, url=valkey):
         root = write(
-            tmp_path / name, {"go.mod": "module m\n\ngo 1.22\n", "a.go": "package m\n\nfunc F() {}\n\nvar _ = F\n"}
+            tmp_path / name,
+            {
+                "go.mod": "module m\n\ngo 1.22\n",
+                "a.go": dedent("""\
+                    package m
+
+                    func F() {}
+
+                    var _ = F
+                    """),
+            },
         )
         lspan = open_project(
             root, LSPAN_CACHE_URL=url, LSPAN_CACHE_MB="8", LSPAN_STATE_DIR=str(tmp_path / f"{name}-state")

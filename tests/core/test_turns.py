@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import time
+from textwrap import dedent
 
 import psutil
 import pytest
@@ -107,8 +108,16 @@ async def test_a_timeout_names_its_cause(open_project, cause):
 
 HIERARCHY = {
     "a.py": "class A: ...\ndef first(): ...\n",
-    "b.py": "from a import A, first\nclass B(A): ...\ndef second(): first()\n",
-    "c.py": "from b import B, second\nclass C(B): ...\ndef third(): second()\n",
+    "b.py": dedent("""\
+        from a import A, first
+        class B(A): ...
+        def second(): first()
+        """),
+    "c.py": dedent("""\
+        from b import B, second
+        class C(B): ...
+        def third(): second()
+        """),
 }
 
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from textwrap import dedent
 
 import pytest
 
@@ -149,7 +150,17 @@ async def test_an_ignored_generated_file_is_a_dependency(open_project):
 async def test_a_go_module_outside_the_root(open_project, tmp_path):
     dependency = write(tmp_path / "dep", {"go.mod": "module dep\n", "d.go": "package dep\n\nconst V = 1\n"})
     lspan = open_project(
-        {"go.mod": GO_MOD, "a.go": 'package m\n\nimport "dep"\n\nvar X = dep.V\n'}, LSPAN_CACHE_MB="16"
+        {
+            "go.mod": GO_MOD,
+            "a.go": dedent("""\
+                package m
+
+                import "dep"
+
+                var X = dep.V
+                """),
+        },
+        LSPAN_CACHE_MB="16",
     )
     assert (await lspan.call("diagnostics"))["errors"] > 0
     write(lspan.root, {"go.mod": GO_MOD + "require dep v0.0.0\nreplace dep => ../dep\n"})

@@ -1,5 +1,7 @@
 """A source over the size limit is skipped by the server too, and is a gap wherever that may show."""
 
+from textwrap import dedent
+
 import pytest
 
 from lsp_clients.lsp.documents import SIZE_LIMIT
@@ -8,10 +10,41 @@ from tests.harness.support import GO_MOD, lines, pom, slow, uses, write
 JAVA = "src/main/java"
 # The user takes a name from the large file, which a server can know only by reading it.
 PROJECTS = {
-    "python": ({"a.py": "def work(): ...\nwork()\n"}, "data/huge.py", "value = 1\n", "#", {"b.py": "from data.huge import value\nprint(value)\n"}),
-    "go": ({"go.mod": GO_MOD, "a.go": "package m\nfunc work() {}\nvar _ = work\n"}, "data/huge.go", "package data\nvar Value = 1\n", "//", {"b.go": 'package m\nimport "example.com/m/data"\nvar _ = data.Value\n'}),
-    "java": ({"pom.xml": pom(), f"{JAVA}/A.java": "class A { void work() {\nwork(); } }\n"}, f"{JAVA}/data/Huge.java", "package data;\npublic class Huge {}\n", "//", {f"{JAVA}/B.java": "class B extends data.Huge {}\n"}),
-}  # fmt: skip
+    "python": (
+        {"a.py": "def work(): ...\nwork()\n"},
+        "data/huge.py",
+        "value = 1\n",
+        "#",
+        {"b.py": "from data.huge import value\nprint(value)\n"},
+    ),
+    "go": (
+        {
+            "go.mod": GO_MOD,
+            "a.go": dedent("""\
+                package m
+                func work() {}
+                var _ = work
+                """),
+        },
+        "data/huge.go",
+        "package data\nvar Value = 1\n",
+        "//",
+        {
+            "b.go": dedent("""\
+                package m
+                import "example.com/m/data"
+                var _ = data.Value
+                """)
+        },
+    ),
+    "java": (
+        {"pom.xml": pom(), f"{JAVA}/A.java": "class A { void work() {\nwork(); } }\n"},
+        f"{JAVA}/data/Huge.java",
+        "package data;\npublic class Huge {}\n",
+        "//",
+        {f"{JAVA}/B.java": "class B extends data.Huge {}\n"},
+    ),
+}
 
 
 @pytest.mark.parametrize("late", [False, True])

@@ -65,6 +65,13 @@ def state(root):
     }
 
 
+def make_environment(prefix, **modules):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", prefix], check=True)
+    return write(
+        next(prefix.glob("lib/*/site-packages")), {name.replace("_", "."): text for name, text in modules.items()}
+    )
+
+
 def spelt(language, name):
     """Go exports a name by its capital."""
     return ".".join(part[:1].upper() + part[1:] for part in name.split(".")) if language == "go" else name

@@ -6,23 +6,9 @@ import sys
 import pytest
 
 from lsp_clients.config import catalog
-from tests.harness.support import fake_row, uses
+from tests.harness.support import fake_row
 
 PYTHON = {"a.py": "def work(): ...\nwork()\n"}
-STRAYS = {"web/app.js": "function work() { lost( }\n", "ext/fast.h": "#include <Lost.h>\nint work();\n", "x.rs": "fn work(", "X.scala": "def work = 1"}  # fmt: skip
-
-
-async def test_strays_change_no_answer_and_start_no_server(open_project):
-    lspan = open_project({**PYTHON, **STRAYS, "package.json": "{}"}, LSPAN_INSTALL="never")
-    assert await uses(lspan, "work") == ["a.py:2"]
-    assert (await lspan.whole("diagnostics"))["analysed"] == 1
-    await lspan.whole("find_symbol", query="work")
-    renamed = await lspan.whole("rename", target="work", new_name="job")
-    assert {item["file"] for item in renamed["leftover_items"]} == set(STRAYS)
-    await lspan.whole("replace_text", path="web/app.js", old="lost", new="gone")
-    status = await lspan.whole("status")
-    assert (status["sources"], len(status["strays"])) == ({"python": 1}, 4)
-    assert [each.spec.name for each in lspan.engine.lifecycle.pool.sessions()] == ["pyright"]
 
 
 @pytest.mark.parametrize(

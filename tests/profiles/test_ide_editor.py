@@ -3,6 +3,7 @@
 from lsprotocol import types
 
 from tests.editor.test_editor import FILES
+from tests.harness.places import at
 from tests.harness.profiles import Profiled
 
 
@@ -17,14 +18,12 @@ async def test_the_active_file_opening_one_and_unsaved_text(open_project, attach
     await editor.client.text_document_code_action_async(asked)
     (active,) = (await ide("ide_get_active_file"))["activeFiles"]
     assert active == {
-        "file": "lib.py",
-        "line": 2,
-        "column": 5,
+        **at("lib.py", "«»return", FILES["lib.py"]).ide,
         "selectedText": "return",
         "hasSelection": True,
         "language": "Python",
     }
-    assert (await ide("ide_open_file", file="use.py", line=3, column=2))["opened"]
+    assert (await ide("ide_open_file", **at("use.py", "w«»ork()", FILES["use.py"]).ide))["opened"]
     assert editor.shown == [(editor.document("use.py").uri, 2, 1)]
     editor.append("lib.py", "class Typed: ...\n")
     found = await ide("ide_find_class", query="Typed")

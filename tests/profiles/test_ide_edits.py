@@ -1,9 +1,11 @@
 """The ide-index profile's edits, diagnostics, builds and tests."""
 
 import json
+from textwrap import dedent
 
 import pytest
 
+from tests.harness.places import at
 from tests.harness.profiles import Profiled, shows
 from tests.harness.support import contents, shop, write
 
@@ -14,17 +16,17 @@ CART = f"{JAVA}/Cart.java"
 # fmt: off
 EDITS = {
     "python": [
-        ("refactor_rename", {"file": "shop/cart.py", "line": 13, "column": 9, "newName": "sum"},
+        ("refactor_rename", {**at("shop/cart.py", "def «»total").ide, "newName": "sum"},
             {"success": True, "changesCount": 3, "message": "Successfully renamed 'total' to 'sum'"}, {"shop/api.py": "cart.sum()"}),
         ("refactor_rename", {"file": "shop/item.py", "targetType": "file", "line": 0, "column": 0, "newName": "goods.py"},
             {"success": True}, {"shop/item.py": None, "shop/cart.py": "from shop.goods import"}),
         ("move_file", {"file": "shop/item.py", "destination": "shop/model"}, {"message": "Successfully moved 'shop/item.py' to 'shop/model/item.py'"},
             {"shop/api.py": "from shop.model.item import"}),
-        ("refactor_safe_delete", {"file": "shop/cart.py", "line": 20, "column": 9}, {"success": True, "message": "Successfully deleted 'describe'"}, {"shop/cart.py": "return result\n"}),
-        ("refactor_safe_delete", {"file": "shop/api.py", "line": 5, "column": 5},
+        ("refactor_safe_delete", at("shop/cart.py", "def «»describe").ide, {"success": True, "message": "Successfully deleted 'describe'"}, {"shop/cart.py": "return result\n"}),
+        ("refactor_safe_delete", at("shop/api.py", "def «»checkout").ide,
             {"success": False, "blockingUsages": [{"file": "shop/api.py", "line": 13, "context": "return checkout(cart)"}]}, {}),
         ("refactor_safe_delete", {"file": "shop/api.py", "target_type": "file"}, {"success": True}, {"shop/api.py": None}),
-        ("change_signature", {"file": "shop/cart.py", "line": 10, "column": 9, "newName": "put", "newParameters": [
+        ("change_signature", {**at("shop/cart.py", "def «»add").ide, "newName": "put", "newParameters": [
             {"oldIndex": -1, "name": "count", "type": "int", "defaultValue": "1"}, {"oldIndex": 0, "name": "thing", "type": "Priced"}]},
             {"success": True, "file": "shop/cart.py", "changesCount": 2}, {"shop/cart.py": "def put(self, count: int, thing: Priced)", "shop/api.py": 'cart.put(1, Book("total"))'}),
         ("structural_search_replace", {"searchPattern": "$cart$.total()", "filePattern": "*.py", "scope": "project_production_files"},
@@ -41,15 +43,25 @@ EDITS = {
         ("create_file", {"file": "shop/new/__init__.py", "content": ""}, {"file": "shop/new/__init__.py"}, {"shop/new/__init__.py": ""}),
         ("replace_text_in_file", {"file": "shop/item.py", "searchText": "RETURN (\\d+)", "replaceText": "return $1 + 1", "regex": True, "caseSensitive": False},
             {"replacements": 2}, {"shop/item.py": "return 5 + 1"}),
-        ("optimize_imports", {"file": "shop/untidy.py"}, {"changesCount": 1}, {"shop/untidy.py": "import sys\n\nx=sys\ny=1\n"}),
+        ("optimize_imports", {"file": "shop/untidy.py"}, {"changesCount": 1}, {"shop/untidy.py": dedent("""\
+            import sys
+
+            x=sys
+            y=1
+            """)}),
         ("reformat_code", {"file": "shop/untidy.py", "startLine": 4, "endLine": 4, "optimizeImports": False}, {"affectedFiles": ["shop/untidy.py"]},
-            {"shop/untidy.py": "import os\n\nx = sys\ny=1\n"}),
+            {"shop/untidy.py": dedent("""\
+                import os
+
+                x = sys
+                y=1
+                """)}),
     ],
     "java": [
-        ("change_signature", {"file": CART, "line": 9, "column": 17, "newParameters": [
+        ("change_signature", {**at(CART, "void «»add(Priced").ide, "newParameters": [
             {"oldIndex": 0, "name": "item", "type": "Priced"}, {"oldIndex": -1, "name": "gift", "type": "boolean", "defaultValue": "false"}]},
             {"success": True}, {CART: "add(Priced item, boolean gift)", f"{JAVA}/Api.java": 'new Book("total"), false)'}),
-        ("change_signature", {"file": CART, "line": 26, "column": 19, "newName": "show", "newVisibility": "package-local", "newReturnType": "CharSequence"},
+        ("change_signature", {**at(CART, "String «»describe").ide, "newName": "show", "newVisibility": "package-local", "newReturnType": "CharSequence"},
             {"success": True}, {CART: "\n    CharSequence show() {"}),
         ("replace_member", {"file": CART, "member": "add", "parameterCount": 1, "line": 13, "content": "    items.add(new Book(title));"},
             {"message": "Replaced body of method 'add'"}, {CART: "title) {\n        items.add(new Book(title));\n    }"}),
@@ -62,12 +74,12 @@ REFUSED = [
     ("edit_member", {"file": "shop/item.py", "member": "price", "content": "x = 1"}, "has 3 of price"),
     ("edit_member", {"file": "shop/item.py", "class": "Book", "member": "nope", "content": "x = 1"}, "no such nope in Book"),
     ("insert_member", {"file": "shop/item.py", "content": "x = 1", "position": "after"}, "needs anchor"),
-    ("refactor_rename", {"file": "shop/item.py", "line": 13, "column": 9, "newName": "cost", "overrideStrategy": "rename_only_current"}, "rename_base"),
+    ("refactor_rename", {**at("shop/item.py", "def «»price(self) -> int:\n        return 10").ide, "newName": "cost", "overrideStrategy": "rename_only_current"}, "rename_base"),
     ("refactor_rename", {"file": "shop/item.py", "line": 13, "newName": "cost"}, "Add column"),
-    ("change_signature", {"file": "shop/cart.py", "line": 10, "column": 9, "newParameters": [{"oldIndex": 1, "name": "a"}]}, "less than 1"),
-    ("change_signature", {"file": "shop/cart.py", "line": 10, "column": 9, "newParameters": ["a"]}, "list of objects"),
+    ("change_signature", {**at("shop/cart.py", "def «»add").ide, "newParameters": [{"oldIndex": 1, "name": "a"}]}, "less than 1"),
+    ("change_signature", {**at("shop/cart.py", "def «»add").ide, "newParameters": ["a"]}, "list of objects"),
     # The parameters change first, and are taken back when the name is refused.
-    ("change_signature", {"file": "shop/cart.py", "line": 10, "column": 9, "newName": "total", "newParameters": [{"oldIndex": 0, "name": "thing"}]}, "total"),
+    ("change_signature", {**at("shop/cart.py", "def «»add").ide, "newName": "total", "newParameters": [{"oldIndex": 0, "name": "thing"}]}, "total"),
     ("create_file", {"file": "shop/cart.py", "content": ""}, "exists"),
     ("move_file", {"file": "shop/cart.py", "destination": ".."}, "outside the root"),
 ]
@@ -77,7 +89,20 @@ REFUSED = [
 @pytest.mark.parametrize("language", ["python", pytest.param("java", marks=pytest.mark.slow)])
 async def test_edits_and_their_undoing(open_project, tmp_path, language):
     root = shop(language, tmp_path / "shop")
-    write(root, {"shop/untidy.py": "import sys\nimport os\n\nx=sys\ny=1\n"} if language == "python" else {})
+    write(
+        root,
+        {
+            "shop/untidy.py": dedent("""\
+                import sys
+                import os
+
+                x=sys
+                y=1
+                """)
+        }
+        if language == "python"
+        else {},
+    )
     lspan, before = open_project(root), contents(root)
     ide = Profiled(lspan, "ide-index")
     for tool, arguments, expected, texts in EDITS[language]:
@@ -108,7 +133,16 @@ async def test_read_only_hides_and_refuses_every_writer(open_project, tmp_path):
 
 
 async def test_diagnostics_of_a_file_and_of_the_project(open_project):
-    files = {"a.py": "import os\nprint(json)\n\n1 == 2\n", "b.py": "print(nothing)\n", "c.py": b"\0\0binary"}
+    files = {
+        "a.py": dedent("""\
+            import os
+            print(json)
+
+            1 == 2
+            """),
+        "b.py": "print(nothing)\n",
+        "c.py": b"\0\0binary",
+    }
     ide = Profiled(open_project(files), "ide-index")
     running = await ide("ide_project_diagnostics", paths=["a.py", "b.py"], waitSeconds=0, severity="errors")
     assert shows(running, {"status": "running", "timeoutSeconds": 600})
@@ -158,7 +192,13 @@ async def test_diagnostics_of_a_file_and_of_the_project(open_project):
 
 
 async def test_builds_and_tests(open_project, tmp_path):
-    failing = 'package shop\n\nimport "testing"\n\nfunc TestBad(t *testing.T) { t.Fatal("wrong sum") }\n'
+    failing = dedent("""\
+        package shop
+
+        import "testing"
+
+        func TestBad(t *testing.T) { t.Fatal("wrong sum") }
+        """)
     root = write(shop("go", tmp_path / "shop"), {"shop/bad_test.go": failing})
     ide = Profiled(open_project(root), "ide-index")
     assert (await ide("ide_diagnostics", includeBuildErrors=True))["complete"] is False

@@ -5,48 +5,49 @@ import json
 import pytest
 
 from tests.harness.mcp_clients import python_client
+from tests.harness.places import at
 from tests.harness.profiles import Profiled, shows
 from tests.harness.support import write
 
 pytestmark = pytest.mark.xdist_group("shops")
 
 JAVA = "src/main/java/shop"
-TOTAL = {"file": f"{JAVA}/Cart.java", "line": 18, "column": 16}
+TOTAL = at(f"{JAVA}/Cart.java", "int «»total").ide
 ONE_PAGE = {"nextCursor": None, "hasMore": False, "truncated": False, "offset": 0, "stale": False}
 
 # fmt: off
 QUESTIONS = [
     ("java", "find_references", TOTAL, {**ONE_PAGE, "totalCount": 3, "totalCollected": 3, "pageSize": 100, "usages": [
-        {"file": f"{JAVA}/Api.java", "line": 6, "column": 21, "context": "return cart.total();", "type": "METHOD_CALL", "astPath": ["Api", "checkout"]},
+        {**at(f"{JAVA}/Api.java", "cart.«»total").ide, "context": "return cart.total();", "type": "METHOD_CALL", "astPath": ["Api", "checkout"]},
         {"astPath": ["Cart", "describe"]}, {"file": "src/test/java/shop/CartTest.java"}]}),
     ("java", "find_references", {"language": "Java", "symbol": "shop.Cart#add(Priced)", "scope": "project_production_files", "paths": ["src/main/**", "!**/Api.java"]},
         {"usages": [{"line": 14, "astPath": ["Cart", "add"]}]}),
     ("java", "find_references", {"language": "java", "symbol": "shop.Book#title", "maxResults": 9999}, {"pageSize": 500, "usages": [{"type": "FIELD_ACCESS"}] * 2}),
     ("python", "find_references", {"language": "Python", "symbol": "shop.cart.Cart", "scope": "project_test_files"}, {"usages": [{"type": "IMPORT", "astPath": []}, {"type": "METHOD_CALL"}]}),
-    ("python", "find_references", {"file": "shop/api.py", "line": 21, "column": 5}, {"usages": [{"type": "VARIABLE", "line": 22}]}),
-    ("java", "find_definition", {"file": f"{JAVA}/Api.java", "line": 6, "column": 23}, {**TOTAL, "symbolName": "total", "astPath": ["Cart"],
+    ("python", "find_references", at("shop/api.py", "«»rest = ping").ide, {"usages": [{"type": "VARIABLE", "line": 22}]}),
+    ("java", "find_definition", at(f"{JAVA}/Api.java", "cart.to«»tal").ide, {**TOTAL, "symbolName": "total", "astPath": ["Cart"],
         "preview": "17:     /** Sums the prices. */\n18:     public int total() {\n19:         var result = 0;\n20:         for (var item : items) {"}),
     ("python", "find_definition", {"language": "Python", "symbol": "shop.cart.Cart#add", "fullElementPreview": True, "maxPreviewLines": 1},
         {"preview": "    def add(self, item: Priced) -> None:\n... (1 more lines)"}),
-    ("python", "find_definition", {"file": "shop/api.py", "line": 22, "column": 12}, {"line": 21, "symbolName": "rest", "astPath": ["pong"]}),
+    ("python", "find_definition", at("shop/api.py", "return «»rest").ide, {"line": 21, "symbolName": "rest", "astPath": ["pong"]}),
     ("java", "symbol_info", {**TOTAL, "maxDocLength": 4}, {**TOTAL, "name": "total", "kind": "method", "qualifiedName": "shop.Cart.total", "signature": "int shop.Cart.total()",
         "containingDeclaration": "shop.Cart", "documentation": "Sums", "documentationTruncated": True, "language": "Java"}),
     ("python", "symbol_info", {"language": "Python", "symbol": "shop.cart.Cart.total", "includeDoc": False}, {"documentation": None, "documentationTruncated": False}),
     ("java", "type_hierarchy", {"className": "shop.Priced"}, {"element": {"name": "shop.Priced", "kind": "INTERFACE", "language": "Java"}, "supertypes": [],
         "subtypes": [{"name": "shop.Book", "kind": "CLASS"}, {"name": "shop.Ebook", "file": f"{JAVA}/Ebook.java"}]}),
-    ("python", "type_hierarchy", {"file": "shop/item.py", "line": 21, "column": 9}, {"element": {"name": "shop.item.Ebook"},
+    ("python", "type_hierarchy", at("shop/item.py", "def «»price(self) -> int:\n        return 5").ide, {"element": {"name": "shop.item.Ebook"},
         "supertypes": [{"name": "shop.item.Book", "supertypes": [{"kind": "ABSTRACT_CLASS"}]}]}),
     ("java", "call_hierarchy", {**TOTAL, "direction": "callers", "scope": "project_production_files"}, {"element": {**TOTAL, "name": "Cart.total()", "language": "Java"},
         "calls": [{"name": "Api.checkout(Cart)", "line": 4, "children": [{"name": "Api.order()"}]}, {"name": "Cart.describe()"}]}),
-    ("python", "call_hierarchy", {"file": "shop/api.py", "line": 7, "column": 5, "direction": "callees", "depth": 1}, {"calls": [{"name": "Cart.total(self)"}]}),
+    ("python", "call_hierarchy", {**at("shop/api.py", "«»return cart").ide, "direction": "callees", "depth": 1}, {"calls": [{"name": "Cart.total(self)"}]}),
     ("java", "find_implementations", {"language": "Java", "symbol": "shop.Priced#price"}, {**ONE_PAGE, "totalCount": 2,
         "implementations": [{"name": "shop.Book.price", "line": 11, "column": 16, "kind": "METHOD"}, {"name": "shop.Ebook.price"}]}),
-    ("java", "find_super_methods", {"file": f"{JAVA}/Ebook.java", "line": 10, "column": 9}, {"totalCount": 2,
+    ("java", "find_super_methods", at(f"{JAVA}/Ebook.java", "«»return").ide, {"totalCount": 2,
         "method": {"name": "price", "containingClass": "shop.Ebook", "line": 9}, "hierarchy": [
         {"containingClass": "shop.Book", "containingClassKind": "CLASS", "isInterface": False, "depth": 1},
         {"containingClass": "shop.Priced", "containingClassKind": "INTERFACE", "isInterface": True, "depth": 2, "signature": "int price()"}]}),
     ("python", "find_class", {"query": "book"}, {"query": "book", "totalCount": 2, "pageSize": 25,
-        "classes": [{"name": "Book", "qualifiedName": "shop.item.Book", "kind": "CLASS", "file": "shop/item.py", "line": 9, "column": 7}, {"name": "Ebook"}]}),
+        "classes": [{"name": "Book", "qualifiedName": "shop.item.Book", "kind": "CLASS", **at("shop/item.py", "class «»Book").ide}, {"name": "Ebook"}]}),
     ("python", "find_class", {"query": "book", "matchMode": "prefix", "language": "PYTHON"}, {"classes": [{"name": "Book"}]}),
     ("python", "find_class", {"query": "book", "matchMode": "exact"}, {"classes": []}),
     ("python", "find_class", {"query": "Book", "language": "Kotlin"}, {"classes": []}),
@@ -54,7 +55,7 @@ QUESTIONS = [
     ("python", "find_symbol", {"query": "chekout"}, {"symbols": []}),
     ("java", "find_file", {"query": "*Test.java"}, {"files": [{"name": "CartTest.java", "path": "src/test/java/shop/CartTest.java", "directory": "src/test/java/shop"}]}),
     ("python", "search_text", {"query": "total", "filePattern": "a*.py"}, {"query": "total", "matches": [
-        {"file": "shop/api.py", "line": 6, "column": 11, "context": "# The total is final.", "contextType": "COMMENT"}, {"contextType": "CODE"}, {"contextType": "STRING_LITERAL"}]}),
+        {**at("shop/api.py", "The «»total").ide, "context": "# The total is final.", "contextType": "COMMENT"}, {"contextType": "CODE"}, {"contextType": "STRING_LITERAL"}]}),
     ("python", "search_text", {"query": "TOTAL\\(", "regex": True, "caseSensitive": False, "context": "code", "paths": ["shop"], "filePattern": "*.py,!cart*"}, {"matches": [{"line": 7}]}),
     ("python", "read_file", {"file": "shop/api.py", "startLine": 2, "endLine": 3}, {"content": "from shop.item import Book\n", "language": "PYTHON", "lineCount": 22, "startLine": 2, "endLine": 3, "isLibraryFile": False}),
     ("python", "read_file", {"file": "shop/__init__.py"}, {"content": ""}),
@@ -78,7 +79,7 @@ async def test_a_question(shops, language, tool, arguments, expected):
     ("tool", "arguments", "said"),
     [
         ("find_references", {}, "either file"),
-        ("find_references", {"file": "shop/api.py", "line": 7, "column": 17, "language": "Python", "symbol": "a.b"}, "not both"),
+        ("find_references", {**at("shop/api.py", "cart.«»total").ide, "language": "Python", "symbol": "a.b"}, "not both"),
         ("find_references", {"file": "shop/api.py", "line": 7}, "Add column"),
         ("find_references", {"symbol": "shop.cart.Cart"}, "needs language"),
         ("find_references", {"symbol": "a.B", "language": "Cobol"}, "  Python"),

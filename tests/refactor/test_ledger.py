@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from tests.harness.profiles import Profiled
-from tests.harness.support import GO_MOD, contents, provided, write
-from tests.navigate.test_gaps import make_environment
+from tests.harness.support import GO_MOD, contents, make_environment, provided, write
 
 FIXTURE = "import pytest\n@pytest.fixture\ndef basket(): return [1]\n"
 USERS = {"test_a.py": "def test_one(basket):\n    assert basket\n", "test_b.py": "def test_two(basket): ...\n"}

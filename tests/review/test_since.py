@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 from hypothesis import given
@@ -22,10 +23,19 @@ def everything(folder):
 
 async def test_only_what_the_change_broke_is_reported_and_git_is_left_alone(open_project, tmp_path):
     files = {
-        "lib.py": f"def f(): ...\n{OLD}", "user.py": "from lib import f\nf()\nnope\n", "moved.py": "gone\nalso_gone\n",
-        "edited.py": "x = unknown + 1\n", "uses_generated.py": "from gen.x import y\ny(1)\n",
-        ".gitignore": "gen/\n", "gen/x.py": "def y(): ...\n", ".gitattributes": "* filter=noisy\n",
-    }  # fmt: skip
+        "lib.py": f"def f(): ...\n{OLD}",
+        "user.py": dedent("""\
+            from lib import f
+            f()
+            nope
+            """),
+        "moved.py": "gone\nalso_gone\n",
+        "edited.py": "x = unknown + 1\n",
+        "uses_generated.py": "from gen.x import y\ny(1)\n",
+        ".gitignore": "gen/\n",
+        "gen/x.py": "def y(): ...\n",
+        ".gitattributes": "* filter=noisy\n",
+    }
     top = repository(tmp_path / "top", {f"sub dir/{name}": content for name, content in files.items()})
     root = top / "sub dir"
     git(top, "checkout", "-qb", "work")
@@ -37,10 +47,20 @@ async def test_only_what_the_change_broke_is_reported_and_git_is_left_alone(open
     write(top, {".git/hooks/post-index-change": f"#!/bin/sh\ntouch {top}/hooked\n"}).joinpath(
         ".git/hooks/post-index-change"
     ).chmod(0o755)
-    write(root, {
-        "lib.py": "\n\ndef f(a): ...\n", "moved.py": None, "renamed.py": "\ngone\nalso_gone\ngone\n",
-        "edited.py": f"{OLD}x = unknown + 2\n",
-    })  # fmt: skip
+    write(
+        root,
+        {
+            "lib.py": "\n\ndef f(a): ...\n",
+            "moved.py": None,
+            "renamed.py": dedent("""\
+
+                gone
+                also_gone
+                gone
+                """),
+            "edited.py": f"{OLD}x = unknown + 2\n",
+        },
+    )
     lspan, before = open_project(root), everything(top)
     answer = await lspan.whole("diagnostics", since="main", severity="error")
     assert lines(answer) == ["renamed.py:4", "user.py:2"] and (answer["errors"], answer["old"]) == (2, 6)
@@ -57,7 +77,11 @@ async def test_go_with_a_submodule(open_project, tmp_path):
         {
             "go.mod": GO_MOD,
             "a/a.go": "package a\nfunc F() {}\n",
-            "b/b.go": 'package b\nimport "example.com/m/a"\nfunc G() { a.F() }\n',
+            "b/b.go": dedent("""\
+                package b
+                import "example.com/m/a"
+                func G() { a.F() }
+                """),
         },
     )
     git(root, "-c", "protocol.file.allow=always", "submodule", "add", "-q", inner, "inner")
@@ -116,20 +140,3 @@ def test_however_old_problems_move_exactly_the_added_ones_are_counted(old, added
     moved = [each._replace(file="c", line=number + 10) for number, each in enumerate(old)]
     new = unexplained([*moved, *added], [each._replace(line=0) for each in old])
     assert sorted(each.text for each in new) == sorted(each.text for each in added)
-
-
-async def test_a_change_beside_the_root_is_a_change(open_project, tmp_path):
-    files = {
-        "lib/go.mod": GO_MOD.replace("/m", "/lib"), "lib/l.go": "package lib\n\nfunc F() {}\n", "other/o.go": "package o\n",
-        "svc/go.mod": f"{GO_MOD}\nrequire example.com/lib v0.0.0\n\nreplace example.com/lib => ../lib\n",
-        "svc/s.go": 'package m\n\nimport "example.com/lib"\n\nfunc G() { lib.F() }\n',
-        "svc/s_test.go": 'package m\n\nimport "testing"\n\nfunc TestG(t *testing.T) { G() }\n',
-    }  # fmt: skip
-    top = repository(tmp_path / "top", files)
-    lspan = open_project(top / "svc")
-    write(top, {"other/o.go": "package other\n"})
-    assert (await lspan.whole("impact", since="HEAD"))["tests_selected"] == 0
-    write(top, {"lib/l.go": "package lib\n\nfunc F(n int) {}\n"})
-    assert lines(await lspan.whole("diagnostics", since="HEAD")) == ["s.go:5"]
-    answer = await lspan.whole("impact", since="HEAD")
-    assert (answer["other_files"], answer["tests_selected"]) == (["../lib/l.go"], 1)

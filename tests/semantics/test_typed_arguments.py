@@ -1,6 +1,7 @@
 """Arguments as models type them give the right answer or name the cause, and never a false zero."""
 
 import json
+from textwrap import dedent
 
 import pytest
 from hypothesis import given
@@ -13,6 +14,7 @@ from adapter.semantics.targets.reading import as_meant
 from adapter.semantics.targets.resolve import resolve
 from adapter.tools.review import baseline
 from lsp_clients.base.positions import path_to_uri
+from tests.harness.places import at
 from tests.harness.support import contents, lines, places
 from toon import reports
 
@@ -64,7 +66,9 @@ def test_a_declaration_stands_for_its_name(text, name):
 @pytest.mark.parametrize("target", TOTAL + POSITIONS)
 async def test_a_target(shops, target):
     lspan = shops["python"]
-    assert places(await lspan.whole("definition", target=rooted(target, lspan))) == ["shop/cart.py:13:9"]
+    assert places(await lspan.whole("definition", target=rooted(target, lspan))) == [
+        str(at("shop/cart.py", "def «»total"))
+    ]
     assert (await lspan.whole("read", target=rooted(target, lspan)))["items"][0]["start_line"] == 13
 
 
@@ -201,7 +205,13 @@ async def test_edits_write_where_they_were_meant_to(open_project):
 async def test_what_exists_as_typed_keeps_its_meaning(open_project):
     odd = ["a\\b.py", "[a]/b.py", "a,b.py", "'a'", "x.py::y.py"]
     scala = "object S {\n  def `def make` = 1\n  def make = 2\n  def \\/(a: Int) = 3\n  val `a-b` = 4\n}\n"
-    java = "class J {\n  void add() {}\n  void add(String a) {}\n  void put(int a) {}\n}\n"
+    java = dedent("""\
+        class J {
+          void add() {}
+          void add(String a) {}
+          void put(int a) {}
+        }
+        """)
     files = dict.fromkeys([*odd, "a/b.py", "b.py", "x.py"], "hit = 1\n")
     lspan = open_project(
         {**files, "S.scala": scala, "J.java": java, "m.py": "def type_check(): ...\nclass check: ...\n"}

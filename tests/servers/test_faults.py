@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+from textwrap import dedent
 
 import psutil
 import pytest
@@ -117,7 +118,15 @@ async def test_requests_run_side_by_side_until_the_queue_is_full(open_project, m
 
 async def test_a_broken_language_does_not_affect_another(open_project):
     lspan = open_project(
-        {"a.fake": "work other\n", "a.py": "work = 1\nwork()\nother = 2\n"}, fake_row("crash_at_start")
+        {
+            "a.fake": "work other\n",
+            "a.py": dedent("""\
+                work = 1
+                work()
+                other = 2
+                """),
+        },
+        fake_row("crash_at_start"),
     )
     assert await uses(lspan, "a.py#work") == ["a.py:2"]
     answer = await lspan.call("references", target="other")

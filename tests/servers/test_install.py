@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from textwrap import dedent
 
 import psutil
 import pytest
@@ -52,7 +53,14 @@ def bare(tmp_path):
     (tmp_path / "bin").mkdir()
     for program in ("sh", "env", "git"):
         (tmp_path / "bin" / program).symlink_to(shutil.which(program))
-    (tmp_path / "servers.toml").write_text("[runtimes.go]\nsearch = []\n[runtimes.java]\nsearch = []\n")
+    (tmp_path / "servers.toml").write_text(
+        dedent("""\
+            [runtimes.go]
+            search = []
+            [runtimes.java]
+            search = []
+            """)
+    )
     folders = {"PATH": "bin", "LSPAN_SERVERS_DIR": "servers", "LSPAN_CONFIG_DIR": "."}
     return {
         "LSPAN_DAEMON": "never",

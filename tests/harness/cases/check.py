@@ -30,7 +30,7 @@ async def check(case, stages, *, update=False):
             player.write(part)
             continue
         try:
-            outputs.append(show.portable(await player.play(part.command), player.stage))
+            outputs.append(show.portable(await player.play(part.command), player.stage, case.settings.varying))
         except AssertionError as error:
             raise pytest.fail.Exception(f"{case.path}:{part.line}: $ {part.command}\n{error}", pytrace=False) from None
     assert any(outputs), f"{case.id} expects nothing"

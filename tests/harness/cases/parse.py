@@ -27,6 +27,7 @@ class Settings:
     programs: dict = field(default_factory=dict)
     runtimes_of: str = ""
     run: str = ""
+    varying: list = field(default_factory=list)
     variants: dict = field(default_factory=dict)
 
     def overridden(self, table, origin):

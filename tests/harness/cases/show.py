@@ -4,8 +4,6 @@ import difflib
 import json
 import os
 import re
-import sys
-import tempfile
 from pathlib import PurePath
 from typing import TypedDict, get_type_hints
 
@@ -28,7 +26,7 @@ def _steady(value, folder):
     file = value.get("file")
     if isinstance(file, str) and re.match(r"/|\w+:", file) and not file.startswith(f"{folder}/"):
         value = {key: inner for key, inner in value.items() if key not in _OF_A_LIBRARY_VERSION}
-        value |= {"file": f"<library>/{PurePath(file).name}", "line": "_", "col": "_"}
+        value |= {"file": f"<library>/{PurePath(file).name}", "line": 0, "col": 0}
     return value
 
 
@@ -51,7 +49,7 @@ def _type_shown(answer, shown):
 def whole(answer, folder):
     """The command line's text, and what that leaves out."""
     shown = {key: value for key, value in _steady(answer, folder).items() if key not in ("gaps", "undo", "undone")}
-    for key in shown.keys() & {"plan", "next"}:
+    for key in shown.keys() & {"plan", "next", "since"}:
         shown[key] = f"<{key}>"
     rows = [render(Answer(shown, _type_shown(answer, shown)), "text")]
     if "warning" in answer:
@@ -60,7 +58,9 @@ def whole(answer, folder):
 
 
 def _plain(value):
-    return value if isinstance(value, str) and value and "\n" not in value else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str) and value and "\n" not in value:
+        return value
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
 def _item_rows(items, keys, indent):
@@ -124,11 +124,14 @@ def _lines(data):
     return [*rows, f"{last} (no newline)"] if last else rows
 
 
-def portable(text, stage):
+def portable(text, stage, varying):
     """Fails for text that names a folder of this machine."""
     text = text.replace(str(stage.root), "<root>").replace(str(stage.folder), "<root>/..")
-    settings = stage.lspan.settings
-    for folder in (tempfile.gettempdir(), sys.prefix, sys.base_prefix, settings.servers_dir, settings.state_dir):
-        assert not re.search(rf"(?<![\w.>]){re.escape(folder)}/", text), f"use `only` or `grep` for:\n{text}"
+    text = re.sub(r"(<library>/\S+):0:0", r"\1", text)
+    text = re.sub(r"(?<!\S)(?:/|jar:)\S*/([^\s/:]+):\d+:\d+", r"<library>/\1", text)
+    for pattern in varying:
+        text = re.sub(pattern, "…", text)
+    for folder in re.findall(r"(?<![\w.>/])/[\w.-]+/[\w.-]+(?=/)", text):
+        assert not os.path.isdir(folder), f"{folder} is a folder of this machine; use `only` or `grep` for:\n{text}"
     # Editors drop spaces at the ends of lines.
     return re.sub(r"(?<=[^\S\n])$", "¶", printable(text), flags=re.MULTILINE).strip("\n")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from textwrap import dedent
 
 import pytest
 
@@ -20,7 +21,16 @@ def gaps(answer):
 
 
 async def test_the_index_is_found_wherever_builds_put_it(open_compiled, tmp_path):
-    lspan = open_compiled({**FILES, ".gitignore": "target/\nout/\n.*/\n"})
+    lspan = open_compiled(
+        {
+            **FILES,
+            ".gitignore": dedent("""\
+                target/
+                out/
+                .*/
+                """),
+        }
+    )
     root, now = lspan.root, lspan.root / "target/classes"
     for place in (
         "core/target/scala-3.3.7/meta",
@@ -76,74 +86,6 @@ async def test_stale_uncompiled_and_damaged_files_are_gaps(open_compiled):
     assert (answer["total"], answer["possible"], answer["complete"]) == (0, 3, False)
 
 
-@pytest.mark.parametrize("version", ["3", "2.13"])
-async def test_columns_under_odd_text(open_compiled, version):
-    source = 'package p\r\nobject Use { val a = ("é😀", Lib.work) }\r\n'
-    lspan = open_compiled({"Lib.scala": LIB, "a b/Ü.scala": source}, version)
-    item = (await lspan.whole("references", target="work"))["items"][0]
-    assert (item["file"], item["line"], item["col"]) == ("a b/Ü.scala", 2, source.split("\n")[1].index("work") + 1)
-
-
-HIDDEN = """package p
-import scala.reflect.ClassTag
-class Ctx; class Plain; class Tag
-class M[A](a: A):
-  def map[B](f: A => B)(using Ctx) = M(f(a))
-  def update(i: Int, j: Int) = ()
-object Givens:
-  given ctx: Ctx = Ctx()
-  given plain: Plain = Plain()
-  given tag: Tag = Tag()
-  given widen: Conversion[Int, Plain] = _ => plain
-  given Ordering[Tag] with
-    def compare(a: Tag, b: Tag) = 0
-  def both[T](using Tag, ClassTag[T]) = 1
-  def one(using Plain) = 1
-  val a = for x <- M(1) yield x
-  val b = both[Int] + one
-  val c: Plain = 1
-object Api:
-  export Givens.one
-  val d = Api.one(using Plain())
-enum Color:
-  case Red, Blue
-  case Mix(n: Int)
-class Fault extends Exception
-"""
-
-
-async def test_what_scala_3_does_not_record(open_compiled):
-    lspan = open_compiled({"H.scala": HIDDEN, "J.java": "class J { Object o = p.Givens.plain(); }"})
-    for target, why in [
-        ("ctx", "for-comprehensions"),
-        ("M.map", "for-comprehensions"),
-        ("tag", "line 17"),
-        ("widen", "line 18"),
-        ("update", "without its name"),
-    ]:
-        assert why in "".join(gaps(await lspan.call("references", target=target)).values()), target
-    plain = await lspan.call("references", target="plain", detailed=True)
-    assert list(gaps(plain)) == ["J.java"]
-    assert (lines(plain), lines(plain, "possible_items")) == (["H.scala:11", "H.scala:17"], ["J.java:1"])
-    assert await uses(lspan, "Ctx", kind="call") == ["H.scala:8"]
-    exported = await lspan.whole("references", target="Givens.one", detailed=True)
-    assert (lines(exported), lines(exported, "possible_items")) == (["H.scala:17", "H.scala:20"], ["H.scala:21"])
-    assert (await lspan.call("rename", target="Givens.one", new_name="uno"))["error"] == "refused"
-    assert not (await lspan.call("trace_implicit_chain", target="H.scala:17:both"))["complete"]
-    assert lines(await lspan.whole("definition", target="p/Givens.given_Ordering_Tag.")) == ["H.scala:12"]
-    assert (await lspan.whole("symbol_info", target="one"))["items"][0]["signature"] == "def one(using x$1: Plain): Int"
-    assert [item["name"] for item in (await lspan.whole("implementations", target="Color"))["items"]] == [
-        "Red",
-        "Blue",
-        "Mix",
-    ]
-    fault = await lspan.call("type_hierarchy", target="Fault")
-    assert (fault["linearization"], list(gaps(fault))) == (
-        ["p.Fault", "java.lang.Exception"],
-        ["the supertype java.lang.Exception"],
-    )
-
-
 async def test_scala_2_without_synthetics(open_project, tmp_path):
     source = "object A { implicit val n: Int = 1; def f(implicit i: Int) = i; val g = f }"
     root, compiler = write(tmp_path / "r", {"A.scala": source}), scalac("2.13")
@@ -164,36 +106,6 @@ async def test_scala_2_without_synthetics(open_project, tmp_path):
 def test_symbols(symbol, dotted, owner):
     assert (names.is_global(symbol), names.dotted(symbol), names.owner(symbol)) == (True, dotted, owner)
     assert not any(map(names.is_global, ("src/a.scala", "a/b/", "C#f().", "src/a.py#f")))
-
-
-GIVENS = """package p
-trait Eq[-A]; trait Order[A] extends Eq[A]; trait Monad[F[_]]
-class Animal; class Dog extends Animal; class Job[A]
-trait Holder[T] { implicit def held: Eq[T] }
-object All {
-  type Pet = Dog
-  implicit object Animals extends Order[Animal]
-  implicit val jobs: Monad[Job] = null
-  implicit def lifted[F[_], A](implicit m: Monad[F], e: Eq[A]): Eq[F[A]] = null
-}
-"""
-
-
-async def test_givens_fit_by_parents_variance_aliases_and_kinds(open_compiled):
-    lspan = open_compiled({"G.scala": GIVENS})
-    for wanted, expected in [
-        ("Eq", ["held", "Animals", "lifted"]),
-        ("Eq[Pet]", ["Animals"]),
-        ("Order[Dog]", []),
-        ("Eq[Job[Dog]]", ["lifted"]),
-        ("Monad[Job]", ["jobs"]),
-    ]:
-        assert [item["name"] for item in (await lspan.whole("resolve_implicits", type=wanted))["items"]] == expected
-    needs = (await lspan.whole("trace_implicit_chain", target="Eq[Job[Dog]]"))["items"][0]["children"]
-    assert [(each["type"], each["children"][0]["name"]) for each in needs] == [
-        ("Monad[Job]", "jobs"),
-        ("Eq[Dog]", "Animals"),
-    ]
 
 
 async def test_java_beside_scala_and_sbts_own_definition(open_project, tmp_path):

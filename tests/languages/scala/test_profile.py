@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.harness.mcp_clients import python_client
+from tests.harness.places import at
 from tests.harness.profiles import Profiled, shows
 from tests.harness.support import contents
 
@@ -12,15 +13,23 @@ pytestmark = pytest.mark.xdist_group("scala")
 
 CORE, API = "core/src/main/scala/shop", "app/src/main/scala/shop/Api.scala"
 CART, TEST, TOTAL = f"{CORE}/Cart.scala", "app/src/test/scala/shop/CartTest.scala", "shop/Cart#total()."
+DECLARED = at(CART, "def «»total").from_zero
+IN_API = at(API, "cart.«»total").from_zero
+IN_TEST = at(TEST, "Cart().«»total").from_zero
+IN_CART = at(CART, "String = «»total").from_zero
+CHECKOUT = at(API, "\n    «»checkout(cart)").from_zero
+BOTH = at(API, "val «»both").from_zero
+SUM = at(API, "«»val sum").from_zero
+EBOOK = at(f"{CORE}/Item.scala", "class «»Ebook").from_zero
 
 # fmt: off
 QUESTIONS = [
     ("find_symbol", {"query": "cart", "exact": True}, {"query": "cart", "count": 2, "symbols": [
         {"symbol": "shop/Cart#", "name": "Cart", "kind": "CLASS"}, {"symbol": "shop/Cart.", "kind": "OBJECT"}]}),
     ("find_symbol", {"query": "ed", "kind": "trait", "pathFilter": "core/*Item", "limit": 1}, {"count": 1, "totalCount": 3, "symbols": [{"kind": "TRAIT"}]}),
-    ("find_usages", {"symbol": TOTAL, "limit": 2}, {"name": "total", "definitions": [f"{CART}:10:6"], "referenceCount": 3,
-        "references": [f"{API}:5:39", f"{TEST}:3:40"], "nextOffset": 2}),
-    ("find_usages", {"symbol": TOTAL, "offset": 2, "include": ["references"]}, {"references": [f"{CART}:16:25"]}),
+    ("find_usages", {"symbol": TOTAL, "limit": 2}, {"name": "total", "definitions": [str(DECLARED)], "referenceCount": 3,
+        "references": [str(IN_API), str(IN_TEST)], "nextOffset": 2}),
+    ("find_usages", {"symbol": TOTAL, "offset": 2, "include": ["references"]}, {"references": [str(IN_CART)]}),
     ("find_usages", {"symbol": "shop/Cart#nothing()."}, {"symbol": "shop/Cart#nothing().", "found": False}),
     ("method_signature", {"symbol": "shop/Show.render().", "detailed": True}, {"typeParameters": ["A"], "returnType": "String", "parameterLists": [
         {"implicit": False, "params": [{"name": "value", "type": "A"}]}, {"implicit": True, "params": [{"name": "shown", "type": "Show[A]", "implicit": True}]}]}),
@@ -32,22 +41,22 @@ QUESTIONS = [
     ("find_overloads", {"symbol": "shop/Cart#add()."}, {"name": "add", "overloads": ["def add(item: Priced): Unit", "def add(title: String): Unit"]}),
     ("members", {"symbol": "shop/Ebook#", "include": ["inherited"]}, {"name": "Ebook", "inherited": [{"name": "title", "from": "Book"}, {"name": "label", "from": "Book"}]}),
     ("members", {"symbol": "shop/Priced#", "detailed": True}, {"declared": [{"name": "price", "kind": "METHOD", "symbol": "shop/Priced#price().", "from": "Priced"}]}),
-    ("type_at_position", {"uri": API, "line": 5, "character": 39}, {"symbol": TOTAL, "name": "total", "type": "Int"}),
-    ("type_at_position", {"uri": API, "line": 15, "character": 8}, {"name": "both", "type": "List[Money]"}),
+    ("type_at_position", {"uri": API, "line": IN_API.line, "character": IN_API.col}, {"symbol": TOTAL, "name": "total", "type": "Int"}),
+    ("type_at_position", {"uri": API, "line": BOTH.line, "character": BOTH.col}, {"name": "both", "type": "List[Money]"}),
     ("type_at_position", {"uri": API, "line": 1, "character": 0}, {"found": False}),
     ("resolve_implicits", {"type": "Show[Int]"}, {"chosen": "shop/Show.showInt.", "candidates": [{"symbol": "shop/Show.showInt.", "type": "Show[Int]"}]}),
     ("trace_implicit_chain", {"type": "shop/Show#"}, {"steps": [{"given": "showInt"}, {"given": "showMoney"}, {"given": "showList", "type": "Show[List[A]]", "dependsOn": ["Show[A]"]}]}),
     ("call_path", {"from": "shop/Api.order().", "to": TOTAL, "detailed": True}, {"from": "order", "to": "total", "reachable": True,
-        "path": ["order", "checkout", "total"], "edges": [f"order->checkout@{API}:10:4", f"checkout->total@{API}:5:39"]}),
+        "path": ["order", "checkout", "total"], "edges": [f"order->checkout@{CHECKOUT}", f"checkout->total@{IN_API}"]}),
     ("call_path", {"from": "shop/Api.cents().", "to": TOTAL}, {"reachable": False}),
     ("document_outline", {"uri": TEST}, {"outline": [{"name": "CartTest", "kind": "OBJECT", "line": 2, "symbol": "shop/CartTest.",
         "children": [{"name": "empty", "kind": "METHOD", "line": 3, "signature": "def empty(): Unit"}]}]}),
     ("document_outline", {"uri": "No.scala"}, {"uri": "No.scala", "found": False}),
     ("rename_plan", {"symbol": TOTAL, "newName": "sum"}, {"rename": "total -> sum", "editCount": 4,
-        "edits": [f"{API}:5:39-44", f"{TEST}:3:40-45", f"{CART}:10:6-11", f"{CART}:16:25-30"]}),
-    ("move_plan", {"symbol": "shop/Ebook#", "newOwner": "shop/books/"}, {"move": "shop.Ebook -> shop.books.Ebook", "definition": f"{CORE}/Item.scala:12:6",
+        "edits": [f"{place}-{place.col + len('total')}" for place in (IN_API, IN_TEST, DECLARED, IN_CART)]}),
+    ("move_plan", {"symbol": "shop/Ebook#", "newOwner": "shop/books/"}, {"move": "shop.Ebook -> shop.books.Ebook", "definition": str(EBOOK),
         "referenceCount": 2, "imports": [{"uri": API, "add": "shop.books.Ebook"}, {"uri": f"{CORE}/Item.scala"}]}),
-    ("extract_method_plan", {"uri": API, "startLine": 14, "startCharacter": 4, "endLine": 15, "endCharacter": 0, "methodName": "owed"},
+    ("extract_method_plan", {"uri": API, "startLine": SUM.line, "startCharacter": SUM.col, "endLine": BOTH.line, "endCharacter": 0, "methodName": "owed"},
         {"enclosingMethod": "receipt", "parameters": ["cart: Cart"], "returns": ["sum: Money"], "returnType": "Money"}),
 ]
 # fmt: on
