@@ -22,6 +22,7 @@ from lspan.setup.jsonc import Document
 from mcp_front.table import TOOLS
 from tests.harness.commands import commit_all
 from tests.harness.node_tools import node
+from tests.harness.places import at
 from tests.harness.support import REPOSITORY, command, contents, shop, write
 
 # A client's file in a project and for a user, and the key of its servers, as its documentation gives them.
@@ -266,7 +267,8 @@ async def test_the_hook_reports_the_errors_that_are_new(tmp_path, setup):
     subprocess.run(git, shell=True, cwd=root, check=True)
     command("impact", "--since", "HEAD", cwd=root)  # cold, it could outlast the hook's patience on a loaded machine
     assert report("claude-code", "Edit", edit) == ""
-    write(root, {"shop/old.py": "\nprint(old_fault)\nprint(new_fault)\n"})
+    faulty = "\nprint(old_fault)\nprint(new_fault)\n"
+    write(root, {"shop/old.py": faulty})
     for client, tool, given in [
         ("claude-code", "Write", edit),
         ("cursor", "Write", edit),
@@ -276,9 +278,9 @@ async def test_the_hook_reports_the_errors_that_are_new(tmp_path, setup):
         ("codex", "apply_patch", {"command": "*** Begin Patch\n*** Update File: shop/old.py\n@@\n*** End Patch"}),
     ]:  # fmt: skip
         found = report(client, tool, given)
-        assert "shop/old.py:3:7" in found and "old_fault" not in found, client
+        assert str(at("shop/old.py", "«»new_fault", faulty)) in found and "old_fault" not in found, client
     write(root, {"shop/cart.py": (root / "shop/cart.py").read_text().replace("def add", "def put")})
-    assert "shop/api.py:12:10" in report("claude-code", "Edit", {"file_path": "shop/cart.py"})
+    assert str(at("shop/api.py", "cart.«»add")) in report("claude-code", "Edit", {"file_path": "shop/cart.py"})
     assert report("vscode", "read_file", edit) == report("claude-code", "Edit", {"file_path": __file__}) == ""
     assert command("hook", "gemini", cwd=root, input="[").returncode == 1
 

@@ -223,11 +223,12 @@ async def test_builds_and_tests(open_project, tmp_path):
         run["tests"][0]["name"] == listed["tests"][0]["displayName"] and "wrong sum" in run["tests"][0]["errorMessage"]
     )
 
-    write(root, {"shop/broken.go": "package shop\n\nvar x = nothing\n"})
+    broken = "package shop\n\nvar x = nothing\n"
+    write(root, {"shop/broken.go": broken})
     build = await ide("ide_build_project", includeRawOutput=True)
     while "buildId" in build:
         build = await ide("ide_build_project", buildId=build["buildId"])
-    message = {"category": "ERROR", "file": "shop/broken.go", "line": 3, "column": 9}
+    message = {"category": "ERROR", **at("shop/broken.go", "«»nothing", broken).ide}
     assert (
         shows(build, {"success": False, "aborted": False, "errors": 1, "buildMessages": [message]})
         and "rawOutput" in build
