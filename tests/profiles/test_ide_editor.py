@@ -2,9 +2,11 @@
 
 from lsprotocol import types
 
-from tests.editor.test_editor import FILES
+from tests.editor import test_editor
 from tests.harness.places import at
 from tests.harness.profiles import Profiled
+
+FILES, attach = test_editor.FILES, test_editor.attach
 
 
 async def test_the_active_file_opening_one_and_unsaved_text(open_project, attach):
