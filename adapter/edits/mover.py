@@ -42,7 +42,7 @@ class Mover(Part):
     language = ""
     names_packages = False  # a file moves to a package, which need not exist
 
-    def __init__(self, draft: Draft, force: bool = False) -> None:
+    def __init__(self, draft: Draft, *, force: bool = False) -> None:
         self.draft, self.query, self.force = draft, draft.query, force
         self.sources = [file for file in self.query.snapshot.project if language_of(file).name == self.language]
         self.words: set[str] = set()  # whose uses it has followed

@@ -59,7 +59,7 @@ class Conventions(Part):
         *owners, own = way
         return own.symbol.kind == "field" and any(self.is_registered(query, each) for each in owners[-1:])
 
-    def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, used: bool) -> str | None:
+    def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, *, used: bool) -> str | None:
         """Why a tool may depend on its name. `used` says whether any code of the project spells that."""
         return None
 
@@ -111,7 +111,7 @@ class Conventions(Part):
         return []
 
     async def registrar(
-        self, query: Query, declaration: Declaration, of_inheritors: bool = False
+        self, query: Query, declaration: Declaration, *, of_inheritors: bool = False
     ) -> Declaration | None:
         """The class that may keep a list of its subclasses, with this one in it, or else this one's subclasses."""
         return None

@@ -23,7 +23,7 @@ async def looked_up(query: Query, declaration: Declaration, *, used: bool) -> Re
     if not rules or "local" in declaration.symbol.flags:
         return None
     owner = await owner_of(query, declaration) if declaration.symbol.container else None
-    if why := rules.known_by_name(query, declaration, owner, used):
+    if why := rules.known_by_name(query, declaration, owner, used=used):
         return Reason(why, declaration.place)
     if owner and (reason := await _by_a_base(query, declaration, owner, rules, used=used)):
         return reason

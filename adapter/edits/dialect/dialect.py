@@ -73,35 +73,38 @@ class Dialect(Indentation, Part):
             return "\n"
         return "\n" * (2 if source.indent_at(neighbour[0]) else self.top_level_gap + 1)
 
-    def insert_adjacent(self, source: Source, neighbour: tuple[int, int], text: str, after: bool) -> Replacement:
+    def insert_adjacent(self, source: Source, neighbour: tuple[int, int], text: str, *, after: bool) -> Replacement:
         start, end = neighbour
         step, gap = self.step(source), self.gap(source, neighbour, text)
-        indent = source.indent_at(start) + step * (not source.starts_line(source.doc_start(start)))
+        indent = source.indent_at(start)
+        if not source.starts_line(source.doc_start(start)):
+            indent += step
         text = self.fitted(text, indent, step)
         if not after:
             at = source.doc_start(start)
             return Replacement(at, at, f"{text}{gap}{indent}")
         at = source.past_remark(end) or end
-        return Replacement(at, at, f"{gap}{indent}{text}" + f"\n{indent}" * (source.past_remark(end) is None))
+        line_break = f"\n{indent}" if source.past_remark(end) is None else ""
+        return Replacement(at, at, f"{gap}{indent}{text}{line_break}")
 
-    def next_to(self, site: Site, text: str, after: bool) -> Replacement:
-        return self.insert_adjacent(site.source, (site.symbol.start, site.symbol.end), text, after)
+    def next_to(self, site: Site, text: str, *, after: bool) -> Replacement:
+        return self.insert_adjacent(site.source, (site.symbol.start, site.symbol.end), text, after=after)
 
-    def inside(self, site: Site, text: str, last: bool) -> Replacement:
+    def inside(self, site: Site, text: str, *, last: bool) -> Replacement:
         source, body = site.source, self.body(site)
         members = source.items(body) if body else []
         if body and members and source.starts_line(source.doc_start(parser.start(members[0]))):
-            return self.insert_adjacent(source, self.extent(members[-1 if last else 0]), text, last)
+            return self.insert_adjacent(source, self.extent(members[-1 if last else 0]), text, after=last)
         # A body that is empty or on one line is written anew.
         parts = body.named_children() if body else []
         old = [source.content[parser.start(parts[0]) : parser.end(parts[-1])]] if parts else []
         pieces = [self.fitted(each, "", self.step(source)) for each in ([*old, text] if last else [text, *old])]
         return self.body_edit(site, "\n\n".join(pieces))
 
-    def at_top_level(self, source: Source, text: str, last: bool) -> Replacement:
+    def at_top_level(self, source: Source, text: str, *, last: bool) -> Replacement:
         if not last and (symbols := source.outline.symbols):
             return self.insert_adjacent(
-                source, span(source.nodes_around(symbols[0].at, symbols[0].at + 1)[-2]), text, False
+                source, span(source.nodes_around(symbols[0].at, symbols[0].at + 1)[-2]), text, after=False
             )
         text, at = self.fitted(text, "", self.step(source)), source.line_end(len(source.content.rstrip()))
         if not source.content.strip():

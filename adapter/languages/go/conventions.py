@@ -81,7 +81,8 @@ class GoConventions(Conventions):
         for line in re.finditer(r"//go:embed(.*)(?:\s*//.*)*\s*", query.view.text(source).content):
             words = re.findall(r"""["`]([^"`]*)["`]|(\S+)""", line[0])
             patterns = ("".join(each).removeprefix("all:") for each in words)
-            found += [line.end()] * any(fnmatchcase(path, each) or fnmatchcase(path, f"{each}/*") for each in patterns)
+            if any(fnmatchcase(path, each) or fnmatchcase(path, f"{each}/*") for each in patterns):
+                found.append(line.end())
         return found
 
     def is_set_by_position(self, query: Query, declaration: Declaration) -> bool:

@@ -50,16 +50,16 @@ class GoDialect(Dialect):
         shape = site.part("type") if site.symbol.kind in ("struct", "interface") else None
         return shape.named_children()[0] if shape and site.symbol.kind == "struct" else shape or site.part("body")
 
-    def next_to(self, site: Site, text: str, after: bool) -> Replacement:
+    def next_to(self, site: Site, text: str, *, after: bool) -> Replacement:
         """A whole declaration cannot stand in a type or a group."""
         if _DECLARATION.match(text):
-            return self.insert_adjacent(site.source, span(top_node(site)), text, after)
-        return super().next_to(site, text, after)
+            return self.insert_adjacent(site.source, span(top_node(site)), text, after=after)
+        return super().next_to(site, text, after=after)
 
-    def inside(self, site: Site, text: str, last: bool) -> Replacement:
+    def inside(self, site: Site, text: str, *, last: bool) -> Replacement:
         """A method goes after its type, or after the type's last method in that file."""
         if not _DECLARATION.match(text):
-            return super().inside(site, text, last)
+            return super().inside(site, text, last=last)
         methods = [each for each in site.source.outline.symbols if last and each.container == site.symbol.name]
         return self.next_to(site._replace(symbol=methods[-1]) if methods else site, text, after=True)
 
@@ -99,7 +99,7 @@ class GoDialect(Dialect):
         return found
 
     def passed(self, node: Node) -> Passed:
-        return Passed(*span(node), spreads="rest" * (node.kind() == "variadic_argument"))
+        return Passed(*span(node), spreads="rest" if node.kind() == "variadic_argument" else "")
 
     def unnamed(self, declaration: str) -> str:
         return declaration.split(None, 1)[-1]

@@ -113,7 +113,7 @@ def _may_change(effect: Node, name: Node, variable: _Variable, selection: Select
     return bool(keepers & _words(effect))
 
 
-def _is_stale(variable: _Variable, selection: Selection, again: bool) -> bool:
+def _is_stale(variable: _Variable, selection: Selection, *, again: bool) -> bool:
     """Whether the variable may change after it was passed, and before the copy is read."""
     earlier = [each for each in variable.outside if parser.start(each) < selection.span.start or again]
     effects = filter(_acts_elsewhere, found_in(selection, _EFFECTS))
@@ -125,7 +125,7 @@ def _is_aliased(variable: _Variable, selection: Selection) -> bool:
     return any(_is_captured(each, selection) or variable.is_pointed_at(each) for each in variable.outside)
 
 
-def _is_wrongly_passed(variable: _Variable, selection: Selection, home: Node, returned: bool) -> bool:
+def _is_wrongly_passed(variable: _Variable, selection: Selection, home: Node, *, returned: bool) -> bool:
     inside, outside, around = variable.inside, variable.outside, selection.nodes[0].ancestors()
     if not inside:
         return False
@@ -144,7 +144,7 @@ def _is_wrongly_passed(variable: _Variable, selection: Selection, home: Node, re
         (written and (_is_aliased(variable, selection) or ((later or is_result) and not returned)))
         or any(map(variable.is_pointed_at, inside))
         or (captured and (written or any(map(variable.is_changed, outside))))
-        or _is_stale(variable, selection, again)
+        or _is_stale(variable, selection, again=again)
     )
 
 
@@ -188,7 +188,7 @@ async def reviewed(query: Query, selection: Selection, new: str, name: str) -> t
     for word in words:
         places = [each for each in spelt if each.text() == word]
         variable = _Variable([*filter(selection.holds, places)], [x for x in places if not selection.holds(x)], own)
-        if word in passed and _is_wrongly_passed(variable, selection, home, word in results):
+        if word in passed and _is_wrongly_passed(variable, selection, home, returned=word in results):
             return new, f"the new function would work on a copy of {word}"
         if word not in passed and word not in results and _is_aliased(variable, selection):
             return new, f"a value that it gives {word} would be lost"

@@ -64,7 +64,7 @@ def _subsets(tags: list[str]) -> Iterator[tuple[str, ...]]:
     yield tuple(tags)
 
 
-def _fewest_tags(constraint: str, given: set[str], may_add: bool) -> tuple[str, ...] | None:
+def _fewest_tags(constraint: str, given: set[str], *, may_add: bool) -> tuple[str, ...] | None:
     quoted = _TAG.sub(r"'\g<0>'", constraint).replace("&&", " and ").replace("||", " or ").replace("!", " not ")
     try:
         tree = ast.parse(quoted.strip(), mode="eval").body

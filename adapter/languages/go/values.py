@@ -35,22 +35,23 @@ def _laid_out(query: Query, files: list[str]) -> set[str]:
     defined = {each.name: each.signature.partition(each.name)[2] for each in symbols if each.kind == "type"}
     structs, names, converted = {each.name for each in symbols if each.kind == "struct"}, set[str](), set[str]()
 
-    def note(written: str, elided: bool) -> None:
+    def note(written: str, *, elided: bool) -> None:
         # Where the type is a list's, only the literals inside that have no type of their own are structs.
         if elided or not re.match(r"[\s=]*(?:\[|map\b)", written):
             for word in set(re.findall(r"\w+", written)) - names:
                 names.add(word)
-                note(defined.get(word, ""), elided)
+                note(defined.get(word, ""), elided=elided)
 
     literals = []
     for root in (query.index.tree(query.view, file) for file in files):
         for literal in parser.find(root, _POSITIONAL):
             around = literal.ancestors()
             typed = next((each.field("type") for each in around if each.kind() == "composite_literal"), None)
-            literals += [(typed.text(), around[0].kind() != "composite_literal")] if typed else []
+            if typed:
+                literals.append((typed.text(), around[0].kind() != "composite_literal"))
         converted |= structs.intersection(re.findall(r"\b(\w+)\)?\(", root.text()))
     for written, elided in sorted(set(literals), key=lambda each: not each[1]):
-        note(written, elided)
+        note(written, elided=elided)
     return names | {f".{each.name}" for each in symbols if each.kind == "field" and each.container in converted}
 
 

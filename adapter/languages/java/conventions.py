@@ -29,7 +29,7 @@ class JavaConventions(JvmConventions):
             for each, owner in zip(way, owners, strict=False)
         )
 
-    def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, used: bool) -> str | None:
+    def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, *, used: bool) -> str | None:
         is_accessor = own.symbol.kind == "method" and re.match(r"(?:get|set|is)[A-Z]", own.symbol.name)
         if not used and is_accessor and owner and self.is_registered(query, owner):
             return "a framework may take it for a property of its annotated class"

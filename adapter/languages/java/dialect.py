@@ -31,12 +31,14 @@ class JavaDialect(Dialect):
     def is_listed(self, site: Site) -> bool:
         return site.symbol.kind == "enum_member" or super().is_listed(site)
 
-    def next_to(self, site: Site, text: str, after: bool) -> Replacement:
+    def next_to(self, site: Site, text: str, *, after: bool) -> Replacement:
         source, symbol = site
         if symbol.kind != "enum_member":
             field = site.nodes[-1].parent() if self.is_listed(site) else None  # int a, b;
             return (
-                self.insert_adjacent(source, span(field), text, after) if field else super().next_to(site, text, after)
+                self.insert_adjacent(source, span(field), text, after=after)
+                if field
+                else super().next_to(site, text, after=after)
             )
         indent, following = source.indent_at(symbol.start), site.nodes[-1].next()
         start = source.doc_start(symbol.start)
@@ -48,24 +50,26 @@ class JavaDialect(Dialect):
             return Replacement(at, at, f"{gap}{text},")
         return Replacement(symbol.end, symbol.end, f",{gap}{text}")
 
-    def inside(self, site: Site, text: str, last: bool) -> Replacement:
+    def inside(self, site: Site, text: str, *, last: bool) -> Replacement:
         """An enum's other members follow its constants and a semicolon."""
         source, body = site.source, self.body(site)
         if site.symbol.kind != "enum" or not body:
-            return super().inside(site, text, last)
+            return super().inside(site, text, last=last)
         constants = [each for each in source.outline.symbols if each.kind == "enum_member"]
         constants = [each for each in constants if each.container == site.symbol.path]
         if not self.parsed(f"enum E {{\n{text.strip().rstrip(',')}\n, Z }}").is_broken:
             if not constants:
                 return super().inside(site, text, last=False)
-            return self.next_to(Site(source, constants[-1 if last else 0]), text, last)
+            return self.next_to(Site(source, constants[-1 if last else 0]), text, after=last)
         rest = next((each for each in body.children() if each.kind() == "enum_body_declarations"), None)
         if rest and (members := source.items(rest)):
-            return self.insert_adjacent(source, span(members[-1 if last else 0]), text, last)
+            return self.insert_adjacent(source, span(members[-1 if last else 0]), text, after=last)
         closing = parser.end(body) - 1
         end = parser.end([each for each in body.children() if each.kind() not in self.grammar.comments][-2])
         indent, step = source.indent_at(site.symbol.at), self.step(source)
-        old = ";" * (rest is None) + source.content[end:closing].rstrip()
+        old = source.content[end:closing].rstrip()
+        if rest is None:
+            old = f";{old}"
         return Replacement(end, closing, f"{old}\n\n{indent}{step}{self.fitted(text, indent + step, step)}\n{indent}")
 
     def removal(self, site: Site) -> Replacement:
@@ -103,7 +107,9 @@ class JavaDialect(Dialect):
             ):
                 sole.append(method.place)
         arrows: dict[Place, Key] = {}
-        for file in query.sources(query.spec(methods[0].file)) if sole else ():
+        if not sole:
+            return []
+        for file in query.sources(query.spec(methods[0].file)):
             if re.search(rb"->|::", query.view.utf8(file) or b""):
                 nodes = parser.find_kinds(query.index.tree(query.view, file), ("lambda_expression", "method_reference"))
                 marks = (each for node in nodes for each in node.children() if each.kind() in ("->", "::"))

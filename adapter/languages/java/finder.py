@@ -60,7 +60,7 @@ class JavaFinder(Finder):
     def is_marked(self, declaration: Declaration) -> bool:
         return any(re.search(self.framework.marked, f"@{name}") for name in self._annotations(declaration))
 
-    def _may_be_test(self, member: Declaration, named_as_test: bool) -> bool:
+    def _may_be_test(self, member: Declaration, *, named_as_test: bool) -> bool:
         """A library's annotation may be composed of `@Test`, which its source would show."""
         if member.symbol.kind != "method" or "sealed" in member.symbol.flags or self.is_marked(member):
             return False
@@ -89,17 +89,20 @@ class JavaFinder(Finder):
         abstract = self.framework.abstract
         return any(re.search(abstract, head_of(self.query, each)) or self._is_only_inherited(each) for each in outer)
 
-    def tests_of_suite(self, whole: Test, lineage: list[Declaration], is_suite: bool) -> list[Test]:
+    def tests_of_suite(self, whole: Test, lineage: list[Declaration], *, is_suite: bool) -> list[Test]:
         if self._is_only_inherited(lineage[0]):
             return []
-        tests, named_as_test = super().tests_of_suite(whole, lineage, is_suite), bool(_TEST_NAME.search(whole.file))
+        tests, named_as_test = (
+            super().tests_of_suite(whole, lineage, is_suite=is_suite),
+            bool(_TEST_NAME.search(whole.file)),
+        )
         tests += [whole._replace(declaration=each) for each in self._nested_tests(lineage[1:], set())]
         marks = {name for one in lineage for name in self._annotations(one)}
         foreign_base = any(not self.base_of(one, base) for one in lineage for base in one.symbol.bases)
         unlisted = (
             "Test" in marks
-            or any(self._may_be_test(member, named_as_test) for member in self.inherited(lineage))
+            or any(self._may_be_test(member, named_as_test=named_as_test) for member in self.inherited(lineage))
             or (not tests and not marks.isdisjoint(_RUNS_CLASS))
             or (not tests and foreign_base and named_as_test and not lineage[0].symbol.container and not is_suite)
         )
-        return tests + [whole] * unlisted
+        return [*tests, whole] if unlisted else tests

@@ -49,7 +49,9 @@ def _type_variables(node: Node) -> set[str]:
 def _parameters(node: Node) -> tuple[str, ...]:
     listed = node.field("parameters")
     types = []
-    for each in listed.named_children() if listed else ():
+    if not listed:
+        return ()
+    for each in listed.named_children():
         if each.kind() == "spread_parameter":
             types.append(next(part for part in each.named_children() if part.kind() != "modifiers").text() + "[]")
         elif each.kind() == "formal_parameter":

@@ -61,7 +61,8 @@ class JavaMover(PackageMover):
             targets = {self.new_packages.get(file, old) for file in self._files_of(old)}
             if old and len(targets) == 1:
                 emptied[old] = targets.pop()
-                self.old_names |= {old} if "." in old else set()
+                if "." in old:
+                    self.old_names.add(old)
                 files.update(self.spelling(old))
         for file in sorted(files):
             self._update(file, emptied, await hidden_types(self, file, self._new_neighbours(file)))
@@ -71,7 +72,8 @@ class JavaMover(PackageMover):
         old = self.package(file)
         new = self.new_packages.get(file, old)
         files = [each for each, package in self.new_packages.items() if package == new]
-        files += [each for each in self._files_of(new) if each not in self.new_packages] if new != old else []
+        if new != old:
+            files += [other for other in self._files_of(new) if other not in self.new_packages]
         return {name for each in files if self.package(each) != old for name in self._types(each)}
 
     def _update(self, file: str, emptied: dict[str, str], hidden: set[str]) -> None:
@@ -84,11 +86,9 @@ class JavaMover(PackageMover):
         is_module = os.path.basename(file) == "module-info.java"
         for package, homes in self._homes.items():
             ending = r"(?:\s*\.\s*([\w$]+|\*))" + (r"?(?=[\s;.])" if is_module else "")
-            for found in (
-                re.compile(rf"(?<![\w$.])({re.escape(package)}){ending}").finditer(source.content, header)
-                if package
-                else ()
-            ):
+            if not package:
+                continue
+            for found in re.compile(rf"(?<![\w$.])({re.escape(package)}){ending}").finditer(source.content, header):
                 home = homes.get(found[2]) or (emptied.get(package) if found[2] in ("*", None) else None)
                 declares = is_module and re.search(
                     r"\b(?:module|requires|transitive|to)\s+$", source.content[: found.start()]
@@ -145,7 +145,8 @@ class JavaMover(PackageMover):
             own = self.file_in(os.path.dirname(file), declaration)
             raise Failure("unsupported", f"{declaration.symbol.name} shares its file. Move it to {own} first.")
         text, package = self.text_of(declaration), self.package(file)
-        draft.create(to, f"package {package};\n\n" * bool(package) + f"{text}\n", like=file)
+        clause = f"package {package};\n\n" if package else ""
+        draft.create(to, f"{clause}{text}\n", like=file)
         used = JAVA.used_names(settled(draft, to))
         for each in JAVA.imports(self.source(file)):
             if each.name in used or each.name == "*":

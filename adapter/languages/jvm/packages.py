@@ -21,8 +21,8 @@ _IN_HEADER = re.compile(r"\s*(?:package|import)\s+(?:static\s+)?([\w$.]*)")
 class PackageMover(Mover):
     names_packages = True
 
-    def __init__(self, draft: Draft, force: bool = False) -> None:
-        super().__init__(draft, force)
+    def __init__(self, draft: Draft, *, force: bool = False) -> None:
+        super().__init__(draft, force=force)
         self.new_packages: dict[str, str] = {}  # of the files whose package changes
 
     def note_other_languages(self, name: str) -> None:

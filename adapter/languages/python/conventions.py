@@ -87,7 +87,7 @@ class PythonConventions(Conventions):
         shaped = any(each.symbol.bases or "@" in head_of(query, each) for each in owners)
         return shaped and own.symbol.kind in ("field", "class")
 
-    def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, used: bool) -> str | None:
+    def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, *, used: bool) -> str | None:
         file, symbol = own
         if not used and self.is_registered(query, own) and not own.grammar.is_test(file):
             return "a decorator may register it under its name"
@@ -170,7 +170,7 @@ class PythonConventions(Conventions):
         return bool(re.search(rf"[(,=]\s*{re.escape(target.text())}\s*[,)\n]", scope.text() + "\n"))
 
     async def registrar(
-        self, query: Query, declaration: Declaration, of_inheritors: bool = False
+        self, query: Query, declaration: Declaration, *, of_inheritors: bool = False
     ) -> Declaration | None:
         symbol = declaration.symbol
         if symbol.kind != "class" or not (of_inheritors or symbol.bases or _METACLASS.search(symbol.signature)):

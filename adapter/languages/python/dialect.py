@@ -71,12 +71,12 @@ class PythonDialect(Dialect):
             raise Failure("unsupported", f"{site.symbol.name} shares its value with other names. Use replace_text.")
         return super().value_edit(site, text)
 
-    def insert_adjacent(self, source: Source, neighbour: tuple[int, int], text: str, after: bool) -> Replacement:
+    def insert_adjacent(self, source: Source, neighbour: tuple[int, int], text: str, *, after: bool) -> Replacement:
         if not source.starts_line(neighbour[0]) or source.past_remark(neighbour[1]) is None:
             raise Failure("unsupported", "The target shares its line with other code. Insert first or last instead.")
-        return super().insert_adjacent(source, neighbour, text, after)
+        return super().insert_adjacent(source, neighbour, text, after=after)
 
-    def inside(self, site: Site, text: str, last: bool) -> Replacement:
+    def inside(self, site: Site, text: str, *, last: bool) -> Replacement:
         source, body = site.source, self.body(site)
         members = source.items(body) if body else []
         real = members[1:] if members and is_docstring(members[0]) else members
@@ -87,13 +87,13 @@ class PythonDialect(Dialect):
             return Replacement(start, end, self.fitted(text, source.indent_at(start), self.step(source)))
         if real != members and not last and source.starts_line(parser.start(members[0])):
             return self.insert_adjacent(source, span(real[0] if real else members[0]), text, after=not real)
-        return super().inside(site, text, last)
+        return super().inside(site, text, last=last)
 
-    def at_top_level(self, source: Source, text: str, last: bool) -> Replacement:
+    def at_top_level(self, source: Source, text: str, *, last: bool) -> Replacement:
         main = next((each for each in source.items(source.root) if _MAIN.match(each.text())), None)
         if main and last:
             return self.insert_adjacent(source, span(main), text, after=False)
-        return super().at_top_level(source, text, last)
+        return super().at_top_level(source, text, last=last)
 
     def is_listed(self, site: Site) -> bool:
         return False
@@ -130,7 +130,7 @@ class PythonDialect(Dialect):
 
     def order_fault(self, parameters: list[Parameter]) -> str | None:
         stars = {"plain": "", "marker": "", "rest": "*", "options": "**"}
-        listed = ", ".join(stars[each.kind] + each.name + "=0" * bool(each.default) for each in parameters)
+        listed = ", ".join(stars[each.kind] + each.name + ("=0" if each.default else "") for each in parameters)
         try:
             ast.parse(self.signature.format(listed.replace("/", "_self, /") if listed.startswith("/") else listed))
         except SyntaxError as error:
@@ -177,8 +177,8 @@ class PythonDialect(Dialect):
                 if statement.kind() == "import_statement"
                 else f"from {module.text() if module else '__future__'} import"
             )
-            for item in source.items(statement)[bool(module) :]:
-                name = (item.field("alias") or item).text().partition(".")[0] * ("__future__" not in head)
+            for item in source.items(statement)[1 if module else 0 :]:
+                name = "" if "__future__" in head else (item.field("alias") or item).text().partition(".")[0]
                 found.append(Import(name, f"{head} {item.text()}", item, statement))
         return found
 

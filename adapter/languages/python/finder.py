@@ -56,7 +56,9 @@ class PythonFinder(Finder):
             fixtures = (each for each in declared.values() if FIXTURE.search(head_of(self.query, each)))
             tests += [whole._replace(declaration=each) for each in fixtures] or [whole]
         # Where it has a known test, reaching the top of the file selects all of it anyway.
-        return iter(tests or [whole] * self._makes_tests(file))
+        if not tests and self._makes_tests(file):
+            tests.append(whole)
+        return iter(tests)
 
     def _named_as_test(self, name: str) -> bool:
         return bool(re.search(self.framework.name, name) or re.search(self.framework.suite, name))
@@ -86,10 +88,12 @@ class PythonFinder(Finder):
                 tests = self._of_class(outer._replace(indivisible=True), name, other, around)
             is_case = any(re.search(self.framework.base, base.name) for base in symbol.bases) and not other
             doubtful = (self._named_as_test(name) or is_case) and not _LITERAL.match(symbol.signature)
-            return tests + [outer._replace(declaration=bound)] * (doubtful and "detached" not in symbol.flags)
+            if doubtful and "detached" not in symbol.flags:
+                tests.append(outer._replace(declaration=bound))
+            return tests
         if symbol.kind == "property" or FIXTURE.search(head_of(self.query, bound)):
             return []
-        return [outer._replace(name=name, declaration=bound)] * bool(re.search(self.framework.name, name))
+        return [outer._replace(name=name, declaration=bound)] if re.search(self.framework.name, name) else []
 
     def _of_class(self, outer: Test, name: str, suite: Declaration, around: tuple[Declaration, ...]) -> list[Test]:
         lineage = self.lineage(suite)
@@ -112,7 +116,9 @@ class PythonFinder(Finder):
         hidden = (unknown or reshaped) and (is_suite or tests or any(map(_LIKE_A_SUITE.search, unknown)))
         # A class that is declared elsewhere is reached there, as through its `setUp`.
         moved = tests and (suite.file, suite.symbol.path) != (own.file, own.within)
-        return tests + [own._replace(declaration=suite)] * bool(hidden or moved)
+        if hidden or moved:
+            tests.append(own._replace(declaration=suite))
+        return tests
 
     def _own_name(self, suite: Declaration, base: Mention) -> str:
         found = self._bound(suite, base)

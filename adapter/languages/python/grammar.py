@@ -129,7 +129,9 @@ class PythonGrammar(Grammar):
             return []
         left = node.field("left")
         symbols = []
-        for target in _targets(left) if left else ():
+        if not left:
+            return []
+        for target in _targets(left):
             flags: tuple[SymbolFlag, ...] = ("local",) if owner and "local" in owner.flags else ()
             kind: SymbolKind
             if in_function and owner:

@@ -29,7 +29,7 @@ class CodeRunOnImport:
         self._lazy_annotations = any("annotations" in each for each in futures)
         self._statement(root, shaped=False)
 
-    def _statement(self, node: Node, shaped: bool) -> None:
+    def _statement(self, node: Node, *, shaped: bool) -> None:
         """`shaped`: it is in a class whose base or decorator reads the fields."""
         kind = node.kind()
         if kind in ("import_statement", "import_from_statement"):
@@ -38,17 +38,17 @@ class CodeRunOnImport:
         elif kind in ("decorated_definition", "function_definition", "class_definition"):
             self._definition(node)
         elif kind == "assignment":
-            self._assignment(node, shaped)
+            self._assignment(node, shaped=shaped)
         elif is_guard(node):
             for each in node.field_children("alternative"):
                 self._statement(each, shaped=shaped)
         elif kind in ("module", "block") or kind.endswith(("_statement", "_clause")):
             for each in node.named_children():
-                self._statement(each, shaped)
+                self._statement(each, shaped=shaped)
         else:
             self._value(node)
 
-    def _assignment(self, node: Node, shaped: bool) -> None:
+    def _assignment(self, node: Node, *, shaped: bool) -> None:
         left, right = node.field("left"), node.field("right")
         if shaped or (left and left.kind() != "identifier"):  # unpacking may fail
             self.spans.append(span(node))
@@ -79,7 +79,7 @@ class CodeRunOnImport:
         for each in decorators + parts if is_class else decorators:
             self._unbound(each)
         if is_class:
-            self._statement(body, runs)
+            self._statement(body, shaped=runs)
         else:
             self._annotation(node.field("return_type"))
             for each in parts:

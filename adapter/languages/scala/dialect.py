@@ -71,14 +71,14 @@ class ScalaDialect(Dialect):
         bodies = parser.find_kinds(source.root, ["template_body"])
         return bool(bodies) and not any(map(_colon, bodies))
 
-    def next_to(self, site: Site, text: str, after: bool) -> Replacement:
+    def next_to(self, site: Site, text: str, *, after: bool) -> Replacement:
         if site.nodes[-1].kind() == "class_parameter":
             raise Failure("unsupported", f"{site.symbol.name} is a parameter. Insert first or last in its class.")
         cases = site.nodes[-1].parent() if "enum_case" in site.nodes[-1].kind() else None
         return (
-            self.insert_adjacent(site.source, self.extent(cases), text, after)
+            self.insert_adjacent(site.source, self.extent(cases), text, after=after)
             if cases
-            else super().next_to(site, text, after)
+            else super().next_to(site, text, after=after)
         )
 
     def removal(self, site: Site) -> Replacement:
@@ -119,7 +119,7 @@ class ScalaDialect(Dialect):
     def passed(self, node: Node) -> Passed:
         label = node.field("left") if node.kind() == "assignment_expression" else None
         name = label.text() if label and label.kind() == "identifier" else ""
-        return Passed(*span(node), name, "rest" * (node.text().endswith("*") and not name))
+        return Passed(*span(node), name, "rest" if node.text().endswith("*") and not name else "")
 
     def names_call(self, source: Source, at: int, symbol: Symbol) -> bool:
         """A call of `apply` is recorded at the start of its receiver, whatever follows."""

@@ -103,7 +103,7 @@ def _refuse_dependence(code: _Code) -> None:
                 raise _refusal("its `_` belongs to a function around it")
 
 
-def _statement(code: _Code, eagerly: bool) -> Node:
+def _statement(code: _Code, *, eagerly: bool) -> Node:
     """The statement that holds the selection, or the body that has to become a block for one to stand before it."""
     node = code.nodes[0]
     while (parent := node.parent()) and not (parent.kind() in _BLOCKS and parent.field("pattern") != node):
@@ -177,10 +177,13 @@ def _function(code: _Code, name: str) -> tuple[str, ExtractFacts]:
     indent = code.indent_at(parser.start(statement))
     passed = [] if local else [document.infos[each].display_name for each in captured]
     passed = [each if identifiers.is_name(each) else f"`{each}`" for each in passed]
-    body = "\n".join([f"{indent}  {code.moved(indent + '  ')}", *[f"{indent}  {outputs}"] * bool(outputs)])
+    body, call = f"{indent}  {code.moved(indent + '  ')}", f"{name}({', '.join(passed)})"
+    if outputs:
+        body += f"\n{indent}  {outputs}"
+        call = f"val {outputs} = {call}"
     parameters = ", ".join(f"{each}: {type}" for each, type in zip(passed, types, strict=False))
     definition = f"def {name}({parameters}) = {{\n{body}\n{indent}}}"
-    call = f"val {outputs} = " * bool(outputs) + f"{name}({', '.join(passed)})"
+
     show = Renderer(code.compiled, document)
     facts: ExtractFacts = {
         "signature": f"def {name}({parameters})",

@@ -58,11 +58,13 @@ class _Givens:
             [(each.display_name, term) for each, term in typed if each.properties & IMPLICIT],
         )
 
-    def producing(self, wanted: Term, conversions: bool) -> list[tuple[Given, Bindings]]:
+    def producing(self, wanted: Term, *, conversions: bool) -> list[tuple[Given, Bindings]]:
         found = []
         for each in self.all:
             offers = [Term("Function1", (each.converts, each.provides))] if each.converts else []
-            for offer in offers + [each.provides] * (conversions or not offers):
+            if conversions or not offers:
+                offers.append(each.provides)
+            for offer in offers:
                 bound: Bindings = {}
                 if self.types.conforms(offer, wanted, bound):
                     found.append((each, bound))
@@ -129,7 +131,7 @@ class _Givens:
             items.append(own)
         return items
 
-    def chosen(self, document: Document, tree: Message, site: Place, argument: bool = False) -> list[GivenItem]:
+    def chosen(self, document: Document, tree: Message, site: Place, *, argument: bool = False) -> list[GivenItem]:
         """The givens in what the compiler added, each with those that it took in turn."""
         kind, inner = schema.choice(tree)
         if kind in ("id", "select"):
@@ -142,13 +144,13 @@ class _Givens:
             return [{**self.item(symbol, site), "chosen": True}] if implicit else before
         if kind in ("type_apply", "function", "macro"):
             part = inner.function if kind == "type_apply" else inner.body if kind == "function" else inner.before
-            return self.chosen(document, part, site, argument)
+            return self.chosen(document, part, site, argument=argument)
         if kind != "apply":
             return []
         if self.compiled.has(converter := applied_object(tree), IMPLICIT):
             return [{**self.item(converter, site), "chosen": True}]
-        taker = self.chosen(document, inner.function, site, argument)
-        taken = [item for each in inner.arguments for item in self.chosen(document, each, site, True)]
+        taker = self.chosen(document, inner.function, site, argument=argument)
+        taken = [item for each in inner.arguments for item in self.chosen(document, each, site, argument=True)]
         if taker and taken:
             return [*taker[:-1], {**taker[-1], "children": [*taker[-1].get("children", ()), *taken]}]
         return taker or taken

@@ -67,6 +67,7 @@ class ScalaMover(PackageMover):
         if to in self.sources:
             draft.replace(to, *SCALA.at_top_level(settled(draft, to), text, last=True))
         else:
-            draft.create(to, f"package {package}\n\n" * bool(package) + f"{text}\n", like=file)
+            clause = f"package {package}\n\n" if package else ""
+            draft.create(to, f"{clause}{text}\n", like=file)
         for reader, code in [*((to, code) for code in reversed(carried)), *needed]:
             add_import(draft, reader, code)

@@ -32,12 +32,12 @@ class ScalaRenamer(Renamer):
         self, place: Place, subject: Subject, uses: Uses, new_name: str
     ) -> tuple[dict[str, set[Replacement]], dict[str, str]]:
         if compiled := await index_for(self.query, place.file):
-            return _replacements(self.query, compiled, place, subject.name, new_name, self.force), {}
+            return _replacements(self.query, compiled, place, subject.name, new_name, force=self.force), {}
         return await super().edits(place, subject, uses, new_name)
 
 
 def _replacements(
-    query: Query, compiled: Compiled, place: Place, old: str, new: str, force: bool
+    query: Query, compiled: Compiled, place: Place, old: str, new: str, *, force: bool
 ) -> dict[str, set[Replacement]]:
     uses, old = recorded_uses(query, compiled, place, whole=True), old.removesuffix("_=")
     document = compiled.documents.get(place.file)
@@ -45,7 +45,7 @@ def _replacements(
         raise Failure("refused", f"The compiler has no current record of {old} at {place}. Compile, and ask again.")
     alias = _alias_of(query, document, old, uses)
     if not force:
-        _refuse_doubts(query, compiled, uses, old, new.strip("`"), alias is not None)
+        _refuse_doubts(query, compiled, uses, old, new.strip("`"), alias=alias is not None)
     edits: dict[str, set[Replacement]] = defaultdict(set)
     spelt = [key for key in uses.found if key not in uses.unspelt and (alias is None or key[0] == place.file)]
     for file, at in spelt if alias is None else [*spelt, (place.file, alias)]:
@@ -55,7 +55,7 @@ def _replacements(
         if word and (node.text().strip("`") == word[0] or "identifier" not in node.kind()):
             name = f"{new}_=" if word[1] else new
             kept = _other_overloads(compiled, compiled.documents[file], at, uses) and alias is None
-            edits[file].add(_replacement(content, node, word, name, kept))
+            edits[file].add(_replacement(content, node, word, name, keep_old=kept))
             if not force:
                 _refuse_regrouping(compiled.documents[file], node, old, new.strip("`"))
     if not edits:
@@ -81,7 +81,7 @@ def _other_overloads(compiled: Compiled, document: Document, at: int, uses: Reco
     return any(compiled.written(each) not in uses.family for each in (*marks, *namesakes))
 
 
-def _replacement(content: str, node: Node, word: re.Match[str], name: str, keep_old: bool) -> Replacement:
+def _replacement(content: str, node: Node, word: re.Match[str], name: str, *, keep_old: bool) -> Replacement:
     quoted = content[word.start() - 1 : word.start()] == "`"
     start, end = word.start() - quoted, word.end() + quoted
     parent = node.parent() or node
@@ -97,16 +97,15 @@ def _replacement(content: str, node: Node, word: re.Match[str], name: str, keep_
     if content[start - 1 : start] == "$" and not re.fullmatch(r"\w+", name):
         name = f"{{{name}}}"
     return Replacement(
-        start, end, _apart(content[start - 1 : start], name[0]) + name + _apart(name[-1], content[end : end + 1])
+        start,
+        end,
+        _separator(content[start - 1 : start], name[0]) + name + _separator(name[-1], content[end : end + 1]),
     )
 
 
-def _apart(before: str, after: str) -> str:
+def _separator(before: str, after: str) -> str:
     """A space, where two tokens would run together."""
-    words = re.fullmatch(r"\w\w", before + after)
-    return " " * bool(
-        words or (len(before + after) == 2 and re.fullmatch(r"[-!#%&*+/:<=>?@\\^|~_]{2}", before + after))
-    )
+    return " " if re.fullmatch(r"\w\w|[-!#%&*+/:<=>?@\\^|~_]{2}", before + after) else ""
 
 
 def _binding(name: str) -> tuple[int, bool]:
@@ -127,20 +126,21 @@ def _refuse_regrouping(document: Document, node: Node, old: str, new: str) -> No
         raise _refusal(f"As an operator, {new} would group the expression at {where} differently.", where)
 
 
-def _refuse_doubts(query: Query, compiled: Compiled, uses: Recorded, old: str, new: str, alias: bool) -> None:
+def _refuse_doubts(query: Query, compiled: Compiled, uses: Recorded, old: str, new: str, *, alias: bool) -> None:
     def where(key: tuple[str, int]) -> Place:
         return Place(key[0], *query.view.text(key[0]).position(key[1]))
 
-    for symbol in () if alias else uses.family:
-        if symbol not in compiled.homes:
-            raise _refusal(f"{old} is {names.dotted(symbol)}, which a library owns.")
-        if not compiled.is_written(symbol):
-            raise _refusal(f"The compiler makes {names.dotted(symbol)} under this name.")
-    for key in sorted(uses.unspelt) if not alias else ():
-        if uses.found[key] != "implicit":
-            raise _refusal(
-                f"The call at {where(key)} reaches {old} without spelling it, and only by that name.", where(key)
-            )
+    if not alias:
+        for symbol in uses.family:
+            if symbol not in compiled.homes:
+                raise _refusal(f"{old} is {names.dotted(symbol)}, which a library owns.")
+            if not compiled.is_written(symbol):
+                raise _refusal(f"The compiler makes {names.dotted(symbol)} under this name.")
+        for key in sorted(uses.unspelt):
+            if uses.found[key] != "implicit":
+                raise _refusal(
+                    f"The call at {where(key)} reaches {old} without spelling it, and only by that name.", where(key)
+                )
     for key, kind in sorted(uses.possible.items()):
         if kind != "string":
             raise _refusal(f"{where(key)} spells {old}, and the compiler did not record what it means.", where(key))

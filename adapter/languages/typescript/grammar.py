@@ -111,7 +111,9 @@ class JavaScriptGrammar(Tabled):
             yield from self._parameter_fields(node, container, text)
         holder = value if value is not None and value.kind() in ("object", "object_type") else None
         holder = body if kind in ("class", "interface", "enum", "namespace") else holder
-        for member in holder.named_children() if holder else ():
+        if not holder:
+            return
+        for member in holder.named_children():
             # An object's data is seldom a symbol to anyone, and there may be much of it.
             is_data = member.kind() == "pair" and (member.field("value") or member).kind() not in _FUNCTIONS
             if not is_data:

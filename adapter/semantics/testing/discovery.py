@@ -72,17 +72,20 @@ def _may_test(file: str) -> bool:
     return grammar.has_parser and (grammar.is_test(file) or stem(file).endswith("_test"))
 
 
-def selectors(chosen: Sequence[Test], known: Sequence[Test], from_root: bool = False) -> list[str]:
+def selectors(chosen: Sequence[Test], known: Sequence[Test], *, from_root: bool = False) -> list[str]:
     """For tests of one project, as few as will do. They may select more than was chosen, never less."""
     runner, wanted = chosen[0].project.runner, set(chosen)
     partial = {test.spelt(runner.group) for test in known if test not in wanted}
     whole = {test.spelt(runner.group) for test in known} - partial
     whole |= {test.spelt(runner.group) for test in chosen if test.indivisible or not test.name}
     fine = dict.fromkeys(
-        test.spelt(runner.group if test.spelt(runner.group) in whole else runner.id, from_root) for test in chosen
+        test.spelt(runner.group if test.spelt(runner.group) in whole else runner.id, from_root=from_root)
+        for test in chosen
     )
     return list(
-        fine if len(fine) <= SELECTOR_LIMIT else dict.fromkeys(test.spelt(runner.group, from_root) for test in chosen)
+        fine
+        if len(fine) <= SELECTOR_LIMIT
+        else dict.fromkeys(test.spelt(runner.group, from_root=from_root) for test in chosen)
     )
 
 
@@ -98,7 +101,8 @@ def selection(project: Project, chosen: Sequence[Test] | None, known: Sequence[T
     runner = project.runner
     above = {test: _folder_standing_for(test) for test in chosen or ()}
     direct = [test for test, folder in above.items() if not folder]
-    own = [*(selectors(direct, known) if direct else ()), *dict.fromkeys(filter(None, above.values()))]
+    own = list(selectors(direct, known)) if direct else []
+    own += dict.fromkeys(filter(None, above.values()))
     if not chosen or sum(map(len, own)) > _ARGUMENT_LIMIT:
         return list(runner.everything)
     folders = dict.fromkeys(f"./{os.path.dirname(project.relative(test.file))}" for test in chosen)
@@ -108,7 +112,7 @@ def selection(project: Project, chosen: Sequence[Test] | None, known: Sequence[T
 
 
 def batches(
-    project: Project, chosen: Sequence[Test] | None, known: Sequence[Test], guarded: bool = True
+    project: Project, chosen: Sequence[Test] | None, known: Sequence[Test], *, guarded: bool = True
 ) -> tuple[list[Batch], list[Test]]:
     """A batch for each set of arguments that the tests' guards need, and the tests that are in none."""
     groups: dict[tuple[str, ...], list[Test]] = defaultdict(list)
@@ -149,7 +153,7 @@ def wrapper_of(query: Query, project: Project) -> str | None:
 def shell_command(query: Query, project: Project, chosen: Sequence[Test] | None, known: Sequence[Test]) -> str:
     values = {"program": [wrapper_of(query, project) or project.runner.program], "here": [project.runner.folder]}
     runs, left_out = batches(project, chosen, known)
-    steps = [f"cd {shlex.quote(f'./{project.folder}')}"] * bool(project.folder)
+    steps = [f"cd {shlex.quote(f'./{project.folder}')}"] if project.folder else []
     steps += [shlex.join([*expanded(project.runner.shown, values), *run.arguments]) for run in runs]
     if not runs:
         said = "; ".join(f"{file}: {why}" for file, why in reasons(left_out).items())

@@ -58,7 +58,8 @@ class Finder(Part):
         for each in found:
             for base in each.symbol.bases:
                 above = self.base_of(each, base)
-                found += [above] if above and above not in found else []
+                if above and above not in found:
+                    found.append(above)
         return found
 
     def inherited(self, lineage: list[Declaration]) -> list[Declaration]:
@@ -68,7 +69,7 @@ class Finder(Part):
     def is_marked(self, declaration: Declaration) -> bool:
         return bool(re.search(self.framework.marked, head_of(self.query, declaration)))
 
-    def is_test(self, declaration: Declaration, in_suite: bool) -> bool:
+    def is_test(self, declaration: Declaration, *, in_suite: bool) -> bool:
         symbol = declaration.symbol
         return symbol.kind in CALLABLE_KINDS - {"property"} and bool(
             (in_suite and re.search(self.framework.name, symbol.name)) or self.is_marked(declaration)
@@ -88,13 +89,15 @@ class Finder(Part):
                 re.search(framework.base, name) for name in bases
             )
             if not re.search(framework.abstract, head_of(self.query, each)):
-                yield from self.tests_of_suite(Test(self.project, file, "", None, each, package), lineage, is_suite)
+                yield from self.tests_of_suite(
+                    Test(self.project, file, "", None, each, package), lineage, is_suite=is_suite
+                )
             if is_suite or framework.marked != Framework.marked:
                 yield from self.tests_in(file, each.symbol.path)
 
-    def tests_of_suite(self, whole: Test, lineage: list[Declaration], is_suite: bool) -> list[Test]:
+    def tests_of_suite(self, whole: Test, lineage: list[Declaration], *, is_suite: bool) -> list[Test]:
         if self.framework.whole_suites:
-            return [whole._replace(declaration=whole.suite, indivisible=True)] * is_suite
+            return [whole._replace(declaration=whole.suite, indivisible=True)] if is_suite else []
         indivisible = any(re.search(self.framework.indivisible, head_of(self.query, one)) for one in lineage)
-        tests = {each.symbol.name: each for each in self.inherited(lineage) if self.is_test(each, is_suite)}
+        tests = {each.symbol.name: each for each in self.inherited(lineage) if self.is_test(each, in_suite=is_suite)}
         return [whole._replace(name=name, declaration=each, indivisible=indivisible) for name, each in tests.items()]

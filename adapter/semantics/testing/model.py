@@ -31,7 +31,7 @@ class Test(NamedTuple):
     within: str = ""  # its suite's path in `file`, where an import or a base gives it another than its own
     guard: Guard | None = None
 
-    def spelt(self, template: str, from_root: bool = False) -> str:
+    def spelt(self, template: str, *, from_root: bool = False) -> str:
         checkpoint()
         runner, file = self.project.runner, self.file if from_root else self.project.relative(self.file)
         suite = (self.within or self.suite.symbol.path).replace(".", runner.separator) if self.suite else ""

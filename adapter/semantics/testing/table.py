@@ -108,7 +108,9 @@ def projects_of(query: Query) -> list[Project]:
             if homes:
                 runner, home = max(homes, key=lambda each: len(each[1]))
                 top = min((each for each in marks[runner] if inside(home, each)), key=len) if runner.outermost else home
-                owned[runner, top] += [] if _SAMPLE.search(f"{home}/") else [file]
+                own = owned[runner, top]  # a sample still counts as a nested project
+                if not _SAMPLE.search(f"{home}/"):
+                    own.append(file)
         return [
             Project(
                 runner, folder, marks[runner][folder] or own[0], own,

@@ -41,5 +41,7 @@ async def add_users_of_removed(query: Query, reach: Reach, removed: Declaration,
             each for each, one in reach.occurrences(file, base.name) if one.kind == "declaration"
         ):
             for each in query.index.outline(query.view, home).symbols:
-                if each.name == base.name and (keeper := await rules.registrar(query, Declaration(home, each), True)):
+                if each.name == base.name and (
+                    keeper := await rules.registrar(query, Declaration(home, each), of_inheritors=True)
+                ):
                     reach.add(keeper.file if query.snapshot.in_project(keeper.file) else home, "owner")

@@ -60,7 +60,7 @@ async def refuse_captures(mover: Packages, moving: list[Declaration], file: str,
         dots, new_dots = _dot_imports(mover, home), _dot_imports(mover, to)
         swapped = bool(dots - new_dots and new_dots - dots)
 
-        def moves(name: str, at: int, own: list[Symbol] = own, swapped: bool = swapped) -> bool:
+        def moves(name: str, at: int, own: list[Symbol] = own, *, swapped: bool = swapped) -> bool:
             at_risk = name in there or (swapped and name[0].isupper())
             return at_risk and any(each.start <= at < each.end for each in own)
 

@@ -95,7 +95,8 @@ class Crossing:
                 if source.content[:at].rstrip().endswith(".") and not source.content[:at].rstrip().endswith("..."):
                     continue  # an embedded field
                 used = True
-                self.hidden += [(file, at)] * (not name[0].isupper())
+                if not name[0].isupper():
+                    self.hidden.append((file, at))
             else:
                 selector = source.nodes_around(at, at + 1)[1]
                 packages = {
@@ -124,14 +125,17 @@ class Crossing:
         for place, found in (await all_definitions(query, places)).items():
             if outer.intersection(await declarations_at(query, found)):
                 used, each = True, places[place]
-                self.hidden += [(file, each.at)] * (not each.name[0].isupper())
+                if not each.name[0].isupper():
+                    self.hidden.append((file, each.at))
                 self.draft.replace(
                     file, each.at, each.at, f"{self._qualifier(file, self.old, mover.package(file), needed)}."
                 )
-        for imported in GO.imports(source) if not mover.package(file).endswith("_test") else ():
-            for node in (
-                await mover.package_uses(file, imported) if mover.folders.get(import_path(imported)) == self.new else ()
-            ):
+        if mover.package(file).endswith("_test"):
+            return used
+        for imported in GO.imports(source):
+            if mover.folders.get(import_path(imported)) != self.new:
+                continue
+            for node in await mover.package_uses(file, imported):
                 if self._moves(file, parser.start(node)):
                     refuse_hidden(mover, file, parser.start(node), (node.parent() or node).children()[-1].text())
                     self.draft.replace(file, parser.start(node), parser.end(node) + 1, "")

@@ -37,7 +37,7 @@ class Step:
         return bool(self.writes & (other.reads | other.writes) or other.writes & self.reads)
 
 
-def _locals(node: Node, with_parameters: bool) -> set[str]:
+def _locals(node: Node, *, with_parameters: bool) -> set[str]:
     body = node if with_parameters else node.field("body") or node
     specs = parser.find_kinds(
         body, ("var_spec", "const_spec", "parameter_declaration", "variadic_parameter_declaration")
@@ -81,7 +81,9 @@ class Effects:
         """A method's name starts with a dot."""
         found: dict[str, list[tuple[str, Node]]] = {}
         for file, each in self._tops(folder, "function_declaration", "method_declaration"):
-            name = "." * (each.kind() == "method_declaration") + (each.field("name") or each).text()
+            name = (each.field("name") or each).text()
+            if each.kind() == "method_declaration":
+                name = f".{name}"
             found.setdefault(name, []).append((file, each))
         return found
 
@@ -127,13 +129,14 @@ class Effects:
         step.writes |= {name for each in changed for name in self._variable(file, each, local)}
         passed = receiver.union(*(self._variable(file, each, local) for each in given)) - {WORLD}
         for home, function in callees:
-            step.writes |= passed if self._changes_parameter(function) else set()
+            if self._changes_parameter(function):
+                step.writes |= passed
             if (home, parser.start(function)) not in seen:
                 seen.add((home, parser.start(function)))
-                self._run(step, home, function.field("body") or function, _locals(function, True), seen)
+                self._run(step, home, function.field("body") or function, _locals(function, with_parameters=True), seen)
 
     def _changes_parameter(self, function: Node) -> bool:
-        parameters = _locals(function, True) - _locals(function, False)
+        parameters = _locals(function, with_parameters=True) - _locals(function, with_parameters=False)
         targets = (each.named_children()[0].text() for each in parser.find_kinds(function, _ASSIGNS))
         return any((path := _PATH.match(each)) and path[1] in parameters and path[1] != each for each in targets)
 
@@ -152,12 +155,16 @@ class Effects:
         """The variables of its package that Go initialises first."""
         folder, pending, names = os.path.dirname(file), [code], set[str]()
         for node in pending:
-            new = {each.text() for each in parser.find_kinds(node, ["identifier"])} - _locals(node, True) - names
+            new = (
+                {each.text() for each in parser.find_kinds(node, ["identifier"])}
+                - _locals(node, with_parameters=True)
+                - names
+            )
             names |= new
             pending += [function for name in new for _, function in self._functions(folder).get(name, [])]
         return {(folder, name) for name in names & self._variables(folder)}
 
-    def steps(self, folder: str, tests: bool = True) -> list[Step]:
+    def steps(self, folder: str, *, tests: bool = True) -> list[Step]:
         found = []
         for file, node in (*self._specs(folder), *self._functions(folder).get("init", [])):
             if not tests and file.endswith("_test.go"):
@@ -165,7 +172,7 @@ class Effects:
             names = {(folder, each.text()) for each in node.field_children("name") if each.is_named()}
             step = Step(file, parser.start(node), names, node.kind() == "var_spec")
             if code := node.field("value") or node.field("body"):
-                self._run(step, file, code, _locals(code, True), set())
+                self._run(step, file, code, _locals(code, with_parameters=True), set())
                 step.waits_for = self._mentioned(file, code) - names
             found.append(step)
         return found

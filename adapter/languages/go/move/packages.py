@@ -79,7 +79,8 @@ class Packages(Mover):
         for each in GO.imports(source):
             if import_path(each) in self.folders and not each.item.field("name") and self.bound(each) == word:
                 own = [span(each.item), *map(span, await self.package_uses(place.file, each))]
-                folders += [self.folders[import_path(each)]] * any(start <= at < end for start, end in own)
+                if any(start <= at < end for start, end in own):
+                    folders.append(self.folders[import_path(each)])
         if folders and os.path.basename(folders[0]) != word:
             raise Failure("unsupported", f"The package {word} is not named after its folder. Use structural_replace.")
         return folders
@@ -118,7 +119,7 @@ class Packages(Mover):
     def set_package(self, file: str, name: str) -> None:
         source, old = self.source(file), self.package(file)
         end = GO.header_end(source)
-        self.draft.replace(file, end - len(old), end, name + "_test" * old.endswith("_test"))
+        self.draft.replace(file, end - len(old), end, f"{name}_test" if old.endswith("_test") else name)
         if doc := re.compile(rf"\bPackage ({re.escape(old)})\b").search(source.content, 0, end):
             self.draft.replace(file, *doc.span(1), name)
 
@@ -128,9 +129,10 @@ class Packages(Mover):
         renamed = renamed and GO.grammar.is_name(new_name)
         old_path = self.path_of(old)
         self.old_names.add(old_path)
-        for file in self.files_in(old) if renamed else ():
-            if self.package(file).removesuffix("_test") == name:
-                self.set_package(file, new_name)
+        if renamed:
+            for file in self.files_in(old):
+                if self.package(file).removesuffix("_test") == name:
+                    self.set_package(file, new_name)
         changed = []
         for file, each in self._importing(old_path):
             folder = self.folders.get(import_path(each))
@@ -141,8 +143,9 @@ class Packages(Mover):
                 spelt = self.names_in(file)
                 if new_name in spelt:
                     text = f"{name} {text}"
-                for node in await self.package_uses(file, each) if new_name not in spelt else ():
-                    self.draft.replace(file, *span(node), new_name)
+                else:
+                    for node in await self.package_uses(file, each):
+                        self.draft.replace(file, *span(node), new_name)
             self.draft.replace(file, *span(each.item.field("path") or each.item), text)
             changed.append((file, text.rpartition(" ")[2][1:-1]))
         for file, path in changed:

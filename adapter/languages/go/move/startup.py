@@ -28,7 +28,7 @@ def _in_order(steps: list[Step], place: Callable[[Step], tuple[str, float]]) -> 
 
 
 class Startup:
-    def __init__(self, mover: Packages, moving: list[Declaration], file: str, to: str, whole_file: bool) -> None:
+    def __init__(self, mover: Packages, moving: list[Declaration], file: str, to: str, *, whole_file: bool) -> None:
         self.mover, self.moving, self.file, self.to, self.whole_file = mover, moving, file, to, whole_file
         self.old, self.new, self.effects = os.path.dirname(file), os.path.dirname(to), Effects(mover)
         self._acts, self._imports = cache(self._has_effects), cache(self._imports_of)
@@ -72,14 +72,15 @@ class Startup:
                 [(each.file, each.at) for each in torn[0]],
             )
 
-    def _files(self, folder: str, after: bool) -> list[str]:
+    def _files(self, folder: str, *, after: bool) -> list[str]:
         files = self.mover.files_in(folder)
         if after:
             files = [each for each in files if not (self.whole_file and each == self.file)]
-            files += [self.file if self.whole_file else self.to] * (folder == self.new)
+            if folder == self.new:
+                files.append(self.file if self.whole_file else self.to)
         return sorted({each for each in files if not each.endswith("_test.go")})
 
-    def _imports_of(self, file: str, after: bool) -> dict[str, str]:
+    def _imports_of(self, file: str, *, after: bool) -> dict[str, str]:
         """Their names, by their paths."""
         source = settled(self.mover.draft, file) if after else self.mover.source(file)
         return {import_path(each): each.name for each in GO.imports(source)}
@@ -88,13 +89,14 @@ class Startup:
         crosses = self.old != self.new
         return self.new if crosses and path == self.mover.path_of(self.new) else self.mover.folders.get(path)
 
-    def _loaded(self, files: list[str], after: bool) -> set[str]:
+    def _loaded(self, files: list[str], *, after: bool) -> set[str]:
         """The paths of the packages that are initialised for the files."""
         found, pending = set[str](), list(files)
         for file in pending:
-            for path in self._imports(file, after).keys() - found:
+            for path in self._imports(file, after=after).keys() - found:
                 found.add(path)
-                pending += self._files(folder, after) if (folder := self._folder(path)) is not None else []
+                if (folder := self._folder(path)) is not None:
+                    pending += self._files(folder, after=after)
         return found
 
     def _has_effects(self, path: str) -> bool:
@@ -107,7 +109,7 @@ class Startup:
         return any(each.registers or each.writes - own for each in steps)
 
     def _blank(self, files: list[str]) -> set[str]:
-        named = (each for file in files for each in self._imports(file, False).items())
+        named = (each for file in files for each in self._imports(file, after=False).items())
         return {path for path, name in named if name == "_" and path not in _FOR_DIRECTIVES}
 
     def keep_packages(self) -> None:
@@ -115,16 +117,25 @@ class Startup:
         mover = self.mover
         for file in (each for each in mover.draft.touched if each in mover.sources):
             folder, leaves = os.path.dirname(file), self.whole_file and file == self.file
-            files = self._files(folder, True) + [file] * (file.endswith("_test.go") and not leaves)
-            dropped = self._imports(file, False).keys() - (set() if leaves else self._imports(file, True).keys())
-            for path in sorted(dropped) if files and not (leaves and file.endswith("_test.go")) else ():
+            files = self._files(folder, after=True)
+            if file.endswith("_test.go") and not leaves:
+                files.append(file)
+            dropped = self._imports(file, after=False).keys() - (
+                set() if leaves else self._imports(file, after=True).keys()
+            )
+            if not files or (leaves and file.endswith("_test.go")):
+                continue
+            for path in sorted(dropped):
                 home = self._folder(path)
-                if home == folder or (home is not None and not self._files(home, True)):
+                if home == folder or (home is not None and not self._files(home, after=True)):
                     continue
-                lost = {path, *self._loaded(self._files(home, True) if home is not None else [], True)}
-                lost -= self._loaded(files, True)
+                lost = {path, *self._loaded(self._files(home, after=True) if home is not None else [], after=True)}
+                lost -= self._loaded(files, after=True)
                 holders = [
-                    each for one in lost if (at := self._folder(one)) is not None for each in self._files(at, False)
+                    each
+                    for one in lost
+                    if (at := self._folder(one)) is not None
+                    for each in self._files(at, after=False)
                 ]
                 if lost & self._blank([file, *holders]) or any(map(self._acts, sorted(lost))):
                     add_import(mover.draft, files[0] if leaves else file, import_code(path, "_"))
@@ -133,10 +144,10 @@ class Startup:
 
     def _refuse_new_effects(self) -> None:
         mover, path = self.mover, self.mover.path_of(self.new)
-        acting = set(filter(self._acts, {path, *self._loaded(self._files(self.new, False), False)}))
+        acting = set(filter(self._acts, {path, *self._loaded(self._files(self.new, after=False), after=False)}))
         programs = {os.path.dirname(each) for each in mover.sources if acting and mover.package(each) == "main"}
         for folder in sorted(programs):
-            before, after = (self._loaded(self._files(folder, each), each) for each in (False, True))
+            before, after = (self._loaded(self._files(folder, after=each), after=each) for each in (False, True))
             if gained := acting & after - before:
                 mover.refuse(
                     f"The program in {folder or '.'} would come to import {min(gained)}, which has side effects at "

@@ -22,7 +22,8 @@ def loads(mover: PathMover, file: str, source: Source, files: dict[str, str]) ->
     for each in filter(_runs_on_import, PYTHON.imports(source)):
         target = mover.target_of(file, each)
         path = target if target in files else os.path.dirname(target) if target and origin(each) else None
-        found |= {files[path]} if path in files else set()
+        if path in files:
+            found.add(files[path])
     return found - {file}
 
 

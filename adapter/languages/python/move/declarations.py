@@ -190,14 +190,19 @@ class DeclarationMover(PathMover):
                 short = any(each.code == code for each in imports) or (spelt.count(".") == 1 and not taken)
                 draft.replace(user, start, end, f"{last if short else module}.{name}")
                 needed.add(code if short else f"import {module}")
-        for each in imports if user != to else ():
-            if origin(each) and self.target_of(user, each) == old:
-                self.retarget(
-                    user, each, self.modules.spelt(origin(each), user, user, module_path(to), {}), name, alias_of(each)
-                )
-            elif self.target_of(user, each) == joined(module_path(file), "*") and name in PYTHON.used_names(source):
-                needed.add(from_import(self._name_for(user, to), name))
-        if user == to:
+        if user != to:
+            for each in imports:
+                if origin(each) and self.target_of(user, each) == old:
+                    self.retarget(
+                        user,
+                        each,
+                        self.modules.spelt(origin(each), user, user, module_path(to), {}),
+                        name,
+                        alias_of(each),
+                    )
+                elif self.target_of(user, each) == joined(module_path(file), "*") and name in PYTHON.used_names(source):
+                    needed.add(from_import(self._name_for(user, to), name))
+        else:
             own = (each for each in imports if origin(each) and (self.target_of(to, each) == old or each.name == name))
             remove_imports(draft, to, {each.code for each in own})
         for code in sorted(needed):
@@ -214,9 +219,10 @@ class DeclarationMover(PathMover):
         self.draft.replace(to, *PYTHON.at_top_level(source, text, last=True))
 
     def _import(self, to: str, plain: list[str], for_checkers: list[str]) -> None:
-        for code in [*plain, *["from typing import TYPE_CHECKING"] * bool(for_checkers)]:
+        for code in plain:
             add_import(self.draft, to, code)
         if for_checkers:
+            add_import(self.draft, to, "from typing import TYPE_CHECKING")
             source = settled(self.draft, to)
             top = takewhile(lambda each: each.kind() in IMPORTS or is_docstring(each), source.items(source.root))
             last = max(map(parser.end, top), default=0)

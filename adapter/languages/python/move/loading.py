@@ -35,13 +35,13 @@ class ImportGraph:
         self.files = {module_path(file): file for file in (*mover.sources, to) if file.endswith(".py")}
         self._loads = cache(self._imported_by)
 
-    def _imported_by(self, file: str, after: bool) -> set[str]:
+    def _imported_by(self, file: str, *, after: bool) -> set[str]:
         source = settled(self.mover.draft, file) if after else self.mover.source(file)
         packages = {self.files[each] for each in folders_above(file) if each in self.files}
         found = (loads(self.mover, file, source, self.files) | packages) - {file}
         return found if after else found.intersection(self.mover.sources)
 
-    def _reaches(self, file: str, module: str, after: bool) -> bool:
+    def _reaches(self, file: str, module: str, *, after: bool) -> bool:
         found = [file]
         for each in found:
             if each == module:
@@ -49,11 +49,11 @@ class ImportGraph:
             found += sorted(self._loads(each, after=after).difference(found))
         return False
 
-    def _comes_with(self, file: str, module: str, after: bool) -> bool:
+    def _comes_with(self, file: str, module: str, *, after: bool) -> bool:
         """Whether a file loads the module, or all that import the file do."""
         pending, seen = [file], {file}
         for each in pending:
-            if not self._reaches(each, module, after):
+            if not self._reaches(each, module, after=after):
                 others = files_spelling(self.mover.query, os.path.basename(module_path(each)), self.mover.sources)
                 importers = {other for other in others if each in self._loads(other, after=False)}
                 if not importers:
@@ -91,7 +91,7 @@ class ImportGraph:
     def refuse_changed_loading(self, moving: list[Declaration]) -> None:
         mover, to, (home, symbol) = self.mover, self.to, moving[0]
         marks = [(home, at) for _, at in self._registering(home) if symbol.start <= at < moving[-1].symbol.end]
-        if marks and not self._comes_with(home, to, True):
+        if marks and not self._comes_with(home, to, after=True):
             mover.refuse(
                 f"A decorator may register {symbol.name}, and {to} would not be loaded with {home}. Import it first",
                 marks,
@@ -100,7 +100,7 @@ class ImportGraph:
             before, after = self._loads(file, after=False), self._loads(file, after=True)
             for module in sorted((before ^ after).intersection(mover.sources)):
                 lost, places = module in before, [(module, at) for at in self._effects(module)]
-                if not places or (not lost and file == to) or self._comes_with(file, module, lost):
+                if not places or (not lost and file == to) or self._comes_with(file, module, after=lost):
                     continue
                 change, step = (
                     ("no longer", f"Import it plainly in {file} first")

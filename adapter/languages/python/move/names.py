@@ -93,8 +93,11 @@ class NameClashes:
             if alias_of(each) or not file.endswith(".pyi"):  # a stub keeps its plain imports to itself
                 place = place_of(query, file, parser.end(each.item) - 1)
                 found |= set(await definitions(query, place) or [place])
-        for module in await self._starred(file, name) if not found else ():
-            found |= await self._meaning(module, name, seen) if module not in seen else set()
+        if found:
+            return found
+        for module in await self._starred(file, name):
+            if module not in seen:
+                found |= await self._meaning(module, name, seen)
         return found
 
     async def refuse_other(self, to: str, name: str, meant: set[Place]) -> None:

@@ -51,7 +51,8 @@ class Rebinding:
             for start, end in self.mover.chains(file, module_path(self.file)):
                 before = content[max(start - 80, 0) : start]
                 if (given := argument.match(content, end)) and before.rstrip().endswith("("):
-                    found += [(file, start)] * bool(_SETS.search(before))
+                    if _SETS.search(before):
+                        found.append((file, start))
                     self.mover.old_texts.add((file, content[start : given.end()]))
         return found
 
@@ -67,7 +68,7 @@ class Rebinding:
         mover, name = self.mover, self.moving[0].symbol.name
         if places := self._set_by_string(name):
             mover.refuse(f"{name} is set by a string, which would not follow it. Assign it plainly first", places)
-        readers = [self.file, *[self.to] * (self.to in mover.sources)]
+        readers = [self.file, self.to] if self.to in mover.sources else [self.file]
         if any(
             not is_local(mover.source(file), name, at) and not (file == self.file and self._moves(at))
             for file in readers

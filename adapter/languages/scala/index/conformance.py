@@ -26,7 +26,8 @@ class Term(NamedTuple):
         inside = [str(each) for each in self.arguments]
         if self.head == "Function1" and inside:
             return " => ".join(inside)
-        return (names.name(self.head) or self.head) + f"[{', '.join(inside)}]" * bool(inside)
+        name = names.name(self.head) or self.head
+        return f"{name}[{', '.join(inside)}]" if inside else name
 
     def given(self, bound: "Bindings") -> "Term":
         arguments = tuple(each.given(bound) for each in self.arguments)
@@ -84,7 +85,9 @@ class Types:
         info = self._compiled.info(term.head)
         if info is None:
             converts = term.head == "Conversion"
-            return list(term.arguments) if term.head == "&" else [term._replace(head="Function1")] * converts
+            if term.head == "&":
+                return list(term.arguments)
+            return [term._replace(head="Function1")] if converts else []
         template, home = info.signature.template, self._compiled.homes[term.head][0]
         return [self.term(each, home).given(self._bindings(term, template)) for each in template.parents]
 
@@ -94,7 +97,7 @@ class Types:
             return True
         return depth > 0 and any(self.conforms(each, wanted, bound, depth - 1) for each in self.parents(offered))
 
-    def _same(self, one: Term, other: Term, bound: Bindings, depth: int, exact: bool = False) -> bool:
+    def _same(self, one: Term, other: Term, bound: Bindings, depth: int, *, exact: bool = False) -> bool:
         one, other = one.given(bound), other.given(bound)
         if ANY in (one, other):
             return True
@@ -105,7 +108,7 @@ class Types:
                     return False
                 bound[variable.head] = value._replace(arguments=value.arguments[:kept])
                 pairs = zip(variable.arguments, value.arguments[kept:], strict=True)
-                return all(self._same(a, b, bound, depth, True) for a, b in pairs)
+                return all(self._same(a, b, bound, depth, exact=True) for a, b in pairs)
         if one.head != other.head:
             return False
         info = self._compiled.info(one.head)
@@ -116,7 +119,7 @@ class Types:
                 lower, upper = (a, b) if self._compiled.has(parameter, schema.COVARIANT) else (b, a)
                 fits = self.conforms(lower, upper, bound, depth - 1)
             else:
-                fits = self._same(a, b, bound, depth, True)
+                fits = self._same(a, b, bound, depth, exact=True)
             if not fits:
                 return False
         return True

@@ -25,7 +25,7 @@ def _note_libraries(query: Query, compiled: Compiled, symbols: list[str], what: 
         )
 
 
-def supertypes(query: Query, compiled: Compiled, declaration: Declaration, note_gaps: bool) -> list[Declaration]:
+def supertypes(query: Query, compiled: Compiled, declaration: Declaration, *, note_gaps: bool) -> list[Declaration]:
     parents = _related(query, compiled, declaration, Relations.parents)
     _note_libraries(query, compiled, parents * note_gaps, "the supertype")
     return declarations_of(query, compiled, parents)
@@ -44,7 +44,7 @@ def linearization(query: Query, compiled: Compiled, declaration: Declaration) ->
     return [names.dotted(each) or compiled.display_name(each) for each in order]
 
 
-def overridden(query: Query, compiled: Compiled, member: Declaration, note_gaps: bool) -> list[Declaration]:
+def overridden(query: Query, compiled: Compiled, member: Declaration, *, note_gaps: bool) -> list[Declaration]:
     above = _related(query, compiled, member, Relations.overridden)
     _note_libraries(query, compiled, above * note_gaps, "the overridden")
     return declarations_of(query, compiled, above)

@@ -61,7 +61,7 @@ class IndexSemantics(Semantics):
     async def uses(self, subject: Subject, *, whole_family: bool) -> Uses:
         query, compiled = self.query, self.compiled
         note_implicit_use(query, subject)
-        recorded = recorded_uses(query, compiled, subject.origin, whole_family)
+        recorded = recorded_uses(query, compiled, subject.origin, whole=whole_family)
         return Uses(
             {key: Use(*key, kind) for key, kind in recorded.found.items()},
             [Use(*key, kind) for key, kind in recorded.possible.items()],
@@ -73,7 +73,7 @@ class IndexSemantics(Semantics):
         return describe.callees(self.query, self.compiled, function)
 
     async def declared_supertypes(self, declaration: Declaration, *, note_gaps: bool) -> list[Declaration]:
-        return hierarchy.supertypes(self.query, self.compiled, declaration, note_gaps)
+        return hierarchy.supertypes(self.query, self.compiled, declaration, note_gaps=note_gaps)
 
     async def subtypes(self, declaration: Declaration) -> list[Declaration]:
         return hierarchy.subtypes(self.query, self.compiled, declaration)
@@ -85,7 +85,7 @@ class IndexSemantics(Semantics):
         return await self._server.linearization(place)
 
     async def overridden(self, member: Declaration, *, note_gaps: bool) -> list[Declaration]:
-        return hierarchy.overridden(self.query, self.compiled, member, note_gaps)
+        return hierarchy.overridden(self.query, self.compiled, member, note_gaps=note_gaps)
 
     async def overriding(self, member: Declaration) -> list[Declaration]:
         return hierarchy.overriding(self.query, self.compiled, member)

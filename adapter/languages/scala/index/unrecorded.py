@@ -54,7 +54,9 @@ def note_conversions(query: Query, document: Document, added: list[Synthetic]) -
         )
 
 
-def note_hidden_calls(query: Query, compiled: Compiled, document: Document, start: int, end: int, all_of: bool) -> None:
+def note_hidden_calls(
+    query: Query, compiled: Compiled, document: Document, start: int, end: int, *, all_of: bool
+) -> None:
     """For a stretch of one file. Unless `all_of`, only calls of the project's own code count."""
     if document.output in lacking_synthetics(compiled):
         query.gap("unrecorded", document.file, NO_SYNTHETICS)
@@ -132,7 +134,9 @@ def _note_unfilled_calls(query: Query, compiled: Compiled, given: str) -> None:
     """Scala 3 records inferred arguments only where all of a list are plain givens."""
     takers = _takers(compiled)
     methods = {method for each in _provides(compiled, given) for method in takers.get(each, ())}
-    for document in _reach(compiled, [given]) if methods else ():
+    if not methods:
+        return
+    for document in _reach(compiled, [given]):
         for mark in (each for each in document.marks_of(methods) if each.end > each.start and not each.defines):
             if is_unfilled(query, compiled, document, mark.start, mark.symbol):
                 line = document.text.position(mark.start)[0]

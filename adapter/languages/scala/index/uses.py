@@ -27,7 +27,7 @@ class Recorded:
     unspelt: set[Key] = field(default_factory=set)  # the uses that the compiler put in
 
 
-def _sharing_a_name(compiled: Compiled, symbol: str, whole: bool) -> list[str]:
+def _sharing_a_name(compiled: Compiled, symbol: str, *, whole: bool) -> list[str]:
     """Companions and a getter with its setter go by one name. A case class is used through its companion."""
     mark, name = names.mark(symbol), names.name(symbol)
     others = []
@@ -40,20 +40,20 @@ def _sharing_a_name(compiled: Compiled, symbol: str, whole: bool) -> list[str]:
     return [*filter(compiled.is_written, others), *(each.symbol for each in same_place if names.is_local(symbol))]
 
 
-def family_of(compiled: Compiled, symbols: list[str], whole: bool) -> list[str]:
+def family_of(compiled: Compiled, symbols: list[str], *, whole: bool) -> list[str]:
     """With the members that a use may reach. `whole` goes on to all that must keep the same name."""
     relations, start = relations_of(compiled), list(dict.fromkeys(map(compiled.written, symbols)))
     family = list(start)
     for each in family if whole else start:
         if each in compiled.homes or each in start:
             above = [one for one in relations.overridden(each) if whole or one in compiled.homes]
-            related = [*_sharing_a_name(compiled, each, whole), *above, *relations.overriding(each)]
+            related = [*_sharing_a_name(compiled, each, whole=whole), *above, *relations.overriding(each)]
             family += [one for one in dict.fromkeys(map(compiled.written, related)) if one not in family]
     return family
 
 
-def recorded_uses(query: Query, compiled: Compiled, place: Place, whole: bool) -> Recorded:
-    uses = Recorded(family_of(compiled, symbols_at(query, compiled, place), whole))
+def recorded_uses(query: Query, compiled: Compiled, place: Place, *, whole: bool) -> Recorded:
+    uses = Recorded(family_of(compiled, symbols_at(query, compiled, place), whole=whole))
     note_library_implementations(query, compiled, uses.family * whole)
     asked_in = compiled.documents.get(place.file)
     words = {word for each in uses.family if (word := compiled.display_name(each).removesuffix("_="))}

@@ -38,7 +38,9 @@ class User:
             members = map(member_of, symbols) if symbols else self._by_spelling(spelt)
             if found := next((each for each in members if each and each[1] == spelt.name), None):
                 self._follow(spelt, found)
-        for symbol in plan.compiled.homes if gives else ():
+        if not gives:
+            return self.needed
+        for symbol in plan.compiled.homes:
             # They serve the code of their package without being named.
             package, name = (plan.compiled.has(symbol, IMPLICIT) and member_of(symbol)) or ("", "")
             if package and package in self.opened and package not in plan.moving.values():

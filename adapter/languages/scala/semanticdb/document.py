@@ -44,8 +44,10 @@ def ids_in(tree: Message) -> Iterator[str]:
     elif kind == "select":
         yield from (*ids_in(inner.qualifier), inner.id.symbol)
     elif kind in ("apply", "type_apply"):
-        for each in (inner.function, *(inner.arguments if kind == "apply" else ())):
-            yield from ids_in(each)
+        yield from ids_in(inner.function)
+        if kind == "apply":
+            for argument in inner.arguments:
+                yield from ids_in(argument)
     elif kind in ("function", "macro"):
         yield from ids_in(inner.body if kind == "function" else inner.before)
 
@@ -53,7 +55,7 @@ def ids_in(tree: Message) -> Iterator[str]:
 class Document:
     """Decoding a field costs more than parsing the file, so each table is made when first needed."""
 
-    def __init__(self, file: str, output: str, raw: bytes, message: Message, text: Text, marked: bool) -> None:
+    def __init__(self, file: str, output: str, raw: bytes, message: Message, text: Text, *, marked: bool) -> None:
         self.file, self.output, self.raw, self.message, self.text = file, output, raw, message, text
         self._first_line_shift = int(marked)  # a byte-order mark counts as a column
         self._marks: dict[int, list[Mark]] = {}
@@ -64,7 +66,8 @@ class Document:
 
     def offsets(self, extent: Message) -> tuple[int, int]:
         def offset(line: int, column: int) -> int:
-            column -= self._first_line_shift * (line == 0)
+            if line == 0:
+                column -= self._first_line_shift
             return self.text.wire_offset({"line": max(line, 0), "character": max(column, 0)})
 
         return offset(extent.start_line, extent.start_character), offset(extent.end_line, extent.end_character)

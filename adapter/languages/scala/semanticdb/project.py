@@ -153,7 +153,7 @@ class Store:
         verdict: Document | str
         if fresh is not None:
             output = path.rpartition(locate.MARK)[0]
-            verdict = Document(file, output, raw, fresh, text, data.startswith(b"\xef\xbb\xbf"))
+            verdict = Document(file, output, raw, fresh, text, marked=data.startswith(b"\xef\xbb\xbf"))
         elif not messages:
             verdict = f"{os.path.relpath(path, view.root)} is truncated or damaged; clean and compile again"
         else:

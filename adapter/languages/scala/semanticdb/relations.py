@@ -60,8 +60,9 @@ class Relations:
         children = defaultdict(list)
         for document in self._compiled.documents.values():
             for symbol, info in document.infos.items():
-                for parent in self.parents(symbol) if info.signature.HasField("template") else ():
-                    children[parent].append(symbol)
+                if info.signature.HasField("template"):
+                    for parent in self.parents(symbol):
+                        children[parent].append(symbol)
         return dict(children)
 
     def descendants(self, symbol: str) -> list[str]:
@@ -123,7 +124,7 @@ class Relations:
         declared = {self._compiled.homes[owner][0].own(each) for each in self._links(owner)}
         return any(each in declared or names.owner(each) == owner for each in members)
 
-    def _met(self, symbol: str, above: bool) -> list[str]:
+    def _met(self, symbol: str, *, above: bool) -> list[str]:
         """The members of unrelated types that meet this one in a common subtype, which no compiler records."""
         owner, met = names.owner(symbol), []
         if names.mark(owner) != "#" or names.name(symbol) == "<init>" or not self._is_open(symbol):

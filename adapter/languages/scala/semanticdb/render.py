@@ -49,7 +49,7 @@ class Renderer:
                 return _JOINERS[kind].join(map(self.type, inner.types))
             case "structural":
                 declared = "; ".join(map(self.signature, self.scope(inner.declarations)))
-                return self.type(inner.type) + f" {{ {declared} }}" * bool(declared)
+                return f"{self.type(inner.type)} {{ {declared} }}" if declared else self.type(inner.type)
             case "universal" | "function":
                 return f"{self._type_parameters(inner)} =>> {self.type(inner.type)}"
             case "match":
@@ -69,7 +69,8 @@ class Renderer:
         if shape and shape[1] != "Tuple":
             simple = len(arguments) == 2 and not re.search(r"=>|^\(", arguments[0])
             taken = arguments[0] if simple else f"({', '.join(arguments[:-1])})"
-            return f"{taken} {'?' * (shape[1] != 'Function')}=> {arguments[-1]}"
+            arrow = "=>" if shape[1] == "Function" else "?=>"
+            return f"{taken} {arrow} {arguments[-1]}"
         if shape and len(arguments) > 1:
             return f"({', '.join(arguments)})"
         return (
@@ -80,12 +81,13 @@ class Renderer:
         lower, upper = self.type(bounds.lower), self.type(bounds.upper)
         if lower == upper != "?":
             return f" = {lower}"
-        return f" >: {lower}" * (lower not in ("Nothing", "?")) + f" <: {upper}" * (upper not in ("Any", "?"))
+        below = "" if lower in ("Nothing", "?") else f" >: {lower}"
+        above = "" if upper in ("Any", "?") else f" <: {upper}"
+        return below + above
 
     def type_parameters(self, signature: Message) -> list[str]:
         return [
-            "+" * bool(each.properties & schema.COVARIANT)
-            + "-" * bool(each.properties & schema.CONTRAVARIANT)
+            _variance(each)
             + f"{each.display_name}{self._type_parameters(each.signature.bounds)}{self._bounds(each.signature.bounds)}"
             for each in self.scope(signature.type_parameters)
         ]
@@ -114,26 +116,33 @@ class Renderer:
     def type_of(self, info: Message) -> str:
         """A value's type, a method's result, or a type's own name."""
         result = result_of(info)
-        return self.type(result) if result is not None else info.display_name + ".type" * (info.kind == schema.OBJECT)
+        if result is not None:
+            return self.type(result)
+        name: str = info.display_name
+        return f"{name}.type" if info.kind == schema.OBJECT else name
 
     def signature(self, info: Message) -> str:
         kind, inner = schema.choice(info.signature)
-        words = "given" if info.properties & schema.GIVEN else "implicit " * bool(info.properties & schema.IMPLICIT)
-        start = f"{words if words == 'given' else words + keyword(info)} {info.display_name}".strip()
+        if info.properties & schema.GIVEN:
+            words = "given"
+        else:
+            words = f"implicit {keyword(info)}" if info.properties & schema.IMPLICIT else keyword(info)
+        start = f"{words} {info.display_name}".strip()
         if kind == "template":
             constructor = self.info(f"{info.symbol}`<init>`().") if info.kind == schema.CLASS else None
             taken = self._parameters(constructor.signature.method) if constructor else ""
             parents = " with ".join(self.type(each) for each in inner.parents if each.ref.symbol not in UNSAID_PARENTS)
-            return (
-                f"{start}{self._type_parameters(inner)}{taken * (taken != '()')}"
-                + f"{':' if words == 'given' else ' extends'} {parents}" * bool(parents)
-            )
+            head = f"{start}{self._type_parameters(inner)}{'' if taken == '()' else taken}"
+            if not parents:
+                return head
+            return f"{head}: {parents}" if words == "given" else f"{head} extends {parents}"
         if kind == "bounds":
             return f"{start}{self._type_parameters(inner)}{self._bounds(inner)}"
         if info.kind == schema.CONSTRUCTOR:
             return f"def this{self._parameters(inner)}"
         taken = self._type_parameters(inner) + self._parameters(inner) if kind == "method" else ""
-        return f"{start}{taken}{' ' * (not re.search(r'[])a-zA-Z0-9]$', start + taken))}: {self.type_of(info)}"
+        colon = ":" if re.search(r"[])a-zA-Z0-9]$", start + taken) else " :"  # an operator would take the colon in
+        return f"{start}{taken}{colon} {self.type_of(info)}"
 
     def tree(self, message: Message) -> str:
         kind, inner = schema.choice(message)
@@ -181,9 +190,15 @@ def is_method(info: Message) -> bool:
     )
 
 
+def _variance(parameter: Message) -> str:
+    if parameter.properties & schema.COVARIANT:
+        return "+"
+    return "-" if parameter.properties & schema.CONTRAVARIANT else ""
+
+
 def keyword(info: Message) -> str:
     if info.kind in _KEYWORDS:
-        return "case " * bool(info.properties & schema.CASE) + _KEYWORDS[info.kind]
+        return f"case {_KEYWORDS[info.kind]}" if info.properties & schema.CASE else _KEYWORDS[info.kind]
     if info.properties & (schema.VAL | schema.VAR):
         return "var" if info.properties & schema.VAR else "val"
     return "def" if is_method(info) else ""

@@ -27,7 +27,7 @@ LISTED_LEFT_BEHIND = 10
 
 
 def mover_of(draft: Draft, file: str, *, force: bool = False) -> Mover:
-    return part_of(file, Mover)(draft, force)
+    return part_of(file, Mover)(draft, force=force)
 
 
 def project_path(query: Query, text: str) -> str | None:
