@@ -66,7 +66,7 @@ class Mover(Part):
         return []
 
     async def named_at(self, place: Place) -> list[str]:
-        """The same, for a word in the code."""
+        """The files or folders of the module or package that a word in the code names."""
         return []
 
     def path_for(self, name: str, origin: str) -> str | None:
@@ -96,21 +96,21 @@ class Mover(Part):
         raise Failure("unsupported", f"lspan cannot move declarations out of {declaration.file}. Use the edit tools.")
 
     def own_pair(self, pairs: Pairs) -> tuple[str, str]:
-        """Only a package of another language lies in several folders."""
+        """The one pair that holds its sources. Only a package of another language lies in several folders."""
         own, *more = (old for old in pairs if any(inside(file, old) for file in self.sources))
         if more:
             raise Failure("unsupported", f"{own} and {more[0]} both hold {self.language}. Move one folder at a time.")
         return own, pairs[own]
 
     def text_of(self, declaration: Declaration) -> str:
-        """With its comments, and with the draft's replacements so far."""
+        """A declaration's text with its comments, and with the draft's replacements so far."""
         file, symbol = declaration
         source = settled(self.draft, file)
         now = source.outline.symbols[self.source(file).outline.symbols.index(symbol)]
         return source.content[source.doc_start(now.start) : source.past_remark(now.end) or now.end]
 
     def refuse(self, message: str, places: Iterable[Key] = ()) -> None:
-        """Unless forced. The message ends in its next step, with no full stop."""
+        """Refuses the move, unless it is forced. The message ends in its next step, with no full stop."""
         if not self.force:
             raise refusal_at(self.query, f"{message}, or pass force.", places)
 

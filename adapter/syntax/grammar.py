@@ -98,7 +98,7 @@ class Grammar:
         return -1
 
     def occurrences(self, root: Node, name: str | None, within: tuple[int, int] | None = None) -> list[Occurrence]:
-        """Of one name, or of all names within a range."""
+        """The occurrences of one name, or of all names within a range."""
         if within:
             root = _smallest_around(root, *within)
         conditions = {"regex": f"^{name.replace('$', '[$]')}$"} if name else {}
@@ -183,7 +183,7 @@ class Grammar:
         return list(dict.fromkeys([own, *by_depth]))
 
     def is_member(self, symbol: Symbol, owner: Symbol) -> bool:
-        """For a symbol whose container has the owner's path. Two functions may each hold a class of one name."""
+        """Whether a symbol under the owner's path is its member. Two functions may each hold a class of one name."""
         return "local" not in owner.flags or owner.start <= symbol.at < owner.end
 
     def may_mean(self, spelt: Occurrence, symbol: Symbol) -> bool:
@@ -199,7 +199,7 @@ class Grammar:
         return True
 
     def may_be_code(self, text: Text, at: int) -> bool:
-        """For a word outside comments and strings that the parser does not take for a name."""
+        """Whether a word outside comments and strings may be a name, though the parser does not take it for one."""
         return False
 
     def implicit_use(self, symbol: Symbol) -> str | None:

@@ -104,7 +104,7 @@ def _by_extension() -> dict[str, Language]:
 
 
 def language_of(file: str) -> Language:
-    """For a file of no known language, one that has no part."""
+    """A file's language. An unknown one gives a language that has no part."""
     return _by_extension().get(os.path.splitext(file)[1], _NO_LANGUAGE)
 
 

@@ -46,7 +46,7 @@ def is_remote(node: Node) -> bool:
 
 
 def is_usable(node: Node) -> bool:
-    """For a tree that was kept."""
+    """Whether a tree that was kept can still be read."""
     return not is_remote(node) or (can_wait() and not cast(RemoteNode, node).tree.worker.lost)
 
 

@@ -31,7 +31,7 @@ class Dialect(Indentation, Part):
         return site.part("body")
 
     def braces(self, body: Node) -> tuple[int, int] | None:
-        """What lies between them."""
+        """The extent between a body's braces."""
         opening = next((each for each in body.children() if each.kind() == "{"), None)
         return (parser.end(opening), parser.end(body) - 1) if opening else None
 
@@ -147,7 +147,7 @@ class Dialect(Indentation, Part):
         return f"{name} = {value}"
 
     def unnamed(self, declaration: str) -> str:
-        """A parameter, for a list that names none."""
+        """A parameter's declaration, for a list that names none."""
         return declaration
 
     def receiver(self, site: Site) -> str:
@@ -177,7 +177,7 @@ class Dialect(Indentation, Part):
         return []
 
     def used_names(self, source: Source) -> set[str]:
-        """Those that an import could provide."""
+        """The names in use that an import could provide."""
         return {each.name for each in source.occurrences if not each.qualified and each.kind != "import"}
 
     def orphaned_names(self, before: Source, after: Source) -> set[str]:
@@ -205,7 +205,7 @@ class Dialect(Indentation, Part):
         )
 
     def import_insertion(self, source: Source, code: str, among: list[Import]) -> Replacement:
-        """In order, beside the imports that are most like it."""
+        """Inserts an import in order, beside the imports that are most like it."""
         if not among:
             at = source.line_end(end) if (end := self.header_end(source)) else 0
             return Replacement(at, at, f"\n\n{code}" if at else code + "\n" * (self.top_level_gap + 1))
@@ -217,7 +217,7 @@ class Dialect(Indentation, Part):
         return code
 
     def nearest_import(self, imports: list[Import], code: str) -> tuple[Import, bool]:
-        """Also tells whether the code belongs after it."""
+        """The import that is most like the code, and whether the code belongs after it."""
         own, keys = self.import_order(code), [self.import_order(each.code) for each in imports]
         likeness = [len(re.sub(r"\w+$", "", shared_start([key, own]))) for key in keys]
         alike = [index for index, shared in enumerate(likeness) if shared == max(likeness)]

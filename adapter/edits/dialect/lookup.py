@@ -31,7 +31,7 @@ def dialect_of(file: str) -> Dialect:
 
 
 def source_of(query: Query, file: str) -> Source:
-    """As the snapshot has it."""
+    """A file as the snapshot has it."""
     return query.memo(("source", file), lambda: Source(grammar_of(file), query.view.text(file)))
 
 

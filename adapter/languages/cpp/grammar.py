@@ -37,7 +37,7 @@ def _declared(declarator: Node) -> tuple[Node, Node | None]:
 
 
 def _parameter_types(parameters: Node) -> tuple[str, ...]:
-    """Without what a declaration and its definition may spell differently."""
+    """The types, without what a declaration and its definition may spell differently."""
     types = []
     for each in parameters.named_children():
         kind, declarator = each.field("type"), each.field("declarator")
@@ -71,7 +71,7 @@ class CppGrammar(Tabled):
     inherits = ("base_class_clause",)
 
     def occurrences(self, root: Node, name: str | None, within: tuple[int, int] | None = None) -> list[Occurrence]:
-        """Also in the bodies of macros, which the parser leaves as text."""
+        """Finds names in the bodies of macros, which the parser leaves as text."""
         found = super().occurrences(root, name, within)
         for body in parser.find_kinds(root, ["preproc_arg"]):
             source = body.text()

@@ -58,7 +58,7 @@ class GoConventions(Conventions):
         return values.running(root)
 
     def code_comments(self, file: str, content: str, comments: list[Span]) -> list[Span]:
-        """Also the C code above `import "C"`, and the output that an example must give."""
+        """The directives, the C code above `import "C"`, and the output that an example must give."""
         groups: list[list[Span]] = []
         for each in comments:
             if not groups or content[groups[-1][-1][1] : each[0]].strip():

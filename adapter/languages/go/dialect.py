@@ -16,7 +16,7 @@ from lsp_clients.base.errors import Failure
 
 _STANDARD = ("bufio", "bytes", "context", "errors", "fmt", "io", "log", "os", "regexp", "strings", "sync", "time")
 # The server ties a method only to an interface that has a name and that the project imports.
-_SOUGHT = re.compile(
+_CALLED_BY_LIBRARY = re.compile(
     r"\) *(?:Unwrap\(\)|(?:Is|As)\((?:\w+ )?(?:error|any|interface\{\})\) bool|(?:Timeout|Temporary)\(\) bool"
     r"|(?:Unm|M)arshal(?:JSON|Text|Binary|XML|YAML)\(|Gob(?:En|De)code\()"
 )
@@ -77,7 +77,7 @@ class GoDialect(Dialect):
     def called_by_name(self, symbol: Symbol) -> str | None:
         if symbol.kind == "function" and symbol.name in ("main", "init"):
             return "the runtime calls it"
-        sought = symbol.kind == "method" and _SOUGHT.search(symbol.signature)
+        sought = symbol.kind == "method" and _CALLED_BY_LIBRARY.search(symbol.signature)
         return "the standard library looks for such a method" if sought else None
 
     def unseen_use(self, site: Site) -> str | None:

@@ -53,7 +53,7 @@ def _is_captured(name: Node, selection: Selection) -> bool:
     return any(not parser.start(each) < selection.span.start < parser.end(each) for each in literals)
 
 
-def _is_a_literals_own(name: Node, spelt: list[Node], selection: Selection) -> bool:
+def _is_declared_by_a_literal(name: Node, spelt: list[Node], selection: Selection) -> bool:
     """Whether a function literal declares the name for itself, as many do with `err`."""
     for each in spelt:
         if each.text() == name.text() and _is_captured(each, selection) and (statement := declaration_of(each)):
@@ -181,7 +181,7 @@ async def reviewed(query: Query, selection: Selection, new: str, name: str) -> t
     home = next((each for each in first.ancestors() if each.kind() in _FUNCTIONS), first.ancestors()[-1])
     words = dict.fromkeys((*passed, *results, *_redeclared(selection)))
     spelt = [each for each in parser.find_kinds(home, ["identifier"]) if each.text() in words]
-    spelt = [each for each in spelt if not _is_a_literals_own(each, spelt, selection)]
+    spelt = [each for each in spelt if not _is_declared_by_a_literal(each, spelt, selection)]
     own = await needing_address(query, selection.span.file, spelt)
     if own is None:
         return new, UNCHECKED

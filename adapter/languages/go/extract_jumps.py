@@ -13,7 +13,7 @@ _LEFT_BY = {
 }
 
 
-def _leaving(selection: Selection) -> list[str]:
+def _jumps_out(selection: Selection) -> list[str]:
     labels = {each.named_children()[0].text() for each in found_in(selection, ["labeled_statement"])}
 
     def leaves(jump: Node) -> bool:
@@ -28,7 +28,7 @@ def mended(
     selection: Selection, new: str, function: Node, call: Node, results: list[str], passed: list[str]
 ) -> tuple[str, str | None]:
     """`call` is the statement that assigns the new function's `results`."""
-    jumps, following = _leaving(selection), [each for each in call.next_all() if each.is_named()]
+    jumps, following = _jumps_out(selection), [each for each in call.next_all() if each.is_named()]
     switches = (each for each in following[:2] if each.kind() == "expression_switch_statement")
     switch = next((each for each in switches if [(each.field("value") or each).text()] == results[-1:]), None)
     if not jumps:

@@ -27,8 +27,8 @@ _TAG = re.compile(r"[\w.]+")
 _TAG_LIMIT = 12
 
 
-def _variables(env: Mapping[str, str]) -> dict[str, str]:
-    """With what `go env -w` stored. The go command is not asked, as `impact` runs nothing."""
+def _go_environment(env: Mapping[str, str]) -> dict[str, str]:
+    """Go's variables, with those of `go env -w`. The go command is not asked, as `impact` runs nothing."""
     home = env.get("HOME", "")
     config = env.get("XDG_CONFIG_HOME") or f"{home}/.config"
     folder = f"{home}/Library/Application Support" if sys.platform == "darwin" else config
@@ -58,7 +58,7 @@ def _holds(node: ast.expr, true: set[str]) -> bool:
 
 
 def _subsets(tags: list[str]) -> Iterator[tuple[str, ...]]:
-    """The smallest first. All of them come last, however many they are."""
+    """Sets of the tags, the smallest first. All of them come last, however many they are."""
     few = tags[:_TAG_LIMIT]
     yield from (each for size in range(len(few) + 1) for each in itertools.combinations(few, size))
     yield tuple(tags)
@@ -81,7 +81,7 @@ def _fewest_tags(constraint: str, given: set[str], *, may_add: bool) -> tuple[st
 class GoFinder(Finder):
     def __init__(self, query: Query, project: Project, framework: Framework, files: list[str]) -> None:
         super().__init__(query, project, framework, files)
-        variables = _variables(query.settings.env)
+        variables = _go_environment(query.settings.env)
         self._platform = f"{variables['GOOS']}/{variables['GOARCH']}"
         # Whoever sets the tags has said which tests can run here.
         self._chosen = re.findall(r"""(?:^|[\s'"])--?tags=([\w.,]*)""", variables.get("GOFLAGS", ""))[-1:]

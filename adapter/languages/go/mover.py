@@ -67,7 +67,7 @@ class GoMover(Packages):
             text = self.text_of(each)
             used = GO.used_names(GO.parsed(f"func _() {{\n{text}\n}}")) | GO.used_names(GO.parsed(text))
             needed |= {one.code for one in GO.imports(self.source(each.file)) if self.bound(one) in used}
-            texts.append(self._whole(each, text))
+            texts.append(self._with_keyword(each, text))
         remove_declarations(draft, moving)
         text = "\n\n".join(texts)
         if to in self.sources:
@@ -84,7 +84,7 @@ class GoMover(Packages):
         if crosses:
             startup.keep_packages()
 
-    def _whole(self, declaration: Declaration, text: str) -> str:
+    def _with_keyword(self, declaration: Declaration, text: str) -> str:
         """One of a group gets its keyword."""
         source, symbol = self.source(declaration.file), declaration.symbol
         top = top_node(Site(source, symbol))

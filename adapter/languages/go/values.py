@@ -29,7 +29,7 @@ def running(root: Node) -> list[Span]:
     return [part for each in root.named_children() if each.kind() == "var_declaration" for part in within(each)]
 
 
-def _laid_out(query: Query, files: list[str]) -> set[str]:
+def _dependent_on_layout(query: Query, files: list[str]) -> set[str]:
     """The types that a literal fills by position, and as `.name` the fields that a conversion must find."""
     symbols = [each for file in files for each in query.index.outline(query.view, file).symbols]
     defined = {each.name: each.signature.partition(each.name)[2] for each in symbols if each.kind == "type"}
@@ -56,12 +56,14 @@ def _laid_out(query: Query, files: list[str]) -> set[str]:
 
 
 def is_positional(query: Query, field: Declaration) -> bool:
-    """Only its own package can fill a field that is not exported."""
+    """Whether a literal fills a field by position. Only its own package can, if it is not exported."""
     folder, symbol = os.path.dirname(field.file), field.symbol
 
     def compute() -> set[str]:
         sources = query.sources(query.spec(field.file))
-        return _laid_out(query, readable(query, (each for each in sources if os.path.dirname(each) == folder)))
+        return _dependent_on_layout(
+            query, readable(query, (each for each in sources if os.path.dirname(each) == folder))
+        )
 
     names = query.memo(("laid out", folder), compute)
     # The literal of a struct that has no name repeats its fields.

@@ -38,14 +38,14 @@ class JavaFinder(Finder):
         for file in files_spelling(query, "@interface", sources, note_gaps=False):
             for each in self.declarations(file):
                 if each.symbol.kind == "annotation":
-                    self._composed[each.symbol.name] |= self._written_on(each)
+                    self._composed[each.symbol.name] |= self._own_annotations(each)
 
-    def _written_on(self, declaration: Declaration) -> set[str]:
+    def _own_annotations(self, declaration: Declaration) -> set[str]:
         return set(_ANNOTATION.findall(_COMMENT_OR_STRING.sub("", head_of(self.query, declaration))))
 
     def _annotations(self, declaration: Declaration) -> list[str]:
-        """With those that they are composed of, at any depth."""
-        found = list(self._written_on(declaration))
+        """A declaration's annotations, with those that they are composed of, at any depth."""
+        found = list(self._own_annotations(declaration))
         for name in found:
             found += self._composed.get(name, set()).difference(found)
         return found
@@ -92,10 +92,8 @@ class JavaFinder(Finder):
     def tests_of_suite(self, whole: Test, lineage: list[Declaration], *, is_suite: bool) -> list[Test]:
         if self._is_only_inherited(lineage[0]):
             return []
-        tests, named_as_test = (
-            super().tests_of_suite(whole, lineage, is_suite=is_suite),
-            bool(_TEST_NAME.search(whole.file)),
-        )
+        tests = super().tests_of_suite(whole, lineage, is_suite=is_suite)
+        named_as_test = bool(_TEST_NAME.search(whole.file))
         tests += [whole._replace(declaration=each) for each in self._nested_tests(lineage[1:], set())]
         marks = {name for one in lineage for name in self._annotations(one)}
         foreign_base = any(not self.base_of(one, base) for one in lineage for base in one.symbol.bases)

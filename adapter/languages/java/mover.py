@@ -17,7 +17,7 @@ from adapter.syntax.parser import span
 from lsp_clients.base.errors import Failure
 
 
-def _imported(each: Import) -> str:
+def _imported_name(each: Import) -> str:
     return each.code.rstrip("; ").rpartition(" ")[2]
 
 
@@ -65,7 +65,7 @@ class JavaMover(PackageMover):
                     self.old_names.add(old)
                 files.update(self.spelling(old))
         for file in sorted(files):
-            self._update(file, emptied, await hidden_types(self, file, self._new_neighbours(file)))
+            self._update_file(file, emptied, await hidden_types(self, file, self._new_neighbours(file)))
 
     def _new_neighbours(self, file: str) -> set[str]:
         """The types that come to be in one package with a file."""
@@ -76,7 +76,7 @@ class JavaMover(PackageMover):
             files += [other for other in self._files_of(new) if other not in self.new_packages]
         return {name for each in files if self.package(each) != old for name in self._types(each)}
 
-    def _update(self, file: str, emptied: dict[str, str], hidden: set[str]) -> None:
+    def _update_file(self, file: str, emptied: dict[str, str], hidden: set[str]) -> None:
         source, draft = self.source(file), self.draft
         old = self.package(file)
         new, header = self.new_packages.get(file, old), JAVA.header_end(source)
@@ -96,7 +96,7 @@ class JavaMover(PackageMover):
                 if home and home != package and not declares and not source.within(found.start(), "strings"):
                     draft.replace(file, *found.span(1), home)
         before = {each.code for each in JAVA.imports(source)}
-        own = (each for each in JAVA.imports(settled(draft, file)) if _imported(each).rpartition(".")[0] == new)
+        own = (each for each in JAVA.imports(settled(draft, file)) if _imported_name(each).rpartition(".")[0] == new)
         remove_imports(draft, file, {each.code for each in own if new != old or each.code not in before})
         for name in sorted(needed):
             add_import(draft, file, f"import {name};")
@@ -107,7 +107,7 @@ class JavaMover(PackageMover):
         imports = JAVA.imports(source)
         declared = {each.name for each in source.outline.symbols if each.kind not in ("method", "field", "constructor")}
         names = JAVA.used_names(source) - declared - {each.name for each in imports}
-        wildcards = [_imported(each)[:-2] for each in imports if each.name == "*"]
+        wildcards = [_imported_name(each)[:-2] for each in imports if each.name == "*"]
         needed = set()
         for package in (old, *wildcards):
             homes = self._homes.get(package) or {
@@ -139,7 +139,7 @@ class JavaMover(PackageMover):
         return joined(folder, f"{declaration.symbol.name}.java")
 
     async def move_declaration(self, declaration: Declaration, to: str) -> None:
-        """For a type that shares a file. One with a file of its own moves with it."""
+        """Moves a type that shares a file. One with a file of its own moves with it."""
         file, draft = declaration.file, self.draft
         if to != self.file_in(os.path.dirname(file), declaration):
             own = self.file_in(os.path.dirname(file), declaration)

@@ -1,4 +1,4 @@
-"""For languages in which a file names its package, and lies in folders of that name."""
+"""Moves for languages in which a file names its package, and lies in folders of that name."""
 
 import os
 import re
@@ -32,7 +32,7 @@ class PackageMover(Mover):
             self.query.gap("no_server", file, f"it is in another language and spells {name}")
 
     def source_root(self, file: str) -> str | None:
-        """None where the folder does not end in the package."""
+        """The folder that a file's package counts from. None where the folder does not end in the package."""
         folder, ending = f"/{os.path.dirname(file)}".rstrip("/"), f"/{self.package(file).replace('.', '/')}".rstrip("/")
         return folder.removesuffix(ending).strip("/") if folder.endswith(ending) else None
 
@@ -57,7 +57,7 @@ class PackageMover(Mover):
         return joined(usual[0] if root is None and usual else root or "", *name.split(".")) + "/"
 
     def package_at(self, to: str, root: str | None) -> str:
-        """For a new file, where `root` is the source folder that its code comes from."""
+        """The package of a new file, where `root` is the source folder that its code comes from."""
         folder = os.path.dirname(to)
         usual = _USUAL_ROOT.match(folder)
         sibling = next(

@@ -215,7 +215,7 @@ class PythonDialect(Dialect):
         return f"{code.startswith('from .')} {code.startswith('from')} {code}"
 
     def import_insertion(self, source: Source, code: str, among: list[Import]) -> Replacement:
-        """Only those at the top count: one further down would come too late."""
+        """Only the imports at the top count: one further down would come too late."""
         rest = (each for each in source.items(source.root) if each.kind() not in IMPORTS and not is_docstring(each))
         end = next(map(parser.start, rest), len(source.content))
         top = [each for each in among if parser.start(each.statement) < end]

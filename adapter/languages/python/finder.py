@@ -30,7 +30,7 @@ class PythonFinder(Finder):
         self._bases: dict[tuple[Declaration, Mention], Bound | None] = {}
 
     def _bound(self, user: Declaration, base: Mention) -> Bound | None:
-        """Through `Base = other.Base`."""
+        """What a base's name stands for, also through `Base = other.Base`."""
         if (user, base) not in self._bases:
             self._bases[user, base] = None  # ends a cycle
             before = self.query.view.text(user.file).content[user.symbol.at : base.at]
@@ -125,7 +125,7 @@ class PythonFinder(Finder):
         return found.name if isinstance(found, Foreign) else base.name
 
     def _may_give_tests(self, suite: Declaration, base: Mention) -> bool:
-        """A library's class, or one that a call makes."""
+        """Whether a base is a library's class, or one that a call makes."""
         found = self._bound(suite, base)
         if self.base_of(suite, base) or (not found and hasattr(builtins, base.name)):
             return False

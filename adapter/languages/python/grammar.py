@@ -40,7 +40,7 @@ def _last_name(node: Node | None) -> Node | None:
 
 
 def module_path(file: str) -> str:
-    """Without its extension. A package's path is its folder, unless that is the root."""
+    """A file's path without its extension. A package's path is its folder, unless that is the root."""
     return stem(file).removesuffix("/__init__")
 
 

@@ -77,7 +77,7 @@ class CodeRunOnImport:
         if runs:
             self.spans.append((parser.start(whole), parser.start(body)))
         for each in decorators + parts if is_class else decorators:
-            self._unbound(each)
+            self._note_unbound_names(each)
         if is_class:
             self._statement(body, shaped=runs)
         else:
@@ -95,7 +95,7 @@ class CodeRunOnImport:
     def _annotation(self, node: Node | None) -> None:
         if node and not self._lazy_annotations:
             self.spans += map(span, parser.find_kinds(node, ["call"]))
-            self._unbound(node)
+            self._note_unbound_names(node)
 
     def _value(self, node: Node) -> None:
         kind = node.kind()
@@ -106,9 +106,9 @@ class CodeRunOnImport:
         plain = kind in _ATOMS or (kind == "string" and not node.find(kind="interpolation"))
         if not plain and not _ARITHMETIC.fullmatch(node.text()):
             self.spans.append(span(node))
-        self._unbound(node)
+        self._note_unbound_names(node)
 
-    def _unbound(self, node: Node) -> None:
+    def _note_unbound_names(self, node: Node) -> None:
         kind = node.kind()
         if kind == "identifier":
             if node.text() not in self._bound:
@@ -117,4 +117,4 @@ class CodeRunOnImport:
             children = node.named_children()
             named = {"attribute": children[:1], "member_type": children[:1], "keyword_argument": children[1:]}
             for each in named.get(kind, children):
-                self._unbound(each)
+                self._note_unbound_names(each)

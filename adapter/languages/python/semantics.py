@@ -34,7 +34,7 @@ class PythonSemantics(ServerSemantics):
 
 
 async def _member_names(query: Query, owner: Declaration) -> set[str]:
-    """Of a protocol, what it demands: not what `Protocol` itself or `Generic` has."""
+    """The names of a class's members. For a protocol, not those of `Protocol` itself or of `Generic`."""
     owners = await ancestry(query, owner, note_gaps=False)
     demanding = (
         [each for each in owners if "protocol" in each.symbol.flags] if "protocol" in owner.symbol.flags else owners

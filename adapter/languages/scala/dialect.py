@@ -102,7 +102,7 @@ class ScalaDialect(Dialect):
         return "the runtime calls it" if is_main or any(base.name == "App" for base in symbol.bases) else None
 
     def parameter_list(self, site: Site) -> Node | None:
-        """The first."""
+        """A method's first list, unless that is implicit."""
         listed = next((each for each in site.nodes[-1].children() if each.kind() == "parameters"), None)
         return None if not listed or any(each.kind() in ("using", "implicit") for each in listed.children()) else listed
 
@@ -137,11 +137,11 @@ class ScalaDialect(Dialect):
         return found
 
     def orphaned_names(self, before: Source, after: Source) -> set[str]:
-        """None is sure: the compiler uses an imported given where nothing spells its name."""
+        """No import is surely needless: the compiler uses an imported given where nothing spells its name."""
         return set()
 
     def import_insertion(self, source: Source, code: str, among: list[Import]) -> Replacement:
-        """First, as the others may build on it."""
+        """A new import comes first, as the others may build on it."""
         before = self.header_end(source)
         first = next((each for each in source.items(source.root) if parser.start(each) >= before), None)
         if first and first.kind() == "import_declaration":

@@ -73,11 +73,13 @@ def _extracted(compiled: Compiled, file: str, nodes: list[Node], kind: str, name
     code = code._replace(end=code.start + len(code.content[code.start : code.end].rstrip()))
     _refuse_dependence(code)
     if kind == "function":
-        return _function(code, name)
+        return _extracted_function(code, name)
     if nodes[0].kind().endswith("_definition"):
         raise _refusal("a definition has no value")
     statement = _statement(code, eagerly=True)
-    return _before(code, statement, f"val {name} = {code.moved(code.indent_at(parser.start(statement)))}", name), {}
+    return _inserted_before(
+        code, statement, f"val {name} = {code.moved(code.indent_at(parser.start(statement)))}", name
+    ), {}
 
 
 def _refuse_dependence(code: _Code) -> None:
@@ -134,7 +136,7 @@ def _is_by_name(code: _Code, node: Node, parent: Node) -> bool:
     return bool(_BY_NAME.match(callee.text())) or any(each.signature.value.type.HasField("by_name") for each in taken)
 
 
-def _before(code: _Code, statement: Node, definition: str, replacement: str) -> str:
+def _inserted_before(code: _Code, statement: Node, definition: str, replacement: str) -> str:
     content, start = code.content, parser.start(statement)
     end, indent = max(start + len(statement.text().rstrip()), code.end), code.indent_at(start)
     rest = content[start : code.start] + replacement + content[code.end : end]
@@ -147,7 +149,7 @@ def _before(code: _Code, statement: Node, definition: str, replacement: str) -> 
     return f"{content[:start]}{{\n{indent}  {inner}\n{indent}}}{content[end:]}"
 
 
-def _function(code: _Code, name: str) -> tuple[str, ExtractFacts]:
+def _extracted_function(code: _Code, name: str) -> tuple[str, ExtractFacts]:
     """A private method where all that the code uses can be passed; else a function in its place, which sees it all."""
     document, content = code.document, code.content
     member = next(each for each in code.nodes[0].ancestors() if (each.parent() or each).kind() in _MEMBERS)
@@ -192,7 +194,7 @@ def _function(code: _Code, name: str) -> tuple[str, ExtractFacts]:
         "returns": [f"{each.display_name}: {show.type_of(each)}" for each in results],
     }
     if local:
-        return _before(code, statement, definition, call), facts
+        return _inserted_before(code, statement, definition, call), facts
     return (
         f"{content[: code.start]}{call}{content[code.end : last]}\n\n{indent}private {definition}{content[last:]}",
         facts,
@@ -206,7 +208,7 @@ def _is_label(code: _Code, symbol: str, first: int, last: int) -> bool:
 
 
 def _passed_type(code: _Code, symbol: str) -> str | None:
-    """None for what cannot be a parameter."""
+    """A symbol's type as a parameter. None for what cannot be a parameter."""
     info, unnameable = code.document.infos[symbol], []
 
     def spell(each: str) -> str:

@@ -48,7 +48,7 @@ class ScalaMover(PackageMover):
             add_import(self.draft, file, code)
 
     async def move_declaration(self, declaration: Declaration, to: str) -> None:
-        """With its companion and its overloads."""
+        """Moves a definition with its companion and its overloads."""
         file, draft = declaration.file, self.draft
         moving = [each for each in self._top_level(file) if each.symbol.name == declaration.symbol.name]
         if moving == self._top_level(file) and to not in self.sources:

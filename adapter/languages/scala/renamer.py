@@ -108,7 +108,7 @@ def _separator(before: str, after: str) -> str:
     return " " if re.fullmatch(r"\w\w|[-!#%&*+/:<=>?@\\^|~_]{2}", before + after) else ""
 
 
-def _binding(name: str) -> tuple[int, bool]:
+def _precedence(name: str) -> tuple[int, bool]:
     """An infix operator's precedence, and whether it groups to the right."""
     if re.fullmatch(r"(?![<>!]=$|=)\W+=", name):
         return -1, False
@@ -121,7 +121,7 @@ def _refuse_regrouping(document: Document, node: Node, old: str, new: str) -> No
     if not parent or not parent.kind().startswith("infix") or parent.field("operator") != node:
         return
     chained = any(each.kind() == parent.kind() for each in (*parent.ancestors()[:1], *parent.named_children()))
-    if _binding(old)[1] != _binding(new)[1] or (chained and _binding(old) != _binding(new)):
+    if _precedence(old)[1] != _precedence(new)[1] or (chained and _precedence(old) != _precedence(new)):
         where = place_of(document, parser.start(node))
         raise _refusal(f"As an operator, {new} would group the expression at {where} differently.", where)
 
@@ -148,12 +148,12 @@ def _refuse_doubts(query: Query, compiled: Compiled, uses: Recorded, old: str, n
         ours = [each for each in query.index.occurrences(query.view, file, old) if (file, each.at) in uses.found]
         for rival in query.index.occurrences(query.view, file, new):
             if rival.kind != "string" and not rival.qualified:
-                reach = _reach(query, compiled, file, rival.at)
+                reach = _scope_of(query, compiled, file, rival.at)
                 if any(not each.qualified and each.at in reach for each in ours):
                     raise _refusal(f"{new} is already in use at {where((file, rival.at))}.", where((file, rival.at)))
 
 
-def _reach(query: Query, compiled: Compiled, file: str, at: int) -> range:
+def _scope_of(query: Query, compiled: Compiled, file: str, at: int) -> range:
     """Where a name may mean what it means at an offset: a local one in its function, any other in its whole file."""
     document = compiled.documents[file]
     marks = document.at(at)

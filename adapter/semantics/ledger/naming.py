@@ -125,7 +125,7 @@ class Naming(Part):
     injected = NOTHING
 
     def spellings(self, declared: Declared) -> list[Spelling]:
-        """Other than the name itself."""
+        """A symbol's spellings other than the name itself."""
         return []
 
     def renamed_along(self, declared: Declared) -> list[Spelling]:

@@ -73,7 +73,7 @@ def _may_test(file: str) -> bool:
 
 
 def selectors(chosen: Sequence[Test], known: Sequence[Test], *, from_root: bool = False) -> list[str]:
-    """For tests of one project, as few as will do. They may select more than was chosen, never less."""
+    """The fewest selectors for tests of one project. They may select more than was chosen, never less."""
     runner, wanted = chosen[0].project.runner, set(chosen)
     partial = {test.spelt(runner.group) for test in known if test not in wanted}
     whole = {test.spelt(runner.group) for test in known} - partial
@@ -90,7 +90,7 @@ def selectors(chosen: Sequence[Test], known: Sequence[Test], *, from_root: bool 
 
 
 def _folder_standing_for(test: Test) -> str:
-    """Nothing for a test that its runner can be given."""
+    """The folder to select in a test's place. Empty for a test that its runner can be given."""
     path = test.project.relative(test.file)
     odd = re.search(test.project.runner.unselectable, path)
     return f"./{os.path.dirname(path[: odd.start()])}" if odd else ""

@@ -19,7 +19,7 @@ def holds_tests(declaration: Declaration) -> bool:
 
 
 def closest(files: Iterable[str], origin: str) -> list[str]:
-    """Those that share the most folders with it."""
+    """The files that share the most folders with `origin`."""
     shared = {file: len(os.path.commonpath([file, origin])) for file in files}
     most = max(shared.values(), default=0)
     return [file for file, size in shared.items() if size == most]

@@ -26,7 +26,7 @@ class Selection(NamedTuple):
         return node.kind() in self.kinds.loops
 
 
-def _whole(root: Node, span: Span, kinds: NodeKinds) -> Selection | None:
+def _selected_nodes(root: Node, span: Span, kinds: NodeKinds) -> Selection | None:
     """One expression, or statements that follow one another."""
     node = root
     while inner := [
@@ -54,7 +54,7 @@ def selection_of(query: Query, given: Span, target: str) -> Selection:
             bare = trimmed(query, bare._replace(end=each.start))
     # The last column may be the last character's, or the one after it.
     for candidate in (bare, span, trimmed(query, given._replace(end=given.end + 1))):
-        if found := _whole(query.index.tree(query.view, file), candidate, kinds):
+        if found := _selected_nodes(query.index.tree(query.view, file), candidate, kinds):
             return found
     shown = " ".join(query.view.text(file).content[span.start : span.end].split())[:80]
     raise Failure(

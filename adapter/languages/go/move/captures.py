@@ -17,7 +17,7 @@ _SCOPES = ("block", "func_literal", "function_type", "if_statement", "for_statem
 
 
 def refuse_hidden(mover: Packages, file: str, at: int, name: str) -> None:
-    """For a name that is about to be written at an offset, where a local one must not be in scope."""
+    """Refuses to write a name at an offset where a local one is in scope."""
     top = mover.source(file).nodes_around(at, at + 1)[-2]
     for node in parser.find_kinds(top, _LOCALS):
         left = node.field("left")
@@ -28,7 +28,7 @@ def refuse_hidden(mover: Packages, file: str, at: int, name: str) -> None:
 
 
 async def _refuse_foreign(mover: Packages, file: str, chosen: Callable[[str, int], bool], folders: set[str]) -> None:
-    """For the bare names that no package in the folders declares: built-ins, and those of dot imports."""
+    """Refuses a chosen bare name that no package in the folders declares: a built-in, or one of a dot import."""
     query, source = mover.query, mover.source(file)
     packages = set(map(mover.bound, GO.imports(source)))  # a clash with one of them does not compile
     bare = (each for each in source.occurrences if not each.qualified and each.kind not in ("import", "declaration"))

@@ -34,7 +34,7 @@ class Crossing:
             raise Failure("bad_argument", f"{name!r} is no name for a Go package. Choose another folder.")
         return name
 
-    def _moves(self, file: str, at: int) -> bool:
+    def _is_moving(self, file: str, at: int) -> bool:
         return any(each.file == file and each.symbol.start <= at < each.symbol.end for each in self.moving)
 
     def _qualifier(self, file: str, folder: str, name: str, imports: set[str]) -> str:
@@ -88,7 +88,7 @@ class Crossing:
         mover.refuse_taken(name, [each for each in mover.files_in(self.new) if mover.package(each) == self.new_name])
         mover.words.add(name)
         for file, at, kind in (await find_uses(self.query, Subject.of(declaration))).found.values():
-            if self._moves(file, at) or kind == "doc" or file not in mover.sources:
+            if self._is_moving(file, at) or kind == "doc" or file not in mover.sources:
                 continue
             source, start = mover.source(file), at
             if os.path.dirname(file) == self.old and mover.package(file) == mover.package(self.file):
@@ -119,7 +119,7 @@ class Crossing:
         places = {
             place_of(query, file, each.at): each
             for each in source.occurrences
-            if each.name in names and self._moves(file, each.at) and each.kind != "declaration"
+            if each.name in names and self._is_moving(file, each.at) and each.kind != "declaration"
         }
         used = False
         for place, found in (await all_definitions(query, places)).items():
@@ -136,7 +136,7 @@ class Crossing:
             if mover.folders.get(import_path(imported)) != self.new:
                 continue
             for node in await mover.package_uses(file, imported):
-                if self._moves(file, parser.start(node)):
+                if self._is_moving(file, parser.start(node)):
                     refuse_hidden(mover, file, parser.start(node), (node.parent() or node).children()[-1].text())
                     self.draft.replace(file, parser.start(node), parser.end(node) + 1, "")
         return used

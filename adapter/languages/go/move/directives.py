@@ -14,13 +14,13 @@ _IMPORTS = {"//go:embed": "embed", "//go:linkname": "unsafe"}
 _ONLY_COMMENTS = re.compile(r"(?:\s|//[^\r\n]*+)*")
 
 
-def _places(source: Source, directive: str) -> list[int]:
+def _directive_offsets(source: Source, directive: str) -> list[int]:
     comments = (each.start for each in source.stretches if each.kind == "comments")
     return [at for at in comments if source.content.startswith(directive, at)]
 
 
 def refuse_embedding(mover: Packages, file: str, to: str, start: int, end: int) -> None:
-    places = [(file, at) for at in _places(mover.source(file), "//go:embed") if start <= at < end]
+    places = [(file, at) for at in _directive_offsets(mover.source(file), "//go:embed") if start <= at < end]
     if places and os.path.dirname(file) != os.path.dirname(to):
         mover.refuse("The paths of go:embed count from the file's folder. Move the whole folder instead", places)
 
@@ -30,7 +30,7 @@ def refuse_tied(mover: Packages, declaration: Declaration, to: str) -> None:
     source = mover.source(file)
     start = source.doc_start(symbol.start)
     refuse_embedding(mover, file, to, start, symbol.end)
-    above = (at for at in _places(source, "//go:embed") if at < start)
+    above = (at for at in _directive_offsets(source, "//go:embed") if at < start)
     if apart := [(file, at) for at in above if _ONLY_COMMENTS.fullmatch(source.content, at, start)]:
         mover.refuse(f"A blank line parts {symbol.name} from its go:embed. Remove that line first", apart)
     if any(import_path(each) == "C" for each in GO.imports(source)):
@@ -43,8 +43,8 @@ def settle_directives(mover: Packages, file: str) -> None:
     """A directive needs an import that no code names."""
     for directive, path in _IMPORTS.items():
         source = settled(mover.draft, file)
-        if _places(source, directive):
+        if _directive_offsets(source, directive):
             if not any(import_path(each) == path for each in GO.imports(source)):
                 add_import(mover.draft, file, import_code(path, "_"))
-        elif file in mover.sources and _places(mover.source(file), directive):
+        elif file in mover.sources and _directive_offsets(mover.source(file), directive):
             remove_imports(mover.draft, file, {import_code(path, "_")})

@@ -49,12 +49,12 @@ def _locals(node: Node, *, with_parameters: bool) -> set[str]:
     return found
 
 
-def _running(node: Node) -> list[Node]:
+def _nodes_that_run(node: Node) -> list[Node]:
     """The nodes of an initialiser, without the functions that it only stores."""
     called = (node.parent() or node).kind() == "call_expression"
     if node.kind() == "func_literal" and not called:
         return []
-    return [node, *(each for child in node.named_children() for each in _running(child))]
+    return [node, *(each for child in node.named_children() for each in _nodes_that_run(child))]
 
 
 class Effects:
@@ -63,14 +63,14 @@ class Effects:
         self._variables, self._functions = cache(self._variables_in), cache(self._functions_in)
         self._imports = cache(self._imports_of)
 
-    def _tops(self, folder: str, *kinds: str) -> list[tuple[str, Node]]:
+    def _top_level_nodes(self, folder: str, *kinds: str) -> list[tuple[str, Node]]:
         files = sorted(self.mover.files_in(folder))
         return [
             (file, each) for file in files for each in self.mover.source(file).root.children() if each.kind() in kinds
         ]
 
     def _specs(self, folder: str) -> list[tuple[str, Node]]:
-        tops = self._tops(folder, "var_declaration")
+        tops = self._top_level_nodes(folder, "var_declaration")
         inner = ((file, one) for file, top in tops for each in top.children() for one in (each, *each.children()))
         return [(file, each) for file, each in inner if each.kind() == "var_spec"]
 
@@ -80,7 +80,7 @@ class Effects:
     def _functions_in(self, folder: str) -> dict[str, list[tuple[str, Node]]]:
         """A method's name starts with a dot."""
         found: dict[str, list[tuple[str, Node]]] = {}
-        for file, each in self._tops(folder, "function_declaration", "method_declaration"):
+        for file, each in self._top_level_nodes(folder, "function_declaration", "method_declaration"):
             name = (each.field("name") or each).text()
             if each.kind() == "method_declaration":
                 name = f".{name}"
@@ -113,7 +113,7 @@ class Effects:
         folder = name[0] if name else os.path.dirname(file)
         return self._functions(folder).get(f".{member.text()}", []) if member and name != WORLD else []
 
-    def _call(self, step: Step, file: str, call: Node, local: set[str], seen: set[tuple[str, int]]) -> None:
+    def _record_call(self, step: Step, file: str, call: Node, local: set[str], seen: set[tuple[str, int]]) -> None:
         callee, listed = call.field("function") or call, call.field("arguments")
         given, text = listed.named_children() if listed else [], callee.text()
         callees, receiver = self._callees(file, callee, local), self._variable(file, callee, local)
@@ -133,33 +133,32 @@ class Effects:
                 step.writes |= passed
             if (home, parser.start(function)) not in seen:
                 seen.add((home, parser.start(function)))
-                self._run(step, home, function.field("body") or function, _locals(function, with_parameters=True), seen)
+                self._record_effects(
+                    step, home, function.field("body") or function, _locals(function, with_parameters=True), seen
+                )
 
     def _changes_parameter(self, function: Node) -> bool:
         parameters = _locals(function, with_parameters=True) - _locals(function, with_parameters=False)
         targets = (each.named_children()[0].text() for each in parser.find_kinds(function, _ASSIGNS))
         return any((path := _PATH.match(each)) and path[1] in parameters and path[1] != each for each in targets)
 
-    def _run(self, step: Step, file: str, code: Node, local: set[str], seen: set[tuple[str, int]]) -> None:
-        for node in _running(code):
+    def _record_effects(self, step: Step, file: str, code: Node, local: set[str], seen: set[tuple[str, int]]) -> None:
+        for node in _nodes_that_run(code):
             if node.kind() in ("identifier", "selector_expression"):
                 step.reads |= self._variable(file, node, local) - {WORLD}
             elif node.kind() == "call_expression":
-                self._call(step, file, node, local, seen)
+                self._record_call(step, file, node, local, seen)
             elif node.kind() in _ASSIGNS:
                 left = node.named_children()[0]
                 for each in left.named_children() if left.kind() == "expression_list" else [left]:
                     step.writes |= self._variable(file, each, local)
 
-    def _mentioned(self, file: str, code: Node) -> set[Name]:
+    def _variables_waited_for(self, file: str, code: Node) -> set[Name]:
         """The variables of its package that Go initialises first."""
         folder, pending, names = os.path.dirname(file), [code], set[str]()
         for node in pending:
-            new = (
-                {each.text() for each in parser.find_kinds(node, ["identifier"])}
-                - _locals(node, with_parameters=True)
-                - names
-            )
+            spelt = {name.text() for name in parser.find_kinds(node, ["identifier"])}
+            new = spelt - _locals(node, with_parameters=True) - names
             names |= new
             pending += [function for name in new for _, function in self._functions(folder).get(name, [])]
         return {(folder, name) for name in names & self._variables(folder)}
@@ -172,7 +171,7 @@ class Effects:
             names = {(folder, each.text()) for each in node.field_children("name") if each.is_named()}
             step = Step(file, parser.start(node), names, node.kind() == "var_spec")
             if code := node.field("value") or node.field("body"):
-                self._run(step, file, code, _locals(code, with_parameters=True), set())
-                step.waits_for = self._mentioned(file, code) - names
+                self._record_effects(step, file, code, _locals(code, with_parameters=True), set())
+                step.waits_for = self._variables_waited_for(file, code) - names
             found.append(step)
         return found

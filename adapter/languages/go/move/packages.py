@@ -64,7 +64,7 @@ class Packages(Mover):
         return imported.name if imported.item.field("name") or folder is None else self.package_in(folder)
 
     def names_in(self, file: str) -> set[str]:
-        """Those that an import must not take."""
+        """The names that an import must not take."""
         source = self.source(file)
         bare = {each.name for each in source.occurrences if not each.qualified and each.kind != "import"}
         return bare | set(map(self.bound, GO.imports(source)))
@@ -149,10 +149,10 @@ class Packages(Mover):
             self.draft.replace(file, *span(each.item.field("path") or each.item), text)
             changed.append((file, text.rpartition(" ")[2][1:-1]))
         for file, path in changed:
-            self._sort_in(file, path)
+            self._sort_import(file, path)
 
-    def _sort_in(self, file: str, path: str) -> None:
-        """As gofmt would, unless a comment stands in the way."""
+    def _sort_import(self, file: str, path: str) -> None:
+        """Sorts an import in as gofmt would, unless a comment stands in the way."""
         source = settled(self.draft, file)
         imports = GO.imports(source)
         own = next(each for each in imports if import_path(each) == path)

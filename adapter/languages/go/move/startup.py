@@ -33,12 +33,12 @@ class Startup:
         self.old, self.new, self.effects = os.path.dirname(file), os.path.dirname(to), Effects(mover)
         self._acts, self._imports = cache(self._has_effects), cache(self._imports_of)
 
-    def _moves(self, step: Step) -> bool:
+    def _is_moving(self, step: Step) -> bool:
         own = (each.symbol for each in self.moving if each.file == step.file)
         return step.file == self.file and (self.whole_file or any(each.start <= step.at < each.end for each in own))
 
     def _new_place(self, step: Step) -> tuple[str, float]:
-        if not self._moves(step):
+        if not self._is_moving(step):
             return step.file, step.at
         return self.to, step.at if self.whole_file else float("inf")
 
@@ -50,7 +50,7 @@ class Startup:
             pairs = combinations(_in_order(steps, lambda each: (each.file, each.at)), 2)
             torn = [(one, other) for one, other in pairs if after[one] > after[other] and one.clashes(other)]
         else:
-            moved, staying = list(filter(self._moves, steps)), [each for each in steps if not self._moves(each)]
+            moved, staying = list(filter(self._is_moving, steps)), [each for each in steps if not self._is_moving(each)]
             own = {name for each in moved for name in each.names}
             alone = self.whole_file and mover.files_in(self.old) == [self.file] and not mover.files_in(self.new)
             if not alone and (acting := [(each.file, each.at) for each in moved if each.writes - own]):
@@ -81,7 +81,7 @@ class Startup:
         return sorted({each for each in files if not each.endswith("_test.go")})
 
     def _imports_of(self, file: str, *, after: bool) -> dict[str, str]:
-        """Their names, by their paths."""
+        """The names of a file's imports, by their paths."""
         source = settled(self.mover.draft, file) if after else self.mover.source(file)
         return {import_path(each): each.name for each in GO.imports(source)}
 
@@ -89,7 +89,7 @@ class Startup:
         crosses = self.old != self.new
         return self.new if crosses and path == self.mover.path_of(self.new) else self.mover.folders.get(path)
 
-    def _loaded(self, files: list[str], *, after: bool) -> set[str]:
+    def _loaded_packages(self, files: list[str], *, after: bool) -> set[str]:
         """The paths of the packages that are initialised for the files."""
         found, pending = set[str](), list(files)
         for file in pending:
@@ -104,50 +104,57 @@ class Startup:
         folder = self._folder(path)
         if folder is None:
             return path in _REGISTERING
-        steps = [each for each in self.effects.steps(folder, tests=False) if not self._moves(each)]
+        steps = [each for each in self.effects.steps(folder, tests=False) if not self._is_moving(each)]
         own = {name for each in steps for name in each.names}
         return any(each.registers or each.writes - own for each in steps)
 
-    def _blank(self, files: list[str]) -> set[str]:
+    def _blank_imports(self, files: list[str]) -> set[str]:
         named = (each for file in files for each in self._imports(file, after=False).items())
         return {path for path, name in named if name == "_" and path not in _FOR_DIRECTIVES}
 
     def keep_packages(self) -> None:
-        """Once the imports are settled. A package that a file needed for its effects gets a blank import."""
+        """Adds a blank import of each package that a file needed for its effects. The imports must be settled."""
         mover = self.mover
         for file in (each for each in mover.draft.touched if each in mover.sources):
             folder, leaves = os.path.dirname(file), self.whole_file and file == self.file
             files = self._files(folder, after=True)
             if file.endswith("_test.go") and not leaves:
                 files.append(file)
-            dropped = self._imports(file, after=False).keys() - (
-                set() if leaves else self._imports(file, after=True).keys()
-            )
+            dropped = set(self._imports(file, after=False))
+            if not leaves:
+                dropped -= self._imports(file, after=True).keys()
             if not files or (leaves and file.endswith("_test.go")):
                 continue
             for path in sorted(dropped):
                 home = self._folder(path)
                 if home == folder or (home is not None and not self._files(home, after=True)):
                     continue
-                lost = {path, *self._loaded(self._files(home, after=True) if home is not None else [], after=True)}
-                lost -= self._loaded(files, after=True)
+                lost = {
+                    path,
+                    *self._loaded_packages(self._files(home, after=True) if home is not None else [], after=True),
+                }
+                lost -= self._loaded_packages(files, after=True)
                 holders = [
                     each
                     for one in lost
                     if (at := self._folder(one)) is not None
                     for each in self._files(at, after=False)
                 ]
-                if lost & self._blank([file, *holders]) or any(map(self._acts, sorted(lost))):
+                if lost & self._blank_imports([file, *holders]) or any(map(self._acts, sorted(lost))):
                     add_import(mover.draft, files[0] if leaves else file, import_code(path, "_"))
                     self._imports.cache_clear()
         self._refuse_new_effects()
 
     def _refuse_new_effects(self) -> None:
         mover, path = self.mover, self.mover.path_of(self.new)
-        acting = set(filter(self._acts, {path, *self._loaded(self._files(self.new, after=False), after=False)}))
+        acting = set(
+            filter(self._acts, {path, *self._loaded_packages(self._files(self.new, after=False), after=False)})
+        )
         programs = {os.path.dirname(each) for each in mover.sources if acting and mover.package(each) == "main"}
         for folder in sorted(programs):
-            before, after = (self._loaded(self._files(folder, after=each), after=each) for each in (False, True))
+            before, after = (
+                self._loaded_packages(self._files(folder, after=each), after=each) for each in (False, True)
+            )
             if gained := acting & after - before:
                 mover.refuse(
                     f"The program in {folder or '.'} would come to import {min(gained)}, which has side effects at "

@@ -39,7 +39,7 @@ class DeclarationMover(PathMover):
         self.old_names.add(".".join([*below(module_path(file), self.modules.root_of(file)), name]))
         self.words.add(name)
         text = "\n\n\n".join(map(self.text_of, moving))
-        plain, for_checkers = await self._needs(moving, text, to)
+        plain, for_checkers = await self._needed_imports(moving, text, to)
         if to not in self.sources:
             await NameClashes(self).refuse_hiding(module_path(to))
             self.make_packages(to)
@@ -54,7 +54,7 @@ class DeclarationMover(PathMover):
             add_import(draft, file, from_import(self._name_for(file, to), name))
         if to in self.sources:
             self._paste(to, name, text)
-        self._import(to, plain, for_checkers)
+        self._add_imports(to, plain, for_checkers)
         for each in draft.touched:
             if each in self.sources:
                 drop_orphans(draft, each)
@@ -95,7 +95,7 @@ class DeclarationMover(PathMover):
                 return self.modules.spelt(origin(each), model, file, path, {})
         return self.modules.dotted(path, self.modules.root_of(path))
 
-    async def _needs(self, moving: list[Declaration], text: str, to: str) -> tuple[list[str], list[str]]:
+    async def _needed_imports(self, moving: list[Declaration], text: str, to: str) -> tuple[list[str], list[str]]:
         """The imports that the code needs in its new place: those that run, and those for type checkers."""
         query, file = self.query, moving[0].file
         source = self.source(file)
@@ -136,7 +136,10 @@ class DeclarationMover(PathMover):
                     joined(module_path(file), name),
                 )
             elif own:
-                codes, target = [self._carried(file, each, to) for each in own], self.target_of(file, own[0]) or ""
+                codes, target = (
+                    [self._carried_import(file, each, to) for each in own],
+                    self.target_of(file, own[0]) or "",
+                )
             elif starred:
                 codes, target = [from_import(origin(starred[0]), name)], ""
             else:  # a built-in
@@ -151,7 +154,7 @@ class DeclarationMover(PathMover):
                 (for_checkers if only_checked else plain).extend(codes)
         return plain, for_checkers
 
-    def _carried(self, file: str, imported: Import, to: str) -> str:
+    def _carried_import(self, file: str, imported: Import, to: str) -> str:
         base = self.modules.path_of(file, origin(imported)) if origin(imported).startswith(".") else None
         if base is None:
             return imported.code
@@ -209,7 +212,7 @@ class DeclarationMover(PathMover):
             add_import(draft, user, code)
 
     def _paste(self, to: str, name: str, text: str) -> None:
-        """Before the first statement that needs it while the module loads; else at the end."""
+        """Puts the code before the first statement that needs it while the module loads; else at the end."""
         source = settled(self.draft, to)
         for each in source.occurrences:
             if each.name == name and not each.qualified and runs_on_load(source, each.at):
@@ -218,7 +221,7 @@ class DeclarationMover(PathMover):
                 return
         self.draft.replace(to, *PYTHON.at_top_level(source, text, last=True))
 
-    def _import(self, to: str, plain: list[str], for_checkers: list[str]) -> None:
+    def _add_imports(self, to: str, plain: list[str], for_checkers: list[str]) -> None:
         for code in plain:
             add_import(self.draft, to, code)
         if for_checkers:

@@ -42,7 +42,7 @@ class Importer:
             each for each in self.mover.chains(self.file, self.old) if await self.mover.is_module(self.file, each[1])
         ]
         for each in imports:
-            await (self._from(each) if origin(each) else self._plain(each))
+            await (self._update_from_import(each) if origin(each) else self._update_plain_import(each))
         needed = self._respell(chains)
         now = settled(self.draft, self.file)
         bound = {each.name for each in PYTHON.imports(now)}
@@ -51,7 +51,7 @@ class Importer:
             add_import(self.draft, self.file, f"import {name}")
         drop_orphans(self.draft, self.file)
 
-    async def _plain(self, imported: Import) -> None:
+    async def _update_plain_import(self, imported: Import) -> None:
         node, path = imported_name(imported.item), self.mover.target_of(self.file, imported)
         if path is None or not (inside(path, self.old) or self.new_file != self.file):
             return
@@ -71,7 +71,7 @@ class Importer:
             self.parents |= {old_name.rpartition(".")[0]} - {""}
             self.bound = self.bound if "." in old_name else new_name
 
-    async def _from(self, imported: Import) -> None:
+    async def _update_from_import(self, imported: Import) -> None:
         module, node, name = imported.statement.field("module_name"), imported_name(imported.item), origin(imported)
         base = self.modules.path_of(self.file, name)
         if base is None or module is None:

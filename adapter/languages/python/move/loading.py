@@ -21,7 +21,7 @@ from adapter.syntax.parser import Node
 _DECORATOR = re.compile(r"@\s*(\w+)((?:\.\w+)*)")
 
 
-def _on_import(source: Source, kind: str) -> list[Node]:
+def _nodes_run_on_import(source: Source, kind: str) -> list[Node]:
     holders = [{"kind": "function_definition"}, {"kind": "class_definition"}]
     found = parser.find(source.root, {"kind": kind, "not": {"inside": {"any": holders, "stopBy": "end"}}})
     return [node for node in found if not is_guarded(node)]
@@ -62,11 +62,11 @@ class ImportGraph:
                 seen |= importers
         return True
 
-    def _registering(self, file: str) -> list[tuple[str, int]]:
+    def _registering_decorators(self, file: str) -> list[tuple[str, int]]:
         """Decorators such as `@app.route` and `@register`, each with its first name."""
         source, found = self.mover.source(file), []
         imports = {each.name: self.mover.target_of(file, each) for each in PYTHON.imports(source)}
-        for node in _on_import(source, "decorator"):
+        for node in _nodes_run_on_import(source, "decorator"):
             if name := _DECORATOR.match(node.text()):
                 target = imports.get(name[1], "")
                 of_object = target is not None and name[2].count(".") > (target in self.files)
@@ -78,8 +78,8 @@ class ImportGraph:
         """The statements that reach beyond the module's own variables."""
         source = self.mover.source(file)
         imported = {each.name for each in PYTHON.imports(source)}
-        found = [at for name, at in self._registering(file) if name in imported]
-        for statement in _on_import(source, "expression_statement"):
+        found = [at for name, at in self._registering_decorators(file) if name in imported]
+        for statement in _nodes_run_on_import(source, "expression_statement"):
             node = statement.children()[0]
             subject, first = node.field("function") or node.field("left"), WORD.match(node.text())
             if subject and first and node.kind() in ("call", "assignment", "augmented_assignment"):
@@ -90,7 +90,9 @@ class ImportGraph:
 
     def refuse_changed_loading(self, moving: list[Declaration]) -> None:
         mover, to, (home, symbol) = self.mover, self.to, moving[0]
-        marks = [(home, at) for _, at in self._registering(home) if symbol.start <= at < moving[-1].symbol.end]
+        marks = [
+            (home, at) for _, at in self._registering_decorators(home) if symbol.start <= at < moving[-1].symbol.end
+        ]
         if marks and not self._comes_with(home, to, after=True):
             mover.refuse(
                 f"A decorator may register {symbol.name}, and {to} would not be loaded with {home}. Import it first",

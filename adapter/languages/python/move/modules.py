@@ -12,7 +12,7 @@ from lsp_clients.base.files import inside, nearest
 
 
 def module_path(file: str) -> str:
-    """As the grammar gives it, but a root that is a package has the empty path."""
+    """A module's path as the grammar gives it, but a root that is a package has the empty path."""
     return "" if stem(file) == "__init__" else grammar.module_path(file)
 
 
@@ -53,7 +53,7 @@ class Modules:
         return found[1] if found else None
 
     def root_of(self, path: str, pairs: Pairs | None = None) -> str:
-        """For a path as it is after the moves."""
+        """The folder that imports count from, for a path as it is after the moves."""
         roots = {relocated(root, pairs or {}) if root else "" for root in self._roots}
         roots |= {folder for folder in _source_folders(path) if not self.in_package(folder)}
         return nearest(os.path.dirname(path), roots) or ""

@@ -74,7 +74,7 @@ class NameClashes:
     def __init__(self, mover: PathMover) -> None:
         self.mover, self.query = mover, mover.query
 
-    async def _starred(self, file: str, name: str) -> list[str]:
+    async def _star_imported_modules(self, file: str, name: str) -> list[str]:
         """The modules whose star import would give a file the name, if they had it."""
         modules = (each.statement.field("module_name") for each in stars(self.mover.source(file)))
         found = await all_definitions(
@@ -84,7 +84,7 @@ class NameClashes:
         return [each for each in files if _exports(self.mover.source(each), name)]
 
     async def _meaning(self, file: str, name: str, seen: set[str]) -> set[Place]:
-        """Nothing, unless the module binds the name."""
+        """The declarations that a module binds a name to."""
         source, query = self.mover.source(file), self.query
         seen.add(file)
         own = [each.at for each in source.outline.symbols if each.path == name]
@@ -95,7 +95,7 @@ class NameClashes:
                 found |= set(await definitions(query, place) or [place])
         if found:
             return found
-        for module in await self._starred(file, name):
+        for module in await self._star_imported_modules(file, name):
             if module not in seen:
                 found |= await self._meaning(module, name, seen)
         return found

@@ -35,7 +35,7 @@ def alias_of(imported: Import) -> str:
 
 
 def guard(imported: Import) -> str | None:
-    """Nothing for an import at the top level; else the first line of the top-level statement that holds it."""
+    """The first line of the top-level statement that holds an import. None for an import at the top level."""
     around = imported.statement.ancestors()[:-1]
     return around[-1].text().partition("\n")[0].strip() if around else None
 

@@ -26,14 +26,14 @@ class Rebinding:
         self.mover, self.moving, self.to = mover, moving, to
         self.file, self.source = moving[0].file, mover.source(moving[0].file)
 
-    def _moves(self, at: int) -> bool:
+    def _is_moving(self, at: int) -> bool:
         return any(each.symbol.start <= at < each.symbol.end for each in self.moving)
 
     def _spelling(self, name: str) -> list[str]:
         return files_spelling(self.mover.query, name, self.mover.sources)
 
-    def _assigned(self, module: str, name: str) -> list[Key]:
-        """As in `module.name = 1`."""
+    def _qualified_assignments(self, module: str, name: str) -> list[Key]:
+        """The places that assign it as in `module.name = 1`."""
         found = []
         for file in self._spelling(name):
             writes = {
@@ -70,21 +70,23 @@ class Rebinding:
             mover.refuse(f"{name} is set by a string, which would not follow it. Assign it plainly first", places)
         readers = [self.file, self.to] if self.to in mover.sources else [self.file]
         if any(
-            not is_local(mover.source(file), name, at) and not (file == self.file and self._moves(at))
+            not is_local(mover.source(file), name, at) and not (file == self.file and self._is_moving(at))
             for file in readers
             for at in bare_uses(mover.source(file), name)
         ):
-            self._refuse(name, self._assigned(self.file, name))
+            self._refuse(name, self._qualified_assignments(self.file, name))
 
     def check_needed(self, name: str) -> None:
-        """For a name of its old module that the moving code uses."""
+        """Checks a name of its old module that the moving code uses."""
         mover, file, to = self.mover, self.file, self.to
-        places = self._assigned(file, name) + self._set_by_string(name)
+        places = self._qualified_assignments(file, name) + self._set_by_string(name)
         if to in mover.sources:
-            places += self._assigned(to, name) + [(to, at) for at in declared_global(mover.source(to), name)]
+            places += self._qualified_assignments(to, name) + [
+                (to, at) for at in declared_global(mover.source(to), name)
+            ]
         self._refuse(name, places)
         later = [(file, at) for at in assignments(self.source, name) if at > self.moving[-1].symbol.end]
-        if later and any(self._moves(at) and runs_on_load(self.source, at) for at in bare_uses(self.source, name)):
+        if later and any(self._is_moving(at) and runs_on_load(self.source, at) for at in bare_uses(self.source, name)):
             mover.refuse(f"The code reads {name} before it is assigned anew. Give each value its own name first", later)
         dotted = ".".join([*below(module_path(file), mover.modules.root_of(file)), name])
         for other in files_spelling(mover.query, dotted, mover.sources):

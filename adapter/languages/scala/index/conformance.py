@@ -36,12 +36,12 @@ class Term(NamedTuple):
         return self._replace(arguments=arguments)
 
     def only_over(self, own: set[str]) -> "Term":
-        """With no other variables. A class's type parameter is one unknown type to the givens inside it."""
+        """The term with no other variables. A class's type parameter is one unknown type to the givens inside it."""
         arguments = tuple(each.only_over(own) for each in self.arguments)
         return Term(self.head, arguments, self.variable and self.head in own)
 
     def opened(self) -> "Term":
-        """With its variables as wildcards, which no other term's bindings can capture."""
+        """The term with its variables as wildcards, which no other term's bindings can capture."""
         return ANY if self.variable else self._replace(arguments=tuple(each.opened() for each in self.arguments))
 
 
@@ -93,11 +93,11 @@ class Types:
 
     def conforms(self, offered: Term, wanted: Term, bound: Bindings, depth: int = _DEPTH) -> bool:
         """Binds the variables of either term as it goes."""
-        if self._same(offered, wanted, bound, depth):
+        if self._unify(offered, wanted, bound, depth):
             return True
         return depth > 0 and any(self.conforms(each, wanted, bound, depth - 1) for each in self.parents(offered))
 
-    def _same(self, one: Term, other: Term, bound: Bindings, depth: int, *, exact: bool = False) -> bool:
+    def _unify(self, one: Term, other: Term, bound: Bindings, depth: int, *, exact: bool = False) -> bool:
         one, other = one.given(bound), other.given(bound)
         if ANY in (one, other):
             return True
@@ -108,7 +108,7 @@ class Types:
                     return False
                 bound[variable.head] = value._replace(arguments=value.arguments[:kept])
                 pairs = zip(variable.arguments, value.arguments[kept:], strict=True)
-                return all(self._same(a, b, bound, depth, exact=True) for a, b in pairs)
+                return all(self._unify(a, b, bound, depth, exact=True) for a, b in pairs)
         if one.head != other.head:
             return False
         info = self._compiled.info(one.head)
@@ -119,7 +119,7 @@ class Types:
                 lower, upper = (a, b) if self._compiled.has(parameter, schema.COVARIANT) else (b, a)
                 fits = self.conforms(lower, upper, bound, depth - 1)
             else:
-                fits = self._same(a, b, bound, depth, exact=True)
+                fits = self._unify(a, b, bound, depth, exact=True)
             if not fits:
                 return False
         return True

@@ -24,7 +24,7 @@ _DOC = re.compile(r"/\*\*((?:(?!\*/).)*)\*/\s*\Z", re.DOTALL)
 
 
 def facts_at(query: Query, compiled: Compiled, place: Place, *, detailed: bool) -> SignatureFacts | None:
-    """Of the symbol that is declared or used at a place; nothing where the index has none."""
+    """The facts of the symbol that is declared or used at a place; nothing where the index has none."""
     for symbol in symbols_at(query, compiled, place):
         for home in compiled.homes_of(symbol, compiled.documents[place.file])[:1]:
             info, show = home.infos[symbol], Renderer(compiled, home)

@@ -27,7 +27,8 @@ def _note_libraries(query: Query, compiled: Compiled, symbols: list[str], what: 
 
 def supertypes(query: Query, compiled: Compiled, declaration: Declaration, *, note_gaps: bool) -> list[Declaration]:
     parents = _related(query, compiled, declaration, Relations.parents)
-    _note_libraries(query, compiled, parents * note_gaps, "the supertype")
+    if note_gaps:
+        _note_libraries(query, compiled, parents, "the supertype")
     return declarations_of(query, compiled, parents)
 
 
@@ -46,7 +47,8 @@ def linearization(query: Query, compiled: Compiled, declaration: Declaration) ->
 
 def overridden(query: Query, compiled: Compiled, member: Declaration, *, note_gaps: bool) -> list[Declaration]:
     above = _related(query, compiled, member, Relations.overridden)
-    _note_libraries(query, compiled, above * note_gaps, "the overridden")
+    if note_gaps:
+        _note_libraries(query, compiled, above, "the overridden")
     return declarations_of(query, compiled, above)
 
 

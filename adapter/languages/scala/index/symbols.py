@@ -28,17 +28,17 @@ def place_of(document: Document, offset: int) -> Place:
 
 
 def symbols_at(query: Query, compiled: Compiled, place: Place) -> list[str]:
-    """None for a file that is not fresh, and for a name that the compiler left no record of."""
+    """The symbols at a place. None for a file that is not fresh, and for a name that the compiler left no record of."""
     document = compiled.documents.get(place.file)
     if not document:
         return []
     offset = document.text.offset(place.line, place.col)
     marks = document.at(offset)
     found = [mark.symbol for mark in marks if mark.defines] or [mark.symbol for mark in marks]
-    return list(dict.fromkeys(found)) or _unrecorded(query, compiled, document, offset)
+    return list(dict.fromkeys(found)) or _unrecorded_symbols(query, compiled, document, offset)
 
 
-def _unrecorded(query: Query, compiled: Compiled, document: Document, offset: int) -> list[str]:
+def _unrecorded_symbols(query: Query, compiled: Compiled, document: Document, offset: int) -> list[str]:
     """Scala 3 records no symbol for `Cart(...)` that calls a constructor, nor for a name in `export` or `derives`."""
     node = identifiers.node_at(query.index.tree(query.view, document.file), offset)
     parent, word = node.parent(), node.text().strip("`")
@@ -48,7 +48,7 @@ def _unrecorded(query: Query, compiled: Compiled, document: Document, offset: in
     if selection:
         before = document.within(parser.start(selection), offset)
         owner = before[-1].symbol if before else ""
-        holders = relations_of(compiled).linearization(_holder(compiled, owner))
+        holders = relations_of(compiled).linearization(_type_with_members(compiled, owner))
         return [each for each in compiled.named(word) if names.owner(each) in holders and compiled.is_written(each)]
     if identifiers.classify(node, parent)[0] != "call" and parent.kind() != "derives_clause":
         return []
@@ -64,7 +64,7 @@ def _is_visible(document: Document, symbol: str) -> bool:
     return document.mentions(names.owner(symbol))
 
 
-def _holder(compiled: Compiled, symbol: str) -> str:
+def _type_with_members(compiled: Compiled, symbol: str) -> str:
     """The type whose members a term has."""
     info = compiled.info(symbol)
     result = result_of(info) if info else None
@@ -81,7 +81,9 @@ def definitions(query: Query, compiled: Compiled, place: Place) -> list[Place]:
 
 
 def type_definitions(query: Query, compiled: Compiled, place: Place) -> list[Place]:
-    return places_of(compiled, [_holder(compiled, each) for each in symbols_at(query, compiled, place)], place.file)
+    return places_of(
+        compiled, [_type_with_members(compiled, each) for each in symbols_at(query, compiled, place)], place.file
+    )
 
 
 def foreign_symbol(query: Query, compiled: Compiled, place: Place) -> str | None:
@@ -117,7 +119,7 @@ def _find_anonymous(query: Query, document: Document) -> dict[str, int]:
 
 
 def declarations_of(query: Query, compiled: Compiled, symbols: list[str]) -> list[Declaration]:
-    """Those that are written in a source."""
+    """The declarations of those symbols that are written in a source."""
     found = []
     for symbol in symbols:
         for home in compiled.homes_of(symbol):
@@ -130,7 +132,7 @@ def declarations_of(query: Query, compiled: Compiled, symbols: list[str]) -> lis
 
 
 def _from_index(document: Document, mark: Mark) -> Symbol:
-    """For a declaration that the outline lacks: a local value, or one in code that the parser misreads."""
+    """A declaration that the outline lacks: a local value, or one in code that the parser misreads."""
     info, (line, col) = document.infos[mark.symbol], document.text.position(mark.start)
     kind: SymbolKind = _KINDS.get(info.kind) or ("method" if is_method(info) else "variable")
     owners = [part.name for part in names.parts(names.owner(mark.symbol)) if part.mark != "/"]
@@ -142,7 +144,7 @@ def _from_index(document: Document, mark: Mark) -> Symbol:
 
 
 async def whole_index(query: Query) -> Compiled:
-    """For a question that only SemanticDB can answer, whether or not there is a server."""
+    """The index, for a question that only SemanticDB can answer, whether or not there is a server."""
     if not query.snapshot.ending_in((EXTENSION,)):
         raise Failure("not_found", f"{query.view.root} has no Scala sources, and this is about Scala. Check the root.")
     compiled = await semanticdb(query)
@@ -151,7 +153,7 @@ async def whole_index(query: Query) -> Compiled:
 
 
 async def place_of_symbol(query: Query, symbol: str) -> Place | None:
-    """Its declaration; for a library's symbol, its first use. None where no fresh document has it."""
+    """A symbol's declaration; for a library's symbol, its first use. None where no fresh document has it."""
     compiled = await semanticdb(query)
     if places := places_of(compiled, [symbol]):
         if len(places) > 1:

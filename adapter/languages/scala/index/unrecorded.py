@@ -35,10 +35,12 @@ def note_gaps(query: Query, compiled: Compiled, family: list[str]) -> None:
     for given in givens:
         _note_unfilled_calls(query, compiled, given)
         if CONVERSION in _provides(compiled, given):
-            for document in (each for each in _reach(compiled, [given]) if each.mentions(CONVERSION + "apply")):
+            for document in (
+                each for each in _documents_in_reach(compiled, [given]) if each.mentions(CONVERSION + "apply")
+            ):
                 note_conversions(query, document, document.synthetics)
     if not words.isdisjoint(FOR_METHODS) or any(_may_serve_for(compiled, each) for each in givens):
-        for document in _reach(compiled, family):
+        for document in _documents_in_reach(compiled, family):
             if any(unrecorded_fors(query, document)):
                 query.gap("unrecorded", document.file, IN_FOR)
 
@@ -57,7 +59,7 @@ def note_conversions(query: Query, document: Document, added: list[Synthetic]) -
 def note_hidden_calls(
     query: Query, compiled: Compiled, document: Document, start: int, end: int, *, all_of: bool
 ) -> None:
-    """For a stretch of one file. Unless `all_of`, only calls of the project's own code count."""
+    """Notes gaps for a stretch of one file. Unless `all_of`, only calls of the project's own code count."""
     if document.output in lacking_synthetics(compiled):
         query.gap("unrecorded", document.file, NO_SYNTHETICS)
     if any(start <= at < end for at, _ in unrecorded_fors(query, document)) and (all_of or _has_own_for(compiled)):
@@ -77,7 +79,7 @@ def _is_given(compiled: Compiled, symbol: str) -> bool:
     )
 
 
-def _reach(compiled: Compiled, family: list[str]) -> list[Document]:
+def _documents_in_reach(compiled: Compiled, family: list[str]) -> list[Document]:
     confined = all(names.is_local(each) or names.mark(each) == "(" for each in family)
     return [home for each in family for home in compiled.homes_of(each)] if confined else [*compiled.documents.values()]
 
@@ -107,7 +109,7 @@ def unrecorded_fors(query: Query, document: Document) -> Iterator[tuple[int, int
             yield parser.start(node), parser.end(node)
 
 
-def _takes(compiled: Compiled, method: str) -> set[str]:
+def _implicit_parameter_heads(compiled: Compiled, method: str) -> set[str]:
     """The heads of the types of a method's implicit parameters."""
     info, home = compiled.homes[method][0].infos[method], compiled.homes[method][0]
     taken = (compiled.info(home.own(each)) for one in info.signature.method.parameter_lists for each in one.symlinks)
@@ -126,17 +128,18 @@ def _may_serve_for(compiled: Compiled, given: str) -> bool:
     provided = _provides(compiled, given)
     methods = [each for word in FOR_METHODS for each in compiled.named(word) if names.mark(each).endswith(").")]
     return any(map(relations_of(compiled).is_opaque, provided)) or any(
-        names.owner(each) in provided or not _takes(compiled, each).isdisjoint(provided) for each in methods
+        names.owner(each) in provided or not _implicit_parameter_heads(compiled, each).isdisjoint(provided)
+        for each in methods
     )
 
 
 def _note_unfilled_calls(query: Query, compiled: Compiled, given: str) -> None:
     """Scala 3 records inferred arguments only where all of a list are plain givens."""
-    takers = _takers(compiled)
+    takers = _methods_by_given_type(compiled)
     methods = {method for each in _provides(compiled, given) for method in takers.get(each, ())}
     if not methods:
         return
-    for document in _reach(compiled, [given]):
+    for document in _documents_in_reach(compiled, [given]):
         for mark in (each for each in document.marks_of(methods) if each.end > each.start and not each.defines):
             if is_unfilled(query, compiled, document, mark.start, mark.symbol):
                 line = document.text.position(mark.start)[0]
@@ -147,12 +150,12 @@ def _note_unfilled_calls(query: Query, compiled: Compiled, given: str) -> None:
 
 
 @lru_cache(maxsize=4)
-def _takers(compiled: Compiled) -> dict[str, list[str]]:
+def _methods_by_given_type(compiled: Compiled) -> dict[str, list[str]]:
     """By the head of a type, the methods that take a given of it."""
     infos = ((symbol, homes[0].infos[symbol]) for symbol, homes in compiled.homes.items())
     takers = defaultdict(list)
     for method in (symbol for symbol, info in infos if len(info.signature.method.parameter_lists)):
-        for head in _takes(compiled, method):
+        for head in _implicit_parameter_heads(compiled, method):
             takers[head].append(method)
     return dict(takers)
 
@@ -169,7 +172,7 @@ def added_at(query: Query, document: Document, offset: int) -> list[Synthetic]:
 
 def is_unfilled(query: Query, compiled: Compiled, document: Document, offset: int, method: str) -> bool:
     """Whether a call has implicit arguments that are neither written out nor recorded."""
-    if method not in compiled.homes or not _takes(compiled, method):
+    if method not in compiled.homes or not _implicit_parameter_heads(compiled, method):
         return False
     node = identifiers.node_at(query.index.tree(query.view, document.file), offset)
     if identifiers.classify(node, node.parent() or node)[0] == "import":

@@ -41,7 +41,7 @@ def _sharing_a_name(compiled: Compiled, symbol: str, *, whole: bool) -> list[str
 
 
 def family_of(compiled: Compiled, symbols: list[str], *, whole: bool) -> list[str]:
-    """With the members that a use may reach. `whole` goes on to all that must keep the same name."""
+    """The symbols, with the members that a use may reach. `whole` goes on to all that must keep the same name."""
     relations, start = relations_of(compiled), list(dict.fromkeys(map(compiled.written, symbols)))
     family = list(start)
     for each in family if whole else start:
@@ -54,7 +54,8 @@ def family_of(compiled: Compiled, symbols: list[str], *, whole: bool) -> list[st
 
 def recorded_uses(query: Query, compiled: Compiled, place: Place, *, whole: bool) -> Recorded:
     uses = Recorded(family_of(compiled, symbols_at(query, compiled, place), whole=whole))
-    note_library_implementations(query, compiled, uses.family * whole)
+    if whole:
+        note_library_implementations(query, compiled, uses.family)
     asked_in = compiled.documents.get(place.file)
     words = {word for each in uses.family if (word := compiled.display_name(each).removesuffix("_="))}
     made_up = (each for word in words for name in (word, f"{word}_=") for each in compiled.named(name))

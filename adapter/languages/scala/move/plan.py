@@ -20,7 +20,7 @@ _ACCESS = re.compile(r"\b(?:private|protected)\s*\[\s*(\w+)\s*\]")
 
 
 def member_of(symbol: str) -> Member | None:
-    """For a top-level symbol, or the constructor of one."""
+    """The package and name of a top-level symbol, or the constructor of one."""
     symbol = names.owner(symbol) if names.name(symbol) == "<init>" else symbol
     inner = [each.name for each in names.parts(symbol)[:-1] if each.mark != "/"]
     if not names.parts(symbol) or len(inner) > 1 or any(not each.endswith("package") for each in inner):
@@ -89,7 +89,7 @@ class Relocation:
                     mover.refuse(f"{found[0]} ties the code to its package. Change it first", [(file, found.start())])
 
     def refuse_parting(self, file: str, spelt: Occurrence, symbols: list[str]) -> None:
-        """Of a use from a declaration that only its own file or package may use."""
+        """Refuses to part a use from a declaration that only its own file or package may use."""
         mover, here = self.mover, self.package_at(file, spelt.at)
         for home, mark in (each for symbol in symbols for each in self.compiled.places(symbol)):
             there = self.package_at(home.file, mark.start)

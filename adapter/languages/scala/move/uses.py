@@ -72,7 +72,7 @@ class User:
                 self.mover.refuse(message, [(self.file, spelt.at)])
 
     def _by_spelling(self, spelt: Occurrence) -> list[Member | None]:
-        """For a name that the compiler left no record of."""
+        """The members that a name may mean which the compiler left no record of."""
         qualifier = self._qualifier(spelt)
         if qualifier:
             return [each for each in self.plan.homes if self._spells(qualifier, each[0])]

@@ -130,7 +130,7 @@ class Document:
         return {self.own(each.symbol): each for each in occurrences if each.role == schema.DEFINITION}
 
     def definition(self, symbol: str) -> Mark | None:
-        """None for what the compiler made up, which has no place or one with no width."""
+        """Where a symbol is defined. None for what the compiler made up, which has no place or one with no width."""
         mark = self._mark(self._defining[symbol]) if symbol in self._defining else None
         if mark and mark.end > mark.start:
             return mark

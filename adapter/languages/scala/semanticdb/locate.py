@@ -55,7 +55,7 @@ def _outputs(root: str, other_worktrees: list[str]) -> Iterator[str]:
         if not _FOREIGN.isdisjoint(entries):
             continue
         if ".scala-semantic" in entries:
-            pending += _declared(root, folder)
+            pending += _declared_outputs(root, folder)
         if "META-INF" in entries and os.path.isdir(folder + MARK):
             yield folder
             if "classes" in os.path.basename(folder):
@@ -67,7 +67,7 @@ def _outputs(root: str, other_worktrees: list[str]) -> Iterator[str]:
                 pending.append(os.path.realpath(entry.path))
 
 
-def _declared(root: str, folder: str) -> list[str]:
+def _declared_outputs(root: str, folder: str) -> list[str]:
     """The output folders outside the root that ScalaSemantic's metadata names; the walk finds those inside."""
     paths: list[Any] = []
     for file in glob.glob(f"{glob.escape(folder)}/.scala-semantic/*.json"):

@@ -55,15 +55,15 @@ def sibling(symbol: str, ending: str) -> str:
 
 
 def dotted(symbol: str) -> str:
-    """As source code would qualify it."""
+    """A symbol as source code would qualify it."""
     return ".".join(part.name for part in parts(symbol) if not _UNWRITTEN.fullmatch(part.name))
 
 
 def is_local(symbol: str) -> bool:
-    """Of a symbol that `Document.own` has tied to its file."""
+    """Whether `Document.own` has tied a symbol to its file."""
     return bool(_LOCAL.match(symbol))
 
 
 def recorded(symbol: str) -> str:
-    """As its document spells it."""
+    """A symbol as its document spells it."""
     return symbol.partition("@")[0] if is_local(symbol) else symbol

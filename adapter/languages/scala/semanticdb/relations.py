@@ -88,10 +88,10 @@ class Relations:
         homes, order = self._compiled.homes_of(symbol), self.linearization(names.owner(symbol))
         recorded = [home.own(each) for home in homes for each in home.infos[symbol].overridden]
         recorded.sort(key=lambda each: order.index(names.owner(each)) if names.owner(each) in order else len(order))
-        return list(dict.fromkeys([*recorded, *self._met(symbol, above=True)]))
+        return list(dict.fromkeys([*recorded, *self._met_in_subtypes(symbol, above=True)]))
 
     def overriding(self, symbol: str) -> list[str]:
-        found = list(dict.fromkeys([*self._overriders.get(symbol, ()), *self._met(symbol, above=False)]))
+        found = list(dict.fromkeys([*self._overriders.get(symbol, ()), *self._met_in_subtypes(symbol, above=False)]))
         for each in found:  # some compilers record only the nearest
             found += [other for other in self._overriders.get(each, ()) if other not in found]
         return [each for each in found if each != symbol]
@@ -124,7 +124,7 @@ class Relations:
         declared = {self._compiled.homes[owner][0].own(each) for each in self._links(owner)}
         return any(each in declared or names.owner(each) == owner for each in members)
 
-    def _met(self, symbol: str, *, above: bool) -> list[str]:
+    def _met_in_subtypes(self, symbol: str, *, above: bool) -> list[str]:
         """The members of unrelated types that meet this one in a common subtype, which no compiler records."""
         owner, met = names.owner(symbol), []
         if names.mark(owner) != "#" or names.name(symbol) == "<init>" or not self._is_open(symbol):

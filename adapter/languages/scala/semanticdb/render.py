@@ -20,7 +20,7 @@ _QUOTED_LIMIT = 40
 
 
 class Renderer:
-    """For the messages of one document, whose local symbols they use."""
+    """Renders the messages of one document, whose local symbols they use."""
 
     def __init__(self, compiled: Compiled, document: Document, spell: Callable[[str], str] = names.name) -> None:
         self._compiled, self._document, self._spell = compiled, document, spell
