@@ -30,7 +30,9 @@ def test_nothing_released_is_removed_narrowed_or_newly_required(part, tmp_path):
 
 def test_every_tool_has_a_call_to_record():
     lines = [line for section in ("python", "editor", "scala") for line in surface.calls(section)]
-    assert set(BY_NAME) <= {line.split()[0].replace("-", "_") for line in lines}
+    assert set(BY_NAME) <= {line.split()[0].replace("-", "_") for line in lines}, (
+        "add a call to tests/released/calls.txt"
+    )
 
 
 @pytest.mark.parametrize(
