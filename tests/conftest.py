@@ -11,7 +11,6 @@ from adapter.files.contents import Contents
 from lspan.settings import settings_of
 from tests.harness import lag, schema, support
 from tests.harness.inprocess import InProcess
-from tests.harness.workbench import BASES, Workbench
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -93,35 +92,3 @@ def own_daemon(tmp_path):
     env = {"LSPAN_STATE_DIR": str(tmp_path / "state")}
     yield env
     support.command("daemon", "stop", cwd="/", env=env)
-
-
-def pytest_itemcollected(item):
-    if "workbenches" in item.fixturenames:
-        item.add_marker(pytest.mark.xdist_group("edits"))
-
-
-@pytest.fixture(scope="session")
-async def workbenches(tmp_path_factory, own_folders):
-    engine = new_engine(settings_of(dict(os.environ), "/"))
-    yield {language: Workbench(language, tmp_path_factory.mktemp(language), engine) for language in BASES}
-    await engine.close()
-
-
-@pytest.fixture
-def python(workbenches):
-    return workbenches["python"].load
-
-
-@pytest.fixture
-def go(workbenches):
-    return workbenches["go"].load
-
-
-@pytest.fixture
-def java(workbenches):
-    def load(files):
-        return workbenches["java"].load(
-            {name if name.startswith("src/") else f"src/main/java/{name}": text for name, text in files.items()}
-        )
-
-    return load

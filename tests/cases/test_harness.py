@@ -52,6 +52,9 @@ async def test_an_expectation_is_compared_and_rewritten(play):
         (["replace notes.md three four"], "has no 'three'"),
         (["replace notes.md one 1", "read @second.line"], "has changed since"),
         (["run", "replace-text notes.md one 1"], "the program now gives"),
+        (["run", "replace-text notes.md one 1 | keep", "run | same"], "the program now gives"),
+        (["search-text one", "search-text two | same"], "the answer is now"),
+        (["move notes.md other.md --force | run"], "the exit code is 1"),
         (["restore"], "expects nothing"),
     ],
 )

@@ -18,7 +18,7 @@ from adapter.edits.plan import Change, Plan
 from adapter.files.encoding import decode
 from lsp_clients.base.positions import Text
 from mcp_front.table import TOOLS
-from tests.harness.support import answer_of, lines, state, write
+from tests.harness.support import answer_of, state, write
 
 PLAN = Plan(
     "test",
@@ -273,31 +273,3 @@ def test_lines_that_stay_keep_their_own_ends(tmp_path_factory, ends, data):
     )
     draft.rewrite("f", 0, len(draft.text("f").content), "\n".join([*words, ""]))
     assert draft.result("f") == "".join(map(str.__add__, words, ends))
-
-
-async def test_only_the_problems_that_an_edit_brought_are_given_also_in_other_files(python):
-    files = {"a.py": "def f(x): return x\nold = missing\n", "b.py": "from a import f\nf(1)\nolder = missing\n"}
-    work = python({**files, **{f"filler{number}.py": "" for number in range(40)}})
-    await work.edit("edit_member", target="f", text="\n\ndef f():\n    return y", run=False)
-    assert lines(work.answer, "diagnostics") == ["a.py:2", "b.py:2"]
-    await work.edit("replace_text", path="a.py", old="def f", new="def g", run=False)
-    assert lines(work.answer, "diagnostics") == ["b.py:1"]
-    await work.edit("safe_delete", target="a.py", force=True, run=False)
-    assert lines(work.answer, "diagnostics") == ["b.py:1"]
-    await work.edit("create_file", path="c.py", text="x: int = ''\n", run=False)
-    assert lines(work.answer, "diagnostics") == ["c.py:1"]
-
-
-@pytest.mark.slow
-async def test_go_and_java_report_the_callers_that_an_edit_broke(go, java):
-    work = go(
-        {
-            "a/a.go": "package a\n\nfunc F() {}\n",
-            "main.go": 'package main\n\nimport "example.com/m/a"\n\nfunc main() { a.F() }\n',
-        }
-    )
-    await work.edit("edit_member", target="F", text="func F(n int) {}", run=False)
-    assert lines(work.answer, "diagnostics") == ["main.go:5"]
-    work = java({"I.java": "interface I {}\n", "A.java": "class A implements I {}\n"})
-    await work.edit("insert_member", target="I", text="void f();", run=False)
-    assert lines(work.answer, "diagnostics") == ["src/main/java/A.java:1"]

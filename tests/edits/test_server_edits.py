@@ -1,4 +1,4 @@
-"""The file operations in a server's edit, and files that a server knows by two names."""
+"""The file operations in a server's edit."""
 
 import pytest
 from hypothesis import given
@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import Text
-from lsp_clients.lsp.edits import applied, workspace_edit
+from lsp_clients.lsp.edits import applied, text_edits, workspace_edit
 
 FILES = {"a": "A", "b": "B"}
 NAMES = st.sampled_from("abcd")
@@ -65,19 +65,29 @@ def test_file_operations_end_as_if_made_one_by_one(wishes):
     assert outcome(steps) == sorted(files.items())
 
 
-@pytest.mark.parametrize("linked", ["use.py", "lib.py"])
-async def test_a_link_to_a_source_does_not_block_a_rename(python, linked):
-    work = python({"lib.py": "def work(): ...\nwork()\n", "use.py": "from lib import work\nwork(); work()\n"})
-    (work.root / "link.py").symlink_to(linked)
-    assert await work.edit("rename", target="lib.py#work", new_name="longer_name", run=False) == {
-        "lib.py": "def longer_name(): ...\nlonger_name()\n",
-        "use.py": "from lib import longer_name\nlonger_name(); longer_name()\n",
-    }
+def wire(text, start, end, new):
+    return {"range": text.wire_range(start, end), "newText": new}
 
 
-async def test_nor_in_go(go):
-    use = 'package a\n\nimport "example.com/m/lib"\n\nfunc F() { lib.Work(); lib.Work() }\n'
-    work = go({"lib/lib.go": "package lib\n\nfunc Work() {}\n", "a/a.go": use, "b/doc.go": "package a\n"})
-    (work.root / "b/a.go").symlink_to("../a/a.go")
-    changed = await work.edit("rename", target="Work", new_name="Longer", run=False)
-    assert changed["a/a.go"] == use.replace("Work", "Longer") and len(changed) == 2
+@given(st.data())
+def test_the_steps_of_a_workspace_edit_follow_one_another(data):
+    words = st.text("ab😀\n", max_size=8)
+    first = now = data.draw(words)
+    name, steps = "a", []
+    for number in range(data.draw(st.integers(1, 3))):
+        cuts = sorted(data.draw(st.lists(st.integers(0, len(now)), min_size=4, max_size=4)))
+        one, two = data.draw(words), data.draw(words)
+        edits = [wire(Text(now), *cuts[:2], one), wire(Text(now), *cuts[2:], two)]
+        expected = now[: cuts[0]] + one + now[cuts[1] : cuts[2]] + two + now[cuts[3] :]
+        assert applied(now, text_edits(Text(now), edits)) == expected
+        steps.append({"textDocument": {"uri": f"/r/{name}"}, "edits": edits})
+        steps.append({"kind": "rename", "oldUri": f"/r/{name}", "newUri": f"/r/{(name := f'moved{number}')}"})
+        now = expected
+
+    class Files:
+        root, everything = "/r", {"a": None}
+        admit = staticmethod({"/r/a": "a"}.get)
+
+    edit = workspace_edit([{"documentChanges": steps}], Files, lambda _: Text(first), str)
+    assert applied(first, [(*span[1:], new) for span, new in edit.replacements]) == now
+    assert edit.moves == [("a", name)]

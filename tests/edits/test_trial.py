@@ -11,11 +11,36 @@ from adapter.edits import verdict
 from adapter.edits.journal import Journal
 from lsp_clients.base.locks import locked, try_lock
 from tests.edits.test_writers import append
+from tests.harness.inprocess import InProcess
 from tests.harness.support import answer_of, contents, write
 
 # A star imports no name that begins with an underscore.
 BREAKS = {"lib.py": "def work(): ...\n", "use.py": "from lib import *\nwork()\n"}
-SOUND = {"lib.py": "def work(): ...\ndef rest(): ...\n", "use.py": "from lib import work\nwork()\n", "other.py": "from lib import rest\nfrom more import x\n", "more.py": "x = 1\n"}  # fmt: skip
+SOUND = {
+    "lib.py": "def work(): ...\ndef rest(): ...\n",
+    "use.py": "from lib import work\nwork()\n",
+    "other.py": "from lib import rest\nfrom more import x\n",
+    "more.py": "x = 1\n",
+}
+pytestmark = pytest.mark.xdist_group("trial")
+
+
+@pytest.fixture(scope="module")
+async def shared(tmp_path_factory, own_folders):
+    lspan = InProcess(tmp_path_factory.mktemp("trial"))
+    yield lspan
+    await lspan.engine.close()
+
+
+@pytest.fixture
+def python(shared):
+    """Loads files into a root whose server the tests share."""
+
+    def load(files):
+        write(shared.root, {**dict.fromkeys(contents(shared.root)), **files})
+        return shared
+
+    return load
 
 
 def after_each_write(monkeypatch, action):
@@ -32,19 +57,20 @@ def after_each_write(monkeypatch, action):
 
 
 async def test_a_rename_that_is_cancelled_after_the_write_does_not_stay(python, monkeypatch):
-    work = python(BREAKS)
-    before = contents(work.root)
-    assert "taken back" in await work.refusal("rename", target="work", new_name="_job")
+    lspan = python(BREAKS)
+    before = contents(lspan.root)
+    assert "taken back" in (await lspan.call("rename", target="work", new_name="_job"))["message"]
+    assert contents(lspan.root) == before
 
     async def cancel(_):
-        append(work.root / "use.py", b"# mine\n")
-        assert b"_job" in contents(work.root)["use.py"]
+        append(lspan.root / "use.py", b"# mine\n")
+        assert b"_job" in contents(lspan.root)["use.py"]
         renaming.cancel()
 
     after_each_write(monkeypatch, cancel)
-    renaming = asyncio.create_task(work.lspan.call("rename", target="work", new_name="_job"))
+    renaming = asyncio.create_task(lspan.call("rename", target="work", new_name="_job"))
     await asyncio.wait([renaming])
-    assert renaming.cancelled() and contents(work.root) == {**before, "use.py": before["use.py"] + b"# mine\n"}
+    assert renaming.cancelled() and contents(lspan.root) == {**before, "use.py": before["use.py"] + b"# mine\n"}
 
 
 async def test_nor_one_whose_daemon_is_stopped(open_project, monkeypatch):
@@ -92,27 +118,27 @@ def test_nor_one_that_is_killed(tmp_path, own_daemon):
     ],
 )
 async def test_a_right_rename_stays_whatever_another_writer_breaks(python, monkeypatch, file, text, writes):
-    work = python(SOUND)
+    lspan = python(SOUND)
 
     async def meddle(number):
-        write(work.root, {} if number else {file: text})
+        write(lspan.root, {} if number else {file: text})
 
     made = after_each_write(monkeypatch, meddle)
-    answer = await work.lspan.whole("rename", target="work", new_name="job")
+    answer = await lspan.whole("rename", target="work", new_name="job")
     assert (answer["diagnostics"], len(made)) == ([], writes)
     expected = {name: each.replace("work", "job").encode() for name, each in {**SOUND, file: text}.items()}
-    assert contents(work.root) == {**expected, "pyproject.toml": b""}
+    assert contents(lspan.root) == expected
 
 
 async def test_a_wrong_one_goes_however_often_others_save(python, monkeypatch):
-    work = python(BREAKS)
+    lspan = python(BREAKS)
 
     async def meddle(number):
-        append(work.root / "use.py", f"# {number}\n".encode())
+        append(lspan.root / "use.py", f"# {number}\n".encode())
 
     after_each_write(monkeypatch, meddle)
-    assert "taken back" in (await work.lspan.call("rename", target="work", new_name="_job"))["message"]
-    assert (work.root / "use.py").read_text() == BREAKS["use.py"] + "# 0\n# 1\n"
+    assert "taken back" in (await lspan.call("rename", target="work", new_name="_job"))["message"]
+    assert (lspan.root / "use.py").read_text() == BREAKS["use.py"] + "# 0\n# 1\n"
 
 
 async def test_a_writer_that_is_cancelled_just_as_its_turn_comes_passes_it_on(tmp_path, monkeypatch):

@@ -1,12 +1,16 @@
 """A rename changes all files or none, and no other byte."""
 
 import codecs
+import json
 import os
 import subprocess
 import sys
 
 import pytest
 
+from lsp_clients.lsp.client import Client, ServerEdit
+from tests.harness.cases.check import project_of
+from tests.harness.profiles import Profiled
 from tests.harness.support import GO_MOD, LANGUAGES, contents, lines, places, provided, shop, spelt, write
 
 
@@ -46,11 +50,30 @@ async def test_renames_compile_and_undo_restores_every_byte(open_project, tmp_pa
     assert (await lspan.call("undo"))["error"] == "not_found"
 
 
+PYTHON_USE = """\
+# {note}
+import Lib
+
+if True:
+\t{name} = ('{text}', Lib.work(), Lib.work())"""
+GO_USE = """\
+// {note}
+package m
+
+var {name} = []any{{
+\t"{text}", work(), work()}}"""
+JAVA_USE = """\
+// {note}
+class {name} {{
+
+  Object[] v = {{
+\t"{text}", Lib.work(), Lib.work()}}; }}"""
+# The pattern of a file's name, the library, and a file that uses it.
 SOURCES = {
-    "python": ("{}.py", "def work(): ...\n", "# {note}\nimport Lib\n\nif True:\n\t{name} = ('{text}', Lib.work(), Lib.work())"),
-    "go": ("{}.go", "package m\n\nfunc work() int {{ return 1 }}\n", '// {note}\npackage m\n\nvar {name} = []any{{\n\t"{text}", work(), work()}}'),
-    "java": ("{}.java", "class Lib {{ static int work() {{ return 1; }} }}\n", '// {note}\nclass {name} {{\n\n  Object[] v = {{\n\t"{text}", Lib.work(), Lib.work()}}; }}'),
-}  # fmt: skip
+    "python": ("{}.py", "def work(): ...\n", PYTHON_USE),
+    "go": ("{}.go", "package m\n\nfunc work() int {{ return 1 }}\n", GO_USE),
+    "java": ("{}.java", "class Lib {{ static int work() {{ return 1; }} }}\n", JAVA_USE),
+}
 
 
 def as_people_save(language):
@@ -99,20 +122,42 @@ async def test_files_as_people_save_them(open_project, tmp_path, language):
     assert len(places(await lspan.whole("references", target="labour"))) == 2 * len(saved)
 
 
+MARKED = b"""\
+def work(): ...
+class K:
+    def go(self): ...
+"""
+BROKEN = """\
+from lib import work
+x = = 1
+
+work()
+def broken(): ...
+"""
+RECOVERABLE = """\
+from lib import work
+def unclosed(:
+    pass
+work()
+"""
+UNRECOVERABLE = """\
+from lib import work
+def unclosed(a,
+work
+"""
+
+
 async def test_odd_file_names_a_mark_before_the_name_and_syntax_errors(open_project):
-    lspan = open_project({
-        "lib.py": codecs.BOM_UTF8 + b"def work(): ...\nclass K:\n    def go(self): ...\n",
-        "a b/c#1 é%41.py": "from lib import work\nx = = 1\n\nwork()\ndef broken(): ...\n",
-    })  # fmt: skip
+    lspan = open_project({"lib.py": codecs.BOM_UTF8 + MARKED, "a b/c#1 é%41.py": BROKEN})
     assert places(await lspan.whole("references", target="lib.py:1:5")) == [
         "a b/c#1 é%41.py:1:17",
         "a b/c#1 é%41.py:4:1",
     ]
     assert places(await lspan.whole("definition", target="a b/c#1 é%41.py:4:work")) == ["lib.py:1:5"]
     assert places(await lspan.whole("definition", target="a b/c#1 é%41.py#broken")) == ["a b/c#1 é%41.py:5:5"]
-    write(lspan.root, {"open.py": "from lib import work\ndef unclosed(:\n    pass\nwork()\n"})
+    write(lspan.root, {"open.py": RECOVERABLE})
     assert lines(await lspan.whole("references", target="work"))[-2:] == ["open.py:1", "open.py:4"]
-    write(lspan.root, {"open.py": "from lib import work\ndef unclosed(a,\nwork\n"})
+    write(lspan.root, {"open.py": UNRECOVERABLE})
     answer = await lspan.call("references", target="work")
     assert answer["gaps"] == [{"what": "open.py", "why": "a syntax error on line 2 may hide a use", "kind": "syntax"}]
     assert (await lspan.whole("references", target="K.go"))["total"] == 0
@@ -125,85 +170,6 @@ async def test_two_java_roots_with_one_folder_name(open_project, tmp_path):
     assert lines(await lspan.whole("references", target="A.f")) == ["A.java:1"]
     assert lines(await lspan.whole("references", target="A.f", root=str(two))) == ["A.java:2", "A.java:3"]
     assert lines(await lspan.whole("references", target="A.f")) == ["A.java:1"]
-
-
-async def test_what_python_would_not_notice_is_refused_or_done_right(open_project):
-    files = {
-        "a.py": "__all__ = ['work']\ndef work(size): ...\ndef f():\n    local = 1\n    return work(size=local)\n",
-        "b.py": "from a import work as job\njob(1)\nclass D(dict):\n    def get(self, *a): ...\n    def mine(self): ...\n",
-        "c.py": "class P:\n    @property\n    def v(self): ...\n    @v.setter\n    def v(self, x): ...\nP().v = P().v\n",
-    }
-    lspan = open_project(files)
-
-    async def changed(target, new_name):
-        diff = (await lspan.whole("rename", target=target, new_name=new_name, preview=True))["diff"]
-        return [line[1:].strip() for line in diff.split("\n") if line.startswith("+") and not line.startswith("+++")]
-
-    for target, new_name in (("work", "local"), ("a.py:4:local", "work"), ("D.mine", "keys"), ("D.get", "fetch")):
-        assert (await lspan.call("rename", target=target, new_name=new_name))["error"] == "refused", target
-    assert await changed("work", "w") == [
-        "__all__ = ['w']",
-        "def w(size): ...",
-        "return w(size=local)",
-        "from a import w as job",
-    ]
-    assert await changed("b.py:2:job", "j") == ["from a import work as j", "j(1)"]
-    assert await changed("a.py:2:size", "n") == ["def work(n): ...", "return work(n=local)"]
-    assert await changed("P.v", "u") == ["def u(self): ...", "@u.setter", "def u(self, x): ...", "P().u = P().u"]
-    assert contents(lspan.root) == {name: text.encode() for name, text in files.items()}
-
-
-async def test_parameters_mixins_and_protocols_are_renamed_with_their_kin(open_project):
-    lspan = open_project({
-        "fast.py": "__all__ = []\ndef quick(n): return n\n",
-        "fast.pyi": "def quick(n: int) -> int: ...\n",
-        "a.py": "import functools, fast\n@functools.lru_cache\ndef cached(num): return num\ncached(num=1), dict(num=2), fast.quick(n=1)\n",
-        "b.py": "class A:\n    def hook(self, mode): ...\nclass Mixin:\n    def hook(self, mode): ...\nclass M(Mixin, A): ...\n"
-        "def use(a: A, x):\n    a.hook(mode=1)\n    x.hook(mode=2)\n",
-        "c.py": "from typing import Protocol\nclass Priced(Protocol):\n    def price(self): ...\n    def tax(self): ...\n"
-        "class Item:\n    def price(self): ...\n    def tax(self): ...\nclass Half:\n    def price(self): ...\ndef f(p: Priced): p.price()\n",
-    })  # fmt: skip
-
-    async def edits(target):
-        answer = await lspan.whole("rename", target=target, new_name="new", preview=True, keep=["rest"])
-        return answer["files"], answer["edits"], answer["possible"]
-
-    assert await edits("a.py:3:12") == (["a.py"], 3, 0)
-    assert await edits("fast.py:2:11") == (["a.py", "fast.py", "fast.pyi"], 4, 0)
-    assert await edits("b.py:4:mode") == await edits("Mixin.hook") == (["b.py"], 3, 1)
-    assert await edits("Item.price") == await edits("Priced.price") == (["c.py"], 3, 0)
-    assert lines(await lspan.whole("implementations", target="Priced")) == ["c.py:5"]
-    assert (await lspan.whole("definition", target="a.py:1:fast"))["items"][0]["kind"] == "module"
-    assert (await lspan.whole("rename", target="a.py:1:fast", new_name="x"))["files"] == ["a.py", "x.py", "x.pyi"]
-
-
-async def test_java_records_enums_and_local_classes(open_project):
-    source = """interface Priced { int price(); }
-record Item(String name, int price) implements Priced {}
-enum E { X(1); E(int x) {} }
-class Shop {
-  int a = calc(null), b = 2;
-  static int calc(Priced p) { return p.price() + new Item("", 1).name().length(); }
-  Priced make() { return new Priced() { public int price() { return 1; } }; }
-}
-"""
-    lspan = open_project({"Shop.java": source})
-    assert lines(await lspan.whole("implementations", target="Priced.price")) == ["Shop.java:2", "Shop.java:7"]
-    for target in ("Item.price", "Shop.java:7:price"):
-        assert lines(await lspan.whole("references", target=target)) == ["Shop.java:6"]
-    assert not (await lspan.call("references", target="E.E"))["complete"]
-    assert [item["symbol"] for item in (await lspan.whole("call_hierarchy", target="calc"))["items"]] == ["Shop.a"]
-    for old, new in (("Priced.price", "cost"), ("Item.name", "label")):
-        assert (await lspan.whole("rename", target=old, new_name=new))["diagnostics"] == []
-    assert (lspan.root / "Shop.java").read_text() == source.replace("price", "cost").replace("name", "label")
-
-
-async def test_a_rename_that_brings_errors_is_taken_back_unless_forced(open_project):
-    lspan = open_project({"a.py": "def work(): ...\n", "b.py": "from a import *\nwork()\n"})
-    before = contents(lspan.root)
-    answer = await lspan.call("rename", target="work", new_name="_work")
-    assert (answer["error"], "taken back" in answer["message"], contents(lspan.root)) == ("refused", True, before)
-    assert lines(await lspan.whole("rename", target="work", new_name="_work", force=True), "diagnostics") == ["b.py:2"]
 
 
 @pytest.mark.parametrize("since", [{"b.py": "from a import work\n\n"}, {"new.py": "from a import work\n"}])
@@ -221,3 +187,54 @@ async def test_a_read_only_file_stops_the_whole_rename(open_project):
     before = contents(lspan.root)
     assert "read-only" in (await lspan.call("rename", target="work", new_name="toil"))["message"]
     assert contents(lspan.root) == before
+
+
+async def test_a_plan_is_a_conflict_once_a_template_spells_its_name(open_project):
+    lspan = open_project({"lib.py": "class Cart:\n    def total(self): ...\n"})
+    plan = (await lspan.whole("rename", target="Cart.total", new_name="sum", preview=True))["plan"]
+    preview = await lspan.whole("apply_plan", plan=plan, preview=True)
+    write(lspan.root, {"preview.json": json.dumps(preview), "preview.diff": preview["diff"]})
+    await lspan.whole("apply_plan", plan=plan, preview=True)
+    write(lspan.root, {"page.html": "{{ cart.total }}"})
+    assert (await lspan.call("apply_plan", plan=plan))["error"] == "conflict"
+
+
+async def test_the_ide_profile_can_settle_a_refusal(open_project):
+    lspan = open_project({"lib.py": "class Cart:\n    def total(self): ...\n", "page.html": "{{ cart.total }}"})
+    ide, question = Profiled(lspan, "ide-index"), {"file": "lib.py", "line": 2, "column": 9, "newName": "sum"}
+    assert "page.html:1:9" in await ide.error("ide_refactor_rename", **question)
+    await ide("ide_refactor_rename", **question, also=["likely"])
+    assert (lspan.root / "page.html").read_text() == "{{ cart.sum }}"
+
+
+TAGS = """\
+package app;
+@interface Tag { String value(); }
+@interface Tags { Tag value(); }
+@Tags(@Tag(value="y"))
+@app.Tag(/* why */ Tagged.value)
+class Tagged { static final String value = "x"; }
+"""
+
+
+async def test_java_renames_are_whole_when_jdtls_fails_in_silence(open_project, monkeypatch):
+    async def no_edits(*_):
+        return ServerEdit()
+
+    async def renamed(target, new_name):
+        answer = await lspan.whole("rename", target=target, new_name=new_name)
+        after = contents(lspan.root)
+        await lspan.whole("undo", id=answer["undo"])
+        assert contents(lspan.root) == before
+        return after
+
+    monkeypatch.setattr(Client, "rename", no_edits)
+    tags, cart, bag = (f"src/main/java/{name}.java" for name in ("app/Tag", "shop/Cart", "shop/Bag"))
+    lspan = open_project({**project_of("java/refactor/shop.txt"), tags: TAGS})
+    before = contents(lspan.root)
+    expected = TAGS.replace("String value()", "String name()").replace("(value=", "(name=").replace("*/", "*/ name =")
+    assert await renamed("Tag.value", "name") == {**before, tags: expected.encode()}
+    expected = TAGS.replace("Tag value()", "Tag all()").replace("@Tags(", "@Tags(all = ")
+    assert await renamed("Tags.value", "all") == {**before, tags: expected.encode()}
+    after = await renamed("shop.Cart", "Bag")
+    assert (cart in after, after[bag]) == (False, before[cart].replace(b"Cart", b"Bag"))

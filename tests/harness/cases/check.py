@@ -11,7 +11,7 @@ import toon_format
 from adapter.model.answers import Answer
 from lspan.daemon.query_command import _parse
 from tests.harness.cases import parse, show
-from tests.harness.cases.marks import Marks
+from tests.harness.cases.marks import Marks, unmarked
 from tests.harness.cases.stage import base_files
 from tests.harness.support import state, write
 from toon.views import render
@@ -20,6 +20,7 @@ from toon.views import render
 _FAULTS = ("server_failed", "not_ready", "timeout", "busy")
 _OUTCOMES = {"": "a complete answer", "?": "an incomplete answer", "!": "an error"}
 _SYMBOLS_TRIED = 8
+_SAME = "(as before)"
 
 
 async def check(case, stages, *, update=False):
@@ -54,6 +55,7 @@ class Player:
             self._start[file.name] = self._content(file, self._start.get(file.name))
         self._start = {name: data for name, data in self._start.items() if data is not None}
         self._remembered = {}
+        self._last_run = self._last_shown = None
         self._restore()
 
     def _content(self, file, present):
@@ -64,7 +66,7 @@ class Player:
             self._marks.find(file.name, present.decode(), file.lines)
             return present
         if file.form == "escaped":
-            return codecs.escape_decode("".join(file.lines).encode())[0]
+            return _unescaped(file)
         text = file.text.replace("\n", "\r\n") if file.form == "crlf" else file.text
         return self._marks.take(file.name, text).encode()
 
@@ -103,7 +105,10 @@ class Player:
                 result = await self.stage.run_program(self._settings)
                 output = self._output(result, outcome)
                 self._accept_changes()
-                self._printed = result
+                earlier, self._printed, self._last_run = self._last_run, result, result
+                if "same" in filters:
+                    assert result == earlier, f"the program now gives {result}, not {earlier}"
+                    return _SAME
                 return show.matches(output, *filters["grep"]) if "grep" in filters else output or "(no output)"
             case ["replace", name, old, new]:
                 data = (self.stage.root / name).read_bytes()
@@ -139,14 +144,19 @@ class Player:
         _assert_sound(answer, outcome)
         self._remembered |= {key: answer[key] for key in ("plan", "next", "candidates", "commands") if key in answer}
         if answer.get("applied"):
+            assert "same" not in filters, "`same` is not for an edit"
             return await self._edit(answer, filters)
-        assert "keep" not in filters, "there is no edit to keep"
+        assert not filters.keys() & {"keep", "run"}, "there is no edit to keep or to run"
         if tool.executes:
             self._tree = state(self.stage.root)
         self._assert_untouched(f"{tool.name} changed the root")
         if self._settings.round_trip and tool.operation and not tool.executes:
             await self._round_trip(tool, arguments, answer)
-        return self._marks.name_positions(self._shown(answer, filters))
+        earlier, self._last_shown = self._last_shown, self._marks.name_positions(self._shown(answer, filters))
+        if "same" in filters:
+            assert self._last_shown == earlier, f"the answer is now:\n{self._last_shown}"
+            return _SAME
+        return self._last_shown
 
     def _shown(self, answer, filters):
         if "only" in filters:
@@ -164,11 +174,14 @@ class Player:
         if "keep" in filters:
             self._accept_changes()
             return output
-        if self._printed:
+        if self._printed or "run" in filters:
             errors = [problem for problem in answer["diagnostics"] if problem["severity"] == "error"]
             assert not errors, f"the edit brings errors:\n{output}"
             result = await self.stage.run_program(self._settings)
-            assert result == self._printed, f"the program now gives {result}, not {self._printed}, after:\n{output}"
+            if "run" in filters:
+                output += f"\nrun: {self._output(result, '') or '(no output)'}"
+            else:
+                assert result == self._printed, f"the program now gives {result}, not {self._printed}, after:\n{output}"
         undone = await self.stage.lspan.call("undo", id=answer["undo"])
         assert undone.get("applied"), undone
         self._assert_untouched("undo left changes")
@@ -186,6 +199,24 @@ class Player:
                 assert [one["symbol"] for one in found["items"]] == [item["symbol"]], f"{target} is not a valid target"
 
 
+def files_of(case):
+    """A case's first files without their marks, for a test in Python."""
+    files = base_files(case.settings)
+    for file in case.files:
+        assert file.form in (None, "escaped"), f"{file.name} is given as ({file.form})"
+        files[file.name] = _unescaped(file) if file.form else unmarked(file.text)[0].encode()
+    return files
+
+
+def project_of(name):
+    """The files of the first case in that file."""
+    return files_of(parse.read(parse.CASES / name)[0])
+
+
+def _unescaped(file):
+    return codecs.escape_decode("".join(file.lines).encode())[0]
+
+
 def _pipeline(command):
     """A step's words, and the words of each filter that follows a `|`."""
     groups = [[]]
@@ -195,7 +226,7 @@ def _pipeline(command):
         else:
             groups[-1].append(word)
     filters = {name: words for name, *words in groups[1:]}
-    assert filters.keys() <= {"only", "grep", "keep"}, "the filters are only, grep and keep"
+    assert filters.keys() <= {"only", "grep", "keep", "run", "same"}, "the filters are only, grep, keep, run and same"
     assert filters.get("only", True), "`only` needs fields"
     return groups[0], filters
 
