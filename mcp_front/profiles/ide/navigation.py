@@ -16,6 +16,7 @@ from adapter.model.tools.navigate import (
 from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument
 from mcp_front.profiles.ide import shared
+from mcp_front.profiles.ide.habits import habits_of
 from mcp_front.profiles.ide.paging import paged
 from mcp_front.profiles.ide.shared import PATHS, POSITION, SCOPE, SYMBOL, at, generated, kind_of, row, wanted
 from mcp_front.profiles.profile import Asking, Given, Shown, number, place, ways
@@ -175,8 +176,9 @@ async def _call(asking: Asking, item: SymbolItem, language_of: Callable[[str], s
     own = await asking.declared(item)
     name = ".".join(each["name"] for each in own) or item["name"]
     parameters = shared.parameters_of(own[-1]) if own else None
-    if parameters is not None and language_of(item["file"]) == "Java":  # known by their types
-        parameters = [each.rpartition(" ")[0].removeprefix("final ") for each in parameters]
+    if parameters is not None:
+        shown = re.compile(habits_of(item["file"]).shown_parameter, re.DOTALL)
+        parameters = [found[1] if (found := shown.match(parameter)) else "" for parameter in parameters]
     return {
         "name": name if parameters is None else f"{name}({', '.join(parameters)})",
         **at(item),

@@ -11,10 +11,12 @@ from adapter.model.items import FileItem, Hit, Location, ProblemItem, SymbolItem
 from adapter.model.tools.read import OutlineItem
 from adapter.model.tools.search import MatchItem
 from adapter.syntax.language import grammar_of, language_of
+from adapter.syntax.language import languages as all_languages
 from lsp_clients.base.errors import Failure
 from lsp_clients.config import catalog as catalogs
 from lsp_clients.config.catalog import Catalog
 from mcp_front.arguments import Argument
+from mcp_front.profiles.ide.habits import habits_of
 from mcp_front.profiles.profile import Asking, Given, Row, Shown, choice, number, place
 from mcp_front.tool import flag, shared
 
@@ -94,8 +96,8 @@ async def target_of(asking: Asking, arguments: Given) -> str:
         return position_of(arguments)
     await checked_language(asking, arguments.get("language", ""))
     module, _, name = arguments["symbol"].partition("#")
-    if name and arguments["language"].lower() in ("javascript", "typescript"):  # a module's path has no ending
-        found = await asking.items("find_file", FileItem, query=f"{module}{{.,/index.}}*")
+    if name and (glob := _module_glob(arguments["language"])):
+        found = await asking.items("find_file", FileItem, query=module + glob)
         files = [item["file"] for item in found if _title(item["file"])]
         module = min(files, key=len, default=module)
     return f"{module}#{name}" if name else module
@@ -134,6 +136,16 @@ async def has_overrides(asking: Asking, item: SymbolItem) -> bool:
 
 async def catalog_of(asking: Asking) -> Catalog:
     return catalogs.load(await asking.root(), asking.caller.settings)
+
+
+def _module_glob(title: str) -> str:
+    titled = (
+        ending
+        for language in all_languages()
+        for ending, own in language.titles.items()
+        if own.lower() == title.lower()
+    )
+    return habits_of(f"file{next(titled, '')}").module_glob
 
 
 def _title(file: str) -> str | None:

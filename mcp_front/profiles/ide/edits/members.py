@@ -4,13 +4,13 @@ import os
 
 from adapter.model.edits import EditResult
 from adapter.model.gaps import Gap
-from adapter.model.symbols import TYPE_KINDS
 from adapter.model.tools.read import OutlineItem
 from adapter.model.tools.refactor import MemberResult, ReplaceResult
 from adapter.model.tools.transform import FormatResult
 from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument
 from mcp_front.profiles.ide import shared
+from mcp_front.profiles.ide.habits import habits_of
 from mcp_front.profiles.ide.shared import FILE, aftermath, row
 from mcp_front.profiles.profile import Asking, Given, Shown, choice, number, place, text, ways
 from mcp_front.tool import flag
@@ -91,9 +91,8 @@ async def insert_member(asking: Asking, arguments: Given) -> Shown:
     elif owner:
         target = place(await _declaration(asking, file, owner))
     else:
-        # Java has no top level but for types, so a file's only type is meant.
-        types = [item for item in await asking.outline(file) if item["kind"] in TYPE_KINDS]
-        target = place(types[0]) if len(types) == 1 and (await shared.languages(asking))(file) == "Java" else file
+        types = [item for item in await asking.outline(file) if item["kind"] in habits_of(file).top_level_kinds]
+        target = place(types[0]) if len(types) == 1 else file
     answer = await asking.ask("insert_member", MemberResult, target=target, text=arguments["content"], where=where)
     return await _written(asking, arguments, answer, file, "Inserted member")
 

@@ -12,16 +12,12 @@ from adapter.syntax.language import language_of
 from lsp_clients.base.errors import Failure
 from mcp_front.arguments import Argument, validate
 from mcp_front.profiles.ide import shared
+from mcp_front.profiles.ide.habits import habits_of
 from mcp_front.profiles.ide.shared import FILE, position_of, row
 from mcp_front.profiles.profile import Asking, Given, Shown, number, place, ways
 from mcp_front.tool import flag
 
 _FIELDS = {"oldIndex": "integer", "name": "string", "type": "string", "defaultValue": "string"}
-_JAVA_HEAD = re.compile(
-    r"(?P<before>\s*(?:@[\w.]+\s+)*+)(?:(?P<visibility>public|protected|private)\s+)?+"
-    r"(?P<rest>(?:(?:static|final|abstract|synchronized|default|native)\s+)*+(?:<[^=]*?>\s+)?)"
-    r"(?P<type>(?!public |protected |private )[\w.$]+(?:<[^=;{]*>)?[\[\]]*\s+)?"
-)
 _BY_HAND = "Use ide_edit_member."
 Edited = TypeVar("Edited", bound=EditResult)
 
@@ -56,14 +52,14 @@ def _entry(wanted: Given, old: list[str], spelling: str) -> str:
     return f"{index + 1} -> {wanted['name'] if re.search(same_type, old[index]) else declaration}"
 
 
-async def _with_new_head(asking: Asking, method: OutlineItem, language: str, arguments: Given) -> str | None:
+async def _with_new_head(asking: Asking, method: OutlineItem, arguments: Given) -> str | None:
     """The declaration with its new visibility and return type; None if it has them."""
     if not arguments.keys() & {"newVisibility", "newReturnType"}:
         return None
     lines = (await asking.text(method["file"]))[method["start_line"] - 1 : method["end_line"]]
     index, col = method["line"] - method["start_line"], method["col"] - 1
-    head = _JAVA_HEAD.fullmatch(lines[index][:col])
-    if language != "Java" or not head or (not head["type"]) != (method["kind"] == "constructor"):
+    head = re.fullmatch(habits_of(method["file"]).method_head, lines[index][:col])
+    if not head or (not head["type"]) != (method["kind"] == "constructor"):
         raise Failure("unsupported", f"Visibility and return type change only in Java, on the name's line. {_BY_HAND}")
     visibility = str(arguments.get("newVisibility") or head["visibility"] or "")
     words = (
@@ -91,7 +87,7 @@ async def change_signature(asking: Asking, arguments: Given) -> Shown:
         raise Failure(
             "bad_argument", f"{subject['name']} is a {subject['kind']}. Give the position of a method's name."
         )
-    language, calls = (await shared.languages(asking))(own["file"]), ""
+    calls = ""
     steps: list[EditResult] = []
     rank = [way[-1] for way in ways(await asking.outline(own["file"]))].index(own)
 
@@ -103,7 +99,7 @@ async def change_signature(asking: Asking, arguments: Given) -> Shown:
 
     parameters = [_entry(each, old, language_of(own["file"]).parameter) for each in arguments.get("newParameters", ())]
     try:
-        if declaration := await _with_new_head(asking, own, language, arguments):
+        if declaration := await _with_new_head(asking, own, arguments):
             await step("edit_member", EditResult, text=declaration)
         if "newParameters" in arguments:
             changed = await step("change_signature", ChangeSignatureResult, parameters=parameters)
