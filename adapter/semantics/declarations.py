@@ -36,6 +36,11 @@ async def outline_of(query: Query, file: str) -> Outline:
     return await query.memo_async(("outline", file), from_server)
 
 
+async def outline_if_source(query: Query, file: str) -> Outline:
+    """A file's outline; an empty one for a template or any other file that no server reads."""
+    return await outline_of(query, file) if query.catalog.for_file(file) else Outline()
+
+
 async def declarations_in(query: Query, files: list[str]) -> tuple[list[Declaration], Failure | None]:
     """The declarations in files of several languages, and the last failure of a server, which is only a gap."""
     found: list[Declaration] = []

@@ -6,6 +6,7 @@ A language's code is imported only once one of its files is asked about.
 import functools
 import importlib
 import os
+import pkgutil
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -43,6 +44,7 @@ class Language:
         self.framework_title: str = data.get("framework_title", "")  # the same for its tests' framework
         self.parameter: str = data.get("parameter", "{name}: {type}")  # how one is declared
         self._parts: dict[type[Part], type[Any] | None] = {}
+        self._listed_parts: dict[type[Part], list[type[Any]]] = {}
 
     @functools.cached_property
     def grammars(self) -> dict[str, Grammar]:
@@ -61,6 +63,14 @@ class Language:
                 raise TypeError(f"{self.folder}/{base.module}.py must define one subclass of {base.__name__}")
             self._parts[base] = found[0]
         return self._parts[base]
+
+    def parts(self, base: type[PartT]) -> list[type[PartT]]:
+        """The subclasses of a part that is a folder, by the names of their modules. A module may have none."""
+        if base not in self._listed_parts:
+            modules = pkgutil.iter_modules([f"{self.folder}/{base.module}"])
+            names = sorted(f"{base.module}.{module.name}" for module in modules)
+            self._listed_parts[base] = [found for name in names for found in self._subclasses(name, base)]
+        return self._listed_parts[base]
 
     def _subclasses(self, module_name: str, base: type[T]) -> list[type[T]]:
         if not self.extensions:

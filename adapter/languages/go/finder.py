@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from adapter.core.query import Query
 from adapter.semantics.testing.finder import Finder
 from adapter.semantics.testing.model import Guard, Test
-from adapter.semantics.testing.table import Framework, Project
+from adapter.semantics.testing.table import Project, TestFramework
 from lsp_clients.base.files import read_or_empty
 from lsp_clients.servers.go_builds import MACHINES, SYSTEMS, UNIX_SYSTEMS, build_constraint, header_lines
 
@@ -79,7 +79,7 @@ def _fewest_tags(constraint: str, given: set[str], *, may_add: bool) -> tuple[st
 
 
 class GoFinder(Finder):
-    def __init__(self, query: Query, project: Project, framework: Framework, files: list[str]) -> None:
+    def __init__(self, query: Query, project: Project, framework: TestFramework, files: list[str]) -> None:
         super().__init__(query, project, framework, files)
         variables = _go_environment(query.settings.env)
         self._platform = f"{variables['GOOS']}/{variables['GOARCH']}"

@@ -2,7 +2,8 @@
 
 import re
 
-from adapter.semantics.ledger.naming import Declared, Naming, Spelling, small
+from adapter.core.spelling import Spelling
+from adapter.semantics.ledger.naming import Declared, Naming, small
 
 _SUFFIX = r"(?:_[a-z]\w*)?"
 

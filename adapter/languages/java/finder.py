@@ -9,7 +9,7 @@ from adapter.model.symbols import Mention
 from adapter.semantics.declarations import head_of
 from adapter.semantics.testing.finder import Finder, closest, holds_tests
 from adapter.semantics.testing.model import Test
-from adapter.semantics.testing.table import Framework, Project
+from adapter.semantics.testing.table import Project, TestFramework
 from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
 
@@ -27,7 +27,7 @@ _TEST_NAME = re.compile(r"(?:^|/)Test[^/]*$|(?:Tests?|TestCase|IT)\.java$")
 
 
 class JavaFinder(Finder):
-    def __init__(self, query: Query, project: Project, framework: Framework, files: list[str]) -> None:
+    def __init__(self, query: Query, project: Project, framework: TestFramework, files: list[str]) -> None:
         super().__init__(query, project, framework, files)
         # A module of helpers keeps annotations and base classes among its main sources.
         sources = query.snapshot.ending_in((".java",))

@@ -2,8 +2,9 @@
 
 import re
 
+from adapter.core.spelling import Spelling
 from adapter.model.symbols import TYPE_KINDS
-from adapter.semantics.ledger.naming import Declared, Naming, Spelling, capital, humps, small, snake
+from adapter.semantics.ledger.naming import Declared, Naming, capital, humps, small, snake
 
 _ACCESSOR = re.compile(r"^(?:get|set|is)(?=[A-Z])")
 # Annotations that only a compiler or a checker reads.

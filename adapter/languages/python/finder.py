@@ -11,7 +11,7 @@ from adapter.model.symbols import Mention
 from adapter.semantics.declarations import head_of
 from adapter.semantics.testing.finder import Finder
 from adapter.semantics.testing.model import Test
-from adapter.semantics.testing.table import Framework, Project
+from adapter.semantics.testing.table import Project, TestFramework
 from adapter.syntax.declaration import Declaration
 
 _VARIABLES = ("variable", "constant", "field")
@@ -24,7 +24,7 @@ _LIKE_A_SUITE = re.compile(r"Test|Suite|Contract|Case")
 
 
 class PythonFinder(Finder):
-    def __init__(self, query: Query, project: Project, framework: Framework, files: list[str]) -> None:
+    def __init__(self, query: Query, project: Project, framework: TestFramework, files: list[str]) -> None:
         super().__init__(query, project, framework, files)
         self._bindings = Bindings(query, self)
         self._bases: dict[tuple[Declaration, Mention], Bound | None] = {}

@@ -3,7 +3,8 @@
 import io
 import re
 
-from adapter.semantics.ledger.naming import Declared, Naming, Spelling, snake
+from adapter.core.spelling import Spelling
+from adapter.semantics.ledger.naming import Declared, Naming, snake
 from adapter.semantics.ledger.shapes import Shape
 from adapter.semantics.ledger.sought import pattern_of
 

@@ -2,8 +2,9 @@
 
 import re
 
+from adapter.core.spelling import Spelling
 from adapter.model.kinds import Odds
-from adapter.semantics.ledger.naming import Declared, Naming, Spelling, humps
+from adapter.semantics.ledger.naming import Declared, Naming, humps
 
 _MODULE = re.compile(r"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
 _BUILT_IN = """length name message get set has add delete clear keys values entries size push pop shift slice splice map

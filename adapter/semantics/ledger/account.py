@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from adapter.core.ledger import OTHER, Entry, Finding, Ledger
 from adapter.core.query import Query, together
+from adapter.core.spelling import Spelling, name_around
 from adapter.core.uses import Subject, Use, Uses
 from adapter.files.corpus import UNREADABLE
 from adapter.files.roles import is_report, role_of
 from adapter.model.kinds import Odds
 from adapter.semantics.declarations import outline_of
+from adapter.semantics.frameworks import apply_frameworks
 from adapter.semantics.ledger import scoped
 from adapter.semantics.ledger.ignored import in_ignored_sources
-from adapter.semantics.ledger.model import OTHER, Entry, Finding, Ledger
-from adapter.semantics.ledger.naming import Spelling, name_around
 from adapter.semantics.ledger.other_files import Reader, in_file_name
 from adapter.semantics.ledger.rivals import library_base_declares, rivals_of, rivals_of_parameter
 from adapter.semantics.ledger.sought import Sought, cannot_name, sought_of
@@ -28,13 +29,14 @@ async def ledger_of(query: Query, subject: Subject, *, whole_family: bool = Fals
     uses, _ = await together([find_uses(query, subject, whole_family=whole_family), query.load_corpus(spec)])
     assert uses is not None
     sought = await sought_of(query, subject, uses, renaming=whole_family)
-    return await _Account(query, subject, uses, sought).draw_up()
+    return await apply_frameworks(query, subject, await _Account(query, subject, uses, sought).draw_up())
 
 
 async def ledger_of_unused(query: Query, subject: Subject) -> Ledger:
     """The ledger of a declaration whose name stands in the code of its language only where it is declared."""
     uses = Uses(family=[subject.declaration] if subject.declaration else [])
-    return await _Account(query, subject, uses, await sought_of(query, subject, uses)).draw_up()
+    sought = await sought_of(query, subject, uses)
+    return await apply_frameworks(query, subject, await _Account(query, subject, uses, sought).draw_up())
 
 
 class _Account:

@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
+from adapter.core.ledger import Entry, Finding
 from adapter.core.query import Query
 from adapter.core.uses import Uses
 from adapter.model.kinds import Odds
-from adapter.semantics.ledger.model import Entry, Finding
 from adapter.semantics.ledger.other_files import Reader
 from adapter.semantics.ledger.sought import Sought
 from adapter.semantics.word_search import files_spelling

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import cast
 
+from adapter.core.ledger import Entry
 from adapter.core.paging import DEFAULT_LIMIT, excerpt
 from adapter.core.query import Query
 from adapter.files.absent import Absent, absent_below, may_lack_files
@@ -15,7 +16,6 @@ from adapter.model.items import PlaceKind, PossibleItem, UseItem, WeighedItem, w
 from adapter.model.kinds import Odds
 from adapter.model.symbols import Outline
 from adapter.semantics.declarations import outline_of, use_item
-from adapter.semantics.ledger.model import Entry
 from adapter.semantics.lookup import place_of
 from adapter.syntax.language import grammar_of
 

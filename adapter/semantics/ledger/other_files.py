@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from adapter.core.ledger import MENTION, OTHER, Entry, Finding
+from adapter.core.spelling import Spelling, name_around
 from adapter.files.roles import ending_of, is_manual, role_of
 from adapter.model.kinds import Odds, UseKind, Why
-from adapter.semantics.ledger.model import MENTION, OTHER, Entry, Finding
-from adapter.semantics.ledger.naming import Spelling, can_use, name_around, naming_of
+from adapter.semantics.ledger.naming import can_use, naming_of
 from adapter.semantics.ledger.regions import Regions
 from adapter.semantics.ledger.scales import Scales
 from adapter.semantics.ledger.shapes import Shape

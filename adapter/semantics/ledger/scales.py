@@ -3,9 +3,10 @@
 import re
 from functools import cached_property
 
+from adapter.core.spelling import Spelling
 from adapter.model.kinds import Odds
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
-from adapter.semantics.ledger.naming import Spelling, humps
+from adapter.semantics.ledger.naming import humps
 from adapter.semantics.ledger.shapes import Shape
 from adapter.semantics.ledger.sought import Sought, pattern_of
 

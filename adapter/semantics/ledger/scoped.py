@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from adapter.core.ledger import MENTION, OTHER, Entry, Finding
 from adapter.core.query import Query
 from adapter.core.uses import Uses
 from adapter.model.kinds import Odds
 from adapter.semantics.declarations import head_of
-from adapter.semantics.ledger.model import MENTION, OTHER, Entry, Finding
 from adapter.semantics.ledger.regions import Regions
 from adapter.semantics.ledger.shapes import Shape
 from adapter.semantics.ledger.sought import Sought, pattern_of

@@ -6,12 +6,13 @@ from functools import lru_cache
 from typing import Literal
 
 from adapter.core.query import Query
+from adapter.core.spelling import Spelling
 from adapter.core.uses import Subject, Uses
 from adapter.model.symbols import TYPE_KINDS, Symbol
 from adapter.semantics import parameters
 from adapter.semantics.declarations import head_of, module_of, outline_of
 from adapter.semantics.foreign import has_foreign_base
-from adapter.semantics.ledger.naming import Declared, Naming, Spelling, humps, naming_of
+from adapter.semantics.ledger.naming import Declared, Naming, humps, naming_of
 from adapter.semantics.lookup import offset_of
 from adapter.semantics.members import owner_of
 from adapter.semantics.subject import is_local

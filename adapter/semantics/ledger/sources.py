@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from adapter.core.ledger import MENTION, OTHER, Entry, Finding
 from adapter.core.query import Query
+from adapter.core.spelling import Spelling, name_around
 from adapter.core.uses import Uses
 from adapter.model.kinds import OccurrenceKind, Odds, Why
 from adapter.model.symbols import Occurrence, Outline, Stretch, Symbol
-from adapter.semantics.ledger.model import MENTION, OTHER, Entry, Finding
-from adapter.semantics.ledger.naming import Spelling, name_around
 from adapter.semantics.ledger.regions import Regions
 from adapter.semantics.ledger.scales import Scales
 from adapter.semantics.ledger.shapes import Shape

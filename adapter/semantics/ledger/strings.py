@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
+from adapter.core.ledger import MENTION, OTHER, Finding
+from adapter.core.spelling import Spelling
 from adapter.model.kinds import Odds
 from adapter.model.symbols import Stretch, Symbol
-from adapter.semantics.ledger.model import MENTION, OTHER, Finding
-from adapter.semantics.ledger.naming import Spelling
 from adapter.semantics.ledger.regions import BINDING, EXPRESSION
 from adapter.semantics.ledger.scales import Scales
 from adapter.semantics.ledger.shapes import Shape

@@ -7,9 +7,9 @@ from adapter.core.paging import in_order
 from adapter.core.query import Query
 from adapter.core.uses import Subject, Use
 from adapter.model.items import UseItem, WeighedItem
-from adapter.semantics.declarations import outline_of, use_item
+from adapter.semantics.declarations import outline_if_source, use_item
 from adapter.semantics.ledger.account import ledger_of, ledger_of_unused
-from adapter.semantics.ledger.items import possible_items
+from adapter.semantics.ledger.items import possible_items, spelling_item
 from adapter.semantics.lookup import word_at
 from adapter.semantics.subject import foreign_symbol, subject_at
 from lsp_clients.base.positions import Place
@@ -23,7 +23,13 @@ class Summary(TypedDict):
 
 
 async def use_items(query: Query, uses: Iterable[Use]) -> list[UseItem]:
-    return in_order([use_item(query, use.file, use.at, await outline_of(query, use.file), use.kind) for use in uses])
+    items = []
+    for file, at, kind in uses:
+        if at < 0:
+            items.append(await spelling_item(query, file, at, kind))
+        else:
+            items.append(use_item(query, file, at, await outline_if_source(query, file), kind))
+    return in_order(items)
 
 
 async def uses_at(query: Query, place: Place, *, spelt_in_code: bool = True) -> Summary:
@@ -37,7 +43,7 @@ async def uses_at(query: Query, place: Place, *, spelt_in_code: bool = True) -> 
         subject = undeclared if await foreign_symbol(query, place) else await subject_at(query, place)
         ledger = await (ledger_of if spelt_in_code else ledger_of_unused)(query, subject)
         # The new name in `import a as b` stands beside the import, which is listed.
-        found = (use for use in ledger.uses.found.values() if use.kind != "alias")
+        found = (use for use in ledger.all_uses.values() if use.kind != "alias")
         return {
             "found": await use_items(query, found),
             "possible": await possible_items(query, ledger.possible()),

@@ -5,7 +5,8 @@ import re
 
 from adapter.core.paths import existing_file, file_name, unknown_path
 from adapter.core.query import Query
-from adapter.semantics.declarations import outline_of
+from adapter.semantics.declarations import outline_if_source, outline_of
+from adapter.semantics.frameworks import framework_declaration_at
 from adapter.semantics.lookup import definitions
 from adapter.semantics.notation import notation_for_symbol, notation_of
 from adapter.semantics.targets import names
@@ -22,9 +23,12 @@ _FORMS = "Give a name (Cart.total), file#name, file:line, file:line:name or file
 
 
 async def resolve(query: Query, target: str) -> Place:
-    """The start of the name that a target means, which is a declaration unless the target gave a position."""
+    """The start of the name that a target means, which is a declaration unless the target gave a position.
+
+    A position to which a framework gives a meaning, as in a template, stands for that declaration.
+    """
     if position := _POSITION.fullmatch(target):
-        return await _at_position(query, position)
+        return await _by_framework(query, position) or await _at_position(query, position)
     notation = notation_for_symbol(query, target)
     if notation and (place := await notation.place_of_symbol(target)):
         return place
@@ -85,6 +89,35 @@ async def _in_file(query: Query, file: str, inner: str) -> list[Declaration]:
     if not name:
         raise Failure("not_found", f"Nothing in {file} is declared as {inner!r}. outline lists what is.")
     return await names.declarations_named(query, name, file)
+
+
+async def _by_framework(query: Query, position: re.Match[str]) -> Place | None:
+    file, line = file_name(query, position["path"]), int(position["line"])
+    if not query.snapshot.in_project(file) or query.view.utf8(file) is None:
+        return None
+    text = query.view.text(file)
+    if not 1 <= line <= text.line_count:
+        return None
+    source = text.line(line)
+    if given := position["name"]:
+        name = given.rpartition(".")[2]
+        if any(symbol.line == line for symbol in (await outline_if_source(query, file)).named(name)):
+            return None
+        # A framework may read a part of a word, as in `placed__gt`.
+        spelt = list(whole_word(given).finditer(source)) or list(re.finditer(re.escape(given), source))
+        cols = [found.end() - len(name) + 1 for found in spelt]
+    else:
+        cols = [int(position["col"] or 0)]
+    meant = {
+        Place(file, line, col): await framework_declaration_at(query, file, text.offset(line, col))
+        for col in cols
+        if 1 <= col <= len(source)
+    }
+    declarations = {place for place in meant.values() if place}
+    if len(declarations) > 1:
+        message = f"{given} means several things on {file}:{line}. Use one of the candidates."
+        raise Failure("ambiguous", message, list(map(str, meant)))
+    return next(iter(declarations), None)
 
 
 async def _at_position(query: Query, position: re.Match[str]) -> Place:

@@ -9,7 +9,7 @@ from adapter.core.query import Query
 from adapter.model.symbols import CALLABLE_KINDS, Mention
 from adapter.semantics.declarations import head_of
 from adapter.semantics.testing.model import Test
-from adapter.semantics.testing.table import Framework, Project
+from adapter.semantics.testing.table import Project, TestFramework
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import Part
 
@@ -30,7 +30,7 @@ class Finder(Part):
 
     module = "finder"
 
-    def __init__(self, query: Query, project: Project, framework: Framework, files: list[str]) -> None:
+    def __init__(self, query: Query, project: Project, framework: TestFramework, files: list[str]) -> None:
         self.query, self.project, self.framework = query, project, framework
         self._members: dict[str, dict[str, list[Declaration]]] = {}
         self._classes: dict[str, list[Declaration]] = defaultdict(list)
@@ -92,7 +92,7 @@ class Finder(Part):
                 yield from self.tests_of_suite(
                     Test(self.project, file, "", None, each, package), lineage, is_suite=is_suite
                 )
-            if is_suite or framework.marked != Framework.marked:
+            if is_suite or framework.marked != TestFramework.marked:
                 yield from self.tests_in(file, each.symbol.path)
 
     def tests_of_suite(self, whole: Test, lineage: list[Declaration], *, is_suite: bool) -> list[Test]:

@@ -16,7 +16,7 @@ _SAMPLE = re.compile(r"(?:^|/)(?:testdata|fixtures|resources|src/it|[._][^/]*)/"
 
 
 @dataclass(frozen=True, eq=False)
-class Framework:
+class TestFramework:
     """Regular expressions. A test is `marked`, or has such a `name` and stands alone or in a suite."""
 
     files: str
@@ -70,12 +70,12 @@ class Runner:
 
 
 @functools.cache
-def table() -> tuple[list[Runner], dict[str, Framework]]:
+def table() -> tuple[list[Runner], dict[str, TestFramework]]:
     runners: list[Runner] = []
-    frameworks: dict[str, Framework] = {}
+    frameworks: dict[str, TestFramework] = {}
     for language in folders():
         runners += [Runner(name, language.folder, **row) for name, row in language.data.get("runners", {}).items()]
-        frameworks |= {name: Framework(**row) for name, row in language.data.get("frameworks", {}).items()}
+        frameworks |= {name: TestFramework(**row) for name, row in language.data.get("frameworks", {}).items()}
     return runners, frameworks
 
 

@@ -14,7 +14,7 @@ from adapter.core.query import Query
 from adapter.model.items import Excerpt, UseItem, WeighedItem, location_of
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
 from adapter.model.tools.navigate import CallCounts, CallHierarchyArguments, CallHierarchyResult, CallItem
-from adapter.semantics.declarations import outline_of, runs_when_read, symbol_item
+from adapter.semantics.declarations import outline_if_source, runs_when_read, symbol_item
 from adapter.semantics.ledger.items import note_absent, note_unresolved, possible_fields
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.lookup import declared_at, item_place, offset_of
@@ -49,7 +49,7 @@ async def callers_of(query: Query, target: Declaration) -> Level:
     for use in uses["found"]:
         if use["kind"] in kinds:
             file = use["file"]
-            around = (await outline_of(query, file)).enclosing(offset_of(query, item_place(use)))
+            around = (await outline_if_source(query, file)).enclosing(offset_of(query, item_place(use)))
             if around:
                 item = symbol_item(query, Declaration(file, around))
             else:

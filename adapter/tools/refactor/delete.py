@@ -49,7 +49,7 @@ async def _uses(query: Query, declaration: Declaration) -> tuple[set[Key], set[K
     if member := library_member(query, above):
         base = qualified_name(query, member)
         raise Failure("refused", f"A library may call {name}, as {base}. Pass force to delete it.", [str(member.place)])
-    return set(ledger.uses.found), {each.key for each in ledger.possible()}
+    return set(ledger.all_uses), {each.key for each in ledger.possible()}
 
 
 def _unseen_use(query: Query, declaration: Declaration) -> Reason | None:

@@ -2,6 +2,7 @@
 
 import re
 
+from adapter.core.ledger import Entry, Finding, Ledger
 from adapter.core.paging import clipped
 from adapter.core.paths import relative_name
 from adapter.core.query import Query
@@ -13,7 +14,6 @@ from adapter.model.items import PossibleItem
 from adapter.model.kinds import Odds
 from adapter.model.tools.refactor import Remainder, RenameArguments
 from adapter.semantics.ledger.items import note_unresolved, place_text, possible_fields, possible_items
-from adapter.semantics.ledger.model import Entry, Finding, Ledger
 from lsp_clients.base.errors import Failure
 
 Edits = dict[str, set[Replacement]]
@@ -25,7 +25,8 @@ _TEXT = ("string", "template", "config")
 class Rest:
     def __init__(self, query: Query, ledger: Ledger, edits: Edits, arguments: RenameArguments) -> None:
         self._query, self._arguments = query, arguments
-        edited = {(file, each.start) for file in edits for each in edits[file]}
+        self._ruled = ledger.ruled
+        edited = {(file, each.start) for file in edits for each in edits[file]} - self._ruled.keys()
         self._tied = [each for each in ledger.of("use") if each.spelling.in_code == "tied" and each.key not in edited]
         foreign = (each for each in ledger.of("other") if query.catalog.for_file(each.file) is not ledger.spec)
         rest = (*ledger.possible(), *ledger.of("mention"), *foreign)
@@ -69,6 +70,8 @@ class Rest:
         return own[0] == int(line) and (not col or not col.isdigit() or own[1] == int(col))
 
     def change(self, new_name: str, edits: Edits, moves: dict[str, str]) -> None:
+        for file in {file for file, _ in self._ruled} & edits.keys():  # a framework's word overrules the server's
+            edits[file] = {each for each in edits[file] if (file, each.start) not in self._ruled}
         for file, at, spelling, _ in (*self._tied, *(each for each in self._open if each.key in self._chosen)):
             old, new = spelling.word, spelling.respelt(new_name)
             if old != new and spelling.in_code != "itself":

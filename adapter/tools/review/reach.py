@@ -122,7 +122,8 @@ class Reach:
         """Those who make an object of a type and hand it on."""
         query = self._query
         for use in (await uses_at(query, made.place))["found"]:
-            if use["kind"] == "call" and query.snapshot.in_project(file := use["file"]):
+            file = use["file"]
+            if use["kind"] == "call" and query.snapshot.in_project(file) and query.catalog.for_file(file):
                 at = _offset(query, use)
                 if _rules(via.file).hands_on(query.index.tree(query.view, file), at):
                     await self.add_user(file, at, "read", "possible", via)
@@ -139,13 +140,17 @@ class Reach:
         found = [use for use in uses["found"] if use["kind"] not in ("declaration", "doc", "import")]
         for use in found:
             relation: Reached = "implementation" if use["kind"] == "inheritance" else "caller"
-            if query.snapshot.in_project(use["file"]):
+            if not query.snapshot.in_project(use["file"]):
+                continue
+            if query.catalog.for_file(use["file"]):
                 await self.add_user(use["file"], _offset(query, use), use["kind"], relation, via)
+            else:
+                await self._add_readers(use["file"], via)
         for use in uses["possible"]:
             await self._add_possible(use, node, via)
         if not rules.loads and node.symbol.kind in TYPE_KINDS and self.steps[via].relation == "changed":
             # Who imports a type's members runs its initializers, and names it nowhere else.
-            for use in (use for use in uses["found"] if use["kind"] == "import"):
+            for use in (use for use in uses["found"] if use["kind"] == "import" and conventions_of(use["file"])):
                 if query.view.text(use["file"]).content.startswith(f"{node.symbol.name}.", _offset(query, use)):
                     for each in (await outline_of(query, use["file"])).symbols:
                         self.add(Declaration(use["file"], each), "importer", via)
@@ -157,13 +162,17 @@ class Reach:
             if use["odds"] > Odds.FAINT or grammar_of(file) is node.grammar:
                 await self.add_user(file, _offset(query, use), use["kind"], "possible", via)
         elif use["odds"] >= (Odds.FITTING if use["why"] == "template" else Odds.SUSPECT):
-            # Nothing says when such a file runs, so whoever names it or has the symbol's holder may run it.
             self.unfollowed.append(use)
-            if not grammar_of(file).is_test(file):
-                self.add(file, "possible", via)
-            for source, at in query.memo(("readers", file), lambda: readers_of(query, file)):
-                await self.add_user(source, at, "call", "possible", via)
-            await self.add_holder(via, via)
+            await self._add_readers(file, via)
+
+    async def _add_readers(self, file: str, via: Declaration) -> None:
+        """Nothing says when a file without a server runs, so whoever names it or has the symbol's holder may run it."""
+        query = self._query
+        if not grammar_of(file).is_test(file):
+            self.add(file, "possible", via)
+        for source, at in query.memo(("readers", file), lambda: readers_of(query, file)):
+            await self.add_user(source, at, "call", "possible", via)
+        await self.add_holder(via, via)
 
     async def _runs_unnamed(self, node: Declaration, *, used: bool) -> bool:
         """Whether the runtime, a library or a framework may run it for whoever uses its holder."""

@@ -3,6 +3,7 @@
 import os
 import re
 
+from adapter.core.ledger import Ledger
 from adapter.core.query import Query
 from adapter.core.uses import Subject
 from adapter.edits import bindings
@@ -15,9 +16,9 @@ from adapter.edits.refusals import refuse_gaps, refuse_library_member
 from adapter.model.kinds import Odds
 from adapter.model.tools.refactor import RenameArguments, RenameResult, ReplacementItem, Replacements
 from adapter.semantics.declarations import outline_of
+from adapter.semantics.frameworks import frameworks_of
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.ledger.items import note_absent
-from adapter.semantics.ledger.model import Ledger
 from adapter.semantics.looked_up import looked_up
 from adapter.semantics.lookup import declared_at, offset_of, word_at
 from adapter.semantics.members import owner_of
@@ -92,7 +93,10 @@ async def _refuse_name_of_others(query: Query, subject: Subject, ledger: Ledger)
     if _REWRITTEN.search(query.view.text(declaration.file).content, 0, 1000):
         message = f"{subject.name} is declared in a generated file. Rename it in the generator's input, or pass force."
         raise Failure("refused", message, [str(declaration.place)])
-    used = any(use.kind not in ("declaration", "doc") for use in ledger.uses.found.values())
+    used = any(use.kind not in ("declaration", "doc") for use in ledger.all_uses.values())
+    for framework in await frameworks_of(query, declaration.file):
+        if await framework.accounts_for(declaration):
+            return
     if reason := await looked_up(query, declaration, used=used or bool(ledger.possible(Odds.SUSPECT))):
         message = f"{subject.name} may have to keep its name: {reason.why}. Keep it, or pass force."
         raise Failure("refused", message, [str(reason.place)])
@@ -130,7 +134,7 @@ async def rename(query: Query, arguments: RenameArguments) -> RenameResult:
     if new_name == subject.name:
         raise Failure("bad_argument", f"The symbol is already called {new_name}. Choose another name.")
     ledger = await ledger_of(query, subject, whole_family=True)
-    uses = ledger.uses
+    uses, frameworks = ledger.uses, await frameworks_of(query, subject.origin.file)
     if not ledger.is_local:
         await note_absent(query)
     if not force:
@@ -138,6 +142,8 @@ async def rename(query: Query, arguments: RenameArguments) -> RenameResult:
         _refuse_protocol_name(subject)
         refuse_gaps(query, subject.name)
         await clashes.refuse_clash(query, subject, uses, new_name.strip("`"))
+        for framework in frameworks:
+            await framework.check_rename(subject, ledger, new_name)
     renamer = part_of(subject.origin.file, Renamer)(query, force=force)
     edits, moves = await renamer.edits(place, subject, uses, new_name)
     rest = Rest(query, ledger, edits, arguments)
@@ -151,6 +157,9 @@ async def rename(query: Query, arguments: RenameArguments) -> RenameResult:
             draft.replace(file, *each)
     for old, new in moves.items():
         draft.move(old, new)
+    for framework in frameworks:
+        for file, content in (await framework.files_for_rename(subject, new_name)).items():
+            draft.create(file, content)
     plan = draft.plan(
         f"rename {subject.name} to {new_name}",
         renamed={subject.name: new_name},

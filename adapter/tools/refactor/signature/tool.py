@@ -50,7 +50,8 @@ async def change_signature(query: Query, arguments: ChangeSignatureArguments) ->
     if not force and not edit.change.keeps_order:
         await refuse_library_member(query, symbol.name, uses.family, "Keep its parameters")
     calls = (each for each in ledger.possible(Odds.FITTING) if each.finding.kind == "call")
-    await edit.follow(uses, [each.key for each in calls])
+    by_frameworks = [key for key, use in ledger.framework_uses.items() if use.kind == "call" and key not in uses.found]
+    await edit.follow(uses, [*(each.key for each in calls), *by_frameworks])
     if not edit.change.keeps_order:
         lambdas = await dialect.lambdas_for(query, [each.declaration for each in family])
         edit.left |= dict.fromkeys(lambdas, "it is a lambda that implements the method")

@@ -1,11 +1,12 @@
 """The ledger as data."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from adapter.core.uses import Key, Uses
+from adapter.core.spelling import Spelling
+from adapter.core.uses import Key, Use, Uses
 from adapter.model.kinds import OccurrenceKind, Odds, Why
-from adapter.semantics.ledger.naming import Spelling
 from lsp_clients.base.turns import checkpoint
 from lsp_clients.config.rows import ServerSpec
 
@@ -47,6 +48,24 @@ class Ledger:
     uses: Uses  # as the server or the index gave them, also those that spell no name or an alias
     entries: dict[Key, Entry]
     is_local: bool  # no other file can name it
+    ruled: dict[Key, Entry] = field(default_factory=dict)  # the entries that a framework's rules gave
+
+    def overrule(self, entries: Iterable[Entry]) -> None:
+        """Enters what a framework knows. Its uses stay out of `uses`, whose readers expect a server's sources."""
+        for entry in list(entries):
+            self.entries[entry.key] = self.ruled[entry.key] = entry
+            if entry.finding.verdict != "use":
+                self.uses.found.pop(entry.key, None)
+
+    @property
+    def framework_uses(self) -> dict[Key, Use]:
+        """These may stand in a string, in a file that no server reads, or in a file's name."""
+        ruled = self.ruled.items()
+        return {key: Use(*key, entry.finding.kind) for key, entry in ruled if entry.finding.verdict == "use"}
+
+    @property
+    def all_uses(self) -> dict[Key, Use]:
+        return self.uses.found | self.framework_uses
 
     def of(self, verdict: Verdict) -> list[Entry]:
         return sorted(

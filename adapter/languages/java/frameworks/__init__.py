@@ -1,0 +1,1 @@
+"""The rules of Java's frameworks, a module for each."""

@@ -1,0 +1,1 @@
+"""The rules of Python's frameworks, a module for each."""

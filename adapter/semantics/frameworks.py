@@ -1,0 +1,100 @@
+"""The hook for a framework's rules: what it makes a name mean, where no server can tell."""
+
+from collections.abc import Iterable
+
+from adapter.core.ledger import OTHER, Entry, Finding, Ledger
+from adapter.core.query import Query
+from adapter.core.spelling import Spelling
+from adapter.core.uses import Subject
+from adapter.model.kinds import OccurrenceKind, Odds, Why
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import Language, Part, grammar_of, language_of, languages
+from lsp_clients.base.positions import Place
+
+
+class Framework(Part):
+    """Each module or package in a language's `frameworks/` folder has one subclass. An object serves one query.
+
+    Answers are cached. So a rule may read the language's sources and build files, and any other file only as
+    `query.other_files` gives it in that same call: a memo must not hide the search from a later call.
+    """
+
+    module = "frameworks"
+
+    def __init__(self, query: Query) -> None:
+        self.query = query
+
+    async def is_used(self) -> bool:
+        """Whether the project may use the framework. If not, nothing else is asked, so this must be cheap."""
+        return True
+
+    async def entries(self, subject: Subject, ledger: Ledger) -> Iterable[Entry]:
+        """What overrules or adds to a drawn-up ledger. `use`, `other` and `likely` make the entries.
+
+        The subject may be a parameter or a local variable, which has no declaration.
+        """
+        return ()
+
+    async def declaration_at(self, file: str, at: int) -> Place | None:
+        """The declaration that the framework makes an offset mean. It may lie anywhere in a word, in any text file."""
+        return None
+
+    async def accounts_for(self, declaration: Declaration) -> bool:
+        """Whether `entries` knows every way in which a library finds a declaration by its name.
+
+        If so, rename does not refuse for a mere hint of one, such as a library's base or a decorator.
+        """
+        return False
+
+    async def check_rename(self, subject: Subject, ledger: Ledger, new_name: str) -> None:
+        """Raises a refusal if the rename would break what the framework does. `force` skips this."""
+
+    async def files_for_rename(self, subject: Subject, new_name: str) -> dict[str, str]:
+        """The files that a rename must add, such as a migration, with their text."""
+        return {}
+
+
+def use(file: str, at: int, spelling: Spelling, kind: OccurrenceKind = "read") -> Entry:
+    """A place that is the symbol. Rename replaces `spelling.word`, which starts at `at`, by its `respelt`."""
+    return Entry(file, at, spelling._replace(in_code="tied"), Finding("use", kind))
+
+
+def other(file: str, at: int, spelling: Spelling) -> Entry:
+    """A place that is not the symbol. Rename leaves it, even if the server would not."""
+    return Entry(file, at, spelling, OTHER)
+
+
+def likely(file: str, at: int, spelling: Spelling, why: Why, kind: OccurrenceKind = "string") -> Entry:
+    """A place that is the symbol but cannot be rewritten safely, so rename refuses."""
+    return Entry(file, at, spelling, Finding("possible", kind, why, Odds.LIKELY))
+
+
+async def frameworks_of(query: Query, file: str) -> list[Framework]:
+    """The frameworks of a file's language that the project uses."""
+    return await _used(query, language_of(file))
+
+
+async def _used(query: Query, language: Language) -> list[Framework]:
+    known = query.memo(("frameworks", language.name), lambda: [found(query) for found in language.parts(Framework)])
+    return [framework for framework in known if await framework.is_used()]
+
+
+async def apply_frameworks(query: Query, subject: Subject, ledger: Ledger) -> Ledger:
+    for framework in await frameworks_of(query, subject.origin.file):
+        ledger.overrule(await framework.entries(subject, ledger))
+    return ledger
+
+
+async def framework_declaration_at(query: Query, file: str, at: int) -> Place | None:
+    """A source is read by its own language's frameworks, and any other file by those of the root's languages."""
+    if not query.snapshot.in_project(file):
+        return None
+    if grammar_of(file).identifiers:
+        asked = [language_of(file)]
+    else:
+        asked = [language for language in languages() if query.snapshot.ending_in(language.extensions)]
+    for language in asked:
+        for framework in await _used(query, language):
+            if place := await framework.declaration_at(file, at):
+                return place
+    return None
