@@ -10,6 +10,7 @@ from adapter.model.items import FileItem, FileState, Location, PossibleItem, Pro
 from adapter.model.tools.navigate import DefinitionItem, InfoItem
 from adapter.model.tools.read import OutlineItem, SourceItem
 from adapter.model.tools.refactor import ReplacementItem
+from adapter.model.tools.run import FaultItem
 from adapter.model.tools.transform import FixItem
 from toon import rows
 
@@ -105,6 +106,18 @@ class Problems(Places[ProblemItem]):
         return rows.problem(item)
 
 
+class Faults(Places[FaultItem]):
+    def describe(self, item: FaultItem) -> str:
+        return rows.problem(item)
+
+    def details(self, item: FaultItem) -> Iterator[str]:
+        yield from rows.origin(item)
+        yield from super().details(item)
+
+    def fits_one_row(self, item: FaultItem) -> bool:
+        return not any(self.details(item))
+
+
 class PossiblePlaces(Places[PossibleItem]):
     def describe(self, item: PossibleItem) -> str:
         return rows.possible(item)
@@ -178,6 +191,7 @@ class Outlines(Places[OutlineItem]):
 
 # The first whose type an item's type extends.
 _LAYOUTS: tuple[tuple[type, Records[Any]], ...] = (
+    (FaultItem, Faults()),
     (ProblemItem, Problems()),
     (PossibleItem, PossiblePlaces()),
     (FixItem, Fixes()),

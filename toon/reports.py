@@ -12,6 +12,7 @@ from urllib.parse import quote
 from adapter.model.answers import Answer, Json
 from adapter.model.declared import extends, item_type
 from adapter.model.items import Hit, PossibleItem, ProblemItem
+from adapter.model.tools.run import FaultItem
 from lsp_clients import VERSION
 from lsp_clients.base.severity import Severity
 from toon import rows
@@ -56,9 +57,15 @@ def _as_problem(hit: Hit, severity: Severity, message: str) -> ProblemItem:
     }  # fmt: skip
 
 
+def _with_origin(fault: FaultItem) -> ProblemItem:
+    return {**fault, "message": "\n".join([fault["message"], *rows.origin(fault)])}
+
+
 def _problems(answer: Answer) -> list[ProblemItem]:
     """A place that a search found is one too. Under a rule it is an error, as is each likely place."""
     items, listed = answer.get("items", []), item_type(answer.result_type)
+    if listed and extends(listed, FaultItem):
+        return list(map(_with_origin, items))
     if not listed or extends(listed, ProblemItem):
         return list(items)
     if "findings" not in answer:

@@ -5,6 +5,7 @@ from typing import Any
 
 from adapter.model.items import Location, PossibleItem, ProblemItem
 from adapter.model.tools.read import OutlineItem
+from adapter.model.tools.run import FaultItem
 from adapter.model.tools.transform import FixItem
 
 # The fields that a row shows, of whichever type has them.
@@ -47,6 +48,19 @@ def possible(item: PossibleItem) -> str:
 def problem(item: ProblemItem) -> str:
     kind = f"{item['severity']} {item['code']}" if item["code"] else item["severity"]
     return f"{kind}: {item['message']} | {item['text']}"
+
+
+def origin(item: FaultItem) -> Iterator[str]:
+    """A failure's cause and frames, but for what its own row says. Only the innermost has its source line."""
+    cause = item.get("cause", "")
+    kind, _, said = cause.partition(": ")
+    # That an assertion failed goes without saying.
+    if (said if "Assertion" in kind else cause) not in item["message"]:
+        yield f"cause: {cause}"
+    for index, frame in enumerate(item.get("frames", ())):
+        if (frame["file"], frame["line"]) != (item["file"], item["line"]):
+            where = f"at {frame['file']}:{frame['line']}" + (f" in {frame['in']}" if frame["in"] else "")
+            yield where if index else _labelled(where, frame["text"])
 
 
 def fix(item: FixItem) -> str:

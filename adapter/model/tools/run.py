@@ -4,7 +4,7 @@ from typing import NotRequired, TypedDict
 
 from adapter.model.answers import Findings, JobState
 from adapter.model.arguments import Common, InPaths
-from adapter.model.items import FileState, Location, ProblemItem
+from adapter.model.items import FileState, Hit, Location, ProblemItem
 from adapter.model.tools.review import ChangeArguments
 
 
@@ -31,9 +31,11 @@ class BuildArguments(Waiting, InPaths):
 
 
 class FaultItem(ProblemItem):
-    """A compiler's complaint, or a failed test with its `id`."""
+    """A compiler's complaint, or a failed test with its `id`, its `frames` in the project and its root `cause`."""
 
     id: NotRequired[str]
+    frames: NotRequired[list[Hit]]
+    cause: NotRequired[str]
 
 
 class RunStatus(TypedDict):

@@ -53,6 +53,11 @@ class Runner:
     listed: str = "(?!)"  # a line of that listing
     detail: str = "(?!)"  # a line that goes on with a problem's message
     crashed: str = "(?!)"  # a line that makes a run fail whatever its exit code
+    frame: str = "(?!)"  # a line of a failure's trace: its `file` and `line`, and a `package` where it has no folder
+    outermost_first: bool = False  # the order of those lines
+    chained: str = "(?!)"  # what parts the exceptions of a chain
+    root_first: bool = False  # the order of those
+    causes: Sequence[str] = ()  # the first that is found in the root's part gives the `cause`
     # A file's name, and what in its text shows that the project has tests that its source does not show.
     unconventional: Mapping[str, str] = field(default_factory=dict)
     reports: Sequence[str] = ()  # globs of JUnit XML files

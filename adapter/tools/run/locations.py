@@ -4,19 +4,23 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
 
 from adapter.core.paging import clipped, excerpt
 from adapter.core.query import Query
-from adapter.model.items import location_of
+from adapter.model.items import Hit, location_of
 from adapter.model.tools.run import FaultItem, TestItem
 from adapter.semantics.testing.model import Test
 from adapter.semantics.testing.table import Project
 from adapter.syntax.grammar import stem
 from adapter.tools.run.reports import Case, Complaint
+from adapter.tools.run.traces import Frame
 from lsp_clients.base.errors import Failure, FilesMoved
 from lsp_clients.base.positions import Place
 from lsp_clients.base.severity import Severity
 
+FRAME_LIMIT = 8
 _CASE = re.compile(r"[\[(/]")
 
 
@@ -26,6 +30,24 @@ def _source(query: Query, file: str, line: int) -> str:
         return query.view.text(file).line(line) if file in query.snapshot.entries else ""
     except (FilesMoved, Failure):
         return ""
+
+
+def _is_unchanged(query: Query, file: str) -> bool:
+    try:
+        return query.snapshot.in_project(file) and query.view.text(file) is not None
+    except (FilesMoved, Failure):
+        return False
+
+
+def _hit(query: Query, file: str, line: int) -> Hit | None:
+    """None for a frame outside the project."""
+    if not query.snapshot.in_project(file):
+        return None
+    source = _source(query, file, line)
+    col, around = len(source) - len(source.lstrip()) + 1, None
+    if source:
+        around = query.index.outline(query.view, file).enclosing(query.view.text(file).offset(line, col))
+    return {"file": file, "line": line, "col": col, "in": around.label if around else "", "text": excerpt(source, col)}
 
 
 def finding(query: Query, file: str, line: int, col: int, severity: Severity, code: str, message: str) -> FaultItem:
@@ -118,7 +140,7 @@ class Locator:
         identity, test = self._identify(case)
         declared = test.declaration if test else None
         file, line, col = self._place(test)
-        frames = [
+        lines = [
             int(each)
             for each in re.findall(
                 rf"(?<![\w.]){re.escape(os.path.basename(file))}(?::|\", line )(\d{{1,9}})\b", case.trace
@@ -129,7 +151,29 @@ class Locator:
             if declared and _source(self._query, file, line)
             else 0
         )
-        if frames:
-            line, col = next((each for each in frames if line <= each <= last), frames[0]), 0
+        if lines:
+            line, col = next((each for each in lines if line <= each <= last), lines[0]), 0
         said = re.sub(r"^\S+\.\w+:\d+: ", "", case.message) or "it failed"
-        return {**finding(self._query, file, line, col, "error", "test", f"{identity}: {said}"), "id": identity}
+        item = finding(self._query, file, line, col, "error", "test", f"{identity}: {said}")
+        item["id"] = identity
+        own = ((self._file_of(frame), frame.line) for frame in case.origin.frames)
+        hits = filter(None, (_hit(self._query, *place) for place in own))
+        if frames := list(islice(hits, FRAME_LIMIT)):
+            item["frames"] = frames
+        if case.origin.cause:
+            item["cause"] = clipped(case.origin.cause)
+        return item
+
+    @cached_property
+    def _by_file_name(self) -> dict[str, list[str]]:
+        files = defaultdict(list)
+        for file in self._project.files:
+            files[os.path.basename(file)].append(file)
+        return files
+
+    def _file_of(self, frame: Frame) -> str:
+        query = self._query
+        if frame.package is None:
+            return _name_of(query, self._project, frame.file)
+        named = (file for file in self._by_file_name.get(frame.file, ()) if _is_unchanged(query, file))
+        return next((file for file in named if query.index.outline(query.view, file).package == frame.package), "")

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from adapter.semantics.testing.table import Runner
+from adapter.tools.run.traces import Origin, origin_of
 from lsp_clients.base.severity import Severity
 
 TRACE_LIMIT = 4000
+_WHOLE_TRACE_LIMIT = 40_000  # of what is searched for frames
 PROBLEM_LIMIT = 5000
 _TAIL_LINES = 400
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -26,6 +28,7 @@ class Case:
     trace: str = ""
     output: str = ""
     file: str = ""
+    origin: Origin = field(default_factory=Origin)
 
 
 @dataclass
@@ -95,7 +98,7 @@ class Report:
             self.cases.append(Case(package, text, "listed"))
         elif action == "output" and not _GO_CHATTER.match(text):
             self.tail.append(text[:1000])
-            case.trace = clipped(f"{case.trace}{text}\n", TRACE_LIMIT)
+            case.trace = clipped(f"{case.trace}{text}\n", _WHOLE_TRACE_LIMIT)
             self._unbuilt.update([package] if text.endswith(("[build failed]", "[setup failed]")) else ())
         elif action in _GO_ENDS and name:
             self._end(case, _GO_ENDS[action])
@@ -115,9 +118,12 @@ class Report:
         below = [
             each for each in self.cases[-1000:] if each.owner == case.owner and each.name.startswith(f"{case.name}/")
         ]
+        origin = origin_of(self.runner, case.trace) if status == "failed" else Origin()
+        case.trace, case.origin = clipped(case.trace, TRACE_LIMIT), origin
         failed_below = [each for each in below if each.status == "failed"]
         for each in failed_below[-1:]:  # a subtest's panic is printed with its parent
             each.trace = each.trace or case.trace
+            each.origin = each.origin if any(each.origin) else origin
             each.message = each.message or _gist(case.trace)
         if not below or (status == "failed" and not failed_below):
             case.status, case.message = status, _gist(case.trace) if status != "passed" else ""
@@ -131,7 +137,7 @@ class Report:
         try:
             for _, element in ElementTree.iterparse(path):
                 if element.tag == "testcase":
-                    self.cases.append(_junit_case(element))
+                    self.cases.append(_junit_case(element, self.runner))
                     element.clear()
         except (SyntaxError, ValueError, OSError, LookupError) as error:
             return str(error)
@@ -143,7 +149,7 @@ def _gist(trace: str) -> str:
     return next((line for line in lines if line.startswith("panic:")), " ".join(line.strip() for line in lines[:6]))
 
 
-def _junit_case(element: Any) -> Case:
+def _junit_case(element: Any, runner: Runner) -> Case:
     faults = [each for each in element if each.tag in ("failure", "error")]
     skips = element.findall("skipped")
     trace = _COLOURS.sub("", "\n".join(each.text or "" for each in faults)).strip()
@@ -159,4 +165,5 @@ def _junit_case(element: Any) -> Case:
         clipped(trace, TRACE_LIMIT),
         clipped(re.sub(r"^-+ Captured \w+ -+$", "", printed, flags=re.MULTILINE).strip(), TRACE_LIMIT),
         element.get("file", ""),
+        origin_of(runner, trace),
     )
