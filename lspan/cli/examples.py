@@ -43,7 +43,10 @@ EXAMPLES = {
     "unused": ["lspan unused shop --include-exported"],
     "move": ["lspan move shop/item.py shop/model/ --preview", "lspan move checkout shop/cart.py --preview"],
     "safe_delete": ["lspan safe-delete Cart.describe --preview"],
-    "change_signature": ["lspan change-signature Cart.add 'item, count: int := 1' --preview"],
+    "change_signature": [
+        "lspan change-signature Cart.add 'item, count: int := 1' --preview",
+        "lspan change-signature Cart.total --returns float --preview",
+    ],
     "structural_replace": ["lspan structural-replace '$C.total()' 'abs($C.total())' --preview"],
     "edit_member": ["lspan edit-member Ebook.price 'return 6' --part body --preview"],
     "insert_member": ["lspan insert-member Cart 'def clear(self) -> None: self.items.clear()' --preview"],

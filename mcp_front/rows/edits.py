@@ -29,8 +29,9 @@ ROWS = (
          move.move, positional=("target", "to"), writes=True, read_only=False),
     Tool("safe_delete", "refactor", "Delete a symbol or file, unless it may be in use.",
          (TARGET, PREVIEW, FORCE), delete.safe_delete, writes=True, read_only=False),
-    Tool("change_signature", "refactor", "Add, remove, rename and reorder parameters, in overrides and calls too.",
-         (TARGET, Argument("parameters", "The whole new list. Each: a name to keep, `old -> new`, or a declaration, with `:= value` for calls.", "array", required=True),
+    Tool("change_signature", "refactor", "Add, remove, rename and reorder parameters, or change the results, in overrides and calls too.",
+         (TARGET, Argument("parameters", "The whole new list. Each: a name to keep, `old -> new`, or a declaration, with `:= value` for calls.", "array"),
+          Argument("returns", "The new result type. In Go the whole list, or `()`; `error := nil` says what a new one returns."),
           PREVIEW, FORCE),
          change_signature, positional=("target", "parameters"), writes=True, read_only=False),
 

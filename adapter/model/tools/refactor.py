@@ -49,7 +49,8 @@ class MoveArguments(Forceable):
 
 
 class ChangeSignatureArguments(TargetedEdit):
-    parameters: list[str]
+    parameters: NotRequired[list[str]]
+    returns: NotRequired[str]
 
 
 class ChangeSignatureResult(EditResult, Remainder):

@@ -23,6 +23,8 @@ _RECEIVER = re.compile(r"(?:\(\*([\w$.]+)\)|([\w$]+))\s*\.\s*\Z")
 _REST_OF_LINE = r"[^\r\n]*(?:\r\n|\r|\n)"
 # A parameter's entry in a doc comment, with the lines that continue it.
 _TAG = rf"(^[ \t*]*)?[@:]param +({{}})\b{_REST_OF_LINE}(?:(?:[ \t]*\*[ \t]+[^@\s]|\1[ \t]+[^@:\s]){_REST_OF_LINE})*"
+AS_VALUE = "it is no call with parentheses, but takes the function as a value"
+UNTIED = "it may be a call, but nothing ties it to a declaration"
 _SUPER = re.compile(r"\bsuper\b(?:\([^()]*\))?\s*\.\s*\Z")
 
 
@@ -66,32 +68,36 @@ class Edit:
         self.rewrites: dict[str, list[Rewrite]] = defaultdict(list)
         self.dropped: dict[str, list[Extent]] = defaultdict(list)
         self.left: dict[Key, str] = {}  # what could not be changed, and why
-        self.calls = 0
+        self.calls: set[Key] = set()  # that were changed
 
-    def _put(self, file: str, start: int, end: int, text: str) -> None:
+    def put(self, file: str, start: int, end: int, text: str) -> None:
         self.rewrites[file].append(Rewrite(start, end, lambda _: text))
 
     def drops(self, use: Use) -> bool:
         return any(start <= use.at < end for start, end in self.dropped[use.file])
 
-    async def follow(self, uses: Uses, unsure: list[tuple[str, int]]) -> None:
-        query, added = self.query, [wanted.shape for wanted in self.change.wanted[len(self.change.old) :]]
-        compatible = self.change.keeps_order and not self.dialect.required_of_value(added)
+    def places(self, uses: Uses) -> list[Key]:
+        """Where the project's code calls the functions, or takes them as values."""
+        query = self.query
         keys = [use[:2] for use in uses.found.values() if use.kind not in ("declaration", "import", "alias", "doc")]
         for member in self.family:
             site = site_of(query, member.declaration)
             keys += [(member.declaration.file, at) for at in self.dialect.nameless_calls(site)]
-        for file, at in dict.fromkeys(keys):
-            source = source_of(query, file)
-            if not query.snapshot.in_project(file) or source.within(at, "comments"):
-                continue
+        own = (key for key in dict.fromkeys(keys) if query.snapshot.in_project(key[0]))
+        return [(file, at) for file, at in own if not source_of(query, file).within(at, "comments")]
+
+    async def follow(self, uses: Uses, unsure: list[Key]) -> None:
+        added = [wanted.shape for wanted in self.change.wanted[len(self.change.old) :]]
+        compatible = self.change.keeps_order and not self.dialect.required_of_value(added)
+        for file, at in self.places(uses):
+            source = source_of(self.query, file)
             listed = argument_list(source, at)
             if listed and self.dialect.names_call(source, at, self.target.declaration.symbol):
                 await self._call(file, at, listed)
             elif not compatible and not self.dialect.is_export(source, at):
-                self.left[file, at] = "it is no call with parentheses, but takes the function as a value"
+                self.left[file, at] = AS_VALUE
         if not (compatible and self.change.keeps_names):
-            self.left |= dict.fromkeys(unsure, "it may be a call, but nothing ties it to a declaration")
+            self.left |= dict.fromkeys(unsure, UNTIED)
 
     async def _call(self, file: str, at: int, listed: Node) -> None:
         source = source_of(self.query, file)
@@ -109,7 +115,7 @@ class Edit:
             return
         self.rewrites[file].append(rewrite)
         self.dropped[file] += dropped
-        self.calls += 1
+        self.calls.add((file, at))
 
     async def _passes_receiver(self, file: str, at: int, before: str) -> bool:
         """As `Cart.total(cart)` does."""
@@ -177,12 +183,12 @@ class Edit:
         tag = re.compile(_TAG.format(re.escape(parameter.name)), re.MULTILINE)
         if tagged := tag.search(source.content, source.line_start(source.doc_start(symbol.start)), symbol.end):
             if name:
-                self._put(file, *tagged.span(2), name)
+                self.put(file, *tagged.span(2), name)
             elif tagged[1] is not None and not tagged[0].rstrip().endswith(("*/", '"""')):
-                self._put(file, *tagged.span(), "")
+                self.put(file, *tagged.span(), "")
         if name:
             for at in ours:
-                self._put(file, at, at + len(parameter.name), name)
+                self.put(file, at, at + len(parameter.name), name)
             return
         gone = [*self.dropped[file], parameter[1:3]]
         needed = [(file, at) for at in ours if not any(start <= at < end for start, end in gone)]

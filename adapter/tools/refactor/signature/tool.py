@@ -1,7 +1,7 @@
 """Finds the functions and their uses, and refuses what cannot be followed."""
 
 from adapter.core.query import Query
-from adapter.core.uses import Subject
+from adapter.core.uses import Key, Subject, Uses
 from adapter.edits import bindings
 from adapter.edits.apply import carry_out
 from adapter.edits.dialect.lookup import dialect_of, refuse_broken
@@ -18,8 +18,10 @@ from adapter.semantics.lookup import place_of
 from adapter.semantics.members import is_type, members_of
 from adapter.semantics.targets import names
 from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import part_of
 from adapter.tools.refactor.signature.edit import Edit, function_of
-from adapter.tools.refactor.signature.wanted import wanted_list
+from adapter.tools.refactor.signature.results import Results
+from adapter.tools.refactor.signature.wanted import Wanted, wanted_list
 from lsp_clients.base.errors import Failure
 
 
@@ -28,7 +30,7 @@ async def _target(query: Query, target: str) -> Declaration:
     if is_type(declaration):
         own = [each for each in await members_of(query, declaration) if each.symbol.kind == "constructor"]
         declaration = names.only(query, f"{target}'s constructor", own) if own else declaration
-    if declaration.symbol.kind not in ("function", "method", "constructor"):
+    if declaration.symbol.kind not in ("function", "method", "constructor", "property"):
         kind = declaration.symbol.kind
         raise Failure(
             "unsupported" if is_type(declaration) else "bad_argument",
@@ -37,11 +39,26 @@ async def _target(query: Query, target: str) -> Declaration:
     return declaration
 
 
+async def _change_results(edit: Edit, given: str, uses: Uses, unsure: list[Key]) -> list[Key]:
+    """Gives the calls that take no notice of a new result."""
+    file, symbol = edit.target.declaration
+    results = part_of(file, Results)(edit, given)
+    if results.changes_type_of_value and not edit.force:
+        await refuse_library_member(edit.query, symbol.name, uses.family, "Keep its results")
+    await results.follow(uses, unsure)
+    return results.ignoring
+
+
 async def change_signature(query: Query, arguments: ChangeSignatureArguments) -> ChangeSignatureResult:
+    if "parameters" not in arguments and "returns" not in arguments:
+        raise Failure("bad_argument", "change_signature needs parameters, returns or both.")
     declaration, force = await _target(query, arguments["target"]), arguments["force"]
     target, symbol = function_of(query, declaration), declaration.symbol
     dialect, receiver = dialect_of(declaration.file), "".join(each.name for each in target.receiver)
-    wanted = wanted_list(dialect, arguments["parameters"], target.parameters, receiver)
+    if "parameters" in arguments:
+        wanted = wanted_list(dialect, arguments["parameters"], target.parameters, receiver)
+    else:
+        wanted = [Wanted(index, parameter) for index, parameter in enumerate(target.parameters)]
     ledger = await ledger_of(query, Subject.of(declaration), whole_family=symbol.kind != "constructor")
     uses, possible = ledger.uses, ledger.possible()
     await note_absent(query)
@@ -49,9 +66,11 @@ async def change_signature(query: Query, arguments: ChangeSignatureArguments) ->
     edit = Edit(query, target, family, wanted, force=force)
     if not force and not edit.change.keeps_order:
         await refuse_library_member(query, symbol.name, uses.family, "Keep its parameters")
-    calls = (each for each in ledger.possible(Odds.FITTING) if each.finding.kind == "call")
-    by_frameworks = [key for key, use in ledger.framework_uses.items() if use.kind == "call" and key not in uses.found]
-    await edit.follow(uses, [*(each.key for each in calls), *by_frameworks])
+    unsure = [each.key for each in ledger.possible(Odds.FITTING) if each.finding.kind == "call"]
+    unsure += [key for key, use in ledger.framework_uses.items() if use.kind == "call" and key not in uses.found]
+    if "parameters" in arguments:
+        await edit.follow(uses, unsure)
+    ignoring = await _change_results(edit, arguments["returns"], uses, unsure) if "returns" in arguments else []
     if not edit.change.keeps_order:
         lambdas = await dialect.lambdas_for(query, [each.declaration for each in family])
         edit.left |= dict.fromkeys(lambdas, "it is a lambda that implements the method")
@@ -60,8 +79,9 @@ async def change_signature(query: Query, arguments: ChangeSignatureArguments) ->
         why = f"at {place_of(query, *first)}, {edit.left[first]}"
         message = f"Not every use of {symbol.label} can be changed: {why}."
         raise refusal_at(query, f"{message} Change the candidates first, or pass force.", edit.left)
-    for member in edit.family:
-        await edit.declare(member)
+    if "parameters" in arguments:
+        for member in edit.family:
+            await edit.declare(member)
     draft = Draft(query)
     for file, rewrites in edit.rewrites.items():
         for start, end, text in flattened(query.view.text(file).content, rewrites):
@@ -72,7 +92,7 @@ async def change_signature(query: Query, arguments: ChangeSignatureArguments) ->
         refuse_gaps(query, symbol.name)
         refuse_broken(draft)
     docs = (use[:2] for use in uses.found.values() if use.kind == "doc" and query.snapshot.in_project(use.file))
-    left = [leftover(query, *key) for key in sorted({*edit.left, *docs})]
+    left = [leftover(query, *key) for key in sorted({*edit.left, *ignoring, *docs})]
     notes: Remainder = {
         **possible_fields(await possible_items(query, possible), arguments),
         **leftover_fields(left, arguments),
@@ -87,4 +107,4 @@ async def change_signature(query: Query, arguments: ChangeSignatureArguments) ->
         keep_on_errors=force,
         bindings=await bindings.record(query, Subject.of(declaration), uses, symbol.name, edit.drops),
     )
-    return {**await carry_out(query, plan, arguments), "calls": edit.calls, **notes}
+    return {**await carry_out(query, plan, arguments), "calls": len(edit.calls), **notes}

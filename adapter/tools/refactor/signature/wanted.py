@@ -22,8 +22,8 @@ class Wanted(NamedTuple):
     value: str = ""  # for the calls that do not pass it yet
 
 
-def _split(text: str, separator: str) -> list[str]:
-    """Outside brackets and strings."""
+def split_outside_brackets(text: str, separator: str) -> list[str]:
+    """A string counts as brackets."""
     parts, depth = [""], 0
     for token in _TOKEN.findall(text):
         depth += (token in "([{") - (token in ")]}")
@@ -48,7 +48,7 @@ def _entry(dialect: Dialect, entry: str, old: list[Parameter]) -> Wanted:
         **{str(index + 1): index for index in range(len(old))},
         **{each.name: index for index, each in enumerate(old)},
     }
-    declaration, *value = _split(entry, ":=")
+    declaration, *value = split_outside_brackets(entry, ":=")
     if not value and not dialect.has_labels:
         declaration, *value = (part.strip() for part in declaration.split("=", 1))
     index = None
@@ -72,7 +72,7 @@ def _entry(dialect: Dialect, entry: str, old: list[Parameter]) -> Wanted:
 
 def wanted_list(dialect: Dialect, given: list[str], old: list[Parameter], receiver: str) -> list[Wanted]:
     """`old` is without the receiver, which may be given or not."""
-    entries = [entry for each in given for entry in _split(each, ",") if entry]
+    entries = [entry for each in given for entry in split_outside_brackets(each, ",") if entry]
     entries = entries[1:] if receiver and entries[:1] == [receiver] else entries
     wanted = [_entry(dialect, entry, old) for entry in entries]
     taken = {each.old for each in wanted if each.old is not None and each.shape.name != old[each.old].name}

@@ -52,26 +52,19 @@ def _entry(wanted: Given, old: list[str], spelling: str) -> str:
     return f"{index + 1} -> {wanted['name'] if re.search(same_type, old[index]) else declaration}"
 
 
-async def _with_new_head(asking: Asking, method: OutlineItem, arguments: Given) -> str | None:
-    """The declaration with its new visibility and return type; None if it has them."""
-    if not arguments.keys() & {"newVisibility", "newReturnType"}:
-        return None
+async def _with_new_visibility(asking: Asking, method: OutlineItem, visibility: str) -> str | None:
+    """The declaration with that visibility; None if it has it."""
     lines = (await asking.text(method["file"]))[method["start_line"] - 1 : method["end_line"]]
     index, col = method["line"] - method["start_line"], method["col"] - 1
     head = re.fullmatch(habits_of(method["file"]).method_head, lines[index][:col])
     if not head or (not head["type"]) != (method["kind"] == "constructor"):
-        raise Failure("unsupported", f"Visibility and return type change only in Java, on the name's line. {_BY_HAND}")
-    visibility = str(arguments.get("newVisibility") or head["visibility"] or "")
-    words = (
-        "" if visibility.startswith("package") else visibility,
-        head["rest"],
-        arguments.get("newReturnType", head["type"]),
-    )
+        raise Failure("unsupported", f"Visibility changes only in Java, on the name's line. {_BY_HAND}")
+    words = ("" if visibility.startswith("package") else visibility, head["rest"], head["type"])
     new = head["before"] + "".join(f"{word.strip()} " for word in words if word)
     if new.split() == head[0].split():
         return None
     if await shared.has_overrides(asking, method):
-        raise Failure("unsupported", f"The visibility and return type of overrides do not follow. {_BY_HAND}")
+        raise Failure("unsupported", f"The visibility of overrides does not follow. {_BY_HAND}")
     lines[index] = new + lines[index][col:]
     return "\n".join(lines)
 
@@ -97,12 +90,18 @@ async def change_signature(asking: Asking, arguments: Given) -> Shown:
         steps.append(result := await asking.ask(tool, result_type, target=place(now), **more))
         return result
 
-    parameters = [_entry(each, old, language_of(own["file"]).parameter) for each in arguments.get("newParameters", ())]
+    wanted: dict[str, object] = {}
+    if "newParameters" in arguments:
+        spelling = language_of(own["file"]).parameter
+        wanted["parameters"] = [_entry(each, old, spelling) for each in arguments["newParameters"]]
+    if "newReturnType" in arguments:
+        wanted["returns"] = arguments["newReturnType"]
+    visibility = arguments.get("newVisibility")
     try:
-        if declaration := await _with_new_head(asking, own, arguments):
+        if visibility and (declaration := await _with_new_visibility(asking, own, visibility)):
             await step("edit_member", EditResult, text=declaration)
-        if "newParameters" in arguments:
-            changed = await step("change_signature", ChangeSignatureResult, parameters=parameters)
+        if wanted:
+            changed = await step("change_signature", ChangeSignatureResult, **wanted)
             calls = f"; updated {changed['calls']} call(s)"
         if arguments.get("newName", own["name"]) != own["name"]:
             await step("rename", EditResult, new_name=arguments["newName"])
