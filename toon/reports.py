@@ -57,7 +57,7 @@ def _as_problem(hit: Hit, severity: Severity, message: str) -> ProblemItem:
     }  # fmt: skip
 
 
-def _with_origin(fault: FaultItem) -> ProblemItem:
+def _with_origin(fault: FaultItem) -> FaultItem:
     return {**fault, "message": "\n".join([fault["message"], *rows.origin(fault)])}
 
 
