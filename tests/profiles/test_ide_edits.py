@@ -56,6 +56,8 @@ EDITS = {
                 x = sys
                 y=1
                 """)}),
+        ("change_signature", {**at("shop/item.py", "def «»price(self) -> int:\n        return 10").ide, "newReturnType": "'int'"},
+            {"success": True}, {"shop/item.py": "def price(self) -> 'int':\n        return 10"}),
     ],
     "java": [
         ("change_signature", {**at(CART, "void «»add(Priced").ide, "newParameters": [
