@@ -22,7 +22,9 @@ from adapter.core.semantics import Semantics
 from adapter.files.contents import Contents
 from adapter.model.answers import Answer, Json
 from adapter.model.declared import fields_of, item_type
+from adapter.syntax.forms import DeclaredForms
 from adapter.syntax.index import Index
+from lsp_clients.base.endings import assumed_endings
 from lsp_clients.base.errors import Failure, FilesMoved, ServerLost
 from lsp_clients.base.positions import Place
 from lsp_clients.base.turns import Turns, Work
@@ -49,7 +51,7 @@ class Engine:
         self._upper = upper
         self.cache = Cache(settings.state_dir, int(settings.number("LSPAN_CACHE_MB", DEFAULT_MEGABYTES) * (1 << 20)))
         self.index = Index()
-        self.contents = Contents()
+        self.contents = Contents(DeclaredForms())
         self.lifecycle = Lifecycle(settings, self.contents, self.cache)
         self.background: set[asyncio.Task[Any]] = set()
         self.jobs = Jobs(self)
@@ -147,6 +149,7 @@ class Engine:
                 view = await workspace.view(call.caller.settings)
             attempt = attempts.last = Attempt(call, workspace, view, self.lifecycle.pool, self.cache)
             attempt.lost_a_server = losses > 0
+            outer_endings = assumed_endings.set(view.snapshot.assumed_endings)
             try:
                 return await self._attempt(operation, arguments, attempt)
             except FilesMoved:
@@ -157,6 +160,7 @@ class Engine:
                 if losses > 1 or attempt.committed:
                     raise
             finally:
+                assumed_endings.reset(outer_endings)
                 attempt.servers.close()
 
     async def _attempt(

@@ -17,6 +17,7 @@ from adapter.model.gaps import Gap, GapKind
 from adapter.syntax.index import Index
 from adapter.syntax.language import Language, language_of
 from lsp_clients.base import turns
+from lsp_clients.base.endings import assumed_endings
 from lsp_clients.base.errors import Failure, ServerLost
 from lsp_clients.base.files import digest_of
 from lsp_clients.config.rows import ServerSpec
@@ -207,6 +208,7 @@ class Query:
     async def fresh(self) -> "Query":
         """A query on the files as they are now, for work that asks no server."""
         view = await self.workspace.view(self.settings)
+        assumed_endings.set({**self.snapshot.assumed_endings, **view.snapshot.assumed_endings})
         return Query(self.host, Attempt(self.call, self.workspace, view, self.host.lifecycle.pool, self.host.cache))
 
 

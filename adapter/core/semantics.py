@@ -36,6 +36,10 @@ class Semantics(ABC):
         """Whether its language's answers depend on nothing but the server's inputs."""
         return True
 
+    async def offered_as(self, parts: tuple[str, ...]) -> list[Declaration]:
+        """The project's declarations that a module offers under a dotted name, though another one declares them."""
+        return []
+
     # Places
 
     @abstractmethod

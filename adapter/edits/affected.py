@@ -56,8 +56,9 @@ def watched(query: Query, plan: Plan) -> list[str]:
         if build or (own and len(sources) <= FEW_SOURCES):
             files.update(sources)
         elif not plan.renamed:
+            importable = (change for change in own if not query.snapshot.is_embedded(change.file))
             for word in {
-                word for change in own for word in _offered_differently(change, typed=spec.exhaustive_references)
+                word for change in importable for word in _offered_differently(change, typed=spec.exhaustive_references)
             }:
                 files.update(files_spelling(query, word, sources, note_gaps=False))
     return sorted(files)

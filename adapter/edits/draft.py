@@ -10,8 +10,9 @@ from typing import Any
 from adapter.core.query import Query
 from adapter.edits.differences import hunks
 from adapter.edits.guard import refuse_foreign
-from adapter.edits.plan import NEW_FILE_MODE, Change, Plan, Replacement, edited, spliced
+from adapter.edits.plan import NEW_FILE_MODE, Change, Plan, Replacement, edited, in_order, spliced
 from adapter.files.contents import read_bytes
+from adapter.files.embedded import Embedded
 from adapter.files.encoding import TOO_LARGE, Decoded, decode
 from lsp_clients.base.errors import Failure, FilesMoved
 from lsp_clients.base.files import inside
@@ -23,8 +24,9 @@ from lsp_clients.lsp.edits import ServerEdit
 class Draft:
     """Offsets are into `text`, and a file that moves is edited under its old name."""
 
-    def __init__(self, query: Query) -> None:
-        self.query = query
+    def __init__(self, query: Query, *, whole_files: bool = False) -> None:
+        """With `whole_files`, the text of a file that embeds code is all of it, and not that code."""
+        self.query, self._whole_files = query, whole_files
         self.edits: dict[str, list[Replacement]] = defaultdict(list)
         self.moves: dict[str, str] = {}
         self.deleted: set[str] = set()
@@ -39,14 +41,24 @@ class Draft:
 
     def text(self, file: str) -> Text:
         """A file's text: the snapshot's, until the file is settled."""
-        return self._settled.get(file) or self.query.view.text(file)
+        text = self._settled.get(file) or self.query.view.text(file)
+        return text.whole if self._whole_files else text
 
     def settle(self, file: str) -> Text:
         """Makes the replacements so far, so that further ones can go by their result."""
         if self.edits.get(file):
-            self._settled[file] = Text(self.result(file))
+            self._settled[file] = self._edited(file)
             del self.edits[file]
         return self.text(file)
+
+    def _edited(self, file: str) -> Text:
+        text, content = self.text(file), self.result(file)  # which refuses replacements that overlap
+        if not isinstance(text, Embedded):
+            return Text(content)
+        try:
+            return text.container.read(Text(text.container.edited(text.whole, in_order(self.edits[file]))))
+        except ValueError as error:
+            raise Failure("refused", f"{file} cannot take this edit: {error}. Use replace_text there.") from None
 
     def result(self, file: str) -> str:
         return spliced(file, self.text(file).content, self.edits.get(file, []))
@@ -167,7 +179,9 @@ class Draft:
         return Plan(title, changes, moves, **fields)
 
     def _encoded(self, file: str, form: Decoded) -> bytes:
-        return edited(file, form._replace(content=self.text(file).content), self.edits.get(file, []))
+        if isinstance(self.text(file), Embedded):
+            self.settle(file)
+        return edited(file, form._replace(content=self.text(file).whole.content), self.edits.get(file, []))
 
     def _stored(self, file: str) -> tuple[bytes, int]:
         view = self.query.view

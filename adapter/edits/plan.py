@@ -143,15 +143,22 @@ def _unified(old: list[str], new: list[str]) -> Iterator[str]:
         yield from (f"+{line}" for line in new[new_first:new_stop])
 
 
-def spliced(file: str, content: str, replacements: list[Replacement]) -> str:
+def in_order(replacements: list[Replacement]) -> list[Replacement]:
     """A replacement that is given twice counts once; an insertion counts each time."""
-    parts, at, last = [], 0, None
+    kept: list[Replacement] = []
     for each in sorted(replacements, key=lambda each: each[:2]):
-        if each.start >= at:
-            parts += [content[at : each.start], each.text]
-        elif each != last:
+        if each.start == each.end or [each] != kept[-1:]:
+            kept.append(each)
+    return kept
+
+
+def spliced(file: str, content: str, replacements: list[Replacement]) -> str:
+    parts, at = [], 0
+    for each in in_order(replacements):
+        if each.start < at:
             raise Failure("refused", f"Two edits overlap in {file}, so nothing was written. Make this edit by hand.")
-        at, last = each.end, each
+        parts += [content[at : each.start], each.text]
+        at = each.end
     return "".join([*parts, content[at:]])
 
 

@@ -91,14 +91,14 @@ class Source:
         return [each for each in node.named_children() if each.kind() not in self.grammar.comments]
 
     def line_start(self, offset: int) -> int:
-        return offset - self.text.position(offset)[1] + 1
+        return offset - self.text.code.position(offset)[1] + 1
 
     def line_end(self, offset: int) -> int:
         found = LINE_END.search(self.content, offset)
         return found.start() if found else len(self.content)
 
     def indent_at(self, offset: int) -> str:
-        return indent_of(self.text.line(self.text.position(offset)[0]))
+        return indent_of(self.text.code.line(self.text.code.position(offset)[0]))
 
     def starts_line(self, offset: int) -> bool:
         return not self.content[self.line_start(offset) : offset].strip()
@@ -123,7 +123,7 @@ class Source:
             gap = self.content[each.end - 1 : start]
             if gap[1:].strip() or len(LINE_END.findall(gap)) > 1 or not self.starts_line(each.start):
                 break
-            is_header = self.text.position(each.start)[0] <= 2 and _FILE_HEADER.match(self.content, each.start)
+            is_header = self.text.code.position(each.start)[0] <= 2 and _FILE_HEADER.match(self.content, each.start)
             if is_header or self.indent_at(each.start) != indent:
                 break
             start = each.start

@@ -121,7 +121,7 @@ def _without_others(plan: Plan, problems: list[ProblemItem], before: View, after
     lines = {}
     for file in _changed_by_others(plan, before, after) & {each["file"] for each in problems}:
         with contextlib.suppress(FilesMoved, Failure):  # a version is no longer at hand
-            left = decode(written[file] or b"").content if file in written else before.text(file).content
+            left = decode(written[file] or b"").content if file in written else before.text(file).whole.content
             lines[file] = (set(LINE_END.split(left)), after.text(file))
 
     def is_theirs(problem: ProblemItem) -> bool:

@@ -4,6 +4,7 @@ import os
 import stat
 
 from adapter.files.corpus import UNREADABLE, Corpus
+from adapter.files.embedded import Forms
 from adapter.files.encoding import BINARY, TOO_LARGE, decode, is_binary, is_misread
 from lsp_clients.base.errors import FilesMoved
 from lsp_clients.base.files import Entry, Stamp, digest
@@ -29,7 +30,8 @@ def why_skipped(data: bytes) -> str:
 
 
 class Contents:
-    def __init__(self) -> None:
+    def __init__(self, forms: Forms | None = None) -> None:
+        self.forms = forms or Forms()
         self.editors = Editors()  # they hold the contents that no disk has
         self._bytes: Lru[str, bytes] = Lru(128 << 20)
         self._texts: Lru[str, Text] = Lru(24 << 20)
@@ -50,6 +52,18 @@ class Contents:
         self._bytes.put(hashed, data, len(data) + 200)
         return Entry(stamp, hashed, in_project, is_misread(data))
 
+    def examine_unmarked(self, name: str, path: str, stamp: Stamp) -> Entry | None:
+        """The entry of a project's file that is a source by its content, and not by its ending."""
+        try:
+            ending = self.forms.assumed_ending(name, path)
+        except PermissionError:
+            return None
+        if not ending:
+            return None
+        entry = self.examine(path, stamp, in_project=True)
+        # No server finds such a file by itself, so each is shown its text.
+        return entry._replace(assumed_ending=ending, embedded=bool(self.forms.container(name)), misread=True)
+
     def data(self, path: str, hashed: str) -> bytes:
         data = self._bytes.get(hashed)
         if data is None:
@@ -67,3 +81,13 @@ class Contents:
             return text
         content = decode(self.data(path, hashed) if data is None else data).content
         return self._texts.put(hashed, Text(content), len(content) + 500)
+
+    def embedded_text(self, name: str, hashed: str, whole: Text) -> Text:
+        key, container = f"{hashed} embedded", self.forms.container(name)
+        if text := self._texts.get(key):
+            return text
+        try:
+            text = container.read(whole) if container else whole
+        except ValueError:  # an editor's unsaved text
+            text = whole
+        return self._texts.put(key, text, len(whole.content) + len(text.content) + 500)

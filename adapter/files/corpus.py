@@ -67,7 +67,7 @@ class Corpus:
         settled: list[tuple[str, _Known]] = []
         recent: list[str] = []
         for name in snapshot.project:
-            if name.endswith(without):
+            if snapshot.counts_as(name, without):
                 continue
             if name in snapshot.unsaved:
                 known = _known(name, snapshot.entries[name].stamp, snapshot.unsaved[name].data)

@@ -72,6 +72,17 @@ class Snapshot:
     def digest(self) -> str:
         return _digest(self.inputs)
 
+    @cached_property
+    def assumed_endings(self) -> dict[str, str]:
+        return {name: entry.assumed_ending for name, entry in self.inputs.items() if entry.assumed_ending}
+
+    def counts_as(self, name: str, endings: tuple[str, ...]) -> bool:
+        """Whether a file has one of the endings, or holds the code of one."""
+        return self.assumed_endings.get(name, name).endswith(endings)
+
+    def is_embedded(self, name: str) -> bool:
+        return name in self.assumed_endings and self.entries[name].embedded
+
     def in_project(self, name: str) -> bool:
         entry = self.entries.get(name)
         return entry is not None and entry.in_project
@@ -85,7 +96,7 @@ class Snapshot:
         key = (spec.digest, catalog.input_pattern)
         if key not in self.memo:
             endings = catalog.endings(spec)
-            sources = {name: entry for name, entry in self.inputs.items() if name.endswith(endings)}
+            sources = {name: entry for name, entry in self.inputs.items() if self.counts_as(name, endings)}
             others = ((name, entry) for name, entry in self.inputs.items() if name not in sources)
             builds = {name: entry for name, entry in others if spec.build_pattern.match(os.path.basename(name))}
             self.memo[key] = Share(sources, builds)

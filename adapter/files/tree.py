@@ -139,11 +139,14 @@ class Tree:
         if old and old.stamp == now and old.in_project == in_project and name not in self._suspect:
             return old
         self._suspect.discard(name)
-        if not self.catalog.input_pattern.match(name.rpartition("/")[2]):
+        path, is_input = f"{self.root}/{name}", self.catalog.input_pattern.match(name.rpartition("/")[2])
+        if not is_input and not (in_project and self._contents.forms.may_be_source(name)):
             return Entry(now, "", in_project)
         if not now.is_settled():
             self._suspect.add(name)
-        return self._contents.examine(f"{self.root}/{name}", now, in_project=in_project)
+        if is_input:
+            return self._contents.examine(path, now, in_project=in_project)
+        return self._contents.examine_unmarked(name, path, now) or Entry(now, "", in_project)
 
     def close(self) -> None:
         if self._refreshing and not self._refreshing.done():

@@ -1,5 +1,6 @@
 """Lays editors' unsaved text over a snapshot of the disk."""
 
+import os
 from collections import defaultdict
 
 from adapter.files.contents import read_bytes, why_skipped
@@ -65,6 +66,10 @@ def overlaid(disk: Snapshot, held: Held, catalog: Catalog) -> Snapshot:
         if why_skipped(data) or not _joins_project(disk, name):
             continue
         stamp = old.stamp._replace(size=len(data)) if old else Stamp(0, 0, 0, len(data))
-        unsaved[name] = Unsaved(Entry(stamp, digest(data), True, misread=True), data, doubt, disputed)
-        entries[name] = unsaved[name].entry if catalog.for_file(name) else old or Entry(stamp, "", True)
+        entry = Entry(stamp, digest(data), True, misread=True)
+        if old:
+            entry = entry._replace(assumed_ending=old.assumed_ending, embedded=old.embedded)
+        unsaved[name] = Unsaved(entry, data, doubt, disputed)
+        is_source = entry.assumed_ending or os.path.splitext(name)[1] in catalog.by_extension
+        entries[name] = entry if is_source else old or Entry(stamp, "", True)
     return Snapshot(disk.root, entries, disk.left_out, disk.unreadable, unsaved)

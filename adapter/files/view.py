@@ -61,13 +61,15 @@ class View:
 
     def read_all(self, endings: tuple[str, ...] = ("",)) -> None:
         """Notes that an answer is made, or was cached, from all sources with these endings."""
-        self.unsaved_read.update(name for name in self.snapshot.unsaved if name.endswith(endings))
+        self.unsaved_read.update(name for name in self.snapshot.unsaved if self.snapshot.counts_as(name, endings))
 
     def text(self, name: str) -> Text:
         checkpoint()
         if name not in self._texts:
             unsaved = self.data(name) if name in self.snapshot.unsaved else None
-            self._texts[name] = self._contents.text(self.path(name), self._readable(name).digest, unsaved)
+            entry = self._readable(name)
+            text = self._contents.text(self.path(name), entry.digest, unsaved)
+            self._texts[name] = self._contents.embedded_text(name, entry.digest, text) if entry.embedded else text
         return self._texts[name]
 
     def utf8(self, name: str) -> bytes | None:
@@ -134,6 +136,9 @@ class ServerFiles:
         self.text, self.admit = view.text, view.admit
         self.admit_virtual, self.virtual_uri = view.libraries.admit_virtual, view.libraries.uri
         self._view = view
+
+    def holds(self, name: str, spelt: bytes) -> bool:
+        return spelt in self._view.data(name)
 
     def other_worktrees(self) -> list[str]:
         return self._view.other_worktrees

@@ -11,6 +11,7 @@ from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, first_error
 from adapter.syntax.language import grammar_named, languages
 from adapter.syntax.parser import Node
+from lsp_clients.base.endings import source_ending
 from lsp_clients.base.errors import Failure
 
 LANGUAGES = tuple(name for language in languages() if not language.is_prose for name in language.extensions_by_grammar)
@@ -41,7 +42,7 @@ async def matching(query: Query, pattern: str, arguments: PatternArguments) -> A
     admits = Filter(query, arguments)
     grammars = [grammar_named(name) for name in LANGUAGES if arguments.get("language", name) == name]
     files = admits.project_files()
-    by_grammar = {each: [file for file in files if file.endswith(each.extensions)] for each in grammars}
+    by_grammar = {each: [file for file in files if source_ending(file) in each.extensions] for each in grammars}
     usable = {
         each: found
         for each in grammars

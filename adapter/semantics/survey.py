@@ -8,6 +8,7 @@ from adapter.core.query import Query, together
 from adapter.model.gaps import GapKind
 from adapter.model.items import FileState, LeftOut
 from adapter.model.tools.review import FileAccount
+from adapter.semantics.branches import problems_on_other_platforms
 from adapter.semantics.word_search import readable
 from lsp_clients.base.errors import Failure, ServerRefused
 from lsp_clients.lsp.client import Problem
@@ -48,10 +49,17 @@ class Survey:
         self._left_out[file] = (state, why)
         self._query.gap(_GAP_KINDS[state], file, why)
 
+    def pass_over(self, file: str, why: str, *, is_gap: bool) -> None:
+        """Before the run."""
+        self._left_out[file] = ("skipped", why)
+        if is_gap:
+            self._query.gap("skipped", file, why)
+
     async def run(self) -> None:
         query = self._query
-        usable = readable(query, self.files)
-        for file in sorted(set(self.files).difference(usable)):
+        wanted = [file for file in self.files if file not in self._left_out]
+        usable = readable(query, wanted)
+        for file in sorted(set(wanted).difference(usable)):
             self._leave_out(file, "skipped", f"skipped: {query.view.entry(file).skipped}")
         keys = {file: await query.cache_key(file, "problems", file) for file in usable}
         await query.entries.prefetch(list(keys.values()))
@@ -109,7 +117,8 @@ class Survey:
             return self._leave_out(file, "skipped", reason)
         self._begun.add(file)
         try:
-            self.found[file], final = await client.diagnostics(file)
+            problems, final = await client.diagnostics(file)
+            self.found[file] = sorted({*problems, *await problems_on_other_platforms(self._query, client, file)})
         except ServerRefused as refusal:
             return self._leave_out(file, "failed", refusal.gap)
         if not final:

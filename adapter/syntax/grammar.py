@@ -141,6 +141,14 @@ class Grammar:
         """The code that depends on a static condition."""
         return []
 
+    def platform_branches(self, root: Node) -> list[tuple[int, int]]:
+        """The branches of the conditions that ask for the platform."""
+        return []
+
+    def undecided(self, content: str, *, only_platforms: bool) -> str:
+        """A text of the same length, in which a checker can decide no static condition."""
+        return content
+
     def module(self, file: str, package: str, exists: Callable[[str], bool]) -> str:
         """What a symbol's qualified name starts with."""
         return ""

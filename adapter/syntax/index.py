@@ -52,7 +52,8 @@ class Index:
 
     def _key(self, view: View, file: str) -> Key:
         turns.checkpoint()
-        return view.entry(file).digest, grammar_of(file).name
+        entry = view.entry(file)
+        return f"{entry.digest} embedded" if entry.embedded else entry.digest, grammar_of(file).name
 
     def tree(self, view: View, file: str) -> Node:
         """To visit all of it, use `derived` or `parser.apply`: a large file's nodes are slow to reach one by one."""
@@ -101,6 +102,7 @@ class Index:
 
     async def prepare(self, view: View, files: list[str]) -> None:
         """Outlines the files on all cores. The work goes on when a waiter gives up."""
+        files = [file for file in files if not view.snapshot.is_embedded(file)]  # a worker reads only whole files
         missing = {key: file for file in files if self._outlines.get(key := self._key(view, file)) is None}
         own = {key: file for key, file in missing.items() if key not in self._preparing}
         if sum(view.entry(file).stamp.size for file in own.values()) > _WORTH_WORKERS:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from adapter.syntax.grammar import Grammar
+from lsp_clients.base.endings import source_ending
 
 _PACKAGE = "adapter.languages"
 _FOLDER = Path(__file__).parent.parent / "languages"
@@ -38,6 +39,8 @@ class Language:
         self.extensions = tuple(ending for own in self.extensions_by_grammar.values() for ending in own)
         # The endings of files in other languages that can use this one's symbols.
         self.kin: frozenset[str] = frozenset(data.get("kin", ()))
+        # Further sources, which count as having its first ending: see `forms.py`.
+        self.other_sources: Mapping[str, list[str]] = data.get("other_sources", {})
         self.is_prose: bool = data.get("prose", False)
         # By ending, the names that people know it by, where those are not its own name with a capital.
         self.titles = {ending: title for title, endings in data.get("titles", {}).items() for ending in endings}
@@ -115,7 +118,7 @@ def _by_extension() -> dict[str, Language]:
 
 def language_of(file: str) -> Language:
     """A file's language. An unknown one gives a language that has no part."""
-    return _by_extension().get(os.path.splitext(file)[1], _NO_LANGUAGE)
+    return _by_extension().get(source_ending(file), _NO_LANGUAGE)
 
 
 def part_of(file: str, base: type[PartT]) -> type[PartT]:
@@ -124,7 +127,7 @@ def part_of(file: str, base: type[PartT]) -> type[PartT]:
 
 
 def grammar_of(file: str) -> Grammar:
-    return _grammar_for(os.path.splitext(file)[1])
+    return _grammar_for(source_ending(file))
 
 
 @functools.lru_cache(maxsize=1024)

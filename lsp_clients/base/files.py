@@ -40,6 +40,8 @@ class Entry(NamedTuple):
     in_project: bool  # false for ignored and linked files, which sources may import but answers leave out
     misread: bool = False  # a server reading it from disk would see other columns or characters than lspan does
     skipped: str = ""  # why it has no text
+    assumed_ending: str = ""  # of a source whose own ending does not tell its language, such as a script
+    embedded: bool = False  # its code is only a part of it, as in a notebook
 
 
 class Files(Protocol):
@@ -53,6 +55,8 @@ class Files(Protocol):
     left_out: tuple[str, ...]  # folders that are no part of the project
 
     def text(self, name: str) -> Text: ...
+
+    def holds(self, name: str, spelt: bytes) -> bool: ...
 
     def other_worktrees(self) -> list[str]:
         """The folders that correspond to the root in the repository's other worktrees, the main one first."""

@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from lsp_clients.base.turns import checkpoint
@@ -47,8 +47,22 @@ class Text:
         self.content = content
         self._last_line = (0, "")  # a very long line is asked for again and again
 
-    def __reduce__(self) -> tuple[type["Text"], tuple[str]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         return Text, (self.content,)
+
+    @property
+    def code(self) -> "Text":
+        """The content with lines and columns of its own. It differs only where code is embedded in a file."""
+        return self
+
+    @property
+    def whole(self) -> "Text":
+        """All of the file. It differs only where code is embedded in it."""
+        return self
+
+    def respelt(self, content: str) -> "Text":
+        """Another content. If it is as long, its offsets keep their lines and columns."""
+        return Text(content)
 
     @cached_property
     def _starts(self) -> list[int]:

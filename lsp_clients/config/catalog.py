@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
+from lsp_clients.base.endings import source_ending
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest, digest_of, read_or_empty, write_atomically
 from lsp_clients.config.keys import FIELD_OF_KEY, FILE_KEYS, REGISTRIES, check, malformed
@@ -64,7 +65,7 @@ class Catalog:
         return re.compile("|".join([*sources, *builds, f"(?!)(?#{optional})"]))
 
     def for_file(self, name: str) -> ServerSpec | None:
-        return self.by_extension.get(os.path.splitext(name)[1])
+        return self.by_extension.get(source_ending(name))
 
     def serves(self, name: str) -> bool:
         """Whether a file has a server and is not incidental."""

@@ -1,12 +1,12 @@
 """The rows of servers.toml."""
 
-import os
 import re
 from dataclasses import asdict, dataclass, field
 from fnmatch import translate
 from functools import cached_property
 from typing import Any
 
+from lsp_clients.base.endings import source_ending
 from lsp_clients.base.files import digest_of
 
 GENERIC_DRIVER = "generic"
@@ -75,7 +75,7 @@ class ServerSpec:
         return re.compile("|".join(map(translate, self.build_files or self.root_markers)) or "(?!)")
 
     def is_source(self, path: str) -> bool:
-        return os.path.splitext(path)[1] in self.extensions
+        return source_ending(path) in self.extensions
 
 
 def merged(base: dict[str, Any], overlay: dict[str, Any]) -> dict[str, Any]:

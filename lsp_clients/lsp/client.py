@@ -61,16 +61,20 @@ class Client:
         """Keeps the server from showing another request's trial text meanwhile."""
         return contextlib.nullcontext() if self._trial else self.session.documents.steady()
 
-    @contextlib.asynccontextmanager
-    async def trying(self, name: str, content: str) -> AsyncIterator["Client"]:
+    def trying(self, name: str, content: str) -> contextlib.AbstractAsyncContextManager["Client"]:
         """A client to which alone the server shows the file with this content, for an edit of several steps."""
-        with self.kept_open([name]):
-            if content == self.text(name).content:
+        return self.trying_all({name: content})
+
+    @contextlib.asynccontextmanager
+    async def trying_all(self, contents: dict[str, str]) -> AsyncIterator["Client"]:
+        with self.kept_open(list(contents)):
+            changed = {name: content for name, content in contents.items() if content != self.text(name).content}
+            if not changed:
                 yield self
                 return
             trial_client = Client(self.session, self._files)
-            trial_client._trial[name] = Text(content)
-            async with self.session.documents.trying(name, trial_client.text(name).portable):
+            trial_client._trial = {name: self.text(name).respelt(content) for name, content in changed.items()}
+            async with self.session.documents.trying({name: trial_client.text(name).portable for name in changed}):
                 yield trial_client
 
     def searches(self, origin: str, name: str) -> bool:
@@ -149,7 +153,8 @@ class Client:
         text = self.text(name)
         with self.kept_open([name]), self.reading("diagnostics"):
             found, final = await self.wire_diagnostics(name)
-            return sorted({self._problem(each, text) for each in found}), final
+            problems = sorted({self._problem(each, text) for each in found})
+        return [each for each in problems if not self.driver.is_false_alarm(each.code, each.message, text)], final
 
     async def wire_diagnostics(self, name: str) -> tuple[list[Any], bool]:
         async with self.steady():

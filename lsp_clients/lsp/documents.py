@@ -176,19 +176,21 @@ class Documents:
             self._quiet.set()
 
     @contextlib.asynccontextmanager
-    async def trying(self, name: str, text: str) -> AsyncIterator[None]:
-        """Shows an open file with another text, while no other request is under way."""
+    async def trying(self, texts: dict[str, str]) -> AsyncIterator[None]:
+        """Shows open files with other texts, while no other request is under way."""
         async with self._trial:
             while self._asking:
                 self._quiet.clear()
                 await self._quiet.wait()
-            real = self.shown[name].text
-            self._reopen(name, text)
+            real = {name: self.shown[name].text for name in texts}
+            for name, text in texts.items():
+                self._reopen(name, text)
             try:
                 yield
             finally:
-                if self.shown[name].text is text:  # else a sync has put a newer text there
-                    self._reopen(name, real)
+                for name, text in texts.items():
+                    if self.shown[name].text is text:  # else a sync has put a newer text there
+                        self._reopen(name, real[name])
 
     def _reopen(self, name: str, text: str) -> None:
         self._did_close(name)

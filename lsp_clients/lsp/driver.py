@@ -88,6 +88,9 @@ class Driver:
         """The initialization options."""
         return {}
 
+    def workspace_uris(self) -> list[str]:
+        return list(map(self.session.uri, self.session.unit.folders))
+
     def setting(self, section: str | None, scope: str | None) -> Any:
         """The answer to one item of `workspace/configuration`."""
         value: Any = self.session.config
@@ -157,6 +160,19 @@ class Driver:
             return report["items"] or [], True
         await session.server.until(lambda: path in session.pushed)
         return session.pushed[path], False
+
+    def is_false_alarm(self, code: str, message: str, text: Text) -> bool:
+        """Whether a problem comes only from how lspan shows a file, as a notebook's cells are one module."""
+        return False
+
+    @property
+    def checks_other_platforms(self) -> bool:
+        """Whether to ask again about the branches that the server skips on this platform."""
+        return False
+
+    def holds_on_any_platform(self, code: str, message: str, text: Text) -> bool:
+        """Whether a problem in such a branch would be one on its own platform too."""
+        return False
 
     def only_edits(self, command: str) -> bool:
         """Whether a code action's command does nothing but send edits."""

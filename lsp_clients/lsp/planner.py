@@ -3,12 +3,14 @@
 import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from lsp_clients.base.files import Files, nearest
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.config.settings import Settings
 from lsp_clients.install import locate
+
+Unchecked = Literal["excluded", "ignored"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Layout:
     unit_of: Callable[[str], Unit]
     # Says which warnings the server leaves out on this machine, if any, and what brings them back.
     lost_warnings: Callable[[], Awaitable[str]] | None = None
+    # Whether the project's own configuration keeps a file from its checker, or has its problems passed over.
+    unchecked: Callable[[str], Unchecked | None] = lambda _: None
 
     @classmethod
     def single(cls, unit: Unit) -> "Layout":

@@ -194,7 +194,8 @@ class Session:
         return await asyncio.shield(running)
 
     def _folders(self) -> list[dict[str, str]]:
-        return [{"uri": self.uri(folder), "name": folder or "root"} for folder in self.unit.folders]
+        named = zip(self.driver.workspace_uris(), self.unit.folders, strict=True)
+        return [{"uri": uri, "name": folder or "root"} for uri, folder in named]
 
     def _receive(self, method: str, params: Any) -> Any:
         """A question that is not handled here gets null, which dismisses a prompt."""

@@ -1,58 +1,49 @@
 """pyright: one process for each Python environment or pyright configuration in a root."""
 
+import json
 import os
 import re
 from typing import Any
 
 from lsp_clients.base.errors import Failure
-from lsp_clients.base.files import Files, digest_of, inside, nearest, read_or_empty
-from lsp_clients.config.rows import merged
+from lsp_clients.base.files import Files, digest_of, inside, nearest, write_atomically
+from lsp_clients.base.positions import Text, path_to_uri
+from lsp_clients.config.rows import ServerSpec, merged
+from lsp_clients.config.settings import Settings
 from lsp_clients.install.installer import Provided
 from lsp_clients.lsp import driver, planner
 from lsp_clients.lsp.documents import Changes
 from lsp_clients.lsp.driver import RunningServer
-from lsp_clients.lsp.planner import Layout, Unit
-from lsp_clients.servers import python_env
+from lsp_clients.lsp.planner import Layout, Unchecked, Unit
+from lsp_clients.servers import python_env, python_paths
+from lsp_clients.servers.pyright_config import NEVER_LISTED, Configuration, configuration_in
 
 _ENUMERATED = re.compile(r"Found \d+ source files?|No source files found")
 _NEVER_SEARCHED = re.compile(r"(?:^|/)(?:\.[^/]*|node_modules/|__pycache__/)")
 _CONFIG_FAULT = re.compile(r"could not be parsed|Error parsing|parse attempt \d+ failed", re.IGNORECASE)
 
 
-def _configuration(folder: str) -> bytes | None:
-    if os.path.exists(f"{folder}/pyrightconfig.json"):
-        return read_or_empty(f"{folder}/pyrightconfig.json")
-    table = re.search(
-        rb"^\[tool\.(?:based)?pyright\b.*?(?=^\[(?!\[?tool\.(?:based)?pyright)|\Z)",
-        read_or_empty(f"{folder}/pyproject.toml"),
-        re.M | re.S,
-    )
-    return table[0] if table else None
-
-
-def _configured_paths(folder: str, key: str) -> list[str]:
-    """The strings of a key, in JSON with comments or in TOML."""
-    text = (_configuration(folder) or b"").decode(errors="replace")
-    values = re.findall(rf"""(?:^|[{{,])\s*"?{key}"?\s*[:=]\s*(\[[^\]]*\]|"[^"]*"|'[^']*')""", text, re.MULTILINE)
-    return [path for value in values for path in re.findall(r"""["']([^"']*)["']""", value)]
-
-
-def _configured_interpreter(folder: str) -> str | None:
-    """pyright prefers `venvPath` and `venv` to any interpreter that it is given."""
-    home, name = _configured_paths(folder, "venvPath"), _configured_paths(folder, "venv")
-    python = os.path.normpath(os.path.join(folder, home[0], name[0], "bin/python")) if home and name else ""
-    return python if os.path.exists(python) else None
+# What IPython allows and defines, and what is usual in cells that are run one by one.
+_FINE_IN_NOTEBOOKS = re.compile(
+    r'"(?:await|async)" (?:is )?(?:not )?allowed|Use of "async" not allowed|Imports from __future__'
+    r'|"(?:display|get_ipython|In|Out|_+|_i*\d*)" is not defined'
+)
+_USUAL_IN_NOTEBOOKS = ("reportUnusedExpression", "reportRedeclaration")
+_BRINGS_NAMES = re.compile(r'eval\("%?(?:run|pylab|store|load)\b')
+_WRONG_ON_ANY_PLATFORM = ("reportUndefinedVariable", "reportCallIssue", "reportArgumentType")
 
 
 class Planner(planner.Planner):
+    def __init__(self, spec: ServerSpec, settings: Settings) -> None:
+        super().__init__(spec, settings)
+        self._inserted = python_paths.InsertedPaths()
+
     async def layout(self, files: Files) -> Layout:
         projects = sorted({"", *self.marked_folders(files)})
-        configured: set[str] = self.per_snapshot(
-            "configured", files, lambda: {p for p in projects if _configuration(f"{files.root}/{p}") is not None}
-        )
+        configured = {folder: found for folder in projects if (found := self._configuration(files, folder)).file}
         # A new worktree seldom has an environment yet, so the main checkout's serves it.
         checkouts = [files.root, *files.other_worktrees()[:1]]
-        own = {folder: python for folder in projects if (python := self._own_interpreter(checkouts, folder))}
+        own = {folder: python for folder in projects if (python := self._own_interpreter(files, checkouts, folder))}
         named = self.spec.settings.get("python", {}).get("pythonPath")
         units = {}
         tops = sorted({"", *own, *configured})
@@ -61,11 +52,41 @@ class Planner(planner.Planner):
             python = named or (own[owner] if owner is not None else python_env.ambient_interpreter(self.settings))
             members = [project for project in projects if nearest(project, tops) == folder]
             units[folder] = await self._unit(files, folder, python and os.path.join(files.root, python), members, tops)
-        return Layout(list(units.values()), lambda name: units[nearest(name, units) or ""])
 
-    def _own_interpreter(self, checkouts: list[str], folder: str) -> str | None:
+        def unchecked(name: str) -> Unchecked | None:
+            configuration, path = configured.get(nearest(name, units) or ""), f"{files.root}/{name}"
+            if configuration and configuration.excludes(path):
+                return "excluded"
+            return "ignored" if configuration and configuration.ignores(path) else None
+
+        return Layout(list(units.values()), lambda name: units[nearest(name, units) or ""], unchecked=unchecked)
+
+    def _configuration(self, files: Files, folder: str) -> Configuration:
+        """A folder is a checkout's path, or one in the root."""
+        path = os.path.normpath(os.path.join(files.root, folder))
+        found: Configuration = self.per_snapshot(f"configuration {path}", files, lambda: configuration_in(path))
+        return found
+
+    def _own_paths(self, files: Files, folder: str, tops: list[str], libraries: tuple[str, ...]) -> list[str]:
+        """What pytest's settings and a unit's own code put on the path."""
+
+        def find() -> list[str]:
+            by_pytest = self.per_snapshot("pytest", files, lambda: python_paths.pytest_paths(files))
+            by_code = self.per_snapshot("inserted", files, lambda: self._inserted.of(files))
+            settled = [path for at, own in by_pytest.items() if nearest(at, tops) == folder for path in own]
+            inserted = {path for at, own in by_code.items() if nearest(at, tops) == folder for path in own}
+            found = [*settled, *python_paths.hiding_nothing(files, sorted(inserted), libraries)]
+            return [path for path in found if path != os.path.normpath(f"{files.root}/{folder}")]
+
+        paths: list[str] = self.per_snapshot(f"paths {folder} {tops} {libraries}", files, find)
+        return paths
+
+    def _own_interpreter(self, files: Files, checkouts: list[str], folder: str) -> str | None:
         places = (os.path.normpath(f"{each}/{folder}") for each in checkouts)
-        found = (_configured_interpreter(each) or python_env.own_interpreter(each, self.settings) for each in places)
+        found = (
+            self._configuration(files, each).interpreter or python_env.own_interpreter(each, self.settings)
+            for each in places
+        )
         return next(filter(None, found), None)
 
     async def _unit(self, files: Files, folder: str, python: str | None, members: list[str], tops: list[str]) -> Unit:
@@ -80,6 +101,7 @@ class Planner(planner.Planner):
             for each in candidates
             if each != folder and f"{each}/__init__.py" not in files.sources and os.path.isdir(f"{root}/{each}")
         ]
+        paths = [*self._own_paths(files, folder, tops, interpreter.libraries if interpreter else ()), *paths]
         editable = interpreter.editable if interpreter else ()
         for entry in editable:
             # An editable install names one checkout; imports must stay in this one.
@@ -88,22 +110,25 @@ class Planner(planner.Planner):
         paths = list(dict.fromkeys(paths))
         nested = [top for top in tops if top != folder and inside(top, folder)]
         extra = self.spec.settings.get("python", {}).get("analysis", {}).get("extraPaths", [])
-        extra = [
-            *extra,
-            *(path for key in ("extraPaths", "stubPath") for path in _configured_paths(f"{root}/{folder}", key)),
-        ]
+        configuration = self._configuration(files, folder)
+        extra = [*extra, *configuration.searched]
         searched = [*paths, *(os.path.realpath(os.path.join(root, folder, path)) for path in extra)]
         portable = [path.removeprefix(root) for path in paths]
         python_settings: dict[str, Any] = {}
         if interpreter:
             python_settings["pythonPath"] = interpreter.path
         python_settings["analysis"] = {"extraPaths": paths, "exclude": [f"{root}/{top}" for top in nested]}
+        oldest = self.per_snapshot(f"oldest {folder}", files, lambda: python_paths.oldest_python(f"{root}/{folder}"))
+        # The project's syntax is no error just because it has no environment yet.
+        if interpreter and oldest > int(interpreter.version.partition(".")[2]):
+            python_settings["version"] = f"3.{oldest}"
+        about_interpreter = interpreter and (interpreter.version, interpreter.packages, python_settings.get("version"))
         return Unit(
             name=folder or ".",
             folders=(folder,),
             environment=f"Python {interpreter.version} at {python}" if interpreter else "no Python interpreter found",
             identity=digest_of(python, self.settings.env.get("PYTHONPATH")),
-            fingerprint=digest_of(interpreter and (interpreter.version, interpreter.packages), portable, nested),
+            fingerprint=digest_of(about_interpreter, portable, nested, configuration.fingerprint(root)),
             settings={"python": python_settings},
             env={"PYTHONDONTWRITEBYTECODE": "1"},
             libraries=interpreter.libraries if interpreter else (),
@@ -124,22 +149,47 @@ class Driver(driver.Driver):
         self._excluded: list[str] = []
         self._narrowed = False
         self._config_fault = ""
+        self._configuration = Configuration()
+        self._own_folder = ""  # of a configuration that extends the project's
 
     async def prepare(self, files: Files, provided: Provided) -> None:
         session = self.session
-        folder = session.unit.folders[0]
-        config = _configuration(f"{files.root}/{folder}") or b""
-        self._narrowed = bool(re.search(rb"\b(?:include|exclude|extends)\b", config))
-        analysis = session.config["python"]["analysis"]
+        folder = os.path.normpath(f"{files.root}/{session.unit.folders[0]}")
+        self._configuration = configuration = configuration_in(folder)
+        self._narrowed = bool(configuration.paths("include") or configuration.paths("exclude"))
+        analysis, planned = session.config["python"]["analysis"], session.unit.settings["python"]["analysis"]
+        self._narrowed |= not configuration.is_sound
         self._narrowed |= "include" in analysis or "exclude" in session.spec.settings["python"]["analysis"]
-        self._excluded = [*analysis["exclude"], *(f"{files.root}/{each}" for each in files.left_out)]
+        left_out = (f"{files.root}/{each}" for each in files.left_out)
+        self._excluded = list(dict.fromkeys([*analysis["exclude"], *planned["exclude"], *left_out]))
+        paths = list(dict.fromkeys([*analysis["extraPaths"], *planned["extraPaths"]]))
         # The log line that signals readiness needs this level, and a pull must not wait behind the whole workspace.
         owned = {
             "logLevel": "Information",
             "diagnosticMode": "openFilesOnly",
-            "exclude": [*self._excluded, "**/node_modules", "**/__pycache__", "**/.*"],
+            "exclude": [*self._excluded, *NEVER_LISTED],
+            "extraPaths": paths,
         }
         session.config = merged(session.config, {"python": {"analysis": owned}})
+        # A configuration that cannot be read is left to pyright, which says what is wrong with it.
+        if configuration.is_sound and (configuration.file or "version" in session.config["python"]):
+            self._extend_configuration(folder, [os.path.join(folder, path) for path in paths])
+
+    def _extend_configuration(self, folder: str, paths: list[str]) -> None:
+        python, configuration = self.session.config["python"], self._configuration
+        self._own_folder = self.session.data_dir
+        excluded = [os.path.join(folder, path) for path in self._excluded]
+        values = configuration.extended(folder, self._own_folder, paths, excluded)
+        if "version" in python and "pythonVersion" not in configuration.values:
+            values["pythonVersion"] = python["version"]
+        if not configuration.file:  # beside any configuration, pyright drops these settings too
+            values.update(python["analysis"].get("diagnosticSeverityOverrides", {}))
+            values.update({key: value for key, value in python["analysis"].items() if key == "typeCheckingMode"})
+        write_atomically(f"{self._own_folder}/pyrightconfig.json", json.dumps(values).encode())
+
+    def workspace_uris(self) -> list[str]:
+        """pyright reads a configuration only in its workspace's folder."""
+        return [path_to_uri(self._own_folder)] if self._own_folder else super().workspace_uris()
 
     def setting(self, section: str | None, scope: str | None) -> Any:
         """basedpyright asks for the same settings under its own name."""
@@ -168,10 +218,27 @@ class Driver(driver.Driver):
         folder, path = self.session.unit.folders[0], f"{files.root}/{name}"
         return (
             not self._narrowed
+            and name.endswith((".py", ".pyi"))
             and inside(name, folder)
             and not _NEVER_SEARCHED.search(name[len(folder) :])
             and not any(inside(path, excluded) for excluded in self._excluded)
         )
+
+    def is_false_alarm(self, code: str, message: str, text: Text) -> bool:
+        if text.whole is text:
+            return False
+        if code == "reportUndefinedVariable" and _BRINGS_NAMES.search(text.content):
+            return True
+        return code in _USUAL_IN_NOTEBOOKS or bool(_FINE_IN_NOTEBOOKS.match(message))
+
+    @property
+    def checks_other_platforms(self) -> bool:
+        return "pythonPlatform" not in self._configuration.values
+
+    def holds_on_any_platform(self, code: str, message: str, text: Text) -> bool:
+        """The libraries still have only this platform's names."""
+        may_be_theirs = code == "reportUndefinedVariable" and ("WindowsError" in message or "import *" in text.content)
+        return code in _WRONG_ON_ANY_PLATFORM and not may_be_theirs
 
     def only_edits(self, command: str) -> bool:
         """pyright's command for type stubs writes them itself."""

@@ -27,7 +27,8 @@ class Driver(driver.Driver):
     async def prepare(self, files: Files, provided: Provided) -> None:
         session = self.session
         python = session.config["python"]
-        environment = {"extra-paths": python["analysis"]["extraPaths"]}
+        planned = session.unit.settings["python"]["analysis"]["extraPaths"]
+        environment = {"extra-paths": list(dict.fromkeys([*python["analysis"]["extraPaths"], *planned]))}
         if "pythonPath" in python:
             environment["python"] = python["pythonPath"]
         session.config = merged({"ty": {"configuration": {"environment": environment}}}, session.config)

@@ -8,6 +8,7 @@ import sys
 from adapter.core.roots.workspace import Workspace, untrusted
 from adapter.core.state.budget import VARIABLE, Budget
 from adapter.files.contents import Contents
+from adapter.syntax.forms import DeclaredForms
 from lsp_clients import VERSION
 from lsp_clients.base.errors import Failure
 from lsp_clients.config.rows import ServerSpec
@@ -24,7 +25,9 @@ def run(positionals: list[str], options: words.Options) -> int:
     root = chosen_root(options, settings)
     use_daemon = not words.switch(options, "no_daemon")
     words.nothing_left("doctor", positionals, options)
-    return asyncio.run(_report(Workspace(root, settings.state_dir, Contents()), settings, use_daemon=use_daemon))
+    return asyncio.run(
+        _report(Workspace(root, settings.state_dir, Contents(DeclaredForms())), settings, use_daemon=use_daemon)
+    )
 
 
 async def _report(workspace: Workspace, settings: Settings, *, use_daemon: bool) -> int:

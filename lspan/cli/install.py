@@ -6,6 +6,7 @@ import sys
 
 from adapter.core.roots.workspace import Workspace, untrusted
 from adapter.files.contents import Contents
+from adapter.syntax.forms import DeclaredForms
 from lsp_clients.config import catalog as catalogs
 from lsp_clients.config.settings import Settings
 from lsp_clients.install import installer
@@ -19,7 +20,7 @@ def run(positionals: list[str], options: words.Options) -> int:
     root = chosen_root(options, settings)
     options.pop("no_daemon", None)
     words.nothing_left("install", [], options)
-    return asyncio.run(_install(Workspace(root, settings.state_dir, Contents()), settings, positionals))
+    return asyncio.run(_install(Workspace(root, settings.state_dir, Contents(DeclaredForms())), settings, positionals))
 
 
 async def _install(workspace: Workspace, settings: Settings, names: list[str]) -> int:

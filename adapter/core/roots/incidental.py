@@ -23,7 +23,7 @@ def _absent(catalog: Catalog, snapshot: Snapshot) -> frozenset[str]:
     others: list[str] = []
     for name, entry in snapshot.entries.items():
         if entry.digest and entry.in_project:
-            spec = catalog.by_extension.get(name[name.rfind(".") :])
+            spec = catalog.by_extension.get(entry.assumed_ending or name[name.rfind(".") :])
             (sources[spec.name] if spec else others).append(name)
     hosts = sum(len(sources[spec.name]) for spec in catalog.enabled if not spec.may_be_incidental)
     absent = set()

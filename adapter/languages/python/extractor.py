@@ -7,6 +7,7 @@ import re
 import tempfile
 
 from adapter.languages.python import extract_flow
+from adapter.languages.python.lowering import Lowered
 from adapter.model.tools.transform import ExtractFacts
 from adapter.syntax import parser
 from adapter.tools.transform.extractor import Extractor
@@ -25,13 +26,23 @@ class PythonExtractor(Extractor):
 def _extracted(text: Text, span: Span, kind: str, name: str) -> tuple[str, str | None]:
     """The new text, and why it would not do the same."""
     plain = Text(re.sub(r"\r\n?", "\n", text.content))
-    start, end = (plain.offset(*text.position(each)) for each in span[1:])
-    # rope would indent the lines of a string as it does code, so it sees each string on one line.
+    lowered = Lowered(plain.content)
+    try:
+        start, end = lowered.span(*(plain.offset(*text.code.position(each)) for each in span[1:]))
+        new, doubt = _with_whole_strings(Text(lowered.content), Span(span.file, start, end), kind, name)
+        return lowered.restored(new), doubt
+    except (SyntaxError, ValueError) as error:
+        reason = str(error).replace("module.py", span.file).rstrip(".")
+        raise Failure("refused", f"This cannot be extracted: {reason}. Choose another range.") from None
+
+
+def _with_whole_strings(plain: Text, span: Span, kind: str, name: str) -> tuple[str, str | None]:
+    """rope would indent the lines of a string as it does code, so it sees each string on one line."""
     mark = next((each for each in map(chr, range(1, 9)) if each not in plain.content), "\n")
     letters = list(plain.content)
     for part in parser.find_kinds(parser.parse(plain.content, "python"), ["string_content"]):
         letters[parser.start(part) : parser.end(part)] = part.text().replace("\n", mark)
-    new, doubt = _with_own_indentation(Text("".join(letters)), Span(span.file, start, end), kind, name)
+    new, doubt = _with_own_indentation(Text("".join(letters)), span, kind, name)
     return new.replace(mark, "\n"), doubt
 
 
@@ -42,13 +53,9 @@ def _with_own_indentation(text: Text, span: Span, kind: str, name: str) -> tuple
     spaced = [re.sub(r"^\t+", lambda tabs: "    " * len(tabs[0]), line) for line in lines] if tabbed else lines
     plain = Text("\n".join(spaced))
     ends = [(line, col + len(spaced[line - 1]) - len(lines[line - 1])) for line, col in map(text.position, span[1:])]
-    try:
-        new = _by_rope(plain.content, plain.offset(*ends[0]), plain.offset(*ends[1]), kind, name, width)
-        start, end = ((line, len(spaced[line - 1][: col - 1].encode())) for line, col in ends)
-        doubt = extract_flow.why_changed(plain.content, new, start, end, name, kind)
-    except (SyntaxError, ValueError) as error:
-        reason = str(error).replace("module.py", span.file).rstrip(".")
-        raise Failure("refused", f"This cannot be extracted: {reason}. Choose another range.") from None
+    new = _by_rope(plain.content, plain.offset(*ends[0]), plain.offset(*ends[1]), kind, name, width)
+    start, end = ((line, len(spaced[line - 1][: col - 1].encode())) for line, col in ends)
+    doubt = extract_flow.why_changed(plain.content, new, start, end, name, kind)
     if tabbed:
         own = dict(zip(spaced, lines, strict=True))
         new = "\n".join(

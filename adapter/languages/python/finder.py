@@ -26,7 +26,7 @@ _LIKE_A_SUITE = re.compile(r"Test|Suite|Contract|Case")
 class PythonFinder(Finder):
     def __init__(self, query: Query, project: Project, framework: TestFramework, files: list[str]) -> None:
         super().__init__(query, project, framework, files)
-        self._bindings = Bindings(query, self)
+        self._bindings = Bindings(query)
         self._bases: dict[tuple[Declaration, Mention], Bound | None] = {}
 
     def _bound(self, user: Declaration, base: Mention) -> Bound | None:

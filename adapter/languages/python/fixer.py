@@ -54,6 +54,6 @@ def _with_import(query: Query, file: str, statement: str) -> ServerEdit:
             break
         # A comment belongs to what follows it, unless it names the interpreter or the encoding.
         if node.kind() != "comment" or (index < 2 and re.match(r"#!|#.*coding[:=]", node.text())):
-            last = text.position(parser.end(node))[0]
-    at = text.offset(last + 1, 1)
+            last = text.code.position(parser.end(node))[0]
+    at = text.code.offset(last + 1, 1)
     return ServerEdit([(Span(file, at, at), f"{statement}\n")])

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from adapter.model.kinds import OccurrenceKind, SymbolFlag, SymbolKind, UseKind
 from adapter.model.symbols import Alias, Mention, Outline, Symbol
 from adapter.syntax import parser
-from adapter.syntax.grammar import Grammar, head, is_field, mention, stem
+from adapter.syntax.grammar import Grammar, first_error, head, is_field, mention, stem
 from adapter.syntax.parser import Node
 from lsp_clients.base.positions import Text
 
@@ -29,6 +29,12 @@ _PROPERTY = re.compile(r"@[\w.]*(?:property|\.setter|\.deleter)\b")
 _OVERLOAD = re.compile(r"@(?:\w+\.)?overload\b")
 _FROM = re.compile(r"from [\w.]*?(\w+) import (?:\([\w\s,]*|[\w ,]*)\Z")
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|tests|conftest)\.py$")
+_NO_MODULES = (".ipynb", ".pyw")
+_PLATFORM = re.compile(r"\b(?:sys\.platform|os\.name)\b(?= *[=!]=|\.startswith| +(?:not +)?in\b)")
+_DECIDED = re.compile(rf"{_PLATFORM.pattern}|\bsys\.version_info\b|(?:(?<=if )|(?<=not )|(?<=\.))TYPE_CHECKING\b")
+_TYPE_PARAMETERS = re.compile(r"^[ \t]*(?:async +)?(?:def|class|type) +\w+ *\[", re.MULTILINE)
+_IN_BRACKETS = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'|[()\[\]{}]|=\s*\*?""")
+_STAR_BEFORE_DISPLAY = re.compile(r"""((?:[=,]|\b(?:return|yield|in)) *)\*(?=[(\[{"'])""")
 _LIBRARY_ROOT = re.compile(r".*(?:-packages|/python3\.\d+t?|/typeshed[^/]*/(?:stdlib|stubs/[^/]+))/")
 
 
@@ -39,13 +45,35 @@ def _last_name(node: Node | None) -> Node | None:
     return node if node is not None and node.kind() == "identifier" else None
 
 
+def is_module(file: str) -> bool:
+    """Whether an import can name a source, as it cannot a script or a notebook."""
+    return file.endswith((".py", ".pyi"))
+
+
 def module_path(file: str) -> str:
     """A file's path without its extension. A package's path is its folder, unless that is the root."""
-    return stem(file).removesuffix("/__init__")
+    return stem(file).removesuffix("/__init__") if not file.endswith(_NO_MODULES) else file
 
 
 def _targets(node: Node) -> list[Node]:
     return [each for child in node.named_children() for each in _targets(child)] if node.kind() in _PATTERNS else [node]
+
+
+def _without_type_defaults(content: str) -> str:
+    """`[T = int]` becomes `[T : int]`."""
+    letters = list(content)
+    for opening in _TYPE_PARAMETERS.finditer(content):
+        depth = 1
+        for token in _IN_BRACKETS.finditer(content, opening.end()):
+            if token[0] in ("(", "[", "{"):
+                depth += 1
+            elif token[0] in (")", "]", "}"):
+                depth -= 1
+            elif depth == 1 and token[0].startswith("="):
+                letters[token.start() : token.end()] = token[0].replace("=", ":").replace("*", " ")
+            if not depth:
+                break
+    return "".join(letters)
 
 
 class PythonGrammar(Grammar):
@@ -61,6 +89,15 @@ class PythonGrammar(Grammar):
     after_module = (".", " import ")
     star_imports = ("import *",)
     static_condition = re.compile(r"sys\.(?:platform|version_info)|os\.name|TYPE_CHECKING|if (?:False|0)\b")
+
+    def parse(self, text: Text) -> Node:
+        """The parser knows no default of a type parameter, nor `*[a], b` without brackets around it."""
+        root, content = super().parse(text), text.portable
+        if not (_TYPE_PARAMETERS.search(content) or _STAR_BEFORE_DISPLAY.search(content)):
+            return root
+        if parser.apply(first_error, root) is None:
+            return root
+        return parser.parse(_STAR_BEFORE_DISPLAY.sub(r"\1 ", _without_type_defaults(content)), self.name)
 
     def outline(self, root: Node, text: Text) -> Outline:
         symbols: list[Symbol] = []
@@ -85,6 +122,8 @@ class PythonGrammar(Grammar):
                 original, alias = node.field("name"), node.field("alias")
                 if original and alias:
                     aliases.append(Alias(mention(original.named_children()[-1]), mention(alias)))
+            elif kind == "type_alias_statement" and node.named_children()[0].text().startswith(("(", "[")):
+                continue  # `type(x).y = z`
             elif name := node.field("name") or node.find(kind="identifier"):
                 around.append(self._definition(node, decorated or node, name, around[-1] if around else None, text))
                 decorated = None
@@ -202,6 +241,15 @@ class PythonGrammar(Grammar):
                 found.append((parser.start(node), parser.end(block if leaves else node)))
         return found
 
+    def platform_branches(self, root: Node) -> list[tuple[int, int]]:
+        clauses = parser.find_kinds(root, ["if_statement", "elif_clause"])
+        asking = (each for each in clauses if (test := each.field("condition")) and _PLATFORM.search(test.text()))
+        return [parser.span(each if each.kind() == "if_statement" else each.parent() or each) for each in asking]
+
+    def undecided(self, content: str, *, only_platforms: bool) -> str:
+        pattern = _PLATFORM if only_platforms else _DECIDED
+        return pattern.sub(lambda found: found[0][:-1] + found[0][-1].swapcase(), content)
+
     def module(self, file: str, package: str, exists: Callable[[str], bool]) -> str:
         if library := _LIBRARY_ROOT.match(file):
             top = library[0].rstrip("/")
@@ -218,7 +266,7 @@ class PythonGrammar(Grammar):
         return [module.replace(".", "/") + ending for ending in (".py", "/__init__.py")]
 
     def scope(self, file: str) -> str:
-        return stem(file)
+        return stem(file) if is_module(file) else f"{file}/__main__"
 
     def module_path(self, file: str) -> str:
         return module_path(file)

@@ -4,6 +4,7 @@ import os
 import re
 
 from adapter.edits.mover import Pairs, below
+from adapter.languages.python.grammar import is_module
 from adapter.languages.python.move.declarations import DeclarationMover
 from adapter.languages.python.move.importer import Importer
 from adapter.languages.python.move.modules import module_path
@@ -18,7 +19,9 @@ _FOLDER = re.compile(r"\b(?:dirname|parents?|with_name)\b")
 class PythonMover(DeclarationMover):
     def _refuse_own_folder(self, file: str) -> None:
         source = self.source(file)
-        lines = {at: source.text.line(source.text.position(at)[0]) for at in bare_uses(source, "__file__")}
+        lines = {
+            at: source.content[source.line_start(at) : source.line_end(at)] for at in bare_uses(source, "__file__")
+        }
         if places := [(file, at) for at, line in lines.items() if _FOLDER.search(line)]:
             self.refuse(f"{file} finds files from its own folder. Change that first", places)
 
@@ -30,6 +33,10 @@ class PythonMover(DeclarationMover):
 
     async def follow(self, pairs: Pairs) -> None:
         old, new = self.own_pair(pairs)
+        if old in self.sources and not is_module(old):  # nothing imports it
+            if os.path.dirname(old) != os.path.dirname(new):
+                self._refuse_own_folder(old)
+            return
         if old in self.sources:
             if (
                 "__init__" in (stem(os.path.basename(old)), stem(os.path.basename(new)))

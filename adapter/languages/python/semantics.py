@@ -1,8 +1,11 @@
 """In Python a class has a protocol by having its members."""
 
+import os
 import re
 
 from adapter.core.query import Query
+from adapter.languages.python.bindings import Bindings, Bound, Foreign
+from adapter.languages.python.grammar import module_path
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.members import ancestry, members_of, unique
 from adapter.semantics.overrides import has_namesakes
@@ -15,6 +18,14 @@ class PythonSemantics(ServerSemantics):
     def type_in_hover(self, hover: str) -> str | None:
         found = re.search(r"\((?:variable|constant)\) \w+: (.*)", hover)
         return found[1] if found else None
+
+    async def offered_as(self, parts: tuple[str, ...]) -> list[Declaration]:
+        bindings, found = Bindings(self.query), []
+        for file in self.query.snapshot.ending_in((".py",)):
+            folder, name = os.path.split(module_path(file))
+            if name == parts[0]:
+                found.append(_below(bindings, Foreign(f".{name}", "", os.path.join(folder, "-")), parts[1:]))
+        return [each for each in dict.fromkeys(found) if isinstance(each, Declaration)]
 
     async def implicit_subtypes(self, declaration: Declaration) -> list[Declaration]:
         return await _conforming(self.query, declaration) if "protocol" in declaration.symbol.flags else []
@@ -31,6 +42,19 @@ class PythonSemantics(ServerSemantics):
         self, inheritor: Declaration, member: Declaration, hidden: list[Declaration]
     ) -> list[Declaration]:
         return hidden + await self.implicit_ancestors(inheritor, member)
+
+
+def _below(bindings: Bindings, found: Bound | None, names: tuple[str, ...]) -> Bound | None:
+    """What a chain of attributes leads to, from a module or a class."""
+    for name in names:
+        if isinstance(found, Foreign):
+            file = bindings.file_of(found.dotted, found.origin)
+            offered = bindings.of(file).get(name) if file else None
+            found = offered or Foreign(found.dotted, name, found.origin)
+        elif found:
+            inner = bindings.members(found.file, found.symbol.path)
+            found = next((each for each in inner if each.symbol.name == name), None)
+    return found
 
 
 async def _member_names(query: Query, owner: Declaration) -> set[str]:

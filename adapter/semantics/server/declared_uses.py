@@ -46,6 +46,11 @@ class DeclaredSearch(Search):
         silence = Silence(query, client, declaration, subject.origin.file, listed=bool(uses.found))
         await self._add_family()
         await self._ask_doubtful_places(silence)
+        for key in doubts.imported_instead(query, uses, self.spelt, declaration):
+            uses.found.pop(key, None)
+            uses.others.pop(key, None)
+            uses.possible = [use for use in uses.possible if use[:2] != key or key in uses.leaning]
+            self._lean_to(Use(*key, "import"), "inactive")
         await self._explain_possible(silence)
         self.occurrences.note_broken_files({*uses.found, *uses.others, *(use[:2] for use in uses.possible)})
         await self.classify()

@@ -3,12 +3,13 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from adapter.core.query import Query
 from adapter.core.uses import Key, Use, Uses
 from adapter.model.kinds import Why
-from adapter.model.symbols import Occurrence
+from adapter.model.symbols import Occurrence, Symbol
+from adapter.semantics.branches import is_in_branch
 from adapter.semantics.declarations import module_of, qualified_name
 from adapter.semantics.lookup import all_definitions, offset_of, place_of
 from adapter.syntax.declaration import Declaration
@@ -82,6 +83,35 @@ def is_passed_key(query: Query, key: Key, declaration: Declaration) -> bool:
     return bool(modules) and modules[-1] in re.split(r"[./]", declaration.file)[-3:-1]
 
 
+def imported_instead(query: Query, uses: Uses, spelt: dict[Key, Occurrence], own: Declaration) -> list[Key]:
+    """Where one branch imports the symbol, the imports by which another takes its name from another module.
+
+    A server has one variable for both, and may list them all as uses.
+    """
+
+    def scope_of(file: str, at: int) -> tuple[str, Symbol | None] | None:
+        if not grammar_of(file).dynamic_members or not is_in_branch(query, file, at):
+            return None
+        outline, content = query.index.outline(query.view, file), query.view.text(file).content
+        is_module = content.startswith(grammar_of(file).after_module, at + len(spelt[file, at].name))
+        binds_nothing = is_module or any(alias.original.at == at for alias in outline.aliases)
+        return None if binds_nothing else (file, outline.enclosing(at))
+
+    modules: dict[Hashable, dict[Key, str | None]] = defaultdict(dict)
+    for (file, at), each in spelt.items():
+        if each.kind == "import" and (scope := scope_of(file, at)):
+            modules[scope, each.name][file, at] = grammar_of(file).imported_from(query.view.text(file).content, at)
+    rivalling = (by_key for by_key in modules.values() if len(set(by_key.values())) > 1)
+    holders = _holders(query, own)
+    return [
+        key
+        for by_key in rivalling
+        if not uses.found.keys().isdisjoint(by_key)
+        for key, module in by_key.items()
+        if module not in holders
+    ]
+
+
 def is_fallback(query: Query, uses: Uses, found: Declaration) -> bool:
     """Whether its file also imports the symbol under this name, so that the name means either."""
     file, symbol = found
@@ -131,16 +161,7 @@ def _why(query: Query, use: Use, spelt: Occurrence, failed: set[str], declaratio
 
 
 def is_conditional(query: Query, use: Use) -> bool:
-    return any(start <= use.at < end for start, end in _conditional(query, use.file))
-
-
-def _conditional(query: Query, file: str) -> list[tuple[int, int]]:
-    def find() -> list[tuple[int, int]]:
-        grammar = grammar_of(file)
-        has_any = grammar.static_condition.search(query.view.text(file).content)
-        return query.index.derived(query.view, file, grammar.conditional) if has_any else []
-
-    return query.memo(("conditional", file), find)
+    return is_in_branch(query, use.file, use.at)
 
 
 def _by_syntax(query: Query, uses: Uses, use: Use, spelt: Occurrence, why: Why, own: Declaration) -> bool | None:

@@ -4,7 +4,8 @@ from collections import defaultdict
 
 from adapter.core.query import Query, together
 from adapter.files.libraries import VIRTUAL
-from adapter.semantics.lookup import by_file, place_of
+from adapter.semantics import branches
+from adapter.semantics.lookup import by_file, offset_of, place_of, word_at
 from lsp_clients.base.errors import ServerRefused
 from lsp_clients.base.positions import Place
 from lsp_clients.lsp.client import Client, Span
@@ -62,4 +63,16 @@ async def definitions(query: Query, places: list[Place]) -> dict[Place, list[Pla
             batch = pending[start : start + _AT_ONCE]
             with client.opened({place.file for place in batch}):
                 await together(one(client, place) for place in batch)
+        if skipped := [place for place in pending if found.get(place) == [] and _may_be_skipped(query, place)]:
+            files, names = {place.file for place in skipped}, {word_at(query, place) for place in skipped}
+            async with client.trying_all(branches.with_declarers(query, files, names - {""})) as trial:
+                await together(one(trial, place) for place in skipped)
     return found
+
+
+def _may_be_skipped(query: Query, place: Place) -> bool:
+    if not query.snapshot.in_project(place.file) or not branches.is_in_branch(
+        query, place.file, offset_of(query, place)
+    ):
+        return False
+    return query.memo(("undecided", place.file), lambda: branches.undecided(query, place.file)) is not None

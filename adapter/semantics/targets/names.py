@@ -115,6 +115,11 @@ async def in_project(query: Query, name: Name) -> list[Declaration]:
     return []
 
 
+async def _by_public_name(query: Query, name: Name) -> list[Declaration]:
+    samples = [files[0] for spec in query.catalog.active if len(name.parts) > 1 and (files := query.sources(spec))]
+    return [each for file in samples for each in await query.language_semantics(file).offered_as(name.parts)]
+
+
 def _may_declare(query: Query, sources: list[str], word: str) -> list[str]:
     found = []
     for grammar, own in groupby(sources, grammar_of):
@@ -191,6 +196,7 @@ async def declarations_named(query: Query, name: Name, file: str | None = None) 
         query.view.read_all(tuple(query.catalog.by_extension))
         key = ("named", query.catalog.input_pattern, name)
         found = query.index.by_snapshot.get((query.snapshot.digest, key)) or await in_project(query, name)
+        found = found or await _by_public_name(query, name)
         if all(each.grammar.has_parser for each in found) and not query.sessions:
             query.index.by_snapshot.put((query.snapshot.digest, key), found, len(found) + 1)
         if not found:

@@ -153,8 +153,8 @@ def no_symbol(query: Query, place: Place) -> Failure:
 
 def words_on(query: Query, file: str, line: int, limit: int | None = 10) -> list[str]:
     text = query.view.text(file)
-    start = text.offset(line, 1)
-    found = query.index.occurrences_within(query.view, file, start, start + len(text.line(line)))
+    start, end = text.offset(line, 1), text.offset(line, len(text.line(line)) + 1)
+    found = query.index.occurrences_within(query.view, file, start, end)
     return [f"{file}:{line}:{word}" for word in dict.fromkeys(each.name for each in found)][:limit]
 
 

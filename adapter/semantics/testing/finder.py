@@ -25,17 +25,12 @@ def closest(files: Iterable[str], origin: str) -> list[str]:
     return [file for file, size in shared.items() if size == most]
 
 
-class Finder(Part):
-    """Base classes are looked up by name, as no server is asked."""
+class Outlines:
+    """The declarations of files, other than those inside functions."""
 
-    module = "finder"
-
-    def __init__(self, query: Query, project: Project, framework: TestFramework, files: list[str]) -> None:
-        self.query, self.project, self.framework = query, project, framework
+    def __init__(self, query: Query) -> None:
+        self.query = query
         self._members: dict[str, dict[str, list[Declaration]]] = {}
-        self._classes: dict[str, list[Declaration]] = defaultdict(list)
-        for each in (each for file in files for each in self.declarations(file) if holds_tests(each)):
-            self._classes[each.symbol.name].append(each)
 
     def declarations(self, file: str) -> list[Declaration]:
         symbols = self.query.index.outline(self.query.view, file).symbols
@@ -47,6 +42,24 @@ class Finder(Part):
             for each in self.declarations(file):
                 self._members[file][each.symbol.container].append(each)
         return self._members[file].get(container, [])
+
+
+class Finder(Outlines, Part):
+    """Base classes are looked up by name, as no server is asked."""
+
+    module = "finder"
+
+    def __init__(self, query: Query, project: Project, framework: TestFramework, files: list[str]) -> None:
+        super().__init__(query)
+        self.project, self.framework = project, framework
+        self._classes: dict[str, list[Declaration]] = defaultdict(list)
+        for each in (each for file in files for each in self.declarations(file) if holds_tests(each)):
+            self._classes[each.symbol.name].append(each)
+
+    @classmethod
+    def configured(cls, query: Query, project: Project, framework: TestFramework) -> TestFramework:
+        """A framework's row as a project's own settings change it."""
+        return framework
 
     def base_of(self, suite: Declaration, base: Mention) -> Declaration | None:
         named = [other for other in self._classes.get(base.name, ()) if other != suite]

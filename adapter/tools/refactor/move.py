@@ -13,6 +13,7 @@ from adapter.syntax.grammar import stem
 from adapter.syntax.language import language_of
 from adapter.tools.refactor.moving.paths import finish, move_paths, mover_of, paths_named, project_path
 from adapter.tools.refactor.rename.tool import rename
+from lsp_clients.base.endings import source_ending
 from lsp_clients.base.errors import Failure
 
 _PLAIN_ENDINGS = (".txt", ".md", ".bak", ".old", ".orig")
@@ -83,7 +84,7 @@ async def move(query: Query, arguments: MoveArguments) -> RenameResult:
         return await _move_paths(query, [file], arguments, by_name=True)
     to, is_folder = _destination(query, file, arguments["to"], by_name=True)
     to = mover.file_in(to, declaration) if is_folder else to
-    if to == file or os.path.splitext(to)[1] != os.path.splitext(file)[1]:
+    if to == file or os.path.splitext(to)[1] != source_ending(file):
         raise Failure("bad_argument", f"{symbol.name} cannot move to {to}. Give another file of its language.")
     if os.path.lexists(query.view.path(to)):
         draft.admit(to)

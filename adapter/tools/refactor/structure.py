@@ -97,7 +97,7 @@ async def structural_replace(query: Query, arguments: StructuralReplaceArguments
         for start, end, text in flattened(source.content, rewrites):
             if not text and source.starts_line(start) and source.past_remark(end) is not None:
                 # With its whole line, and no gap, as the next line may go too.
-                start, end = source.line_start(start), source.text.offset(source.text.position(end)[0] + 1, 1)
+                start, end = source.line_start(start), source.text.code.offset(source.text.code.position(end)[0] + 1, 1)
             draft.rewrite(file, start, end, text)
     if not count:
         raise Failure("not_found", "Nothing matches the pattern. Try it with structural_search, and check paths.")

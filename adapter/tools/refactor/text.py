@@ -42,9 +42,9 @@ def _not_found(file: str, text: Text, old: str) -> Failure:
 
 
 async def replace_text(query: Query, arguments: ReplaceTextArguments) -> ReplaceResult:
-    draft, file = Draft(query), file_name(query, arguments["path"])
+    draft, file = Draft(query, whole_files=True), file_name(query, arguments["path"])
     draft.admit(file)
-    text, old, new = query.view.text(file), LINE_END.sub("\n", arguments["old"]), arguments["new"]
+    text, old, new = draft.text(file), LINE_END.sub("\n", arguments["old"]), arguments["new"]
     pattern = compiled(old if arguments["regex"] else re.escape(old), case_sensitive=arguments["case_sensitive"])
     # Any line end matches any other, so the search runs on LF alone.
     plain = LINE_END.sub("\n", text.content)

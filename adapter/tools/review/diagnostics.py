@@ -13,8 +13,10 @@ from adapter.semantics.survey import Survey
 from adapter.tools.review.merge_base import Base
 from adapter.tools.review.new_problems import new_problems
 from adapter.tools.review.shards import take_shard
+from lsp_clients.base.errors import Failure
 from lsp_clients.base.severity import SEVERITIES
 from lsp_clients.lsp.client import Problem
+from lsp_clients.lsp.planner import Layout, Unchecked
 
 
 async def _lost_warnings(query: Query, files: list[str]) -> str:
@@ -23,12 +25,33 @@ async def _lost_warnings(query: Query, files: list[str]) -> str:
     return " ".join([await each.lost_warnings() for each in layouts if each.lost_warnings]).strip()
 
 
+async def _unchecked(query: Query, files: list[str]) -> dict[str, Unchecked]:
+    layouts: dict[str, Layout | None] = {}
+    found = {}
+    for file in files:
+        spec = query.spec(file)
+        if spec.name not in layouts:
+            try:
+                layouts[spec.name] = (await query.inputs(spec)).layout
+            except Failure:  # the survey meets it too, and reports it for this language alone
+                layouts[spec.name] = None
+        if (layout := layouts[spec.name]) and (how := layout.unchecked(file)):
+            found[file] = how
+    return found
+
+
 async def diagnostics(query: Query, arguments: DiagnosticsArguments) -> DiagnosticsResult:
     admits, detailed = Filter(query, arguments, with_deleted="since" in arguments), arguments.get("detailed", False)
     base = await Base.of(query, arguments["since"]) if "since" in arguments else None
-    files, shard = take_shard(query, "diagnostics", arguments, admits.sources(), base.commit if base else "")
+    sources = admits.sources()
+    unchecked = await _unchecked(query, sources)
+    # Naming a folder that is wholly excluded is naming its files.
+    wanted = [file for file in sources if unchecked.get(file) != "excluded" or file in admits.named] or sources
+    files, shard = take_shard(query, "diagnostics", arguments, wanted, base.commit if base else "")
     shown = SEVERITIES[: SEVERITIES.index(arguments["severity"]) + 1]
     survey = Survey(query, files)
+    for file in (file for file in files if unchecked.get(file) == "ignored"):
+        survey.pass_over(file, "the project's own configuration ignores its problems", is_gap=file in admits.named)
 
     def present() -> dict[str, list[Problem]]:
         return {file: [each for each in survey.found.get(file, ()) if each.severity in shown] for file in files}

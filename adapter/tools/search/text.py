@@ -9,8 +9,10 @@ from collections.abc import Callable
 from adapter.core.as_typed import looks_like_regex
 from adapter.core.filters import Filter, warnings_of
 from adapter.core.overdue import in_time
+from adapter.core.paging import excerpt
 from adapter.core.query import Query
 from adapter.core.regexes import SECONDS_PER_FILE, compiled
+from adapter.files.embedded import Embedded
 from adapter.files.encoding import BINARY, decode
 from adapter.model.answers import LazyItems
 from adapter.model.items import Hit
@@ -29,7 +31,19 @@ Spot = tuple[str, int]
 def _describe(query: Query, hit: Spot) -> Hit:
     file, start = hit
     outline = query.index.outline(query.view, file) if grammar_of(file).has_parser else Outline()
-    return place_item(query, file, start, outline)
+    if not query.snapshot.is_embedded(file):
+        return place_item(query, file, start, outline)
+    if (in_code := _in_code(query, hit)) is not None:
+        return place_item(query, file, in_code, outline)
+    whole = query.view.text(file).whole
+    line, col = whole.position(start)
+    return {**place_item(query, file, 0, Outline()), "line": line, "col": col, "text": excerpt(whole.line(line), col)}
+
+
+def _in_code(query: Query, hit: Spot) -> int | None:
+    """A hit is an offset in all of a file, of which a notebook's code is only a part."""
+    text = query.view.text(hit[0])
+    return text.in_code(hit[1]) if isinstance(text, Embedded) else hit[1]
 
 
 async def search_text(query: Query, arguments: SearchTextArguments) -> SearchTextResult:
@@ -116,4 +130,5 @@ def _within(query: Query, file: str, hits: list[Spot], within: str) -> list[Spot
                 "no_server", file, "lspan cannot tell its code from its comments and strings; search without `within`"
             )
         return []
-    return [hit for hit in hits if (query.index.stretch_at(query.view, file, hit[1]) or "code") == within]
+    placed = ((hit, at) for hit in hits if (at := _in_code(query, hit)) is not None)
+    return [hit for hit, at in placed if (query.index.stretch_at(query.view, file, at) or "code") == within]

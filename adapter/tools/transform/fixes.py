@@ -36,7 +36,9 @@ class Offer(NamedTuple):
 
 
 def servers_of(query: Query, file: str) -> list[ServerSpec]:
-    """The file's own server, then those beside it."""
+    """The file's own server, then those beside it, which would take embedded code for a file's whole text."""
+    if query.snapshot.is_embedded(file):
+        return [query.spec(file)]
     return [query.spec(file), *(spec for spec in query.catalog.auxiliaries if spec.is_source(file))]
 
 

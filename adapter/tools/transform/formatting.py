@@ -36,6 +36,12 @@ def _selected(query: Query, arguments: FormatArguments) -> dict[str, Lines]:
         admits = Filter(query, {"paths": rest, "scope": arguments.get("scope", "project")})
         sources = readable(query, admits.sources())
         chosen.update(dict.fromkeys(file for file in sources if file in admits.named or not is_generated(query, file)))
+    for file in list(filter(query.snapshot.is_embedded, chosen)):
+        if file in given or chosen[file]:
+            raise Failure(
+                "unsupported", f"{file} only embeds its code, which format leaves alone. Run a formatter on it."
+            )
+        del chosen[file]
     return chosen
 
 

@@ -8,7 +8,9 @@ from adapter.edits.dialect.model import Import
 from adapter.edits.dialect.steps import add_import, drop_orphans, remove_declarations, remove_imports
 from adapter.edits.mover import below, joined
 from adapter.languages.python.dialect import IMPORTS, PYTHON, imported_name, is_docstring
+from adapter.languages.python.grammar import is_module
 from adapter.languages.python.move.cycles import refuse_cycle
+from adapter.languages.python.move.joining import join_imports
 from adapter.languages.python.move.loading import ImportGraph
 from adapter.languages.python.move.modules import module_path
 from adapter.languages.python.move.names import NameClashes, assignments, is_local, stars, top_imports
@@ -58,6 +60,8 @@ class DeclarationMover(PathMover):
         for each in draft.touched:
             if each in self.sources:
                 drop_orphans(draft, each)
+            if each in self.sources or each == to:
+                join_imports(draft, each)
         if not self.force:
             refuse_cycle(self, to)
             ImportGraph(self, to).refuse_changed_loading(moving)
@@ -89,6 +93,10 @@ class DeclarationMover(PathMover):
 
     def _name_for(self, file: str, module_file: str, like: str = "") -> str:
         """How a file imports a module: relatively, if that is its way or that of the file `like`."""
+        if not is_module(module_file):
+            raise Failure(
+                "refused", f"{file} would have to import {module_file}, which is no module. Move what it needs first."
+            )
         model, path = file if file in self.sources else like, module_path(module_file)
         for each in PYTHON.imports(self.source(model)):
             if origin(each) and self.target_of(model, each) is not None:

@@ -7,6 +7,7 @@ from adapter.edits.dialect.model import Import
 from adapter.edits.dialect.steps import add_import, drop_orphans
 from adapter.edits.mover import below, joined, relocated
 from adapter.languages.python.dialect import PYTHON, code_strings, imported_name
+from adapter.languages.python.move.joining import join_imports
 from adapter.languages.python.move.modules import module_path
 from adapter.languages.python.move.paths import PathMover, alias_of, from_import, origin
 from adapter.syntax import parser
@@ -50,6 +51,8 @@ class Importer:
         for name in sorted(needed):
             add_import(self.draft, self.file, f"import {name}")
         drop_orphans(self.draft, self.file)
+        if self.file in self.draft.touched:
+            join_imports(self.draft, self.file)
 
     async def _update_plain_import(self, imported: Import) -> None:
         node, path = imported_name(imported.item), self.mover.target_of(self.file, imported)

@@ -22,6 +22,7 @@ def _source_folders(path: str) -> set[str]:
 
 class Modules:
     def __init__(self, sources: list[str]) -> None:
+        sources = list(filter(grammar.is_module, sources))
         self.packages = {os.path.dirname(file) for file in sources if stem(os.path.basename(file)) == "__init__"}
         self._real = {*map(stem, sources), *self.packages}
         self._folders = {folder for file in sources for folder in folders_above(file)}

@@ -9,6 +9,7 @@ from adapter.core.uses import Key
 from adapter.edits.dialect.model import Import
 from adapter.edits.mover import Mover, below, folders_above, joined
 from adapter.languages.python.dialect import PYTHON, code_strings, imported_name
+from adapter.languages.python.grammar import is_module
 from adapter.languages.python.move.modules import Modules, module_path
 from adapter.semantics.lookup import definitions, place_of, word_at
 from adapter.syntax import parser
@@ -113,7 +114,7 @@ class PathMover(Mover):
 
     async def importers(self, file: str) -> set[Key]:
         path = module_path(file)
-        if file.endswith(".pyi") and f"{stem(file)}.py" in self.sources:
+        if not is_module(file) or (file.endswith(".pyi") and f"{stem(file)}.py" in self.sources):
             return set()
         return {
             (other, parser.start(each.item))
