@@ -40,7 +40,11 @@ async def client_for(query: Query, file: str) -> Client:
 async def ask(query: Query, feature: str, place: Place) -> list[Span]:
     client = await query.client(place.file)
     with client.opened([place.file]):
-        return await client.locations(feature, place)
+        spans = await client.locations(feature, place)
+    if spans or not _may_be_skipped(query, place):
+        return spans
+    async with client.trying_all(branches.with_declarers(query, {place.file}, set())) as trial:
+        return await trial.locations(feature, place)
 
 
 async def definitions(query: Query, places: list[Place]) -> dict[Place, list[Place]]:
