@@ -49,6 +49,11 @@ class Finding(NamedTuple):
     def severity(self) -> Severity:
         return self.problem["severity"]
 
+    @property
+    def rule(self) -> str:
+        """Services know an alert by it, so it is the server's number where the code is only a name for that."""
+        return self.problem.get("number", self.code)
+
 
 def _as_problem(hit: Hit, severity: Severity, message: str) -> ProblemItem:
     return {
@@ -87,7 +92,7 @@ def _findings(answer: Answer, folder: str) -> list[Finding]:
     found = []
     for problem in _problems(answer):
         code = problem["code"] or "diagnostic"
-        identity = json.dumps([problem["file"], code, _subject(problem)])
+        identity = json.dumps([problem["file"], problem.get("number", code), _subject(problem)])
         seen[identity] += 1
         fingerprint = hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:32]
         found.append(Finding(problem, posixpath.join(folder, problem["file"]), code, fingerprint))
@@ -103,7 +108,7 @@ def shortcomings(answer: Answer) -> list[str]:
     return faults
 
 
-def _rule(code: str) -> Json:
+def _rule(rule: str, code: str) -> Json:
     """GitHub requires all three texts. Servers give a code no description, so theirs can only point to the message."""
     name = code[:200].replace("{", "{{").replace("}", "}}")
     short, full, advice = _RULES.get(code) or (
@@ -111,12 +116,15 @@ def _rule(code: str) -> Json:
         f"A problem that the project's language server, build or tests report as {name}.",
         f"The message says what is wrong. The documentation of the tool that reports {name} says more.",
     )
-    return {
-        "id": code,
+    described: Json = {
+        "id": rule,
         "shortDescription": {"text": short},
         "fullDescription": {"text": full},
         "help": {"text": advice},
     }
+    if code != rule:
+        described["name"] = code
+    return described
 
 
 def sarif(answer: Answer, folder: str) -> str:
@@ -128,7 +136,8 @@ def sarif(answer: Answer, folder: str) -> str:
         )
         findings.sort(key=lambda finding: (finding.severity != "error", finding.severity != "warning"))
         del findings[_SARIF_RESULTS:]
-    rules = {code: index for index, code in enumerate(sorted({finding.code for finding in findings}))}
+    codes = dict(sorted({(finding.rule, finding.code) for finding in findings}))
+    rules = {rule: index for index, rule in enumerate(codes)}
 
     def said(text: str) -> dict[str, str]:
         """Braces would be placeholders, and brackets links."""
@@ -141,8 +150,8 @@ def sarif(answer: Answer, folder: str) -> str:
         if "end_col" in problem:
             region.update(endLine=problem["end_line"], endColumn=problem["end_col"])
         return {
-            "ruleId": finding.code,
-            "ruleIndex": rules[finding.code],
+            "ruleId": finding.rule,
+            "ruleIndex": rules[finding.rule],
             "level": _SARIF_LEVELS.get(finding.severity, "note"),
             "message": said(problem["message"]),
             "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
@@ -152,7 +161,7 @@ def sarif(answer: Answer, folder: str) -> str:
 
     notes = [{"level": "error", "message": said(fault)} for fault in dict.fromkeys(faults)]
     run = {
-        "tool": {"driver": {"name": "lspan", "rules": list(map(_rule, rules)), "version": VERSION}},
+        "tool": {"driver": {"name": "lspan", "rules": [_rule(*rule) for rule in codes.items()], "version": VERSION}},
         "columnKind": "unicodeCodePoints",
         "invocations": [{"executionSuccessful": not faults, "toolExecutionNotifications": notes}],
         "results": list(map(result, findings)),

@@ -9,7 +9,7 @@ from adapter.files.roles import role_of
 from adapter.model.arguments import Filtered, InPaths
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.errors import Failure
-from lsp_clients.base.files import inside
+from lsp_clients.base.files import inside, is_generated
 from lsp_clients.base.turns import checkpoint
 
 _WILDCARD = re.compile(r"\*\*/|\*\*|\*|\?|\{[^{}]*\}|\[[^\]/]+\]")
@@ -130,7 +130,7 @@ class Filter:
         return self._verdicts[file]
 
     def _admits(self, file: str) -> bool:
-        if not self._query.snapshot.in_project(file):
+        if not self._query.snapshot.in_project(file) and not is_generated(file):
             return self.scope == "all" and not self._include and not (self._exclude and self._exclude.fullmatch(file))
         return self.by_name(file)
 

@@ -121,6 +121,12 @@ class Query:
     async def inputs(self, spec: ServerSpec) -> ServerInputs:
         return await self._attempt.servers.inputs(spec)
 
+    def unused_build_files(self) -> set[str]:
+        """Where a folder has the builds of two tools, the files of the one that its server does not import."""
+        workspace = self._attempt.workspace
+        specs = (spec for spec in self.catalog.active if self.sources(spec))
+        return {name for spec in specs for name in workspace.unused_build_files(spec, self.view, self.settings)}
+
     async def session(self, file: str, spec: ServerSpec | None = None) -> Session:
         """The server for a file, or an auxiliary one; started but perhaps not ready."""
         return await self._attempt.servers.session(spec or self.spec(file), file)

@@ -99,6 +99,7 @@ class ProblemItem(Excerpt):
     severity: Severity
     code: str
     message: str
+    number: NotRequired[str]  # the server's own code, where `code` is a name for it
     end_line: NotRequired[int]
     end_col: NotRequired[int]
 

@@ -39,6 +39,10 @@ class Framework(Part):
         """The declaration that the framework makes an offset mean. It may lie anywhere in a word, in any text file."""
         return None
 
+    async def member_named(self, owner: Declaration, name: str) -> Declaration | None:
+        """The declaration behind a member that the framework gives a type, and that no source declares."""
+        return None
+
     async def accounts_for(self, declaration: Declaration) -> bool:
         """Whether `entries` knows every way in which a library finds a declaration by its name.
 

@@ -20,6 +20,8 @@ def problem_item(query: Query, file: str, problem: Problem, *, detailed: bool = 
         "file": file, "line": problem.line, "col": problem.col, "severity": problem.severity, "code": problem.code,
         "message": message, "text": excerpt(query.view.text(file).line(problem.line), problem.col),
     }  # fmt: skip
+    if problem.number:
+        item["number"] = problem.number
     if detailed and problem.end_line:
         item["end_line"], item["end_col"] = problem.end_line, problem.end_col
     return item

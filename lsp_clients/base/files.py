@@ -13,6 +13,8 @@ from typing import Any, NamedTuple, Protocol
 
 from lsp_clients.base.positions import Text
 
+# How the name of a source starts that a server has generated for itself.
+GENERATED = "jar:generated/"
 FINE_TICK = 20_000_000
 _COARSE_TICK = 2_000_000_000
 
@@ -107,6 +109,10 @@ def write_atomically(path: str, data: bytes, *, durable: bool = False) -> None:
         if os.path.exists(temporary):
             os.unlink(temporary)
         raise
+
+
+def is_generated(name: str) -> bool:
+    return name.startswith(GENERATED)
 
 
 def inside(path: str, folder: str) -> bool:

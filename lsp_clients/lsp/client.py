@@ -1,5 +1,6 @@
 """Questions to a ready server about one snapshot, in lspan's names and positions."""
 
+import asyncio
 import contextlib
 import re
 from collections.abc import AsyncIterator, Iterable, Iterator
@@ -25,6 +26,7 @@ class Problem(NamedTuple):
     message: str
     end_line: int = 0
     end_col: int = 0
+    number: str = ""  # the server's own code, where `code` is a name for it
 
 
 class ServerSymbol(NamedTuple):
@@ -148,6 +150,11 @@ class Client:
             spans = [await self._span(place["uri"], place["range"]) for place in places[:wanted]]
             return list(filter(None, spans)), len(places) > wanted or len(reply) == self.driver.symbol_cap
 
+    async def generated_sources(self, text: str) -> list[str]:
+        """The names of the sources that the server has generated for itself and that hold a text."""
+        uris = await asyncio.to_thread(self.driver.generated_uris, text)
+        return sorted(filter(None, [await self._name(uri) for uri in uris]))
+
     async def diagnostics(self, name: str) -> tuple[list[Problem], bool]:
         """A file's problems, and whether they are final."""
         text = self.text(name)
@@ -167,7 +174,9 @@ class Client:
         message = found["message"].replace(self.session.tree + "/", "").replace("\xa0", " ")
         severity = SEVERITIES[(found.get("severity") or 1) - 1]
         start, end = (text.from_wire(found["range"][side]) for side in ("start", "end"))
-        return Problem(*start, severity, str(found.get("code", "")), message, *end)
+        code = str(found.get("code", ""))
+        name = self.driver.code_name(code)
+        return Problem(*start, severity, name, message, *end, number="" if name == code else code)
 
     async def rename(self, place: Place, new_name: str) -> ServerEdit:
         # In a trial, the server alone knows the text.
@@ -224,9 +233,9 @@ class Client:
         return Span(name, text.wire_offset(where["start"]), text.wire_offset(where["end"]))
 
     async def _name(self, uri: str) -> str | None:
-        if path := self.session.path(uri):
-            return self._files.admit(path)
         name = self.driver.virtual_name(uri)
+        if not name and (path := self.session.path(uri)):
+            return self._files.admit(path)
         if name and name not in self.session.fetched:
             content, final = await self.driver.virtual_source(uri)
             self._files.admit_virtual(name, uri, content)

@@ -39,6 +39,9 @@ class Changes:
     def names(self) -> list[str]:
         return [*self.deleted, *self.created, *self.changed]
 
+    def only(self, wanted: Callable[[str], bool]) -> "Changes":
+        return Changes(*(list(filter(wanted, names)) for names in (self.created, self.changed, self.deleted)))
+
 
 class Shown(NamedTuple):
     """An open file."""

@@ -79,7 +79,9 @@ class Driver:
 
     def __init__(self, session: RunningServer) -> None:
         self.session = session
+        # `prepare` may add these to the row's environment and command.
         self.env: dict[str, str] = {}
+        self.arguments: list[str] = []
 
     async def prepare(self, files: Files, provided: Provided) -> None:
         """Runs before the process starts."""
@@ -174,6 +176,10 @@ class Driver:
         """Whether a problem in such a branch would be one on its own platform too."""
         return False
 
+    def code_name(self, code: str) -> str:
+        """A readable name for a problem's code."""
+        return code
+
     def only_edits(self, command: str) -> bool:
         """Whether a code action's command does nothing but send edits."""
         return command in (self.session.capabilities.get("executeCommandProvider") or {}).get("commands", ())
@@ -187,8 +193,12 @@ class Driver:
         """Whether a file imports for the sake of others."""
         return False
 
+    def generated_uris(self, text: str) -> list[str]:
+        """The sources that the server has generated for itself and that hold a text."""
+        return []
+
     def virtual_name(self, uri: str) -> str | None:
-        """The name for a source that is not a file."""
+        """The name for a source that is not a file, or is one that the server has generated."""
         return None
 
     async def virtual_source(self, uri: str) -> tuple[str, bool]:

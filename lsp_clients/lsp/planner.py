@@ -62,6 +62,10 @@ class Planner:
         outermost = (folder for folder in marked if not folder or nearest(os.path.dirname(folder), marked) is None)
         return tuple(outermost) or ("",)
 
+    def unused_build_files(self, files: Files) -> set[str]:
+        """Where a folder has the builds of two tools, the files of the one that the server does not import."""
+        return set()
+
     async def runtime(self, name: str) -> tuple[str | None, tuple[int, ...]]:
         """The path and version of one of the row's runtimes, unless it is yet to be installed."""
         for runtime in self.spec.runtimes:

@@ -103,7 +103,9 @@ class Session:
         await self.driver.prepare(files, provided)
         values = {"python": sys.executable, "root": self.root, "data": self.data_dir, "state": self.settings.state_dir}
         command = locate.expand(provided.program.command, {**values, **provided.runtimes})
-        await self.server.spawn(command, self.tree, {**provided.env, **self.unit.env, **self.driver.env})
+        await self.server.spawn(
+            [*command, *self.driver.arguments], self.tree, {**provided.env, **self.unit.env, **self.driver.env}
+        )
         try:
             async with asyncio.timeout(START_LIMIT):
                 await self._handshake()

@@ -11,21 +11,31 @@ import shutil
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from lsp_clients.base.errors import FilesMoved
 from lsp_clients.base.files import Files, digest, digest_of, inside, nearest, read_or_empty, write_atomically
-from lsp_clients.base.positions import Text
+from lsp_clients.base.positions import Text, path_to_uri, uri_to_path
 from lsp_clients.config.rows import merged
+from lsp_clients.install import locate
 from lsp_clients.install.installer import Provided
 from lsp_clients.lsp import driver, planner
 from lsp_clients.lsp.documents import Changes
 from lsp_clients.lsp.driver import RunningServer, Sources
 from lsp_clients.lsp.planner import Layout, Unit
+from lsp_clients.servers import jdtls_builds, jdtls_codes, jdtls_generators
+from lsp_clients.servers.jdtls_builds import Learnt
 from lsp_clients.servers.jdtls_faults import Faults
+from lsp_clients.servers.jdtls_generated import GeneratedSources
+from lsp_clients.servers.jdtls_generators import Generators
+from lsp_clients.servers.jdtls_lombok import Lombok
+from lsp_clients.servers.jdtls_modules import Module, modules_in
+from lsp_clients.servers.jdtls_releases import Releases, release_for_tests
 from lsp_clients.servers.mirror import Mirror
 
 _PLAIN = "plain sources"
 _PACKAGE = re.compile(r"^[ \t]*package\s+([\w.$]+)\s*;", re.MULTILINE)
 _IMPORT = re.compile(r"^[ \t]*import\s+(?:static\s+)?((?:[a-z_$][\w$]*\.)+)", re.MULTILINE)
-_ECLIPSE_FILE = re.compile(r"(?:^|/)(?:\.project$|\.classpath$|\.factorypath$|\.settings/)")
+_BUILT = (1, 2)  # without errors in the sources, and with
+_UNDEFINED_MODULE = "8389908"
 
 
 def _parent_poms(root: str) -> list[str]:
@@ -53,10 +63,13 @@ class Planner(planner.Planner):
         jdk = f"Java {release} at {java}" if java else "no JDK yet"
         outer = [f"{files.root}/{pom}" for pom in _parent_poms(files.root)] + [f"{self.settings.home}/.m2/settings.xml"]
         identity = digest_of(java, self.settings.home)
+        generated_from = self.per_snapshot("generated from", files, lambda: self._generator_inputs(files))
         built = Unit(
             environment=f"{jdk}; modules: {', '.join(folder or '.' for folder in builds)}",
             identity=identity,
-            fingerprint=digest_of(release, sorted(digest(pom) for pom in map(read_or_empty, outer) if pom)),
+            fingerprint=digest_of(
+                release, sorted(digest(pom) for pom in map(read_or_empty, outer) if pom), generated_from
+            ),
         )
         plain = Unit(name=_PLAIN, environment=jdk, identity=identity, fingerprint=str(release))
 
@@ -65,6 +78,13 @@ class Planner(planner.Planner):
             return built if in_build else plain
 
         return Layout([built if builds else plain], unit_of)
+
+    def _generator_inputs(self, files: Files) -> dict[str, str]:
+        """Generators run at the import, so a change to what they read starts a new server."""
+        return Generators(jdtls_builds.scripts(files)).input_digests(files)
+
+    def unused_build_files(self, files: Files) -> set[str]:
+        return jdtls_builds.passed_over(files, Learnt.read(self.settings.state_dir, files))
 
 
 class Driver(driver.Driver):
@@ -83,12 +103,21 @@ class Driver(driver.Driver):
         self._import_errors: list[str] = []
         self._barriers = itertools.count()
         self._faults = Faults(session.spec.name)
+        self._modules: dict[str, Module] = {}  # by their folders in the mirror
+        self._releases = Releases(self._command)
+        self._failures: dict[str, str] = {}  # what else did not load, and why
+        self._has_processors = False
 
     async def prepare(self, files: Files, provided: Provided) -> None:
         session = self.session
         self._mirror = Mirror(files.root, session.data_dir)
         session.tree = self._mirror.tree
         os.makedirs(session.tree)
+        self._files = files  # as they were at the start
+        self._scripts = {} if self._plain else jdtls_builds.scripts(files)
+        self._learnt = Learnt.read(session.settings.state_dir, files)
+        self._generators = Generators(self._scripts)
+        self._generated = GeneratedSources(session.tree, files, self._generators)
         if self._plain:
             names = [name for name in files.everything if name in files.sources or name.endswith(".jar")]
             roots = {name: _source_root(files, name) for name, entry in files.sources.items() if entry.in_project}
@@ -100,8 +129,15 @@ class Driver(driver.Driver):
             project = {"sourcePaths": [root or "." for root in self._source_roots], "referencedLibraries": ["**/*.jar"]}
             owned: dict[str, Any] = {"project": project}
         else:
-            names = [name for name in files.everything if not _ECLIPSE_FILE.search(name)] + _parent_poms(files.root)
-            owned = self._gradle(files, provided)
+            unused = jdtls_builds.passed_over(files, self._learnt)
+            names = [*self._generated.mirrored - unused, *_parent_poms(files.root)]
+            owned = self._generators.settings(session.data_dir) | self._gradle(files, provided)
+        loose_jars = [f"{files.root}/{name}" for name in names if self._plain and name.endswith(".jar")]
+        self._lombok = Lombok(session, self._learnt, list(self._scripts.values()), loose_jars)
+        if self._lombok.agent:
+            self.arguments = [f"--jvm-arg=-javaagent:{self._lombok.agent}"]
+        self._java = provided.runtimes.get("java")
+        self._problem_names = await asyncio.to_thread(jdtls_codes.problem_names, provided.program.path)
         session.config = merged({"java": owned}, session.config)
         await asyncio.to_thread(self._mirror.fill, names, files)
         # An empty list of Gradle versions keeps jdtls from asking Gradle's web service for one.
@@ -120,10 +156,14 @@ class Driver(driver.Driver):
 
     def options(self) -> dict[str, Any]:
         return {
+            "workspaceFolders": list(map(path_to_uri, self._workspace_folders())),
             "settings": self.session.config,
             "triggerFiles": self._trigger,
             "extendedClientCapabilities": {"classFileContentsSupport": True},
         }
+
+    def _workspace_folders(self) -> list[str]:
+        return list(filter(None, [self.session.tree, self._lombok.fetching_project]))
 
     def setting(self, section: str | None, scope: str | None) -> Any:
         """jdtls asks how to indent the code that an action writes."""
@@ -148,7 +188,8 @@ class Driver(driver.Driver):
             text, position = sources.text(name), params["position"]
             if text.content.endswith("::", 0, text.wire_offset(position)):
                 params = {**params, "position": {**position, "character": position["character"] + 1}}
-        return await self._faults.avoided(method, lambda: self.session.server.request(method, params))
+        async with self._releases.raised():
+            return await self._faults.avoided(method, lambda: self.session.server.request(method, params))
 
     async def until_ready(self) -> None:
         session = self.session
@@ -158,6 +199,59 @@ class Driver(driver.Driver):
             listed = await self._command("java.project.listSourcePaths")
             paths = (each["path"] for each in listed.get("data") or ())
             self._source_roots = [path[len(session.tree) + 1 :] for path in paths if inside(path, session.tree)]
+        modules = await modules_in(self._command, self._workspace_folders())
+        self._learn(modules)
+        if not self._plain:
+            self._modules = {module.folder: module for module in modules if inside(module.folder, session.tree)}
+            await self._raise_releases()
+            await self._generate()
+
+    def _learn(self, modules: list[Module]) -> None:
+        """If the import shows that jdtls should have started otherwise, the request is made anew, to a new server."""
+        learnt, error = self._learnt, self._import_error()
+        if jdtls_builds.tries_other_tool(self._files, learnt, error) or self._lombok.needs_new_start(modules):
+            learnt.write(self.session.settings.state_dir, self._files)
+            raise FilesMoved
+        if self._lombok.failure:
+            self._failures["what Lombok generates"] = self._lombok.failure
+        if learnt.gradle_error and not self._plain:
+            if error:
+                self._failures["the Gradle build"] = f"its import failed too: {learnt.gradle_error}"
+            learnt.gradle_error = ""  # the next start tries both again
+            learnt.write(self.session.settings.state_dir, self._files)
+
+    async def _raise_releases(self) -> None:
+        session = self.session
+        runtime = next((runtime for runtime in session.spec.runtimes if runtime.name == "java"), None)
+        if not runtime or not self._java:
+            return
+        jdk, *_ = await locate.runtime_version(self._java, runtime, session.settings)
+        for folder, module in self._modules.items():
+            release = release_for_tests(self._scripts, folder[len(session.tree) + 1 :], jdk)
+            if release > module.release:
+                await self._releases.raise_to(module, release)
+
+    async def _generate(self) -> None:
+        session, modules = self.session, list(self._modules.values())
+        if self._generators.gradle_protobuf:
+            session.report("generating sources")
+            await self._command("java.protobuf.generateSources", [module.name for module in modules])
+        self._generated.find_folders(self._source_roots)
+        # Eclipse has not seen what a generator wrote.
+        if written := [folder for folder in self._generated.folders if os.path.isdir(f"{session.tree}/{folder}")]:
+            session.documents.announce(Changes(written, [], []))
+            await self._barrier()
+        self._has_processors = await asyncio.to_thread(any, map(jdtls_generators.has_processors, modules))
+        await self._run_processors()
+
+    async def _run_processors(self) -> None:
+        """They run only in a build, which is incremental after the first."""
+        if not self._has_processors:
+            return
+        self.session.report("running annotation processors")
+        self._failures.pop("generated sources", None)
+        if await self.session.server.request("java/buildWorkspace", False) not in _BUILT:
+            self._failures["generated sources"] = "the build that runs the annotation processors failed"
 
     async def _command(self, command: str, *arguments: Any) -> Any:
         return await self.session.server.request(
@@ -182,17 +276,21 @@ class Driver(driver.Driver):
         return any(self.cannot_analyse(name) for name in changes.created if name in present)
 
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
+        changes = self._generated.for_mirror(changes)
         # jdtls refreshes a file's parent only if it knew that folder, so a new folder is announced itself.
         folders = {_highest_missing(self.session.tree, name) for name in changes.created} - set(changes.created)
-        self._mirror.apply(changes, texts)
-        self.session.documents.announce(Changes([*sorted(folders), *changes.created], changes.changed, changes.deleted))
-        await self._barrier()
+        async with self._releases.raised():
+            self._mirror.apply(changes, texts)
+            created = [*sorted(folders), *changes.created]
+            self.session.documents.announce(Changes(created, changes.changed, changes.deleted))
+            await self._barrier()
+            await self._run_processors()
 
     def only_edits(self, command: str) -> bool:
         return False
 
     def searches(self, files: Files, origin: str, name: str) -> bool:
-        if self.cannot_analyse(name) or files.sources[name].skipped:
+        if self.cannot_analyse(name) or self._is_not_compiled(name) or files.sources[name].skipped:
             return False
         if not self._plain:
             return not self.load_errors()
@@ -204,13 +302,28 @@ class Driver(driver.Driver):
         return known and _source_root(files, name) is not None
 
     def cannot_analyse(self, name: str) -> str | None:
-        if nearest(name, self._source_roots) is not None:
+        if nearest(name, self._source_roots) is not None or self._generators.reads(name):
             return None
         return "its folder does not match its package" if self._plain else "it is in no source folder of the build"
 
+    def _module_of(self, name: str) -> Module | None:
+        return self._modules.get(nearest(f"{self.session.tree}/{name}", self._modules) or "")
+
+    def _is_not_compiled(self, name: str) -> bool:
+        """Whether the build excludes a source, or only copies it as a template."""
+        module = self._module_of(name)
+        is_excluded = module and module.exclusions.fullmatch(f"{self.session.tree}/{name}")
+        return bool(is_excluded) or (self._generators.reads(name) and nearest(name, self._source_roots) is None)
+
     def load_errors(self) -> list[tuple[str, str]]:
+        errors = list(self._failures.items())
+        if reason := self._import_error():
+            errors.insert(0, ("the Java build", f"its import failed: {reason}"))
+        return errors
+
+    def _import_error(self) -> str:
         if self._plain or (self._status.get("ProjectStatus") != "WARNING" and self._source_roots):
-            return []
+            return ""
         pushed = self.session.pushed.items()
         errors = [
             each["message"]
@@ -219,17 +332,34 @@ class Driver(driver.Driver):
             for each in found
             if each["severity"] == 1
         ]
-        reason = next(iter(errors + self._import_errors), "run the build to see why")
-        return [("the Java build", f"its import failed: {reason[:400]}")]
+        return str(next(iter(errors + self._import_errors), "run the build to see why"))[:400]
 
     async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
         """The command publishes an open file's problems before it returns."""
-        session = self.session
-        await self._command("java.project.refreshDiagnostics", session.uri(name), "thisFile", False, True)
-        found = session.pushed.get(os.path.join(session.root, name))
+        if self._is_not_compiled(name):
+            return [], True
+        session, module = self.session, self._module_of(name)
+        path = f"{session.tree}/{name}"
+        async with self._releases.for_file(module, path):
+            await self._command("java.project.refreshDiagnostics", session.uri(name), "thisFile", False, True)
+            found = session.pushed.get(os.path.join(session.root, name))
+        # An Eclipse project has one module descriptor, and resolves the modules of no other.
+        if found and name.endswith("module-info.java") and module and module.is_test(path):
+            found = [problem for problem in found if problem.get("code") != _UNDEFINED_MODULE]
         return found or [], found is not None
 
+    def code_name(self, code: str) -> str:
+        return self._problem_names.get(code, code)
+
+    def is_own(self, name: str) -> bool:
+        return self._generated.holds(name)
+
+    def generated_uris(self, text: str) -> list[str]:
+        return list(map(path_to_uri, self._generated.paths_with(text)))
+
     def virtual_name(self, uri: str) -> str | None:
+        if path := uri_to_path(uri):
+            return self._generated.name_of(path)
         # jdt://contents/JAR/PACKAGE/Name.class?...
         parts = unquote(urlsplit(uri).path).split("/")
         if not uri.startswith("jdt:") or len(parts) != 4:
@@ -239,6 +369,8 @@ class Driver(driver.Driver):
 
     async def virtual_source(self, uri: str) -> tuple[str, bool]:
         """Decompiled text gives way to the real source once Maven has fetched it."""
+        if path := uri_to_path(uri):
+            return read_or_empty(path).decode(errors="replace"), False
         content = await self.session.server.request("java/classFileContents", {"uri": uri}) or ""
         return content, not content.startswith("// Source code is decompiled")
 

@@ -70,6 +70,9 @@ class Workspace:
         snapshot = await self._tree(self.root, settings, catalog).snapshot()
         return View(snapshot, without_incidental(catalog, snapshot), self._contents, self._libraries)
 
+    def unused_build_files(self, spec: ServerSpec, view: View, settings: Settings) -> set[str]:
+        return self._planner(spec, settings).unused_build_files(ServerFiles(view, spec))
+
     async def inputs(self, spec: ServerSpec, view: View, settings: Settings) -> ServerInputs:
         if spec.name in view.catalog.untrusted:
             raise untrusted(self.root, spec.name)

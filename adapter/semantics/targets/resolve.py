@@ -6,7 +6,7 @@ import re
 from adapter.core.paths import existing_file, file_name, unknown_path
 from adapter.core.query import Query
 from adapter.semantics.declarations import outline_if_source, outline_of
-from adapter.semantics.frameworks import framework_declaration_at
+from adapter.semantics.frameworks import framework_declaration_at, frameworks_of
 from adapter.semantics.lookup import definitions
 from adapter.semantics.notation import notation_for_symbol, notation_of
 from adapter.semantics.targets import names
@@ -75,7 +75,24 @@ async def _by_name(query: Query, target: str) -> list[Declaration]:
         raise Failure("bad_argument", f"{path} is a file. {_FORMS}")
     if not name:
         raise Failure("bad_argument", f"{target!r} is not a target. {_FORMS}")
-    return await names.declarations_named(query, name)
+    try:
+        return await names.declarations_named(query, name)
+    except Failure as failure:
+        if failure.code == "not_found" and (made := await _made_by_frameworks(query, name)):
+            return made
+        raise
+
+
+async def _made_by_frameworks(query: Query, name: Name) -> list[Declaration]:
+    if len(name.parts) < 2:
+        return []
+    owners = await names.in_project(query, Name(name.given, name.parts[:-1], None))
+    found = [
+        await framework.member_named(owner, name.parts[-1])
+        for owner in owners
+        for framework in await frameworks_of(query, owner.file)
+    ]
+    return list(filter(None, found))
 
 
 async def _in_file(query: Query, file: str, inner: str) -> list[Declaration]:

@@ -105,7 +105,9 @@ def projects_of(query: Query) -> list[Project]:
 
     def compute() -> list[Project]:
         runners, files = table()[0], query.snapshot.project
-        marks = {runner: _marked(runner, files) for runner in runners}
+        unused = query.unused_build_files()
+        in_use = [file for file in files if file not in unused]
+        marks = {runner: _marked(runner, in_use) for runner in runners}
         owned: dict[tuple[Runner, str], list[str]] = defaultdict(list)
         for file in files:
             able = (runner for runner in runners if file.endswith(tuple(runner.extensions)))

@@ -15,6 +15,7 @@ from adapter.model.kinds import Odds
 from adapter.model.tools.refactor import Remainder, RenameArguments
 from adapter.semantics.ledger.items import note_unresolved, place_text, possible_fields, possible_items
 from lsp_clients.base.errors import Failure
+from lsp_clients.base.files import is_generated
 
 Edits = dict[str, set[Replacement]]
 _PLACE = re.compile(r"(.*?)(?::(\d+)(?::(\d+|[\w$]+))?)?", re.DOTALL)
@@ -27,7 +28,8 @@ class Rest:
         self._query, self._arguments = query, arguments
         self._ruled = ledger.ruled
         edited = {(file, each.start) for file in edits for each in edits[file]} - self._ruled.keys()
-        self._tied = [each for each in ledger.of("use") if each.spelling.in_code == "tied" and each.key not in edited]
+        tied = (each for each in ledger.of("use") if each.spelling.in_code == "tied" and each.key not in edited)
+        self._tied = [each for each in tied if not is_generated(each.file)]  # those follow by themselves
         foreign = (each for each in ledger.of("other") if query.catalog.for_file(each.file) is not ledger.spec)
         rest = (*ledger.possible(), *ledger.of("mention"), *foreign)
         self._open = [each for each in rest if each.key not in edited]

@@ -16,13 +16,14 @@ from adapter.semantics.declarations import head_of, outline_of
 from adapter.semantics.ledger.naming import naming_of
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.lookup import item_place, offset_of
-from adapter.semantics.members import owner_of
+from adapter.semantics.members import declared_supertypes, members_of, owner_of
 from adapter.semantics.testing.model import Test
 from adapter.semantics.unnamed import is_promoted_unseen, made_up_name
 from adapter.semantics.word_search import files_spelling, sources_holding
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
 from adapter.tools.review.readers import readers_of
+from lsp_clients.base.files import is_generated
 
 Node = Declaration | str  # a name stands for what runs when that file is loaded
 _NO_RULES = Conventions()
@@ -140,6 +141,8 @@ class Reach:
         found = [use for use in uses["found"] if use["kind"] not in ("declaration", "doc", "import")]
         for use in found:
             relation: Reached = "implementation" if use["kind"] == "inheritance" else "caller"
+            if is_generated(use["file"]):
+                await self._add_generated_user(use["file"], via)
             if not query.snapshot.in_project(use["file"]):
                 continue
             if query.catalog.for_file(use["file"]):
@@ -164,6 +167,18 @@ class Reach:
         elif use["odds"] >= (Odds.FITTING if use["why"] == "template" else Odds.SUSPECT):
             self.unfollowed.append(use)
             await self._add_readers(file, via)
+
+    async def _add_generated_user(self, file: str, via: Declaration) -> None:
+        """Generated code runs for whoever uses the types that it implements, or names it."""
+        query = self._query
+        for symbol in (await outline_of(query, file)).symbols:
+            if symbol.kind not in TYPE_KINDS or symbol.container:
+                continue
+            for base in await declared_supertypes(query, Declaration(file, symbol), note_gaps=False):
+                for each in (base, *await members_of(query, base)):
+                    self.add(each, "possible", via)
+            for source, spelt in self.occurrences(via.file, symbol.name):
+                await self.add_user(source, spelt.at, spelt.kind, "possible", via)
 
     async def _add_readers(self, file: str, via: Declaration) -> None:
         """Nothing says when a file without a server runs, so whoever names it or has the symbol's holder may run it."""

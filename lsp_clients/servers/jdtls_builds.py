@@ -1,0 +1,71 @@
+"""Which build tool jdtls imports a root with, and what an earlier start has learnt about that build."""
+
+import contextlib
+import json
+import os
+from dataclasses import asdict, dataclass
+
+from lsp_clients.base.files import Files, digest_of, nearest, read_or_empty, write_atomically
+
+_GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
+
+
+@dataclass
+class Learnt:
+    """What only an import shows, but jdtls must know at its start."""
+
+    lombok: str = ""  # the jar on the build's class path
+    agent: str = ""  # the Lombok jar that jdtls runs with
+    prefers_gradle: bool = False  # as the Maven build beside it does not load
+    gradle_error: str = ""  # why that one does not load either
+
+    @classmethod
+    def read(cls, state_dir: str, files: Files) -> "Learnt":
+        with contextlib.suppress(ValueError, TypeError):
+            return cls(**json.loads(read_or_empty(_record(state_dir, files))))
+        return cls()
+
+    def write(self, state_dir: str, files: Files) -> None:
+        write_atomically(_record(state_dir, files), json.dumps(asdict(self)).encode())
+
+
+def _record(state_dir: str, files: Files) -> str:
+    """Checkouts with the same build files share it."""
+    builds = {name: entry.digest for name, entry in files.build_files.items() if entry.in_project}
+    return f"{state_dir}/java-builds/{digest_of(builds)}.json"
+
+
+def _named(files: Files, *bases: str) -> list[str]:
+    """The project's build files with one of these base names."""
+    return [name for name, entry in files.build_files.items() if entry.in_project and os.path.basename(name) in bases]
+
+
+def scripts(files: Files) -> dict[str, str]:
+    """The texts that describe the builds."""
+    names = (name for name, entry in files.build_files.items() if entry.in_project and not name.endswith(".jar"))
+    return {name: read_or_empty(f"{files.root}/{name}").decode(errors="replace") for name in names}
+
+
+def _with_both_tools(files: Files) -> set[str]:
+    """The folders that have a Maven and a Gradle build."""
+    maven, gradle = _named(files, "pom.xml"), _named(files, *_GRADLE_FILES)
+    return set(map(os.path.dirname, maven)) & set(map(os.path.dirname, gradle))
+
+
+def passed_over(files: Files, learnt: Learnt) -> set[str]:
+    """The build files of the tool that is not used, where there are two. jdtls itself would always take Gradle."""
+    both = _with_both_tools(files)
+    if learnt.prefers_gradle:
+        return {name for name in _named(files, "pom.xml") if nearest(name, both) is not None}
+    return {name for name in _named(files, *_GRADLE_FILES) if os.path.dirname(name) in both}
+
+
+def tries_other_tool(files: Files, learnt: Learnt, import_error: str) -> bool:
+    """Maven comes first. Gradle takes over only if it loads and Maven does not."""
+    if not import_error or not _with_both_tools(files):
+        return False
+    if learnt.prefers_gradle:
+        learnt.prefers_gradle, learnt.gradle_error = False, import_error
+        return True
+    learnt.prefers_gradle = not learnt.gradle_error
+    return learnt.prefers_gradle
