@@ -7,7 +7,8 @@ from adapter.model.kinds import OccurrenceKind, SymbolKind, Why
 from lsp_clients.base.positions import Place
 from lsp_clients.base.severity import Severity
 
-ItemKind = Literal[SymbolKind, "library"]  # of a library's symbol, only the name may be known
+# Of a library's symbol, only the name may be known. A lambda or a method reference has the symbol that holds it.
+ItemKind = Literal[SymbolKind, "library", "lambda"]
 PlaceKind = Literal[OccurrenceKind, ""]
 LeftOut = Literal["timed_out", "failed", "skipped", "not_reached"]
 

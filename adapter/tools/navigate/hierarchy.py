@@ -10,7 +10,7 @@ from adapter.core.paging import in_order
 from adapter.core.query import Query
 from adapter.edits.dialect.lookup import find_dialect
 from adapter.model.arguments import Targeted
-from adapter.model.items import SymbolItem
+from adapter.model.items import SymbolItem, location_of
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
 from adapter.model.tools.navigate import (
     CallItem,
@@ -22,11 +22,11 @@ from adapter.model.tools.navigate import (
     TypeItem,
 )
 from adapter.semantics import overrides, types
-from adapter.semantics.declarations import identity, symbol_item
+from adapter.semantics.declarations import identity, outline_of, qualified_name, symbol_item
 from adapter.semantics.ledger.items import note_absent, note_unresolved
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.lookup import place_of
-from adapter.semantics.members import members_of, owner_of
+from adapter.semantics.members import members_of
 from adapter.semantics.source_text import prefer_source
 from adapter.semantics.subject import declaration_at, note_unsearched_libraries
 from adapter.semantics.targets.resolve import resolve
@@ -60,14 +60,21 @@ async def _note_unseen_subtypes(query: Query, admits: Filter, place: Place) -> N
     note_unresolved(query, (each for each in possible if _EXTENDS.search(each["text"])))
 
 
-async def _note_lambdas(query: Query, method: Declaration) -> None:
-    dialect, owner = find_dialect(method.file), await owner_of(query, method)
-    members = await members_of(query, owner) if dialect and owner and owner.symbol.kind == "interface" else []
-    abstract = [each for each in members if query.view.text(each.file).content[each.symbol.end - 1] == ";"]
-    if dialect and [each for each in abstract if each.symbol.kind == "method"] == [method]:
-        for key in await dialect.lambdas_for(query, [method]):
-            place = place_of(query, *key)
-            query.gap("implicit", place.file, f"a lambda or a method reference on line {place.line} implements it")
+async def _lambdas(query: Query, methods: list[Declaration]) -> list[SymbolItem]:
+    """The lambdas and method references that implement any of some members, each under the symbol that holds it."""
+    dialect = find_dialect(methods[0].file) if methods else None
+    items: list[SymbolItem] = []
+    for file, at in await dialect.lambdas_for(query, methods) if dialect else []:
+        around = (await outline_of(query, file)).enclosing(at)
+        symbol = qualified_name(query, Declaration(file, around)) if around else file
+        name = query.view.text(file).content[at : at + 2]  # the arrow, or a reference's colons
+        items.append({**location_of(place_of(query, file, at)), "name": name, "kind": "lambda", "symbol": symbol})
+    return items
+
+
+async def _own_members(query: Query, interfaces: list[Declaration]) -> list[Declaration]:
+    own = (each for each in interfaces if each.symbol.kind == "interface")
+    return [member for each in own for member in await members_of(query, each) if member.symbol.kind == "method"]
 
 
 async def implementations(query: Query, arguments: ImplementationsArguments) -> SymbolsResult:
@@ -79,11 +86,12 @@ async def implementations(query: Query, arguments: ImplementationsArguments) -> 
             found = await types.subtypes(query, target)
             async with in_time(query, "the farther subtypes"):
                 found = await types.descendants(query, target)
+            methods = await _own_members(query, [target, *found])
             found = [each for each in found if each.symbol.kind != "interface"]
         else:
             found = await overrides.overriding(query, target)
-            await _note_lambdas(query, target)
-        return in_order([symbol_item(query, each) for each in found])
+            methods = [target, *found]
+        return in_order([symbol_item(query, each) for each in found] + await _lambdas(query, methods))
 
     items = await query.cached(place.file, ("implementations", place), compute)
     await note_unsearched_libraries(query, admits, place)
