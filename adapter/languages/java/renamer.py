@@ -6,9 +6,13 @@ from adapter.edits.dialect.lookup import source_of
 from adapter.edits.plan import Replacement
 from adapter.languages.java.dialect import JAVA
 from adapter.semantics.declarations import qualified_name
+from adapter.semantics.ledger.naming import capital
 from adapter.semantics.members import is_type, members_of, owner_of
+from adapter.semantics.overrides import overridden
+from adapter.semantics.subject import find_uses
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
+from adapter.syntax.grammar import whole_word
 from adapter.tools.refactor.rename.renamer import Renamer
 
 
@@ -23,9 +27,27 @@ class JavaRenamer(Renamer):
         edits = [(file, Replacement(each.at, each.at + len(name), new_name)) for file, each in constructors]
         if owner := await owner_of(query, declaration):
             edits += await _static_imports(query, owner, name, uses, new_name)
+            if declaration.symbol.kind == "field":
+                edits += await _accessors(query, owner, name, new_name)
             if (owner.symbol.kind, name) == ("annotation", "value"):
                 edits += _unnamed_values(query, owner, uses, new_name)
         return edits
+
+
+async def _accessors(query: Query, owner: Declaration, name: str, new_name: str) -> list[tuple[str, Replacement]]:
+    """A field's getter and setter keep its name, as a template or a query may mean any of the three by it."""
+    edits = []
+    members = await members_of(query, owner)
+    for prefix, count in (("get", 0), ("is", 0), ("set", 1)):
+        old, new = prefix + capital(name), prefix + capital(new_name)
+        named = [each for each in members if each.symbol.name == old and each.symbol.kind == "method"]
+        accessors = [each for each in named if len(each.symbol.parameters or ()) == count]
+        if len(accessors) != 1 or await overridden(query, accessors[0]):
+            continue
+        for file, at, _ in (await find_uses(query, Subject.of(accessors[0]), whole_family=True)).found.values():
+            if query.snapshot.in_project(file) and whole_word(old).match(query.view.text(file).content, at):
+                edits.append((file, Replacement(at, at + len(old), new)))
+    return edits
 
 
 def _unnamed_values(query: Query, owner: Declaration, uses: Uses, new_name: str) -> list[tuple[str, Replacement]]:
