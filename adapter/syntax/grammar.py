@@ -198,6 +198,10 @@ class Grammar:
         """Whether the way in which a name is written lets it mean a symbol."""
         return True
 
+    def is_conversion(self, called: Symbol) -> bool:
+        """Whether what is written like a call of a symbol runs no code."""
+        return False
+
     def binds_implementations(self, file: str, member: Symbol) -> bool:
         """Whether the members that implement a library's member must keep its name."""
         return True

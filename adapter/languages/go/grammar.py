@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from adapter.model.kinds import OccurrenceKind, SymbolKind
-from adapter.model.symbols import Mention, Occurrence, Outline, Symbol
+from adapter.model.symbols import TYPE_KINDS, Mention, Occurrence, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, first_error, head, is_field, mention
 from adapter.syntax.parser import Node
@@ -156,6 +156,9 @@ class GoGrammar(Grammar):
 
     def is_test(self, file: str) -> bool:
         return file.endswith("_test.go") or "/testdata/" in f"/{file}"
+
+    def is_conversion(self, called: Symbol) -> bool:
+        return called.kind in TYPE_KINDS
 
     def may_mean(self, spelt: Occurrence, symbol: Symbol) -> bool:
         """No bare name means a member, not even inside its type."""

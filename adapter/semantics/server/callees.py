@@ -32,6 +32,8 @@ async def callees_from_server(query: Query, target: Declaration) -> Callees:
     for place, places in (await all_definitions(query, sites)).items():
         is_call = sites[place].kind == "call"
         found = unique(query, sorted(await declarations_at(query, places), key=is_stub))
+        if found and all(each.grammar.is_conversion(each.symbol) for each in found):
+            continue
         if is_call and not any(each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS for each in found):
             why: Why = "unresolved" if not places and query.spec(file).exhaustive_references else "untyped"
             hit = place_item(query, file, sites[place].at, outline)
