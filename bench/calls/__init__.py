@@ -1,0 +1,1 @@
+"""Measures call_hierarchy against judges that are no language server: `python -m bench.calls`."""
