@@ -17,6 +17,7 @@ class Subject(NamedTuple):
     origin: Place  # where to ask the server about it
     places: list[Place]  # its declarations
     declaration: Declaration | None  # none for a local variable, a parameter or a module
+    by_framework: bool = False  # a string declares it, as a route's name, and no server knows it
 
     @classmethod
     def of(cls, declaration: Declaration) -> "Subject":

@@ -43,6 +43,10 @@ class Framework(Part):
         """The declaration behind a member that the framework gives a type, and that no source declares."""
         return None
 
+    async def subject_at(self, place: Place) -> Subject | None:
+        """A name that a string declares, such as a route's. Its ledger holds only what `entries` gives."""
+        return None
+
     async def accounts_for(self, declaration: Declaration) -> bool:
         """Whether `entries` knows every way in which a library finds a declaration by its name.
 
@@ -87,6 +91,15 @@ async def apply_frameworks(query: Query, subject: Subject, ledger: Ledger) -> Le
     for framework in await frameworks_of(query, subject.origin.file):
         ledger.overrule(await framework.entries(subject, ledger))
     return ledger
+
+
+async def framework_subject_at(query: Query, place: Place) -> Subject | None:
+    if not query.snapshot.in_project(place.file) or not place.col:
+        return None
+    for framework in await frameworks_of(query, place.file):
+        if subject := await framework.subject_at(place):
+            return subject
+    return None
 
 
 async def framework_declaration_at(query: Query, file: str, at: int) -> Place | None:

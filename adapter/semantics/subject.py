@@ -5,6 +5,7 @@ from adapter.core.query import Query
 from adapter.core.uses import Subject, Uses
 from adapter.model.symbols import CALLABLE_KINDS
 from adapter.semantics.declarations import outline_of
+from adapter.semantics.frameworks import framework_subject_at
 from adapter.semantics.lookup import declarations_at, declared_at, definitions, offset_of, word_at
 from adapter.semantics.targets.names import is_stub
 from adapter.semantics.targets.resolve import no_symbol, words_on
@@ -16,6 +17,8 @@ from lsp_clients.base.positions import Place
 async def subject_at(query: Query, place: Place) -> Subject:
     if declared := await declared_at(query, place):
         return Subject.of(declared)
+    if named := await framework_subject_at(query, place):
+        return named
     word, places = word_at(query, place), await definitions(query, place)
     places = places or await (await query.semantics(place.file)).foreign_definitions(place)
     if not places:

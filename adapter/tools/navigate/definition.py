@@ -14,6 +14,7 @@ from adapter.model.tools.navigate import (
 )
 from adapter.semantics import overrides
 from adapter.semantics.declarations import outline_of, symbol_item
+from adapter.semantics.frameworks import framework_subject_at
 from adapter.semantics.lookup import declared_at, item_place, offset_of, word_at
 from adapter.semantics.source_text import extent, prefer_source
 from adapter.semantics.subject import subject_at
@@ -31,7 +32,8 @@ async def _item(query: Query, place: Place, name: str) -> DefinitionItem:
         return {**symbol_item(query, declared), "text": declared.symbol.signature or source}
     if not place.col:
         return {**location_of(place), "col": 1, "name": name, "kind": "module", "symbol": place.file, "text": source}
-    name = word_at(query, place) or name
+    named = await framework_subject_at(query, place)
+    name = named.name if named else word_at(query, place) or name
     local: Declared = {
         **location_of(place),
         "name": name,

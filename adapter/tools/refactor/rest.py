@@ -78,6 +78,8 @@ class Rest:
             old, new = spelling.word, spelling.respelt(new_name)
             if old != new and spelling.in_code != "itself":
                 self.reworded[old] = new
+            if old == new:
+                continue
             if at >= 0:
                 edits.setdefault(file, set()).add(Replacement(at, at + len(old), new))
             else:

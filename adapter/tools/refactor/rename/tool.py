@@ -16,7 +16,7 @@ from adapter.edits.refusals import refuse_gaps, refuse_library_member
 from adapter.model.kinds import Odds
 from adapter.model.tools.refactor import RenameArguments, RenameResult, ReplacementItem, Replacements
 from adapter.semantics.declarations import outline_of
-from adapter.semantics.frameworks import frameworks_of
+from adapter.semantics.frameworks import framework_subject_at, frameworks_of
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.ledger.items import note_absent
 from adapter.semantics.looked_up import looked_up
@@ -116,12 +116,14 @@ async def _rename_paths(query: Query, paths: list[str], arguments: RenameArgumen
 
 
 async def rename(query: Query, arguments: RenameArguments) -> RenameResult:
-    new_name, force = arguments["new_name"], arguments["force"]
+    new_name = arguments["new_name"]
     paths = await paths_named(query, arguments["target"])
     namesake = mover_of(Draft(query), paths[0]).namesake(paths[0]) if paths else None
     if paths and not namesake:
         return await _rename_paths(query, paths, arguments)
     place = namesake.place if namesake else await resolve(query, arguments["target"])
+    if named := await framework_subject_at(query, place):
+        return await _rename_symbol(query, place, named, arguments)
     is_use = query.snapshot.in_project(place.file) and not await declared_at(query, place)
     if is_use and (paths := await mover_of(Draft(query), place.file).named_at(place)):
         return await _rename_paths(query, paths, arguments)
@@ -130,7 +132,11 @@ async def rename(query: Query, arguments: RenameArguments) -> RenameResult:
         raise Failure(
             "bad_argument", f"{new_name!r} is not a valid name in {query.spec(place.file).language}. Choose another."
         )
-    subject = await _subject(query, place)
+    return await _rename_symbol(query, place, await _subject(query, place), arguments)
+
+
+async def _rename_symbol(query: Query, place: Place, subject: Subject, arguments: RenameArguments) -> RenameResult:
+    new_name, force = arguments["new_name"], arguments["force"]
     if new_name == subject.name:
         raise Failure("bad_argument", f"The symbol is already called {new_name}. Choose another name.")
     ledger = await ledger_of(query, subject, whole_family=True)
@@ -145,7 +151,7 @@ async def rename(query: Query, arguments: RenameArguments) -> RenameResult:
         for framework in frameworks:
             await framework.check_rename(subject, ledger, new_name)
     renamer = part_of(subject.origin.file, Renamer)(query, force=force)
-    edits, moves = await renamer.edits(place, subject, uses, new_name)
+    edits, moves = ({}, {}) if subject.by_framework else await renamer.edits(place, subject, uses, new_name)
     rest = Rest(query, ledger, edits, arguments)
     rest.change(new_name, edits, moves)
     if not force:
