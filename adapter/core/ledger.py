@@ -49,6 +49,7 @@ class Ledger:
     entries: dict[Key, Entry]
     is_local: bool  # no other file can name it
     ruled: dict[Key, Entry] = field(default_factory=dict)  # the entries that a framework's rules gave
+    whole_family: bool = False  # it is for a rename, and covers all that must keep the same name
 
     def overrule(self, entries: Iterable[Entry]) -> None:
         """Enters what a framework knows. Its uses stay out of `uses`, whose readers expect a server's sources."""

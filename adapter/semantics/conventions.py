@@ -33,8 +33,6 @@ class Conventions(Part):
     plain_import = _NOTHING
     # A statement at the top of a file that calls nothing when the file is loaded.
     idle_statement = _NOTHING
-    # In the head of a function that is `Naming.injected` into every test around it.
-    everywhere = _NOTHING
     # In the signature of a declaration that the compiler uses without its name being spelt.
     unspelt = _NOTHING
     # The variable that lists what an import of all of a file's names brings.

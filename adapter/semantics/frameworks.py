@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from adapter.core.ledger import OTHER, Entry, Finding, Ledger
 from adapter.core.query import Query
 from adapter.core.spelling import Spelling
-from adapter.core.uses import Subject
+from adapter.core.uses import Key, Subject
 from adapter.model.kinds import OccurrenceKind, Odds, Why
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import Language, Part, grammar_of, language_of, languages
 from lsp_clients.base.positions import Place
+from lsp_clients.lsp.client import Problem
 
 
 class Framework(Part):
@@ -60,6 +61,22 @@ class Framework(Part):
     async def files_for_rename(self, subject: Subject, new_name: str) -> dict[str, str]:
         """The files that a rename must add, such as a migration, with their text."""
         return {}
+
+    async def runs_unnamed(self, declaration: Declaration) -> bool | None:
+        """For impact: whether it runs for all that its class or file holds, beyond its uses. None for no opinion."""
+        return None
+
+    async def asking_for(self, file: str, name: str) -> Iterable[Key]:
+        """For impact: the places in sources that may have meant a name which a file no longer declares."""
+        return ()
+
+    async def needed_imports(self, file: str) -> set[str]:
+        """For format: the imported names that only the framework uses."""
+        return set()
+
+    async def is_false(self, file: str, problem: Problem) -> bool:
+        """Whether a server reports a problem only because it does not know the framework."""
+        return False
 
 
 def use(file: str, at: int, spelling: Spelling, kind: OccurrenceKind = "read") -> Entry:

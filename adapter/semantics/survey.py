@@ -9,6 +9,7 @@ from adapter.model.gaps import GapKind
 from adapter.model.items import FileState, LeftOut
 from adapter.model.tools.review import FileAccount
 from adapter.semantics.branches import problems_on_other_platforms
+from adapter.semantics.frameworks import frameworks_of
 from adapter.semantics.word_search import readable
 from lsp_clients.base.errors import Failure, ServerRefused
 from lsp_clients.lsp.client import Problem
@@ -118,9 +119,12 @@ class Survey:
         self._begun.add(file)
         try:
             problems, final = await client.diagnostics(file)
-            self.found[file] = sorted({*problems, *await problems_on_other_platforms(self._query, client, file)})
+            problems = sorted({*problems, *await problems_on_other_platforms(self._query, client, file)})
         except ServerRefused as refusal:
             return self._leave_out(file, "failed", refusal.gap)
+        for framework in await frameworks_of(self._query, file):
+            problems = [each for each in problems if not await framework.is_false(file, each)]
+        self.found[file] = problems
         if not final:
             why = f"{client.session.spec.name} gave no sign that its diagnostics are final"
             return self._leave_out(file, "failed", why)

@@ -1,7 +1,7 @@
 """A server's code actions and formatting, as edits that nobody has made yet."""
 
 import contextlib
-from collections.abc import AsyncIterator, Container, Iterator
+from collections.abc import AsyncIterator, Iterator
 from typing import Any, NamedTuple
 
 from lsp_clients.base.errors import Failure
@@ -78,14 +78,14 @@ class Actions:
         with self.client.reading("codeAction"):
             return applied(self.text.content, own)
 
-    async def without_an_unused_import(self, kept: Container[str]) -> str:
+    async def without_an_unused_import(self) -> str:
         """The content after one fix of an unused import. Two at once could overlap, or leave a block empty."""
         driver = self.client.driver
         if not driver.unused_import or driver.offers_its_imports(self.name):
             return self.text.content
         problems, _ = await self.problems()
         for span, problem in problems:
-            if problem.get("code") != driver.unused_import or self.text.content[span.start : span.end] in kept:
+            if problem.get("code") != driver.unused_import:
                 continue
             for fix in await self.offered(span, ["quickfix"], problem):
                 if "Remove" in fix.title:

@@ -8,6 +8,7 @@ from adapter.core.query import Query
 from adapter.files.roles import role_of
 from adapter.languages.python.grammar import PythonGrammar, module_path
 from adapter.languages.python.loading import CodeRunOnImport
+from adapter.languages.python.pytest_settings import collected
 from adapter.model.symbols import Symbol
 from adapter.semantics.conventions import Conventions, Span
 from adapter.semantics.declarations import head_of
@@ -50,7 +51,6 @@ class PythonConventions(Conventions):
         rf"(?:import|from) (?:{'|'.join(sorted(sys.stdlib_module_names - {'__future__'}))})\b[\w ,.]*$"
     )
     idle_statement = re.compile(r"if __name__\b|__all__\b")
-    everywhere = re.compile(r"\b(?:autouse|name) *=")
     export_list = "__all__"
     loads = True
 
@@ -151,7 +151,8 @@ class PythonConventions(Conventions):
     def is_data(self, query: Query, file: str) -> bool:
         """What a package holds beside its modules, and a module among the tests that nothing loads."""
         if isinstance(grammar_of(file), PythonGrammar):
-            return grammar_of(file).is_test(file) and not _COLLECTED.search(file) and not self.loaders(query, file)
+            is_collected = _COLLECTED.search(file) or re.search(collected(query, os.path.dirname(file)).files, file)
+            return grammar_of(file).is_test(file) and not is_collected and not self.loaders(query, file)
         folders = (file[: each.end()] for each in re.finditer("/", file))
         return any(query.snapshot.in_project(f"{each}__init__.py") for each in folders)
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 
 from adapter.core.query import Query
-from adapter.languages.python.bindings import Bindings, Bound, Foreign
+from adapter.languages.python.bindings import VARIABLES, Bindings, Foreign
 from adapter.languages.python.naming import FIXTURE
+from adapter.languages.python.pytest_settings import collected
 from adapter.model.symbols import Mention
 from adapter.semantics.declarations import head_of
 from adapter.semantics.testing.finder import Finder
@@ -14,7 +15,6 @@ from adapter.semantics.testing.model import Test
 from adapter.semantics.testing.table import Project, TestFramework
 from adapter.syntax.declaration import Declaration
 
-_VARIABLES = ("variable", "constant", "field")
 _LITERAL = re.compile(r"""[^=]*=\s*(?:[\[{\d]|[bfr]{0,2}["']|(?:None|True|False)\b)""")
 _MAKES_NAMES = re.compile(r"\b(?:globals|locals|vars|setattr|exec|type)\(|\b__test__\b|\b__name__\s*[,)]")
 # A decorator that is not known to leave a class's methods as they are, or a metaclass.
@@ -27,21 +27,13 @@ class PythonFinder(Finder):
     def __init__(self, query: Query, project: Project, framework: TestFramework, files: list[str]) -> None:
         super().__init__(query, project, framework, files)
         self._bindings = Bindings(query)
-        self._bases: dict[tuple[Declaration, Mention], Bound | None] = {}
 
-    def _bound(self, user: Declaration, base: Mention) -> Bound | None:
-        """What a base's name stands for, also through `Base = other.Base`."""
-        if (user, base) not in self._bases:
-            self._bases[user, base] = None  # ends a cycle
-            before = self.query.view.text(user.file).content[user.symbol.at : base.at]
-            found = self._bindings.resolve(re.split(r"[^\w.]", before)[-1] + base.name, user)
-            if isinstance(found, Declaration) and found.symbol.kind in _VARIABLES and found.symbol.bases:
-                found = self._bound(found, found.symbol.bases[0])
-            self._bases[user, base] = found
-        return self._bases[user, base]
+    @classmethod
+    def configured(cls, query: Query, project: Project, framework: TestFramework) -> TestFramework:
+        return collected(query, project.folder)
 
     def base_of(self, suite: Declaration, base: Mention) -> Declaration | None:
-        found = self._bound(suite, base)
+        found = self._bindings.base(suite, base)
         if isinstance(found, Declaration):
             return found if found.symbol.kind == "class" else None
         return None if found else super().base_of(suite, base)
@@ -80,8 +72,8 @@ class PythonFinder(Finder):
         outer = outer._replace(indivisible=outer.indivisible or (not around and bound.file != outer.file))
         if symbol.kind == "class":
             return [] if bound in around else self._of_class(outer, name, bound, around)
-        if symbol.kind in _VARIABLES:
-            other = self._bound(bound, symbol.bases[0]) if symbol.bases else None
+        if symbol.kind in VARIABLES:
+            other = self._bindings.base(bound, symbol.bases[0]) if symbol.bases else None
             is_class = isinstance(other, Declaration) and other.symbol.kind == "class" and other not in around
             tests = []
             if is_class and isinstance(other, Declaration):
@@ -93,13 +85,19 @@ class PythonFinder(Finder):
             return tests
         if symbol.kind == "property" or FIXTURE.search(head_of(self.query, bound)):
             return []
-        return [outer._replace(name=name, declaration=bound)] if re.search(self.framework.name, name) else []
+        # The methods of a `TestCase` go by unittest's rule, whatever pytest's settings say.
+        pattern = "^test" if around and self._is_case(around[-1]) else self.framework.name
+        return [outer._replace(name=name, declaration=bound)] if re.search(pattern, name) else []
+
+    def _is_case(self, suite: Declaration) -> bool:
+        bases = ((one, base) for one in self.lineage(suite) for base in one.symbol.bases)
+        return any(re.search(self.framework.base, self._own_name(*each)) for each in bases)
 
     def _of_class(self, outer: Test, name: str, suite: Declaration, around: tuple[Declaration, ...]) -> list[Test]:
         lineage = self.lineage(suite)
         members = {each.symbol.name: each for each in self.inherited(lineage)}
         bases = [(one, base) for one in lineage for base in one.symbol.bases]
-        is_case = any(re.search(self.framework.base, self._own_name(*each)) for each in bases)
+        is_case = self._is_case(suite)
         unknown = [self._own_name(*each) for each in bases if self._may_give_tests(*each)]
         is_suite = is_case or bool(re.search(self.framework.suite, name))
         if not (is_suite or unknown or "__test__" in members):
@@ -121,12 +119,12 @@ class PythonFinder(Finder):
         return tests
 
     def _own_name(self, suite: Declaration, base: Mention) -> str:
-        found = self._bound(suite, base)
+        found = self._bindings.base(suite, base)
         return found.name if isinstance(found, Foreign) else base.name
 
     def _may_give_tests(self, suite: Declaration, base: Mention) -> bool:
         """Whether a base is a library's class, or one that a call makes."""
-        found = self._bound(suite, base)
+        found = self._bindings.base(suite, base)
         if self.base_of(suite, base) or (not found and hasattr(builtins, base.name)):
             return False
         return not (isinstance(found, Foreign) and (found.is_standard or _NO_TESTS_OF_ITS_OWN.search(found.name)))

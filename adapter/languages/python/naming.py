@@ -29,7 +29,6 @@ class PythonNaming(Naming):
     built_in = frozenset(name for each in _BUILT_IN_TYPES for name in dir(each))
     example = re.compile(r"\s*(?:>>>|\.\.\.) ")
     runs_examples = "--doctest-"
-    injected = FIXTURE
 
     def spellings(self, declared: Declared) -> list[Spelling]:
         symbol, owner = declared.symbol, declared.owner

@@ -1,4 +1,4 @@
-"""In Python a class has a protocol by having its members."""
+"""In Python a class has a protocol by having its members, and an ABC by being registered with it."""
 
 import os
 import re
@@ -6,6 +6,7 @@ import re
 from adapter.core.query import Query
 from adapter.languages.python.bindings import Bindings, Bound, Foreign
 from adapter.languages.python.grammar import module_path
+from adapter.languages.python.registered import registered_with, registering
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.members import ancestry, members_of, unique
 from adapter.semantics.overrides import has_namesakes
@@ -28,12 +29,20 @@ class PythonSemantics(ServerSemantics):
         return [each for each in dict.fromkeys(found) if isinstance(each, Declaration)]
 
     async def implicit_subtypes(self, declaration: Declaration) -> list[Declaration]:
-        return await _conforming(self.query, declaration) if "protocol" in declaration.symbol.flags else []
+        conforming = await _conforming(self.query, declaration) if "protocol" in declaration.symbol.flags else []
+        return conforming + await registered_with(self.query, declaration)
+
+    async def implicit_supertypes(self, declaration: Declaration) -> list[Declaration]:
+        return await registering(self.query, declaration)
 
     async def implicit_ancestors(self, owner: Declaration, member: Declaration) -> list[Declaration]:
         if not await has_namesakes(self.query, member):
             return []
-        return await _protocols_met(self.query, owner, member.symbol.name)
+        query, found = self.query, await _protocols_met(self.query, owner, member.symbol.name)
+        for inherited in await ancestry(query, owner, note_gaps=False):
+            for base in await registering(query, inherited):
+                found += await ancestry(query, base, note_gaps=False)
+        return found
 
     async def may_meet_others(self, inheritor: Declaration, member: Declaration) -> bool:
         return await has_namesakes(self.query, member) or await super().may_meet_others(inheritor, member)

@@ -8,8 +8,11 @@ from lsp_clients.servers import python_env
 
 class PythonToolchain(Toolchain):
     async def program(self, query: Query, project: Project) -> str | None:
-        file = project.files[0]
-        spec = query.catalog.for_file(file)
-        unit = (await query.inputs(spec)).layout.unit_of(file) if spec else None
-        chosen: str | None = unit.settings.get("python", {}).get("pythonPath") if unit else None
-        return chosen or python_env.ambient_interpreter(query.settings)
+        return await interpreter_for(query, project.files[0])
+
+
+async def interpreter_for(query: Query, file: str) -> str | None:
+    spec = query.catalog.for_file(file)
+    unit = (await query.inputs(spec)).layout.unit_of(file) if spec else None
+    chosen: str | None = unit.settings.get("python", {}).get("pythonPath") if unit else None
+    return chosen or python_env.ambient_interpreter(query.settings)

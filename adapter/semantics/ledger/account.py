@@ -19,7 +19,7 @@ from adapter.semantics.ledger.rivals import library_base_declares, rivals_of, ri
 from adapter.semantics.ledger.sought import Sought, cannot_name, sought_of
 from adapter.semantics.ledger.sources import SourceReader
 from adapter.semantics.lookup import all_definitions, place_of
-from adapter.semantics.subject import find_uses, subject_at
+from adapter.semantics.subject import find_uses
 from adapter.semantics.word_search import sources_holding, sources_spelling
 from adapter.syntax.language import grammar_of
 
@@ -31,7 +31,9 @@ async def ledger_of(query: Query, subject: Subject, *, whole_family: bool = Fals
     uses, _ = await together([find_uses(query, subject, whole_family=whole_family), query.load_corpus(spec)])
     assert uses is not None
     sought = await sought_of(query, subject, uses, renaming=whole_family)
-    return await apply_frameworks(query, subject, await _Account(query, subject, uses, sought).draw_up())
+    ledger = await _Account(query, subject, uses, sought).draw_up()
+    ledger.whole_family = whole_family
+    return await apply_frameworks(query, subject, ledger)
 
 
 async def ledger_of_unused(query: Query, subject: Subject) -> Ledger:
@@ -186,15 +188,3 @@ class _Account:
             self._enter(
                 scoped.in_other_file(sought, file, query.view.text(file).content, is_prose=role_of(file) == "prose")
             )
-        for entry in self._ledger.possible(Odds.LIKELY):
-            if entry.finding.kind == "declaration":
-                await self._add_injected(entry)
-
-    async def _add_injected(self, injector: Entry) -> None:
-        """The function that fills a parameter fills the others of its name too."""
-        query = self._query
-        theirs = await ledger_of(query, await subject_at(query, place_of(query, *injector.key)))
-        for entry in (*theirs.of("use"), *theirs.possible(Odds.SUSPECT)):
-            if entry.key not in self._uses.found:
-                finding = injector.finding._replace(kind=entry.finding.kind)
-                self._ledger.entries[entry.key] = entry._replace(finding=finding)

@@ -66,8 +66,6 @@ class Naming(Part):
     # A line of an example in documentation, and the words of the setting that makes the tests run it.
     example = NOTHING
     runs_examples = ""
-    # In the head of a function that is used by naming a parameter after it.
-    injected = NOTHING
 
     def spellings(self, declared: Declared) -> list[Spelling]:
         """A symbol's spellings other than the name itself."""

@@ -82,8 +82,6 @@ def _property_owners(sought: Sought, outline: Outline) -> set[str]:
 
 
 def _binds_a_local(query: Query, sought: Sought, uses: Uses, file: str, outline: Outline) -> bool:
-    if sought.injected:  # a parameter of its name stands for it
-        return False
     for spelt in query.index.occurrences(query.view, file, sought.name):
         binds = spelt.kind == "declaration" or (spelt.kind == "write" and not spelt.qualified)
         if binds and (file, spelt.at) not in uses.found and not outline.symbol_at(spelt.at):

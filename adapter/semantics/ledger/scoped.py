@@ -7,19 +7,15 @@ from adapter.core.ledger import MENTION, OTHER, Entry, Finding
 from adapter.core.query import Query
 from adapter.core.uses import Uses
 from adapter.model.kinds import Odds
-from adapter.semantics.declarations import head_of
 from adapter.semantics.ledger.regions import Regions
 from adapter.semantics.ledger.shapes import Shape
 from adapter.semantics.ledger.sought import Sought, pattern_of
 from adapter.semantics.occurrences import inert_around
-from adapter.syntax.declaration import Declaration
-from adapter.syntax.language import grammar_of
 
 
 def in_source(query: Query, sought: Sought, uses: Uses, file: str) -> Iterator[Entry]:
     spelling, content, function = sought.spellings[0], query.view.text(file).content, sought.function
     doubted = {use.at: use.kind for use in uses.possible_in(file)}
-    injectors = _injectors(query, sought, file) if sought.level == "parameter" else set()
     spreads = any(re.search(rf"\b{re.escape(each)}\([^()]*\*\*", content) for each in sought.holders)
     for at in spelling.places(content):
         shape = Shape.at(content, at, at + len(spelling.word))
@@ -28,8 +24,6 @@ def in_source(query: Query, sought: Sought, uses: Uses, file: str) -> Iterator[E
         stretch = inert_around(query, file, spelling.word, at) if inside or near else None
         if use := uses.found.get((file, at)):
             finding = Finding("use", use.kind)
-        elif at in injectors:
-            finding = Finding("possible", "declaration", "untyped", Odds.LIKELY)
         elif at in doubted:
             odds = Odds.LIKELY if not sought.rivals.local else Odds.SUSPECT if near else Odds.FITTING
             finding = Finding("possible", doubted[at], "untyped", odds)
@@ -46,15 +40,6 @@ def in_source(query: Query, sought: Sought, uses: Uses, file: str) -> Iterator[E
         else:
             finding = Finding("possible", "string", "string", Odds.FAINT)
         yield Entry(file, at, spelling, finding)
-
-
-def _injectors(query: Query, sought: Sought, file: str) -> set[int]:
-    """The functions that fill a parameter of their own name, as a test's fixtures do."""
-    is_test = grammar_of(sought.home).is_test(sought.home)
-    if not is_test or not sought.naming.injected.search(query.view.text(file).content):
-        return set()
-    named = (each for each in query.index.outline(query.view, file).symbols if each.name == sought.name)
-    return {each.at for each in named if sought.naming.injected.search(head_of(query, Declaration(file, each)))}
 
 
 def in_other_file(sought: Sought, file: str, content: str, *, is_prose: bool) -> Iterator[Entry]:

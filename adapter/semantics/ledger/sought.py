@@ -56,7 +56,6 @@ class Sought:
     reflected: bool = False
     foreign: bool = False  # a library's base may take its name for a column's or a form field's
     confined: bool = False
-    injected: bool = False
     is_read: bool = True  # by a use that is tied to it; if not, it is there for a place that is not
 
     @property
@@ -106,7 +105,7 @@ async def _describe(query: Query, sought: Sought, declaration: Declaration, uses
     sought.home_text = declared.content
     sought.is_read = any(use.kind not in ("declaration", "write", "doc") for use in uses.found.values())
     sought.symbol, sought.reflected = symbol, naming.is_reflected(declared)
-    sought.confined, sought.injected = naming.is_confined(declared), bool(naming.injected.search(declared.head))
+    sought.confined = naming.is_confined(declared)
     if "local" in symbol.flags and not owner:
         outline = await outline_of(query, file)
         sought.level, sought.function = "local", outline.enclosing(symbol.at)

@@ -101,8 +101,6 @@ class SourceReader:
         sought, scales, key = self._sought, self._scales_at(spelt.at), (self._file, spelt.at)
         why: Why = "unresolved" if self._query.spec(self._file).exhaustive_references else "untyped"
         if spelling.in_code == "itself":
-            if sought.injected and self._is_parameter(spelt):
-                return Finding("possible", "read", "untyped", Odds.SUSPECT if sought.rivals.exist else Odds.LIKELY)
             if spelt.at not in self._doubted:
                 return OTHER
             if not grammar_of(self._file).has_parser and self._regions.in_comment(spelt.at, shape):
@@ -130,14 +128,6 @@ class SourceReader:
         if sought.level == "top" and shape.is_qualified and self._file == sought.home:
             odds = Odds.FITTING  # its own module needs no receiver for it
         return Finding("possible", spelt.kind, why, odds)
-
-    def _is_parameter(self, spelt: Occurrence) -> bool:
-        """Whether it is, or stands for, a parameter of the function around it."""
-        if spelt.qualified or self._outline.symbol_at(spelt.at):
-            return False
-        declared = [at for at, each in self._names[spelt.name].items() if each.kind == "declaration"]
-        parameters = [at for at in declared if not self._outline.symbol_at(at)]
-        return any(self._outline.enclosing(at) in self._outline.around(spelt.at) for at in parameters)
 
     def _in_comment(self, at: int, shape: Shape, stretch: Stretch) -> Finding:
         naming = self._sought.naming

@@ -35,8 +35,10 @@ async def all_tests(query: Query) -> list[Test]:
 async def tests_of(query: Query, project: Project) -> list[Test]:
     async def compute() -> list[Test]:
         found: list[Test] = []
-        for framework in (table()[1][name] for name in project.runner.frameworks):
-            fitting = {file for file in project.files if re.search(framework.files, file) and _may_test(file)}
+        for name in project.runner.frameworks:
+            framework = part_of(project.files[0], Finder).configured(query, project, table()[1][name])
+            named = (file for file in project.files if re.search(framework.files, file))
+            fitting = {file for file in named if framework.anywhere or _may_test(file)}
             if not fitting:
                 continue
             languages = set(map(grammar_of, fitting))

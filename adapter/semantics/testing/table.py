@@ -27,6 +27,7 @@ class TestFramework:
     abstract: str = "(?!)"  # in the head of a class whose tests only its subclasses run
     indivisible: str = "(?!)"  # in the head of a class whose tests cannot be selected one by one
     whole_suites: bool = False  # its tests are no declarations, so a suite counts as one test
+    anywhere: bool = False  # `files` holds even where the language's conventions see no test
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,8 @@ from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Occurrence
 from adapter.model.tools.review import Reached
 from adapter.semantics import overrides, types
 from adapter.semantics.conventions import Conventions, conventions_of
-from adapter.semantics.declarations import head_of, outline_of
-from adapter.semantics.ledger.naming import naming_of
+from adapter.semantics.declarations import outline_of
+from adapter.semantics.frameworks import frameworks_of
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.lookup import item_place, offset_of
 from adapter.semantics.members import declared_supertypes, members_of, owner_of
@@ -39,6 +39,7 @@ class Reach:
     def __init__(self, query: Query, tests: list[Test]) -> None:
         self._query = query
         self._tests = {test.declaration for test in tests}
+        self._test_files = {test.file for test in tests}
         self.steps: dict[Node, Step] = {}
         self.unfollowed: list[WeighedItem] = []  # possible uses in files whose own users cannot be found
         self._pending: deque[Node] = deque()
@@ -88,14 +89,8 @@ class Reach:
         return [(each, spelt) for each in files for spelt in query.index.occurrences(query.view, each, name)]
 
     async def _follow(self, node: Declaration) -> None:
-        query, symbol, rules = self._query, node.symbol, _rules(node.file)
-        head, uses = head_of(query, node), list[UseItem]()
-        if naming_of(node.file).injected.search(head):
-            for file, spelt in self.occurrences(node.file, symbol.name):
-                await self.add_user(file, spelt.at, "read", "caller", node)
-            if not rules.everywhere.search(head):
-                return
-        elif not node.grammar.implicit_use(symbol):
+        query, symbol, uses = self._query, node.symbol, list[UseItem]()
+        if not node.grammar.implicit_use(symbol):
             uses = await self._add_users(node, node)
         if node in self._tests:
             return
@@ -192,7 +187,11 @@ class Reach:
     async def _runs_unnamed(self, node: Declaration, *, used: bool) -> bool:
         """Whether the runtime, a library or a framework may run it for whoever uses its holder."""
         query, symbol, rules = self._query, node.symbol, _rules(node.file)
-        typed, in_tests = query.spec(node.file).exhaustive_references, node.grammar.is_test(node.file)
+        for framework in await frameworks_of(query, node.file):
+            if (runs := await framework.runs_unnamed(node)) is not None:
+                return runs
+        typed = query.spec(node.file).exhaustive_references
+        in_tests = node.grammar.is_test(node.file) or node.file in self._test_files
         hooked = in_tests or rules.is_registered(query, node)
         if symbol.kind == "constructor":
             return not typed or in_tests  # `cls()`, or a class that is passed as a value

@@ -3,6 +3,7 @@
 from adapter.core.query import Query
 from adapter.model.symbols import Occurrence
 from adapter.semantics.conventions import Conventions
+from adapter.semantics.frameworks import frameworks_of
 from adapter.semantics.lookup import all_definitions, place_of
 from adapter.syntax.declaration import Declaration
 from adapter.tools.review.reach import Reach
@@ -32,6 +33,9 @@ async def add_users_of_removed(query: Query, reach: Reach, removed: Declaration,
             await reach.add_user(place.file, one.at, one.kind, "possible" if targets else "caller", None)
         if not targets and one.kind == "import":
             reach.add(place.file, "caller")  # it no longer loads
+    for framework in await frameworks_of(query, file):
+        for user, at in await framework.asking_for(file, symbol.name):
+            await reach.add_user(user, at, "read", "caller", None)
     if query.snapshot.in_project(file) and (symbol.container or rules.called_implicitly.match(symbol.name)):
         await reach.add_holder(Declaration(file, symbol._replace(at=-1)), None)
     if symbol.kind != "class":

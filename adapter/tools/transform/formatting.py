@@ -1,16 +1,13 @@
 """The format tool."""
 
-import re
-
 from adapter.core.filters import Filter
 from adapter.core.query import Query
 from adapter.edits.apply import carry_out
 from adapter.edits.draft import Draft
 from adapter.model.tools.transform import FormatArguments, FormatResult
 from adapter.semantics.declarations import is_generated
-from adapter.semantics.ledger.naming import NOTHING, naming_of
+from adapter.semantics.frameworks import frameworks_of
 from adapter.semantics.word_search import readable
-from adapter.syntax.language import grammar_of
 from adapter.tools.transform.fixes import servers_of
 from adapter.tools.transform.regions import range_of, refuse_libraries
 from lsp_clients.base.errors import Failure, ServerRefused
@@ -56,13 +53,16 @@ async def _formatter(query: Query, file: str) -> Client:
     )
 
 
-def _injected_names(query: Query, file: str) -> set[str]:
-    """A test uses an imported fixture by a parameter or a string of its name, which a linter takes for no use."""
-    content = query.view.text(file).content
-    if naming_of(file).injected is NOTHING or not grammar_of(file).is_test(file):
-        return set()
-    spelt = query.index.occurrences_within(query.view, file, 0, len(content))
-    return {each.name for each in spelt if each.kind == "declaration"} | set(re.findall(r"""["'](\w+)["']""", content))
+async def _without_unused_imports(query: Query, client: Client, file: str, content: str) -> str:
+    needed = {name for framework in await frameworks_of(query, file) for name in await framework.needed_imports(file)}
+    # One fix removes all the unused names of a statement, so the linter must see a use of each that is needed.
+    uses = "".join(f"{name}\n" for name in sorted(needed))
+    line_end = "\n" if uses and not content.endswith("\n") else ""
+    before, content = None, content + line_end + uses
+    while content != before:
+        async with tried(client, file, content) as actions:
+            before, content = content, await actions.without_an_unused_import()
+    return content.removesuffix(uses).removesuffix(line_end)
 
 
 async def _formatted(query: Query, file: str, lines: Lines, arguments: FormatArguments) -> str:
@@ -77,10 +77,7 @@ async def _formatted(query: Query, file: str, lines: Lines, arguments: FormatArg
     if arguments["code"] and lines:
         content = await layout()
     if arguments["imports"]:
-        before, kept = None, _injected_names(query, file)
-        while content != before:
-            async with tried(client, file, content) as actions:
-                before, content = content, await actions.without_an_unused_import(kept)
+        content = await _without_unused_imports(query, client, file, content)
         async with tried(client, file, content) as actions:
             content = await actions.organized()
     if arguments["code"] and not lines:
