@@ -75,7 +75,8 @@ def _sameness(plan: Plan, problem: ProblemItem) -> Sameness:
     """Problems are compared without their positions, and as if the old names still stood."""
     message = problem["message"]
     for old, new in (plan.renamed | plan.reworded).items():
-        message = message.replace(max(old, new, key=len), "\0").replace(min(old, new, key=len), "\0")
+        shorter, longer = sorted((old, new), key=len)
+        message = message.replace(longer, "\0").replace(shorter, "\0")
     return problem["severity"], problem["code"], message[:200]
 
 

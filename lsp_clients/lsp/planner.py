@@ -38,6 +38,8 @@ class Layout:
     lost_warnings: Callable[[], Awaitable[str]] | None = None
     # Whether the project's own configuration keeps a file from its checker, or has its problems passed over.
     unchecked: Callable[[str], Unchecked | None] = lambda _: None
+    # What would improve a unit's answers, for `doctor`.
+    advice: Callable[[Unit], list[str]] = lambda unit: []
 
     @classmethod
     def single(cls, unit: Unit) -> "Layout":

@@ -15,7 +15,7 @@ from lsp_clients.lsp import driver, planner
 from lsp_clients.lsp.documents import Changes
 from lsp_clients.lsp.driver import RunningServer
 from lsp_clients.lsp.planner import Layout, Unchecked, Unit
-from lsp_clients.servers import python_env, python_paths
+from lsp_clients.servers import python_env, python_paths, python_stubs
 from lsp_clients.servers.pyright_config import NEVER_LISTED, Configuration, configuration_in
 
 _ENUMERATED = re.compile(r"Found \d+ source files?|No source files found")
@@ -53,13 +53,20 @@ class Planner(planner.Planner):
             members = [project for project in projects if nearest(project, tops) == folder]
             units[folder] = await self._unit(files, folder, python and os.path.join(files.root, python), members, tops)
 
+        def unit_of(name: str) -> Unit:
+            return units[nearest(name, units) or ""]
+
+        def advice(unit: Unit) -> list[str]:
+            own = (name for name, entry in files.sources.items() if entry.in_project and unit_of(name) is unit)
+            return python_stubs.advice(unit.libraries, (f"{files.root}/{name}" for name in own))
+
         def unchecked(name: str) -> Unchecked | None:
             configuration, path = configured.get(nearest(name, units) or ""), f"{files.root}/{name}"
             if configuration and configuration.excludes(path):
                 return "excluded"
             return "ignored" if configuration and configuration.ignores(path) else None
 
-        return Layout(list(units.values()), lambda name: units[nearest(name, units) or ""], unchecked=unchecked)
+        return Layout(list(units.values()), unit_of, unchecked=unchecked, advice=advice)
 
     def _configuration(self, files: Files, folder: str) -> Configuration:
         """A folder is a checkout's path, or one in the root."""

@@ -61,8 +61,11 @@ async def _report(workspace: Workspace, settings: Settings, *, use_daemon: bool)
         whole = await _examine(spec, workspace.root, settings)
         if count:
             try:
-                for unit in (await workspace.inputs(spec, view, settings)).layout.units:
+                layout = (await workspace.inputs(spec, view, settings)).layout
+                for unit in layout.units:
                     print(f"  project {unit.name}: {unit.environment}")
+                    for advice in layout.advice(unit):
+                        print(f"    advice: {advice}")
             except Failure as failure:
                 whole = False
                 print(f"  problem: {failure.message}")

@@ -27,7 +27,9 @@ from adapter.syntax.language import grammar_of
 async def ledger_of(query: Query, subject: Subject, *, whole_family: bool = False) -> Ledger:
     spec = query.spec(subject.origin.file)
     if subject.by_framework:
-        return await apply_frameworks(query, subject, Ledger(spec, Uses(), {}, is_local=False))
+        return await apply_frameworks(
+            query, subject, Ledger(spec, Uses(), {}, is_local=False, whole_family=whole_family)
+        )
     uses, _ = await together([find_uses(query, subject, whole_family=whole_family), query.load_corpus(spec)])
     assert uses is not None
     sought = await sought_of(query, subject, uses, renaming=whole_family)

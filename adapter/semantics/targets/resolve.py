@@ -131,6 +131,10 @@ async def _by_framework(query: Query, position: re.Match[str]) -> Place | None:
         if 1 <= col <= len(source)
     }
     declarations = {place for place in meant.values() if place}
+    if declarations and given:
+        in_code = {each.at for each in query.index.occurrences(query.view, file, name) if each.kind != "string"}
+        for place in (place for place in meant if not meant[place] and text.offset(line, place.col) in in_code):
+            declarations.update(await definitions(query, place))
     if len(declarations) > 1:
         message = f"{given} means several things on {file}:{line}. Use one of the candidates."
         raise Failure("ambiguous", message, list(map(str, meant)))

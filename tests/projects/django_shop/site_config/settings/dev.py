@@ -1,0 +1,4 @@
+from .base import *
+
+ALLOWED_HOSTS = ["testserver"]
+SHOP_CURRENCY = "GBP"
