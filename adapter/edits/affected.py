@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from adapter.core.query import Query
-from adapter.edits.plan import Change, Plan
+from adapter.edits.plan import Plan
 from adapter.files.encoding import decode, is_binary
 from adapter.files.roles import is_report, role_of
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
@@ -57,15 +57,16 @@ def watched(query: Query, plan: Plan) -> list[str]:
             files.update(sources)
         elif not plan.renamed:
             importable = (change for change in own if not query.snapshot.is_embedded(change.file))
-            for word in {
-                word for change in importable for word in _offered_differently(change, typed=spec.exhaustive_references)
-            }:
+            typed = spec.exhaustive_references
+            words = (offered_differently(each.file, each.before, each.after, typed=typed) for each in importable)
+            for word in set().union(*words):
                 files.update(files_spelling(query, word, sources, note_gaps=False))
     return sorted(files)
 
 
-def _offered_differently(change: Change, *, typed: bool) -> set[str]:
-    before, after = (set(_offers(change.file, data, typed=typed)) for data in (change.before, change.after))
+def offered_differently(file: str, old: bytes | None, new: bytes | None, *, typed: bool) -> set[str]:
+    """The words that a file would spell if it depended on what differs between two versions of another."""
+    before, after = (set(_offers(file, data, typed=typed)) for data in (old, new))
     return {word for words, _ in before ^ after for word in words if WORD.fullmatch(word)}
 
 

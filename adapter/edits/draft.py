@@ -9,13 +9,13 @@ from typing import Any
 
 from adapter.core.query import Query
 from adapter.edits.differences import hunks
-from adapter.edits.guard import refuse_foreign
+from adapter.edits.guard import copies_of, refuse_foreign
 from adapter.edits.plan import NEW_FILE_MODE, Change, Plan, Replacement, edited, in_order, spliced
 from adapter.files.contents import read_bytes
 from adapter.files.embedded import Embedded
 from adapter.files.encoding import TOO_LARGE, Decoded, decode
 from lsp_clients.base.errors import Failure, FilesMoved
-from lsp_clients.base.files import inside
+from lsp_clients.base.files import inside, read_or_empty
 from lsp_clients.base.positions import LINE_END, Text
 from lsp_clients.base.turns import checkpoint
 from lsp_clients.lsp.edits import ServerEdit
@@ -174,9 +174,13 @@ class Draft:
             elif file in self.moves:
                 changes += [Change(file, before, None, mode), Change(self.moves[file], None, after, mode)]
             elif after != before:
-                changes.append(Change(file, before, after, mode))
+                changes += [Change(name, before, after, mode) for name in (file, *self._copies(file, before))]
         moves = {old: new for old, new in self.moves.items() if old not in self.deleted}
         return Plan(title, changes, moves, **fields)
+
+    def _copies(self, file: str, data: bytes) -> list[str]:
+        """Those that are up to date stay so."""
+        return [copy for copy in copies_of(self.query, file) if read_or_empty(self.query.view.path(copy)) == data]
 
     def _encoded(self, file: str, form: Decoded) -> bytes:
         if isinstance(self.text(file), Embedded):

@@ -7,6 +7,7 @@ from adapter.core.query import Query
 from adapter.edits.journal import folders_holding
 from adapter.edits.plan import Plan
 from adapter.files.walk import NEVER_ENTERED
+from adapter.semantics.conventions import conventions_of
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside, nearest
 from lsp_clients.base.turns import checkpoint
@@ -14,12 +15,12 @@ from lsp_clients.base.turns import checkpoint
 _LIBRARIES = frozenset({"site-packages", "dist-packages", "node_modules"})
 
 
-def refuse_foreign(query: Query, file: str) -> None:
-    if reason := _why_foreign(query, file):
+def refuse_foreign(query: Query, file: str, *, is_copy: bool = False) -> None:
+    if reason := _why_foreign(query, file, is_copy=is_copy):
         raise Failure("refused", f"{file} {reason}, so nothing was written. Give a path in the project.")
 
 
-def _why_foreign(query: Query, file: str) -> str | None:
+def _why_foreign(query: Query, file: str, *, is_copy: bool) -> str | None:
     root, settings = query.view.root, query.settings
     path = os.path.join(root, file)
     # On some file systems .GIT is .git.
@@ -35,15 +36,22 @@ def _why_foreign(query: Query, file: str) -> str | None:
         return "is in a library"
     if ".git" in parts or NEVER_ENTERED.intersection(file.split("/")):
         return "belongs to version control or a cache"
-    if folder := nearest(file, query.snapshot.left_out):
+    if not is_copy and (folder := nearest(file, query.snapshot.left_out)):
         return f"is in {folder}, which is ignored, an environment or another worktree"
     return None
 
 
+def copies_of(query: Query, file: str) -> list[str]:
+    """The only files outside the project that an edit writes: they change together with a source, byte for byte."""
+    rules = conventions_of(file) if query.snapshot.in_project(file) else None
+    return [copy for copy in rules.copies(query, file) if not query.snapshot.in_project(copy)] if rules else []
+
+
 def refuse_unsafe(query: Query, plan: Plan) -> None:
+    copied = {(copy, each.before, each.after) for each in plan.changes for copy in copies_of(query, each.file)}
     for change in plan.changes:
         checkpoint()
-        refuse_foreign(query, change.file)
+        refuse_foreign(query, change.file, is_copy=(change.file, change.before, change.after) in copied)
     gone = {query.view.path(each.file) for each in plan.changes if each.after is None}
     if gone and not plan.undoes:
         _refuse_dangling_links(query, gone)

@@ -69,6 +69,10 @@ class Conventions(Part):
         """Whether it is part of the language's own library."""
         return False
 
+    def copies(self, query: Query, file: str) -> list[str]:
+        """The copies of a source that some build of the root compiles in its place."""
+        return []
+
     def loaders(self, query: Query, file: str) -> list[str]:
         """The files that load this one directly."""
         return []

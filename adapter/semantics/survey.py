@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable
 from typing import Literal
 
 from adapter.core.query import Query, together
@@ -11,7 +12,7 @@ from adapter.model.tools.review import FileAccount
 from adapter.semantics.branches import problems_on_other_platforms
 from adapter.semantics.frameworks import frameworks_of
 from adapter.semantics.word_search import readable
-from lsp_clients.base.errors import Failure, ServerRefused
+from lsp_clients.base.errors import Failure, NotBuilt, ServerRefused
 from lsp_clients.lsp.client import Problem
 from lsp_clients.lsp.session import Session
 
@@ -20,8 +21,9 @@ _LATE = "not reached in time; ask again to go on, or raise timeout"
 
 
 class Survey:
-    def __init__(self, query: Query, files: list[str]) -> None:
-        self._query, self.files = query, files
+    def __init__(self, query: Query, files: list[str], matters: Callable[[str], Awaitable[bool]] | None = None) -> None:
+        """A file that no build takes is a gap, unless `matters` denies it."""
+        self._query, self.files, self._matters = query, files, matters
         self.found: dict[str, list[Problem]] = {}
         self._left_out: dict[str, tuple[LeftOut, str]] = {}  # the state, and why
         self._begun: set[str] = set()
@@ -120,6 +122,8 @@ class Survey:
         try:
             problems, final = await client.diagnostics(file)
             problems = sorted({*problems, *await problems_on_other_platforms(self._query, client, file)})
+        except NotBuilt as refusal:
+            return self.pass_over(file, refusal.gap, is_gap=not self._matters or await self._matters(file))
         except ServerRefused as refusal:
             return self._leave_out(file, "failed", refusal.gap)
         for framework in await frameworks_of(self._query, file):

@@ -42,5 +42,9 @@ class ServerRefused(Failure):
         self.gap = f"{server} cannot analyse it: {reason[:200]}"
 
 
+class NotBuilt(ServerRefused):
+    """The request was about a file that no build of this machine takes."""
+
+
 class FilesMoved(Exception):
     """A file no longer matches the snapshot that a request works on. The request starts again."""

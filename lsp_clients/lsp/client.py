@@ -106,6 +106,13 @@ class Client:
                 spans.append(await self._span(uri, found.get("targetSelectionRange") or found["range"]))
             return list(filter(None, spans))
 
+    async def paths_of(self, feature: str, place: Place) -> list[str]:
+        """The files that an answer of `locations` lies in, without reading them."""
+        reply = await self.ask(feature, self._at(place))
+        with self.reading(feature):
+            found = [reply] if isinstance(reply, dict) else reply or ()
+            return list(filter(None, (self.session.path(each.get("targetUri") or each["uri"]) for each in found)))
+
     async def related_types(self, place: Place, direction: str) -> list[Span]:
         """The types next to the one at a place; `direction` is supertypes or subtypes."""
         items = await self.ask("typeHierarchy", self._at(place), "textDocument/prepareTypeHierarchy")
@@ -235,7 +242,8 @@ class Client:
     async def _name(self, uri: str) -> str | None:
         name = self.driver.virtual_name(uri)
         if not name and (path := self.session.path(uri)):
-            return self._files.admit(path)
+            name = self._files.admit(path)
+            return name and self.driver.original_of(self._files, name)
         if name and name not in self.session.fetched:
             content, final = await self.driver.virtual_source(uri)
             self._files.admit_virtual(name, uri, content)

@@ -197,6 +197,10 @@ class Driver:
         """The sources that the server has generated for itself and that hold a text."""
         return []
 
+    def original_of(self, files: Files, name: str) -> str:
+        """The project's source that a file in an answer is an exact copy of; else that file."""
+        return name
+
     def virtual_name(self, uri: str) -> str | None:
         """The name for a source that is not a file, or is one that the server has generated."""
         return None

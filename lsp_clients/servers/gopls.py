@@ -1,16 +1,17 @@
-"""gopls: one process for a root's modules, and one more for each set of build tags that a file needs."""
+"""gopls: one process for a root's modules, and one more for each other build that a file needs."""
 
 import contextlib
 import itertools
 import json
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from lsp_clients.base import process
-from lsp_clients.base.errors import ServerRefused
+from lsp_clients.base.errors import NotBuilt, ServerRefused
 from lsp_clients.base.files import Files, digest, digest_of, inside, nearest, read_or_empty, stamp
 from lsp_clients.config.rows import merged
 from lsp_clients.install import installer, locate
@@ -18,16 +19,20 @@ from lsp_clients.lsp import driver, planner
 from lsp_clients.lsp.documents import Changes
 from lsp_clients.lsp.driver import RunningServer
 from lsp_clients.lsp.planner import Layout, Unit
-from lsp_clients.servers.go_builds import MACHINES, SYSTEMS, build_constraint
+from lsp_clients.servers.go_builds import tags_in, whole_constraint
+from lsp_clients.servers.go_vendor import Vendored
+from lsp_clients.servers.gopls_builds import Build, build_for
 from lsp_clients.servers.gopls_inputs import Inputs
+from lsp_clients.servers.gopls_overlay import Overlay
 
-_PLATFORMS = frozenset(SYSTEMS + MACHINES)
-_NOT_CUSTOM = _PLATFORMS | {"unix", "cgo", "gc", "gccgo", "ignore"}
 _NEVER_LOADED = re.compile(r"(?:^|/)(?:[._]|testdata/|vendor/)")
 _LOCAL_MODULE = re.compile(
     r"(?:=>|^\s*use|^)[ \t]*\"?(\.\.?(?:/[^\s\"]*)?|/[^\s\"/][^\s\"]*)\"?[ \t\r]*(?://.*)?$", re.M
 )
+_IMPORTS_C = re.compile(r'\n(?:import[ \t]*\(?[ \t]*|\t)"C"[ \t]*\)?[ \t\r]*(?://.*)?$', re.M)
+_IN_NO_PACKAGE = re.compile(r"no package metadata|no packages? (?:found )?for (?:open )?file", re.IGNORECASE)
 _VARIABLES = ("GOVERSION", "GOOS", "GOARCH", "GOFLAGS", "CGO_ENABLED", "GOEXPERIMENT", "GO111MODULE")
+_NEEDS_C_COMPILER = re.compile(r"could not import C\b|undefined: C\.|go list failed to return CompiledGoFiles")
 _EDITING_COMMANDS = ("apply_fix", "add_import", "add_test", "change_signature", "extract_to_new_file", "modify_tags")
 # Each workspace folder is loaded at the start; further modules load when one of their files is asked about.
 _EAGER_MODULES = 16
@@ -35,12 +40,31 @@ _EAGER_MODULES = 16
 
 def _constraint(files: Files, name: str) -> str:
     entry = files.sources.get(name)
-    return build_constraint(files.text(name).content) if entry and not entry.skipped else ""
+    content = files.text(name).content if entry and not entry.skipped else ""
+    constraint = whole_constraint(name, content) if entry else ""
+    if not _IMPORTS_C.search(content):
+        return constraint
+    return f"({constraint}) && cgo" if constraint else "cgo"
 
 
-def _custom_tags(constraint: str) -> list[str]:
-    tags = re.findall(r"(?<![!\w.])[\w.]+", re.sub(r"!\([^()]*\)", "", constraint))
-    return sorted({tag for tag in tags if tag not in _NOT_CUSTOM and not tag.startswith(("go1", "goexperiment."))})
+def _own_build(go: dict[str, str], flags: list[str]) -> Build:
+    """As for the go command, a flag overrules GOFLAGS."""
+    tags = tags_in(" ".join([go.get("GOFLAGS", ""), *flags])) or ()
+    port = f"{go.get('GOOS', 'linux')}/{go.get('GOARCH', 'amd64')}"
+    return Build(port, go.get("CGO_ENABLED") == "1", _minor(go.get("GOVERSION", "")), frozenset(tags))
+
+
+def _unit_for(build: Build, own: Build, unit: Unit) -> Unit:
+    system, machine = build.port.split("/")
+    chosen = {
+        "tags": sorted(build.tags),
+        "pretended": build.pretended(own),
+        # An older Go's code must still compile. What a newer Go or another compiler would say, this one cannot tell.
+        "is_beyond_toolchain": any(build.pretended(own).values()),
+        "lacks_c_compiler": build.cgo and not (own.cgo and build.port == own.port),
+    }
+    env = {**unit.env, "GOOS": system, "GOARCH": machine, "CGO_ENABLED": str(int(build.cgo))}
+    return replace(unit, name=build.name(own), settings={"build": chosen}, env=env)
 
 
 def _linked_folders(path: str) -> list[str]:
@@ -88,11 +112,12 @@ class Planner(planner.Planner):
             outside=tuple(sorted(folder for folder in linked if not inside(folder, root))),
         )
 
+        own_build = _own_build(go, self.spec.settings.get("gopls", {}).get("buildFlags", []))
+
         def unit_of(name: str) -> Unit:
-            tags = ",".join(_custom_tags(_constraint(files, name)))
-            if not tags:
-                return unit
-            return replace(unit, name=f"tags {tags}", settings={"gopls": {"buildFlags": [f"-tags={tags}"]}})
+            constraint = _constraint(files, name)
+            build = build_for(constraint, own_build) if constraint and go else None
+            return _unit_for(build, own_build, unit) if build else unit
 
         return Layout([unit], unit_of, lambda: self._lost_warnings(root))
 
@@ -146,12 +171,27 @@ class Driver(driver.Driver):
         self._modules: list[str] = []
         self._workspace: set[str] = set()
         self._failed_loads: dict[Any, str] = {}
+        self._build: dict[str, Any] = session.unit.settings.get("build", {})
+        self._overlay: Overlay | None = None
+        self._vendored = Vendored(session.root, ())
 
     async def prepare(self, files: Files, provided: installer.Provided) -> None:
         self._modules = [os.path.dirname(name) for name in files.build_files if os.path.basename(name) == "go.mod"]
         used = _linked_folders(f"{files.root}/go.work")
         self._workspace = {module for module in self._modules if os.path.normpath(f"{files.root}/{module}") in used}
         self.session.config = merged(self.session.config, {"gopls": {"pullDiagnostics": True}})
+        self._vendored = Vendored(files.root, files.build_files)
+        if self._build:
+            self.session.config = merged(self.session.config, {"gopls": {"buildFlags": self._flags(files)}})
+
+    def _flags(self, files: Files) -> list[str]:
+        flags = [*self.session.config["gopls"].get("buildFlags", []), f"-tags={','.join(self._build['tags'])}"]
+        if self._build["pretended"]:
+            self._overlay = Overlay(files.root, self.session.data_dir, self._build["pretended"])
+            readable = (name for name, entry in files.sources.items() if not entry.skipped)
+            self._overlay.update({name: files.text(name).content for name in readable})
+            flags.append(self._overlay.flag)
+        return flags
 
     def options(self) -> dict[str, Any]:
         return dict(self.session.config["gopls"])
@@ -171,6 +211,8 @@ class Driver(driver.Driver):
                 self.session.server.activities.pop(params["token"], None)
 
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
+        if self._overlay:
+            self._overlay.update({name: texts.get(name, "") for name in changes.names})
         await super().apply(changes, texts)
         # gopls loads a package in a new folder only once it is asked about one of its files.
         for name in (*changes.created, *changes.changed):
@@ -180,9 +222,37 @@ class Driver(driver.Driver):
             with contextlib.suppress(ServerRefused):
                 await self.session.server.request("workspace/executeCommand", command)
 
+    async def request(self, sources: driver.Sources, method: str, params: Any) -> Any:
+        with self._telling_unbuilt(method):
+            return await super().request(sources, method, params)
+
+    @contextlib.contextmanager
+    def _telling_unbuilt(self, method: str) -> Iterator[None]:
+        try:
+            yield
+        except ServerRefused as refusal:
+            if not _IN_NO_PACKAGE.search(refusal.reason):
+                raise
+            raise NotBuilt(self.session.spec.name, method, "no build takes the file") from None
+
+    def original_of(self, files: Files, name: str) -> str:
+        original = self._vendored.original_of(name)
+        entry = files.sources.get(original or "")
+        if original and entry and entry.in_project and not entry.skipped:
+            return original if files.text(original).content == files.text(name).content else name
+        return name
+
     async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
-        """An analyzer's name tells more than the code "default" that most findings have."""
-        found, final = await super().diagnostics(name)
+        with self._telling_unbuilt("diagnostics"):
+            found, final = await super().diagnostics(name)
+        if self._build.get("lacks_c_compiler"):
+            found = [each for each in found if not _NEEDS_C_COMPILER.search(each["message"])]
+        if self._build.get("is_beyond_toolchain"):
+            found = [each for each in found if "file requires newer Go version" not in each["message"]]
+            if error := next((each for each in found if each.get("severity") == 1), None):
+                why = f"it is written for {self.session.unit.name}, and this Go says: {error['message']}"
+                raise NotBuilt(self.session.spec.name, "diagnostics", why)
+        # An analyzer's name tells more than the code "default" that most findings have.
         return [{**each, "code": each["source"]} if each.get("code") == "default" else each for each in found], final
 
     def only_edits(self, command: str) -> bool:
@@ -209,7 +279,4 @@ class Driver(driver.Driver):
 def _always_built(files: Files, name: str) -> bool:
     if name not in files.sources:
         return True
-    words = os.path.basename(name).removesuffix(".go").removesuffix("_test").split("_")[1:]
-    if _NEVER_LOADED.search(name) or _PLATFORMS.intersection(words[-1:]) or _constraint(files, name):
-        return False
-    return files.sources[name].skipped == "" and '\nimport "C"' not in files.text(name).content
+    return not (_NEVER_LOADED.search(name) or files.sources[name].skipped or _constraint(files, name))

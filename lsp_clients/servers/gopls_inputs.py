@@ -1,11 +1,12 @@
-"""What a Go package takes from files that are not Go: embedded files, cgo's headers and assembly."""
+"""What a Go package takes from files that are no sources: embedded files, cgo's headers, assembly and copies."""
 
 import glob
 import os
 import re
 from typing import NamedTuple
 
-from lsp_clients.base.files import Files, digest, inside, read_or_empty
+from lsp_clients.base.files import Files, Stamp, digest, inside, read_or_empty, stamp
+from lsp_clients.servers.go_vendor import Vendored
 
 _EMBED = re.compile(r"^[ \t]*//go:embed[ \t](.*)", re.MULTILINE)
 _PATTERN = re.compile(r'"([^"]*)"|`([^`]*)`|(\S+)')
@@ -40,6 +41,8 @@ class Inputs:
         self._revision = -1
         self._embedded: list[tuple[str, str]] = []
         self._native: list[str] = []
+        self._copies: list[str] = []
+        self._copy_digests: dict[tuple[str, Stamp | None], str] = {}
 
     def state(self, files: Files) -> list[object]:
         """What answers depend on, free of the root's path. Embedded files are often ignored, so the disk is asked."""
@@ -50,7 +53,13 @@ class Inputs:
             for folder, pattern in self._embedded
             if not _matches(os.path.join(files.root, folder), pattern)
         ]
-        return [missing, self._native]
+        return [missing, self._native, *self._state_of_copies(files.root)]
+
+    def _state_of_copies(self, root: str) -> list[str]:
+        """A large vendor folder is in no snapshot, but its copies of the project's own sources change with them."""
+        known, keys = self._copy_digests, [(name, stamp(f"{root}/{name}")) for name in self._copies]
+        self._copy_digests = {key: known.get(key) or digest(read_or_empty(f"{root}/{key[0]}")) for key in keys}
+        return list(self._copy_digests.values())
 
     def _scan(self, files: Files) -> None:
         known, sources = self._by_digest, {name: entry for name, entry in files.sources.items() if not entry.skipped}
@@ -66,4 +75,7 @@ class Inputs:
             for name in sorted(each for each in files.everything if each.endswith((".h", ".s")))
             if name.endswith(".s") or any(inside(name, folder) for folder in cgo)
         ]
+        vendored = Vendored(files.root, files.build_files)
+        copies = (copy for name in sources for copy in vendored.copies_of(name))
+        self._copies = sorted(copy for copy in copies if copy not in files.sources)
         self._revision = files.revision

@@ -14,6 +14,7 @@ from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.parser import Node
 from lsp_clients.base.files import inside, nearest
+from lsp_clients.servers.go_vendor import Vendored
 
 _IMPORT_C = re.compile(r'\s*(?:import\s*\(?\s*)?"C"')
 _OUTPUT = re.compile(r"/[/*]\s*(?:unordered )?output:", re.IGNORECASE)
@@ -42,6 +43,10 @@ class GoConventions(Conventions):
     def is_reflected(self, query: Query, way: list[Declaration]) -> bool:
         symbol = way[-1].symbol
         return symbol.kind == "field" and ("private" not in symbol.flags or "`" in symbol.signature)
+
+    def copies(self, query: Query, file: str) -> list[str]:
+        vendored = query.memo("vendored", lambda: Vendored(query.view.root, query.snapshot.inputs))
+        return list(vendored.copies_of(file))
 
     def loaders(self, query: Query, file: str) -> list[str]:
         folder, sources = os.path.dirname(file), query.sources(query.spec(file))

@@ -1,8 +1,5 @@
 """Go's tests with their build constraints: the tags that a file needs, or why none will do."""
 
-import ast
-import itertools
-import os
 import platform
 import re
 import sys
@@ -13,18 +10,15 @@ from adapter.semantics.testing.finder import Finder
 from adapter.semantics.testing.model import Guard, Test
 from adapter.semantics.testing.table import Project, TestFramework
 from lsp_clients.base.files import read_or_empty
-from lsp_clients.servers.go_builds import MACHINES, SYSTEMS, UNIX_SYSTEMS, build_constraint, header_lines
+from lsp_clients.servers.go_builds import MACHINES, SYSTEMS, TAG, UNIX_SYSTEMS, condition_of, subsets, whole_constraint
 
 _SYSTEM = "|".join(SYSTEMS)
 _MACHINE = "|".join(MACHINES)
-_SUFFIX = re.compile(rf"(?:_({_SYSTEM}))?(?:_({_MACHINE}))?_test\.go$")
 # No tag makes these true, or should.
 _FIXED = re.compile(f"{_SYSTEM}|{_MACHINE}|unix|ignore")
 # The toolchain sets these. Whether it did shows in what ran.
 _TOOLCHAIN = re.compile(r"cgo|gc|gccgo|race|msan|asan|boringcrypto|\w+\..*")
 _MACHINES = {"x86_64": "amd64", "aarch64": "arm64", "i686": "386", "armv7l": "arm", "loongarch64": "loong64"}
-_TAG = re.compile(r"[\w.]+")
-_TAG_LIMIT = 12
 
 
 def _go_environment(env: Mapping[str, str]) -> dict[str, str]:
@@ -37,45 +31,16 @@ def _go_environment(env: Mapping[str, str]) -> dict[str, str]:
     return {**host, **dict(re.findall(r"(?m)^(\w+)=(.+)", stored)), **{key: env[key] for key in env if env[key]}}
 
 
-def _constraint(file: str, content: str) -> str:
-    """All that the file's name and head demand, in the syntax of `//go:build`."""
-    if constraint := build_constraint(content):
-        terms = [constraint]
-    else:
-        old_lines = re.findall(r"(?m)^\s*//\s*\+build\s+(.*\S)", header_lines(content))
-        terms = [" || ".join(line.split()).replace(",", " && ") for line in old_lines]
-    suffix = _SUFFIX.search(os.path.basename(file))
-    terms += filter(None, suffix.groups() if suffix else ())
-    return " && ".join(f"({term})" if "|" in term and len(terms) > 1 else term for term in terms)
-
-
-def _holds(node: ast.expr, true: set[str]) -> bool:
-    if isinstance(node, ast.BoolOp):
-        return (all if isinstance(node.op, ast.And) else any)(_holds(each, true) for each in node.values)
-    if isinstance(node, ast.UnaryOp):
-        return not _holds(node.operand, true)
-    return isinstance(node, ast.Constant) and node.value in true
-
-
-def _subsets(tags: list[str]) -> Iterator[tuple[str, ...]]:
-    """Sets of the tags, the smallest first. All of them come last, however many they are."""
-    few = tags[:_TAG_LIMIT]
-    yield from (each for size in range(len(few) + 1) for each in itertools.combinations(few, size))
-    yield tuple(tags)
-
-
 def _fewest_tags(constraint: str, given: set[str], *, may_add: bool) -> tuple[str, ...] | None:
-    quoted = _TAG.sub(r"'\g<0>'", constraint).replace("&&", " and ").replace("||", " or ").replace("!", " not ")
-    try:
-        tree = ast.parse(quoted.strip(), mode="eval").body
-    except (SyntaxError, ValueError, RecursionError):
+    holds = condition_of(constraint)
+    if not holds:
         return ()  # Go says what is wrong with it
-    tags = [tag for tag in dict.fromkeys(_TAG.findall(constraint)) if tag not in given and not _FIXED.fullmatch(tag)]
+    tags = [tag for tag in dict.fromkeys(TAG.findall(constraint)) if tag not in given and not _FIXED.fullmatch(tag)]
     open_ = [tag for tag in tags if _TOOLCHAIN.fullmatch(tag)]
     own = [tag for tag in tags if may_add and tag not in open_]
     usual = tuple(tag for tag in open_ if tag in ("cgo", "gc") or tag.startswith("go1."))
-    ways = ((added, assumed) for assumed in (usual, *_subsets(open_)) for added in _subsets(own))
-    return next((added for added, assumed in ways if _holds(tree, {*given, *added, *assumed})), None)
+    ways = ((added, assumed) for assumed in (usual, *subsets(open_)) for added in subsets(own))
+    return next((added for added, assumed in ways if holds({*given, *added, *assumed})), None)
 
 
 class GoFinder(Finder):
@@ -102,6 +67,6 @@ class GoFinder(Finder):
         return Guard(f"{needs}; name it as the target, or set GOFLAGS=-tags={listed}", (f"-tags={listed}",))
 
     def tests_in(self, file: str, container: str = "") -> Iterator[Test]:
-        constraint = _constraint(file, self.query.view.text(file).content)
+        constraint = whole_constraint(file, self.query.view.text(file).content)
         guard = self._guard(constraint) if constraint else None
         return (test._replace(guard=guard) for test in super().tests_in(file, container))

@@ -6,7 +6,7 @@ from adapter.model.symbols import TYPE_KINDS
 from adapter.semantics.lookup import offset_of
 from adapter.semantics.occurrences import Occurrences
 from adapter.semantics.server.requests import ask, client_for
-from lsp_clients.base.errors import ServerRefused
+from lsp_clients.base.errors import NotBuilt, ServerRefused
 
 
 class Search:
@@ -22,7 +22,8 @@ class Search:
         try:
             spans = await ask(query, "references", subject.origin)
         except ServerRefused as refusal:
-            if not client.driver.means_no_symbol(refusal.reason) or not subject.declaration:
+            is_unknown = isinstance(refusal, NotBuilt) or client.driver.means_no_symbol(refusal.reason)
+            if not is_unknown or not subject.declaration:
                 raise
             query.gap("server", subject.origin.file, refusal.gap)
             return

@@ -1,5 +1,6 @@
 """The diagnostics tool."""
 
+import functools
 from collections import Counter
 
 from adapter.core.filters import Filter
@@ -11,7 +12,7 @@ from adapter.model.tools.review import DiagnosticsArguments, DiagnosticsPreface,
 from adapter.semantics.problems import problem_item
 from adapter.semantics.survey import Survey
 from adapter.tools.review.merge_base import Base
-from adapter.tools.review.new_problems import new_problems
+from adapter.tools.review.new_problems import may_be_affected, new_problems
 from adapter.tools.review.shards import take_shard
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.severity import SEVERITIES
@@ -49,7 +50,7 @@ async def diagnostics(query: Query, arguments: DiagnosticsArguments) -> Diagnost
     wanted = [file for file in sources if unchecked.get(file) != "excluded" or file in admits.named] or sources
     files, shard = take_shard(query, "diagnostics", arguments, wanted, base.commit if base else "")
     shown = SEVERITIES[: SEVERITIES.index(arguments["severity"]) + 1]
-    survey = Survey(query, files)
+    survey = Survey(query, files, functools.partial(may_be_affected, query, base) if base else None)
     for file in (file for file in files if unchecked.get(file) == "ignored"):
         survey.pass_over(file, "the project's own configuration ignores its problems", is_gap=file in admits.named)
 

@@ -1,15 +1,18 @@
 """Tells the problems that a change brought from those that it found there, even where it moved them."""
 
 import difflib
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from adapter.core.query import Query
+from adapter.edits.affected import offered_differently
 from adapter.files.view import View
 from adapter.model.gaps import Gap
 from adapter.semantics.survey import Survey
+from adapter.syntax.grammar import WORD
 from adapter.syntax.language import grammar_of
 from adapter.tools.review.merge_base import Base
 from lsp_clients.base.errors import Failure
@@ -85,6 +88,21 @@ async def new_problems(query: Query, base: Base, found: Found) -> Found:
         if each.file in found:
             new[each.file].append(each.problem)
     return new
+
+
+async def may_be_affected(query: Query, base: Base, file: str) -> bool:
+    """Whether the change may have brought a problem to a file that no server analyses, as far as syntax tells."""
+    spec, then, changed = query.spec(file), await base.view(), await base.changed()
+    if file in changed or await base.changed_outside_root():
+        return True
+    words = set()
+    for name in changed:
+        if spec.build_pattern.match(os.path.basename(name)):
+            return True
+        if query.catalog.for_file(name) is spec:
+            before, after = (view.utf8(name) if view.snapshot.in_project(name) else None for view in (then, query.view))
+            words |= offered_differently(name, before, after, typed=spec.exhaustive_references)
+    return not words.isdisjoint(WORD.findall(query.view.text(file).content))
 
 
 async def _at_base(query: Query, base: Base, files: list[str], troubled: list[str]) -> Found:
