@@ -18,7 +18,8 @@ _STANDARD = ("bufio", "bytes", "context", "errors", "fmt", "io", "log", "os", "r
 # The server ties a method only to an interface that has a name and that the project imports.
 _CALLED_BY_LIBRARY = re.compile(
     r"\) *(?:Unwrap\(\)|(?:Is|As)\((?:\w+ )?(?:error|any|interface\{\})\) bool|(?:Timeout|Temporary)\(\) bool"
-    r"|(?:Unm|M)arshal(?:JSON|Text|Binary|XML|YAML)\(|Gob(?:En|De)code\()"
+    r"|(?:Unm|M)arshal(?:JSON|Text|Binary|XML|YAML)\(|Gob(?:En|De)code\("
+    r"|(?:Error|String|GoString)\(\) (?:string|\(\w+ string\)))"
 )
 _DECLARATION = re.compile(r"(?:\s|//.*|/\*(?s:.*?)\*/)*(?:func|type|var|const)\b")
 

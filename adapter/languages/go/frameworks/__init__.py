@@ -1,0 +1,1 @@
+"""What Go's libraries make a name mean."""

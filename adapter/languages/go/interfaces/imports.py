@@ -1,0 +1,63 @@
+"""The library packages that the project imports itself. Those are the ones that it hands its values to."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from adapter.core.query import Query, together
+from adapter.semantics.lookup import place_of
+from lsp_clients.base.errors import ServerRefused
+from lsp_clients.base.files import read_or_empty
+from lsp_clients.base.turns import checkpoint
+
+_IMPORTS = re.compile(r'^import\s*(?:\((?:[^)/"]|"[^"\n]*"|//.*|/)*\)|.*)', re.MULTILINE)
+_PATH = re.compile(r'//.*|"([^"\n]+)"')
+
+
+def _first_imports(query: Query, origin: str) -> dict[str, tuple[str, int]]:
+    """A place for each import path. A file with a constraint is the last choice, as it may start a server."""
+    found: dict[str, tuple[str, int]] = {}
+    for file in query.sources(query.spec(origin)):
+        checkpoint()
+        content = "" if query.view.entry(file).skipped else query.view.text(file).content
+        for block in _IMPORTS.finditer(content):
+            for path in _PATH.finditer(content, *block.span()):
+                if path[1] and path[1] != "C" and (path[1] not in found or "//go:build" not in content):
+                    found[path[1]] = (file, path.start(1))
+    return found
+
+
+async def imported_folders(query: Query, origin: str) -> dict[str, str]:
+    """The import path of each, by its folder's absolute path."""
+
+    async def folder_at(file: str, at: int) -> str | None:
+        client = await query.client(file)
+        try:
+            with client.opened([file]):
+                paths = await client.paths_of("definition", place_of(query, file, at))
+        except ServerRefused:
+            return None  # the import fails, which rename minds by itself
+        is_own = any(query.snapshot.in_project(path.removeprefix(query.view.root + "/")) for path in paths)
+        return os.path.dirname(paths[0]) if paths and not is_own else None
+
+    async def compute() -> dict[str, str]:
+        imports = query.per_snapshot("go imports", lambda: _first_imports(query, origin))
+        folders = await together(folder_at(*place) for place in imports.values())
+        return {folder: path for path, folder in zip(imports, folders, strict=True) if folder}
+
+    return await query.memo_async("go imported folders", compute)
+
+
+def is_standard(path: str) -> bool:
+    return "." not in path.partition("/")[0]
+
+
+def library_sources(folders: Iterable[str], word: str) -> Iterator[tuple[str, str]]:
+    """The path and text of the packages' files that hold a word."""
+    for folder in folders:
+        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+            checkpoint()
+            if name.endswith(".go") and not name.endswith("_test.go"):
+                data = read_or_empty(path := os.path.join(folder, name))
+                if word.encode() in data:
+                    yield path, data.decode(errors="replace")
