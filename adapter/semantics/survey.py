@@ -53,7 +53,7 @@ class Survey:
         self._query.gap(_GAP_KINDS[state], file, why)
 
     def pass_over(self, file: str, why: str, *, is_gap: bool) -> None:
-        """Before the run."""
+        """Before the run, that keeps the file from its server."""
         self._left_out[file] = ("skipped", why)
         if is_gap:
             self._query.gap("skipped", file, why)
