@@ -20,6 +20,8 @@ from bench.tested_projects import QUICK_TO_CHECK
 from tests.harness.commands import git
 from tests.harness.inprocess import InProcess
 
+DIRECTIONS = ("callers", "callees")
+
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m bench.calls", description=__doc__)
@@ -29,6 +31,7 @@ def arguments() -> argparse.Namespace:
     add("--python", type=Path, help="Python 3.13 or later, with pytest and the project's dependencies")
     add("--pytest", type=shlex.split, default=[], metavar="OPTIONS", help="further arguments of pytest")
     add("--count", type=int, default=300, help="declarations to ask about, in each direction")
+    add("--directions", nargs="+", default=DIRECTIONS, choices=DIRECTIONS)
     add("--seed", type=int, default=1)
     add("--state", type=Path, metavar="FOLDER", help="keeps lspan's cache, so that a second run asks no server")
     add("--list", action="store_true", help="print each false and each missed edge")
@@ -51,11 +54,12 @@ def seeded(declared: list[Declaration], options: argparse.Namespace) -> list[Dec
 
 def subjects(declared: list[Declaration], graph: Graph, options: argparse.Namespace) -> dict[str, list[Declaration]]:
     """Callers are asked of what has a name that some call spells, and callees of what has a body."""
-    known = [each for each in declared if each.name.file in graph.files]
+    known = [each for each in declared if each.name.file in graph.files and each.name not in graph.parts]
     words, called = {site.word for site in graph.callees}, set().union(*graph.callees.values())
     callable_ = [each for each in known if each.name.word in words and (not each.is_class or each.name in called)]
     with_body = [each for each in known if each.has_body]
-    return {"callers": seeded(callable_, options), "callees": seeded(with_body, options)}
+    eligible = {"callers": callable_, "callees": with_body}
+    return {direction: seeded(eligible[direction], options) for direction in options.directions}
 
 
 async def measure(root: Path, options: argparse.Namespace) -> None:

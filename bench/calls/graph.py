@@ -89,6 +89,7 @@ class Graph:
     dispatched: defaultdict[Name, set[Name]] = field(default_factory=_table)
     # For each method, all that it overrides or implements.
     bases: defaultdict[Name, set[Name]] = field(default_factory=_table)
+    parts: dict[Name, Name] = field(default_factory=dict)  # the further declarations of one function
     files: set[str] = field(default_factory=set)  # that were compiled, or in which something ran
     is_trace: bool = False
 

@@ -3,10 +3,12 @@
 import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 from bench.calls.graph import Declaration, Graph, Name, in_library, sources
@@ -52,27 +54,39 @@ def _sites(root: Path) -> tuple[dict[End, Name | None], dict[End, Name | None]]:
     return calls, attributes
 
 
+def _other_parts(declared: list[Declaration]) -> dict[Name, Name]:
+    """For an overload's signature its implementation, and for a property's setter its getter."""
+    groups = defaultdict(list)
+    for each in declared:
+        whole = each.node.parent() if each.node.parent().kind() == "decorated_definition" else each.node
+        is_part = re.search(r"@[\w.]*\b(overload|setter|deleter)\b", whole.text().partition("def ")[0])
+        groups[each.name.file, whole.parent().range().start.index, each.name.word].append((bool(is_part), each.name))
+    return {name: min(group)[1] for group in groups.values() for is_part, name in group if is_part}
+
+
 def judge(root: Path, declared: list[Declaration], python: Path, options: list[str]) -> Graph:
-    trace, graph = _trace(root, python, options), Graph(is_trace=True)
+    trace, graph = _trace(root, python, options), Graph(parts=_other_parts(declared), is_trace=True)
     calls, attributes = _sites(root)
     by_start = {(f"{root}/{each.name.file}", each.lines[0], each.name.word): each.name for each in declared}
     # A package may give its classes the name of the module that exports them.
     moved = {(each.lines[0], each.name.word): each.name for each in declared if each.is_class}
 
-    def named(places: list[list], word: str) -> set[Name]:
-        own = (each for each in places if each[2] == word and each[0].startswith(f"{root}/"))
-        return set(filter(None, (by_start.get(tuple(each)) or moved.get(tuple(each[1:])) for each in own)))
+    def named(places: list[list], word: str) -> Name:
+        """Of a function and those that it wraps, the first of that name."""
+        file, line, _ = next((each for each in places if each[2] == word), ("", 0, word))
+        found = file.startswith(f"{root}/") and (by_start.get((file, line, word)) or moved.get((line, word)))
+        return graph.parts.get(found, found) if found else in_library(word)
 
     for table, sites in (("called", calls), ("entered", attributes)):
-        for path, (_, line, _, col), places in trace[table]:
+        for path, (_, line, _, col), values in trace[table]:
             if site := sites.get((os.path.relpath(path, root), line, col)):
-                found = named(places, site.word)
-                if found or table == "called":
-                    graph.callees[site] |= found or {in_library(site.word)}
+                found = {named(places, site.word) for places in values}
+                if table == "called" or any(each.file for each in found):
+                    graph.callees[site] |= found
                     graph.files.add(site.file)
     for word, chain in trace["overrides"]:
-        methods = [named(places, word) or {in_library(word)} for places in chain]
-        for index, level in enumerate(methods):
-            for method in level - {in_library(word)}:
-                graph.bases[method].update(*methods[index + 1 :])
+        methods = [named(places, word) for places in chain]
+        for index, method in enumerate(methods):
+            if method.file:
+                graph.bases[method].update(methods[index + 1 :])
     return graph

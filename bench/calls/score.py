@@ -85,7 +85,7 @@ class Scorer:
             callee = Name(item["file"], item["line"], item["name"]) if is_own else in_library(item["name"])
             for site in self._names(item["calls"]):
                 if site.word == callee.word:
-                    listed[site].add(callee)
+                    listed[site].add(graph.parts.get(callee, callee))
         possible = self._names(answer.get("possible_items", ()))
         inside = (site for site in graph.callees if site.file == subject.name.file and site.line in subject.lines)
         edges = sorted((site, callee) for site in inside for callee in graph.callees[site] if callee.file)

@@ -22,12 +22,12 @@ def place(function):
 
 
 def behind(value, depth=6):
-    """The functions and classes that a call of a value stands for: itself, and what it wraps. No project code runs."""
-    kind, inner, found = type(value), [], set()
+    """The function or class that a value is, and then those that it wraps. No code of the project runs."""
+    kind, inner, found = type(value), [], ()
     if issubclass(kind, type):
-        return {place(value)}
+        return (place(value),)
     if kind is types.FunctionType:
-        found.add(place(value))
+        found = (place(value),)
         inner = [value.__dict__.get("__wrapped__")]
         # A decorator without functools.wraps leaves the function in a closure.
         for cell in value.__closure__ or ():
@@ -47,14 +47,14 @@ def behind(value, depth=6):
         inner = [each for each in list(attributes) if type(each) in (types.FunctionType, functools.partial)]
     for each in inner:
         if each is not None and depth:
-            found |= behind(each, depth - 1)
+            found += behind(each, depth - 1)
     return found
 
 
 def on_call(code, offset, value, first):
     if not code.co_filename.startswith(ROOT):
         return sys.monitoring.DISABLE
-    called.setdefault((code.co_filename, code, offset), set()).update(behind(value))
+    called.setdefault((code.co_filename, code, offset), set()).add(behind(value))
     return None
 
 
@@ -65,7 +65,7 @@ def on_start(code, offset):
     caller = sys._getframe(1).f_back
     if caller and caller.f_code.co_filename.startswith(ROOT):
         key = (caller.f_code.co_filename, caller.f_code, caller.f_lasti)
-        entered.setdefault(key, set()).add((code.co_filename, code.co_firstlineno, code.co_name))
+        entered.setdefault(key, set()).add(((code.co_filename, code.co_firstlineno, code.co_name),))
     return None
 
 
@@ -82,13 +82,16 @@ def overrides():
         for name in {name for base in own for name in vars(base)}:
             chain = [vars(base)[name] for base in cls.__mro__ if name in vars(base)]
             if len(chain) > 1:
-                yield name, [sorted(behind(each)) for each in chain]
+                yield name, [behind(each) for each in chain]
 
 
 def listed(table):
-    return [
-        (file, list(code.co_positions())[offset // 2], sorted(found)) for (file, code, offset), found in table.items()
-    ]
+    """A decorator's result is applied at the position of its call, which comes first and alone spells the name."""
+    first = {}
+    for (file, code, offset), found in sorted(table.items(), key=lambda each: each[0][2]):
+        position = list(code.co_positions())[offset // 2]
+        first.setdefault((file, code, position), (file, position, sorted(found)))
+    return list(first.values())
 
 
 def pytest_unconfigure():

@@ -34,10 +34,13 @@ async def callees_from_server(query: Query, target: Declaration) -> Callees:
         found = unique(query, sorted(await declarations_at(query, places), key=is_stub))
         if found and all(each.grammar.is_conversion(each.symbol) for each in found):
             continue
-        if is_call and not any(each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS for each in found):
+        # On a receiver of unknown type, the name of a property may be that property.
+        may_be_property = not is_call and not places
+        is_placed = any(each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS for each in found)
+        if may_be_property or (is_call and not is_placed):
             why: Why = "unresolved" if not places and query.spec(file).exhaustive_references else "untyped"
             hit = place_item(query, file, sites[place].at, outline)
-            possible.append({**location_of(place), "kind": "call", "why": why, **hit, "odds": Odds.FITTING})
+            possible.append({**location_of(place), "kind": sites[place].kind, "why": why, **hit, "odds": Odds.FITTING})
         for each in found:
             if runs_when_read(each) or (is_call and each.symbol.kind in CALLABLE_KINDS | TYPE_KINDS):
                 item = callees.setdefault(identity(query, each), {**symbol_item(query, each), "calls": []})
