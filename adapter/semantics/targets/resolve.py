@@ -1,5 +1,6 @@
 """Parses a target and finds the place that it names."""
 
+import contextlib
 import os
 import re
 
@@ -33,6 +34,16 @@ async def resolve(query: Query, target: str) -> Place:
     if notation and (place := await notation.place_of_symbol(target)):
         return place
     return names.only(query, target, await declarations(query, target)).place
+
+
+async def resolve_value(query: Query, target: str) -> Place:
+    """For a question about a type: a variable that a framework fills, as a test's parameter, stands for itself."""
+    place, position = await resolve(query, target), _POSITION.fullmatch(target)
+    if position and await _by_framework(query, position):
+        with contextlib.suppress(Failure):  # the position is in a template or a string
+            own = await _at_position(query, position)
+            return own if await definitions(query, own) else place
+    return place
 
 
 def is_position(target: str) -> bool:

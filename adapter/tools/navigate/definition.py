@@ -18,7 +18,7 @@ from adapter.semantics.frameworks import framework_subject_at
 from adapter.semantics.lookup import declared_at, item_place, offset_of, word_at
 from adapter.semantics.source_text import extent, prefer_source
 from adapter.semantics.subject import subject_at
-from adapter.semantics.targets.resolve import resolve
+from adapter.semantics.targets.resolve import resolve, resolve_value
 from lsp_clients.base.errors import Failure, ServerRefused
 from lsp_clients.base.positions import Place
 
@@ -84,7 +84,8 @@ async def _type_definitions(query: Query, place: Place) -> list[Place]:
 
 
 async def definition(query: Query, arguments: DefinitionArguments) -> DefinitionResult:
-    place, of_type = await resolve(query, arguments["target"]), arguments["kind"] == "type"
+    of_type = arguments["kind"] == "type"
+    place = await (resolve_value if of_type else resolve)(query, arguments["target"])
 
     async def compute() -> list[DefinitionItem]:
         places = await (_type_definitions if of_type else _definitions)(query, place)

@@ -39,8 +39,10 @@ class Pytest(Framework):
         query = self.query
         if not (file.endswith(".py") and query.snapshot.in_project(file)):
             return False
+        if not self._layout.is_about_tests(file):
+            return False
         await self._layout.read_settings()
-        return self._layout.is_about_tests(file)
+        return True
 
     async def _is_fixture(self, declaration: Declaration) -> bool:
         file = declaration.file
@@ -151,10 +153,10 @@ class Pytest(Framework):
         return None
 
     async def _member_at(self, file: str, at: int) -> Place | None:
-        if await definitions(self.query, place_of(self.query, file, at)):
-            return None
         members = await Values(self._wirings).members_at(file, at)
-        return members[0].place if len(members) == 1 else None
+        if len(members) != 1 or await definitions(self.query, place_of(self.query, file, at)):
+            return None
+        return members[0].place
 
     async def subject_at(self, place: Place) -> Subject | None:
         """The `name=` of a fixture."""

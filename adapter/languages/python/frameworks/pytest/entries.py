@@ -27,9 +27,11 @@ def variable_places(layout: Layout, name: str, request: Request) -> list[int]:
 async def requested(layout: Layout, wiring: Wiring, providers: list[Provider], spelling: Spelling) -> list[Entry]:
     """The requests that some providers may answer, with the variables and labels of those parameters."""
     entries, functions = [], {}
+    # Something unseen may load a helper's fixtures, so a request that nothing answers may be theirs.
+    may_be_loaded = any(each.fixture and layout.is_helper(each.fixture.file) for each in providers)
     for request in wiring.requests:
         own = [each for each in request.providers if each in providers]
-        if not own:
+        if not own and (request.providers or not may_be_loaded):
             continue
         places = [request.at, *variable_places(layout, wiring.name, request)]
         if request.is_sure and any(each.is_sure for each in own):

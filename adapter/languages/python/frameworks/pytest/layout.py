@@ -85,6 +85,10 @@ class Layout:
     def is_about_tests(self, file: str) -> bool:
         return grammar_of(file).is_test(file) or self.is_test_module(file) or "pytest" in self.content(file)
 
+    def is_helper(self, file: str) -> bool:
+        """Whether pytest reads a module only where something names it."""
+        return not (is_conftest(file) or self.is_test_module(file))
+
     # Plugins
 
     @cached_property
@@ -108,6 +112,13 @@ class Layout:
     def homes(self, declaration: Declaration) -> list[Home]:
         key = (declaration.file, declaration.symbol.path)
         return [home for file in self._carriers_of(declaration.file) for home in self._contents_of(file).get(key, ())]
+
+    def is_in_a_suite(self, method: Declaration) -> bool:
+        """Whether a class of a test module has or inherits it, even if only to override it."""
+        owner = (method.file, method.symbol.container)
+        contents = (own for file in self._carriers_of(method.file) for own in self._contents_of(file).values())
+        classes = (each for homes in contents for home in homes for each in home.classes)
+        return any((each.file, each.symbol.path) == owner for each in classes)
 
     def test_homes(self, function: Declaration) -> list[Home]:
         """Where it is collected as a test that takes fixtures."""

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from adapter.core.spelling import Spelling
 from adapter.core.uses import Key
+from adapter.languages.python.conventions import PythonConventions
 from adapter.languages.python.frameworks.pytest.layout import Home, Layout, Scope, encloses, scope_of_folder
 from adapter.languages.python.pytest_settings import pytest_options
 from adapter.model.symbols import CALLABLE_KINDS, Mention
@@ -179,15 +180,12 @@ class Wiring:
             fixture = Declaration(file, symbol)
             homes = layout.homes(fixture)
             scopes = [home.scope for home in homes if named or home.name == self.name]
-            if homes or self._is_overridden(fixture):
+            if layout.has_computed_plugins and not symbol.container and layout.is_helper(file):
+                scopes.append(())
+            if homes or scopes or layout.is_in_a_suite(fixture):
                 yield Provider(file, (named or symbol).at, fixture, scopes)
             else:  # a plugin that the command line names, or a fixture that a function makes
-                is_loaded = layout.has_computed_plugins and not symbol.container
-                yield Provider(file, (named or symbol).at, fixture, [()], is_loaded)
-
-    def _is_overridden(self, fixture: Declaration) -> bool:
-        """Whether it is a method of a base class that only its overrides stand for."""
-        return fixture.symbol.kind == "method" and "local" not in fixture.symbol.flags
+                yield Provider(file, (named or symbol).at, fixture, [()], is_sure=False)
 
     def _aliases_in(self, file: str) -> Iterator[Provider]:
         if not re.search(rf"\bas\s+{re.escape(self.name)}\b", self._layout.content(file)):
@@ -242,7 +240,7 @@ class Wiring:
         return found
 
     def _parameter(self, function: Declaration, at: int) -> Iterator[Request]:
-        file, symbol = function
+        file = function.file
         if self._wirings.is_fixture(function):
             yield Request(file, at, function, self._for_fixture(function))
         elif homes := self._layout.test_homes(function):
@@ -250,13 +248,21 @@ class Wiring:
             yield Request(file, at, function, self._for_test(function, homes), not is_open)
         elif _STEP.search(head_of(self._query, function)):
             yield Request(file, at, function, self._for_fixture(function), is_sure=False)
-        elif symbol.name.startswith("test") and not self._is_called(function):
-            # Something else may make a test of it.
-            yield Request(file, at, function, self._around(scope_of_folder(file)), is_sure=False)
+        elif self._may_be_handed_to_pytest(function):
+            scope = scope_of_folder(file) if self._layout.is_test_module(file) else ()
+            yield Request(file, at, function, self._around(scope), is_sure=False)
 
-    def _is_called(self, function: Declaration) -> bool:
-        spelt = self._query.index.occurrences(self._query.view, function.file, function.symbol.name)
-        return any(each.kind == "call" for each in spelt)
+    def _may_be_handed_to_pytest(self, function: Declaration) -> bool:
+        """Whether a decorator or a call may make a fixture or a test of a function that its file does not call."""
+        query, (file, symbol) = self._query, function
+        if any(each.kind == "call" for each in query.index.occurrences(query.view, file, symbol.name)):
+            return False
+        if symbol.name.startswith("test"):
+            return True
+        if re.search(rf"fixture(?:\([^()]*\))?\({re.escape(symbol.name)}\b", self._layout.content(file)):
+            return True
+        is_wrapped = symbol.at in self._layout.facts(file).wrapped and "local" not in symbol.flags
+        return is_wrapped and PythonConventions().is_registered(query, function)
 
     def _has_open_mark(self, test: Declaration, home: Home) -> bool:
         regions = self._wirings.marks_of(test, home)
