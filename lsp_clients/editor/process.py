@@ -40,7 +40,8 @@ async def serve(state_dir: str, read_disk: ReadDisk) -> None:
         wire.send(writer, {"id": request["id"], **reply})
 
     async def serve_daemon(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with contextlib.closing(writer):
+        # Python 3.11 prints a traceback for a connection that is cancelled as the process ends.
+        with contextlib.closing(writer), contextlib.suppress(asyncio.CancelledError):
             while request := await wire.receive(reader):
                 background.add(task := asyncio.create_task(answer(request, writer)))
                 task.add_done_callback(background.discard)

@@ -1,6 +1,7 @@
 """`lspan editor` under pytest-lsp, beside an engine that sees editors as the daemon does."""
 
 import asyncio
+import json
 import os
 import signal
 
@@ -325,3 +326,17 @@ _LINES = st.lists(st.sampled_from(["a", "b", "", "😀\f"]), min_size=1, max_siz
 def test_the_edits_that_an_editor_gets_make_the_new_text(old, new, ending, ended):
     before, after = (ending.join(each) + ending * ended for each in (old, new))
     assert wire.same_text(applied(before, requests._edits(Text(before), after)), after)
+
+
+async def test_the_editor_ends_quietly_while_a_daemon_is_linked(open_project):
+    lspan = open_project({"a.py": "x = 1\n"})
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
+    process = await asyncio.create_subprocess_exec(*LSPAN, "editor", **pipes)
+    params = {"rootUri": lspan.root.as_uri(), "capabilities": {}}
+    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params}).encode()
+    process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+    await process.stdout.readline()
+    await lspan.whole("outline", path="a.py")  # links to every editor
+    process.stdin.close()
+    assert await process.stderr.read() == b""
+    assert await process.wait() == 0
