@@ -107,7 +107,7 @@ class View:
             return self._if_readable(name)
         real = os.path.realpath(path)
         # A link in a cloned repository must not open up a file that is no source.
-        if not self.catalog.for_file(real) or not os.path.isfile(real):
+        if not self.catalog.for_file(real.removeprefix(self.root + "/")) or not os.path.isfile(real):
             return None
         checkout = nearest(real, [self.root, *self.other_worktrees])
         if checkout and checkout != self.root and "-packages/" not in real:

@@ -18,7 +18,8 @@ _TRAILING_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[\]}])')
 _TABLE = re.compile(rb"^\s*\[+tool\.(?:based)?pyright\b", re.MULTILINE)
 _PATH_KEYS = ("include", "exclude", "ignore", "extraPaths", "stubPath", "venvPath", "root")
 _WILDCARDS = {"**": "(?:/[^/.][^/]*)*?", "*": "[^/]*", "?": "[^/]"}
-NEVER_LISTED = ("**/node_modules", "**/__pycache__", "**/.*")
+# basedpyright would read a notebook's cells by itself, and answer with their positions.
+NEVER_LISTED = ("**/node_modules", "**/__pycache__", "**/.*", "**/*.ipynb")
 
 
 @dataclass(frozen=True)

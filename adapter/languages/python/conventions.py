@@ -6,7 +6,7 @@ import sys
 
 from adapter.core.query import Query
 from adapter.files.roles import role_of
-from adapter.languages.python.grammar import PythonGrammar, module_path
+from adapter.languages.python.grammar import PythonGrammar, is_module, module_path
 from adapter.languages.python.loading import CodeRunOnImport
 from adapter.languages.python.pytest_settings import collected
 from adapter.model.symbols import Symbol
@@ -16,6 +16,7 @@ from adapter.semantics.members import ancestry
 from adapter.semantics.word_search import files_spelling, readable
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
+from adapter.syntax.grammar import whole_word
 from adapter.syntax.language import grammar_of
 from adapter.syntax.parser import Node
 from lsp_clients.base.files import inside
@@ -120,6 +121,10 @@ class PythonConventions(Conventions):
     def loaders(self, query: Query, file: str) -> list[str]:
         folder, name = os.path.split(os.path.splitext(file)[0])
         sources = query.sources(query.spec(file))
+        if not is_module(file):  # only a string can name it, as in `%run` or for runpy
+            return [
+                each for each in files_spelling(query, os.path.basename(file), sources) if _quotes(query, each, file)
+            ]
         below = [each for each in sources if inside(each, folder)] if name in ("__init__", "conftest") else []
         name = os.path.basename(folder) if name == "__init__" else name
         spelling = files_spelling(query, name, sources) if name else []
@@ -198,3 +203,8 @@ def _callee_holds(call: Node, at: int) -> bool:
     callee = call.field("function")
     name = callee and (callee.field("attribute") or callee)
     return name is not None and parser.start(name) == at
+
+
+def _quotes(query: Query, source: str, file: str) -> bool:
+    spelt = whole_word(os.path.basename(file)).finditer(query.view.text(source).content)
+    return any(query.index.stretch_at(query.view, source, each.start()) == "strings" for each in spelt)

@@ -41,6 +41,17 @@ def code_strings(source: Source) -> list[Node]:
     return parser.find(source.root, {"kind": "string_content", "inside": inside})
 
 
+def import_among_cells(source: Source, code: str, first_use: int) -> Replacement:
+    """A notebook imports anywhere, and may set up its path first. So it follows the last import before the use."""
+    statements = source.items(source.root)
+    if earlier := [each for each in statements if each.kind() in IMPORTS and parser.end(each) <= first_use]:
+        at = source.line_end(parser.end(earlier[-1]))
+        return Replacement(at, at, f"\n{code}")
+    user = next((each for each in statements if parser.end(each) > first_use), None)
+    at = source.line_start(parser.start(user)) if user else 0
+    return Replacement(at, at, f"{code}\n")
+
+
 class PythonDialect(Dialect):
     top_level_gap = 2
     has_labels = True
@@ -216,6 +227,10 @@ class PythonDialect(Dialect):
 
     def import_insertion(self, source: Source, code: str, among: list[Import]) -> Replacement:
         """Only the imports at the top count: one further down would come too late."""
+        if source.text.whole is not source.text:
+            name = self.imports(self.parsed(code))[0].name
+            uses = (each.at for each in source.occurrences if each.name == name and not each.qualified)
+            return import_among_cells(source, code, next(uses, 0))
         rest = (each for each in source.items(source.root) if each.kind() not in IMPORTS and not is_docstring(each))
         end = next(map(parser.start, rest), len(source.content))
         top = [each for each in among if parser.start(each.statement) < end]

@@ -4,6 +4,9 @@ import re
 import sys
 
 from adapter.core.query import Query
+from adapter.edits.dialect.lookup import source_of
+from adapter.languages.python.dialect import import_among_cells
+from adapter.languages.python.grammar import is_module
 from adapter.semantics.declarations import qualified_name
 from adapter.semantics.targets import names
 from adapter.syntax import parser
@@ -28,7 +31,11 @@ class PythonFixer(Fixer):
             offered = (
                 each for each in found if not each.symbol.container and query.spec(each.file) is query.spec(file)
             )
-            dotted = (qualified_name(query, each).rpartition(".")[0] for each in offered if each.file != file)
+            dotted = (
+                qualified_name(query, each).rpartition(".")[0]
+                for each in offered
+                if each.file != file and is_module(each.file)
+            )
             return {module for module in dotted if all(map(str.isidentifier, module.split(".")))}
 
         async def statements() -> list[str]:
@@ -42,11 +49,15 @@ class PythonFixer(Fixer):
 
         with query.gaps.ignored():  # these are suggestions
             lines = await query.memo_async(("imports for", word), statements)
-        return {f"Add `{line}`": _with_import(query, file, line) for line in lines}
+        return {f"Add `{line}`": _with_import(query, span, line) for line in lines}
 
 
-def _with_import(query: Query, file: str, statement: str) -> ServerEdit:
+def _with_import(query: Query, use: Span, statement: str) -> ServerEdit:
     """After the docstring and the imports that the file starts with."""
+    file = use.file
+    if query.snapshot.is_embedded(file):
+        start, end, new = import_among_cells(source_of(query, file), statement, use.start)
+        return ServerEdit([(Span(file, start, end), new)])
     text, last = query.view.text(file), 0
     for index, node in enumerate(query.index.tree(query.view, file).named_children()):
         is_docstring = [each.kind() for each in node.named_children()] == ["string"]
