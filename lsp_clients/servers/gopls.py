@@ -42,7 +42,7 @@ def _constraint(files: Files, name: str) -> str:
     entry = files.sources.get(name)
     content = files.text(name).content if entry and not entry.skipped else ""
     constraint = whole_constraint(name, content) if entry else ""
-    if not _IMPORTS_C.search(content):
+    if '"C"' not in content or not _IMPORTS_C.search(content):
         return constraint
     return f"({constraint}) && cgo" if constraint else "cgo"
 

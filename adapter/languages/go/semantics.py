@@ -1,7 +1,7 @@
 """In Go a type has an interface by having its methods, also those of the types that it embeds."""
 
 from adapter.core.uses import Key, Subject, Use, Uses
-from adapter.languages.go.interfaces.bonds import by_chance, library_matches
+from adapter.languages.go.interfaces.bonds import are_beyond_chance, by_chance, library_matches
 from adapter.semantics.declarations import identity
 from adapter.semantics.lookup import all_definitions, declarations_at, definitions, place_of
 from adapter.semantics.members import owner_of, unique
@@ -37,8 +37,9 @@ class GoSemantics(ImplicitSemantics):
         calls = await self._library_calls(uses) if matches else {}
         if whole_family:  # a family is not searched for where no other method has the name
             uses.family += sorted(matches.difference(uses.family), key=lambda each: each.place)
-        else:
-            matches &= set(calls.values())
+        bound = {match for method in own for match in await are_beyond_chance(query, method)}
+        if bound or not whole_family:  # then the others matter only where they are called
+            matches = (matches - bound) & set(calls.values())
         if chance := matches and await by_chance(query, own, matches):
             self._disown(uses, chance, calls)
 

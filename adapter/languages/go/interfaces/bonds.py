@@ -13,12 +13,23 @@ from adapter.semantics.server.implicit import by_method_sets
 from adapter.semantics.word_search import sources_spelling
 from adapter.syntax.declaration import Declaration
 
+_WIDE = 3
 _MODULE = re.compile(r".*?@[^/]*|.*/vendor(?=/)")
 
 
 async def library_matches(query: Query, method: Declaration) -> list[Declaration]:
     """The libraries' methods that the server relates to one of the project's by their types' method sets."""
     return [each for each in await by_method_sets(query, method) if not query.snapshot.in_project(each.file)]
+
+
+async def are_beyond_chance(query: Query, method: Declaration) -> set[Declaration]:
+    """The matches of a concrete method in exported interfaces so wide that no type has them by chance."""
+    owner, found = await owner_of(query, method), set()
+    for match in await library_matches(query, method) if owner and owner.symbol.kind != "interface" else ():
+        holder = await owner_of(query, match)
+        if holder and "private" not in holder.symbol.flags and len(await members_of(query, holder)) >= _WIDE:
+            found.add(match)
+    return found
 
 
 async def by_chance(query: Query, family: list[Declaration], matches: set[Declaration]) -> set[Declaration]:

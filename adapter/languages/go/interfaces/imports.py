@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from adapter.core.query import Query, together
 from adapter.semantics.lookup import place_of
 from lsp_clients.base.errors import ServerRefused
-from lsp_clients.base.files import read_or_empty
+from lsp_clients.base.files import nearest, read_or_empty
 from lsp_clients.base.turns import checkpoint
 
 _IMPORTS = re.compile(r'^import\s*(?:\((?:[^)/"]|"[^"\n]*"|//.*|/)*\)|.*)', re.MULTILINE)
+_MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
 _PATH = re.compile(r'//.*|"([^"\n]+)"')
 
 
@@ -25,6 +26,11 @@ def _first_imports(query: Query, origin: str) -> dict[str, tuple[str, int]]:
                 if path[1] and path[1] != "C" and (path[1] not in found or "//go:build" not in content):
                     found[path[1]] = (file, path.start(1))
     return found
+
+
+def _own_modules(query: Query) -> list[str]:
+    manifests = (name for name in query.snapshot.inputs if name.endswith("go.mod") and query.snapshot.in_project(name))
+    return [module for name in manifests for module in _MODULE.findall(query.view.text(name).content)]
 
 
 async def imported_folders(query: Query, origin: str) -> dict[str, str]:
@@ -42,8 +48,18 @@ async def imported_folders(query: Query, origin: str) -> dict[str, str]:
 
     async def compute() -> dict[str, str]:
         imports = query.per_snapshot("go imports", lambda: _first_imports(query, origin))
-        folders = await together(folder_at(*place) for place in imports.values())
-        return {folder: path for path, folder in zip(imports, folders, strict=True) if folder}
+        modules = _own_modules(query)
+        foreign = [path for path in imports if nearest(path, modules) is None]
+        found: dict[str, str] = {}
+        # One package of the standard library shows where all are.
+        for path in filter(is_standard, foreign):
+            if (folder := await folder_at(*imports[path])) and folder.endswith(f"/src/{path}"):
+                folders = {folder.removesuffix(path) + each: each for each in filter(is_standard, foreign)}
+                found = {folder: each for folder, each in folders.items() if os.path.isdir(folder)}
+                break
+        rest = [path for path in foreign if path not in found.values()]
+        asked = await together(folder_at(*imports[path]) for path in rest)
+        return found | {folder: path for path, folder in zip(rest, asked, strict=True) if folder}
 
     return await query.memo_async("go imported folders", compute)
 
