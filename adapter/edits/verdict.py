@@ -80,6 +80,22 @@ def _sameness(plan: Plan, problem: ProblemItem) -> Sameness:
     return problem["severity"], problem["code"], message[:200]
 
 
+def _is_reworded(plan: Plan, problem: ProblemItem, earlier: list[ProblemItem], left: Counter[Sameness]) -> bool:
+    """Whether it takes the place of one that is `left` unmatched, on a line that a rename has nothing to do with.
+
+    The types that pyright infers, and so its messages, depend on the order in which it was asked.
+    """
+    if not plan.renamed or any(name in problem["text"] for name in plan.renamed):
+        return False
+    for old in earlier:
+        is_there = (old["text"], old["col"], old["line"]) == (problem["text"], problem["col"], problem["line"])
+        sameness = _sameness(plan, old)
+        if is_there and sameness[:2] == _sameness(plan, problem)[:2] and left[sameness] > 0:
+            left[sameness] -= 1
+            return True
+    return False
+
+
 def brought(plan: Plan, before: Examined, after: Examined) -> list[ProblemItem]:
     def unmatched(problems: list[ProblemItem], known: Counter[Sameness]) -> list[ProblemItem]:
         found = []
@@ -97,7 +113,7 @@ def brought(plan: Plan, before: Examined, after: Examined) -> list[ProblemItem]:
         earlier = before.problems[origins.get(file, file)]
         if file not in plan.moves and earlier is not None and problems is not None:
             known = Counter(_sameness(plan, each) for each in earlier)
-            fresh += unmatched(problems, known)
+            fresh += [each for each in unmatched(problems, known) if not _is_reworded(plan, each, earlier, known)]
             vanished += +known
     fresh = unmatched(fresh, vanished)  # code that moves takes its problems along
     return _without_others(plan, fresh, before.view, after.view) if fresh and before.view and after.view else fresh

@@ -56,7 +56,7 @@ def _own_strings(query: Query, uses: Uses, new_name: str) -> list[tuple[str, Rep
     return edits
 
 
-def _indexed_object(string: Node) -> Node | None:
+def indexed_object(string: Node) -> Node | None:
     """`d` of `d["key"]`, `d.get("key")` and `"key" in d`."""
     parent = string.parent()
     if parent is None:
@@ -72,7 +72,7 @@ def _indexed_object(string: Node) -> Node | None:
 
 async def _is_key(query: Query, file: str, string: Node, fields: list[Declaration], owners: list[Declaration]) -> bool:
     """pyright ties a key to its field only in a literal. Elsewhere the type of what is indexed tells."""
-    holder = _indexed_object(string)
+    holder = indexed_object(string)
     if holder is None:
         found = await definitions(query, place_of(query, file, parser.end(string) - 2))
         return any(each.place in found for each in fields)

@@ -52,6 +52,7 @@ class Pytest(Framework):
     # The ledger
 
     async def entries(self, subject: Subject, ledger: Ledger) -> Iterable[Entry]:
+        await self.query.other_files(ledger.spec, "python_files")  # which may make a test module of any source
         providers = await self._providers(subject, ledger)
         if providers is None:
             return await self._of_another_symbol(subject, ledger)
