@@ -336,7 +336,9 @@ async def test_the_editor_ends_quietly_while_a_daemon_is_linked(open_project):
     body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params}).encode()
     process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
     await process.stdout.readline()
-    await lspan.whole("outline", path="a.py")  # links to every editor
+    editors = lspan.engine.contents.editors
+    editors.folder = wire.folder_in(lspan.settings.state_dir)
+    assert await editors.attached(str(lspan.root))
     process.stdin.close()
     assert await process.stderr.read() == b""
     assert await process.wait() == 0
