@@ -61,6 +61,8 @@ class Account:
                 other(*entry.key, entry.spelling) for entry in prefixes if entry.spelling.word != self._name.lower()
             )
         self._add(use(file, symbol.at, Spelling(self._name), "write") for file, symbol in self._twins)
+        if self._models.is_model(self._owner):
+            self._add(self._in_plain_serializers())
         if self._is_column:
             self._add(self._beside_column())
         if self._is_field:
@@ -145,6 +147,16 @@ class Account:
                 is_raw = _SQL.search(node.text()) or any(nodes.called(call) in ROWS["raw"] for call in calls)
                 if node.kind() == "string_content" and is_raw:
                     yield likely(file, at, spelling, "string")
+
+    def _in_plain_serializers(self) -> Iterator[Entry]:
+        """A serializer without a model reads the attribute of each field's name from whatever it is given."""
+        project = self._project
+        for each in project.classes.declared_in(self._names.holding(self._name)):
+            if project.classes.role(each) == "serializer" and not project.inference.model_of(each):
+                field = self._models.field(self._names.own_member(each, self._name))
+                if field and field.reads_its_name:
+                    finding = Finding("possible", "read", "untyped", Odds.SUSPECT)
+                    yield Entry(each.file, field.declaration.symbol.at, Spelling(self._name), finding)
 
     def _find_twins(self) -> Iterator[Declaration]:
         """The members of forms, serializers and factories that stand for the field by having its name."""

@@ -1,5 +1,7 @@
 """The project's classes: their bases, their members, and what Django takes them for."""
 
+import re
+
 from adapter.languages.python import nodes
 from adapter.languages.python.frameworks.django.names import Names, is_migration
 from adapter.languages.python.frameworks.django.rules import ROLES
@@ -7,6 +9,7 @@ from adapter.languages.python.frameworks.django.values import Library, Model
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.parser import Node
 
+_COLUMN = re.compile(r"\w+\b[^=]*= models\.(?:\w+Field|ForeignKey)\(")
 UNRESOLVED = Library("")  # a base that syntax cannot tell
 
 
@@ -14,6 +17,7 @@ class Classes:
     def __init__(self, names: Names) -> None:
         self._names = names
         self._lineages: dict[Declaration, list[Model]] = {}
+        self._roles: dict[Declaration, str] = {}
         self._descendants: dict[Declaration, list[Declaration]] = {}
 
     def lineage(self, own: Declaration) -> list[Model]:
@@ -49,8 +53,20 @@ class Classes:
         """A key of `roles` in the rules; empty for any other class."""
         if not own or own.symbol.kind != "class" or not own.symbol.bases or is_migration(own.file):
             return ""
-        bases = [base.django_name for base in self.library_bases(own)]
-        return next((role for role, ends in ROLES.items() if any(base.endswith(ends) for base in bases)), "")
+        if own not in self._roles:
+            bases = [base.django_name for base in self.library_bases(own)]
+            role = next((role for role, ends in ROLES.items() if any(base.endswith(ends) for base in bases)), "")
+            # Another library's model is known by the fields that the project adds to it.
+            if not role and bases and any(map(self._declares_a_column, self.own_lineage(own))):
+                role = "model"
+            self._roles[own] = role
+        return self._roles[own]
+
+    def _declares_a_column(self, own: Declaration) -> bool:
+        if "django.db" not in self._names.content(own.file):
+            return False
+        members = (each for each in self._names.outline(own.file).symbols if each.container == own.symbol.path)
+        return any(each.kind == "field" and _COLUMN.match(each.signature) for each in members)
 
     def member(self, own: Declaration, name: str) -> Declaration | None:
         found = [member for each in self.own_lineage(own) if (member := self._names.own_member(each, name))]

@@ -29,6 +29,7 @@ from adapter.languages.python.frameworks.django.values import (
     Rows,
     Values,
     declared,
+    values_of,
 )
 from adapter.model.kinds import OccurrenceKind
 from adapter.syntax import parser
@@ -50,6 +51,7 @@ class Word:
 
     def __init__(self, text: str, start: int, at: int) -> None:
         found = _PATH.fullmatch(text)
+        self.text_start, self.at = start, at
         self.path = found[2].split("__") if found else [text]
         self.start, self.index = start + (len(found[1]) if found else 0), 0
         while self.index + 1 < len(self.path) and at >= self.start + len(self.path[self.index]) + 2:
@@ -94,7 +96,7 @@ class Code:
         if node.kind() == "string_content":
             string = node.ancestors()[0]
             text = nodes.string_of(string)
-            return self._in_string(string, Word(text, parser.start(node), at), at) if text else []
+            return self._in_string(string, Word(text, parser.start(node), at)) if text else []
         if node.kind() != "identifier":
             return []
         parent, start = node.ancestors()[0], parser.start(node)
@@ -116,6 +118,9 @@ class Code:
         """`clean_email` and its like are found by their field's name."""
         form = self._names.class_around(self._file, name)
         prefix = next(filter(name.text().startswith, FORMS["hooks"]), "")
+        field = self._models.field(self._classes.member(form, name.text().removeprefix("get_"))) if form else None
+        if field and field.kind == "SerializerMethodField" and not nodes.argument(field.call, 0, "method_name"):
+            prefix = "get_"
         if not prefix or not form or self._classes.role(form) not in ("form", "serializer"):
             return []
         return [each.moved(len(prefix)) for each in self._project.form_field(form, name.text().removeprefix(prefix))]
@@ -216,7 +221,7 @@ class Code:
 
     # Strings
 
-    def _in_string(self, string: Node, word: Word, at: int) -> Meanings:
+    def _in_string(self, string: Node, word: Word) -> Meanings:
         given, how = _outermost(string)
         parent, found = given.ancestors()[0], list[Meaning]()
         if parent.kind() == "subscript" and given is string:
@@ -232,14 +237,14 @@ class Code:
             found = (
                 self._as_key_of_argument(call, index, word) if how == "key" else self._in_argument(call, index, word)
             )
-        return found or self._dotted(string, word, at)
+        return found or self._dotted(string, word)
 
-    def _dotted(self, string: Node, word: Word, at: int) -> Meanings:
+    def _dotted(self, string: Node, word: Word) -> Meanings:
         """A path to import, or an app's label with a model's name."""
         parent = string.ancestors()[0]
         if not _DOTTED.fullmatch(word.text) or nodes.text_of(parent.field("name")) == "name":
             return []  # a name that something is registered under need not follow the code
-        end = word.text.find(".", at - word.start)
+        end = word.text.find(".", word.at - word.start)
         path = word.text if end < 0 else word.text[:end]
         step = path.rpartition(".")[2]
         found = self._names.by_path(path, self._file)
@@ -288,6 +293,10 @@ class Code:
                 for each in items_of(self._of(nodes.argument(call, 0)))
             )
             return word.placed(self._lookup(frozenset(rows), word, is_sure=True))
+        if name == "SerializerMethodField":
+            owner = self._names.class_around(self._file, call)
+            method_given = self._classes.member(owner, word.text) if owner else None
+            return word.placed([declared(method_given)]) if method_given else []
         if name == "Value" or (name.endswith("Field") and not index):  # a constant, or a label for people
             return word.placed([NOT_OURS])
         if method == "get_model":
@@ -348,9 +357,21 @@ class Code:
             return word.placed(self._lookup(roots, word, is_sure=keyword == "update_fields"), "write")
         owner = self._names.class_around(self._file, call)
         model = self._project.inference.model_of(owner) if owner else None
+        if model and owner and keyword == "source" and self._classes.role(owner) == "serializer":
+            return self._attributes(model, word)
         if model and (name, keyword) == ("display", "ordering"):
             return word.placed([self._on_model(model, word)])
         return []
+
+    def _attributes(self, model: Model, word: Word) -> Meanings:
+        """A step of a path like "buyer.town"."""
+        values: Values = frozenset({Instance(model)})
+        *before, step = word.text[: word.at - word.text_start].split(".")
+        for each in before:
+            values = values_of(self._project.inference.attribute(values, each))
+        start = word.at - len(step)
+        name = word.text[start - word.text_start :].partition(".")[0]
+        return [each.moved(start) for each in self._project.inference.attribute(values or UNKNOWN, name)]
 
     def _owner_of_option(self, assignment: Node) -> Declaration | None:
         """The class that an assignment is an option of, by standing in its body or in that of its Meta."""

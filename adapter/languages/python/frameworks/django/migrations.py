@@ -45,9 +45,11 @@ class Migrations:
         by_app: dict[App, list[str]] = {}
         for model in [declaration] if is_model else self._tables_with(declaration):
             app = App(self._models.label(model), os.path.join(app_folder(model.file), "migrations"))
+            self._refuse_unmanaged(model, declaration)
             if self._models.is_abstract(model) or not self._is_recorded(app, model, old):
                 continue
             if is_model:
+                self._refuse_base(model)
                 operations = [f'migrations.RenameModel(old_name="{old}", new_name="{new_name}")']
             else:
                 operations = self._field_operations(model, old, new_name)
@@ -66,6 +68,23 @@ class Migrations:
                 if each.kind == "import"
             )
         ]
+
+    def _refuse_unmanaged(self, model: Declaration, renamed: Declaration) -> None:
+        models, name, field = self._models, renamed.symbol.name, self._models.field(renamed)
+        has_own_name = nodes.keyword(field.call, "db_column") if field else models.own_option(model, "db_table")
+        if nodes.text_of(models.own_option(model, "managed")) == "False" and not has_own_name:
+            why = f"No migration changes the table of {model.symbol.name}"
+            way = f"Give {name} a `{'db_column' if field else 'db_table'}` first"
+            raise Failure("refused", f"{why}. {way}, or pass force.", [str(model.place)])
+
+    def _refuse_base(self, model: Declaration) -> None:
+        """Earlier migrations name these models in ways that `RenameModel` does not follow."""
+        name = model.symbol.name
+        if model == self._models.user:
+            raise Failure("refused", f"Django cannot migrate the user model to a new name. {_BY_HAND}.")
+        if heirs := self._project.classes.descendants(model):
+            why = f"Earlier migrations name {name} as a base, which RenameModel does not change"
+            raise Failure("refused", f"{why}. {_BY_HAND}.", [str(each.place) for each in heirs])
 
     def _tables_with(self, field: Declaration) -> list[Declaration]:
         owner, classes = self._names.owner(field), self._project.classes

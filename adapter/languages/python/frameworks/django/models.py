@@ -38,6 +38,11 @@ class Field(NamedTuple):
     call: Node
     kind: str  # the name of Django's class that it is or extends; empty for a library's own
 
+    @property
+    def reads_its_name(self) -> bool:
+        """For a serializer's field, whether it takes the attribute of its own name."""
+        return self.kind != "SerializerMethodField" and not nodes.keyword(self.call, "source")
+
 
 class Relation(NamedTuple):
     """A field as the model that it leads to sees it."""
