@@ -27,13 +27,14 @@ from lsp_clients.servers.jdtls_faults import Faults
 from lsp_clients.servers.jdtls_generated import GeneratedSources
 from lsp_clients.servers.jdtls_generators import Generators
 from lsp_clients.servers.jdtls_lombok import Lombok
-from lsp_clients.servers.jdtls_modules import Module, modules_in
+from lsp_clients.servers.jdtls_modules import Module, lift_exclusions, modules_in
 from lsp_clients.servers.jdtls_releases import Releases, release_for_tests
 from lsp_clients.servers.mirror import Mirror
 
 _PLAIN = "plain sources"
 _PACKAGE = re.compile(r"^[ \t]*package\s+([\w.$]+)\s*;", re.MULTILINE)
 _IMPORT = re.compile(r"^[ \t]*import\s+(?:static\s+)?((?:[a-z_$][\w$]*\.)+)", re.MULTILINE)
+_NO_REASON = "run the build to see why"
 _BUILT = (1, 2)  # without errors in the sources, and with
 _UNDEFINED_MODULE = "8389908"
 
@@ -107,6 +108,7 @@ class Driver(driver.Driver):
         self._releases = Releases(self._command)
         self._failures: dict[str, str] = {}  # what else did not load, and why
         self._has_processors = False
+        self._uses_gradle = False
 
     async def prepare(self, files: Files, provided: Provided) -> None:
         session = self.session
@@ -131,12 +133,13 @@ class Driver(driver.Driver):
         else:
             unused = jdtls_builds.passed_over(files, self._learnt)
             names = [*self._generated.mirrored - unused, *_parent_poms(files.root)]
+            self._uses_gradle = any(name.endswith((".gradle", ".gradle.kts")) for name in self._scripts.keys() - unused)
             owned = self._generators.settings(session.data_dir) | self._gradle(files, provided)
         loose_jars = [f"{files.root}/{name}" for name in names if self._plain and name.endswith(".jar")]
         self._lombok = Lombok(session, self._learnt, list(self._scripts.values()), loose_jars)
         if self._lombok.agent:
             self.arguments = [f"--jvm-arg=-javaagent:{self._lombok.agent}"]
-        self._java = provided.runtimes.get("java")
+        self._provided = provided
         self._problem_names = await asyncio.to_thread(jdtls_codes.problem_names, provided.program.path)
         session.config = merged({"java": owned}, session.config)
         await asyncio.to_thread(self._mirror.fill, names, files)
@@ -199,11 +202,15 @@ class Driver(driver.Driver):
             listed = await self._command("java.project.listSourcePaths")
             paths = (each["path"] for each in listed.get("data") or ())
             self._source_roots = [path[len(session.tree) + 1 :] for path in paths if inside(path, session.tree)]
+        if self._import_error() == _NO_REASON and self._uses_gradle:
+            reason = await jdtls_builds.gradle_error(self._files, session.tree, self._provided.env)
+            self._import_errors += filter(None, [reason])
         modules = await modules_in(self._command, self._workspace_folders())
         self._learn(modules)
         if not self._plain:
             self._modules = {module.folder: module for module in modules if inside(module.folder, session.tree)}
             await self._raise_releases()
+            await self._lift_exclusions()
             await self._generate()
 
     def _learn(self, modules: list[Module]) -> None:
@@ -223,13 +230,19 @@ class Driver(driver.Driver):
     async def _raise_releases(self) -> None:
         session = self.session
         runtime = next((runtime for runtime in session.spec.runtimes if runtime.name == "java"), None)
-        if not runtime or not self._java:
+        if not runtime:
             return
-        jdk, *_ = await locate.runtime_version(self._java, runtime, session.settings)
+        jdk, *_ = await locate.runtime_version(self._provided.runtimes["java"], runtime, session.settings)
         for folder, module in self._modules.items():
             release = release_for_tests(self._scripts, folder[len(session.tree) + 1 :], jdk)
             if release > module.release:
                 await self._releases.raise_to(module, release)
+
+    async def _lift_exclusions(self) -> None:
+        """An excluded source has uses too, and another profile may compile it. Eclipse would resolve little in it."""
+        if changed := [path for module in self._modules.values() if (path := lift_exclusions(module))]:
+            self.session.documents.announce(Changes([], changed, []))
+            await self._barrier()
 
     async def _generate(self) -> None:
         session, modules = self.session, list(self._modules.values())
@@ -332,7 +345,7 @@ class Driver(driver.Driver):
             for each in found
             if each["severity"] == 1
         ]
-        return str(next(iter(errors + self._import_errors), "run the build to see why"))[:400]
+        return str(next(iter(errors + self._import_errors), _NO_REASON))[:400]
 
     async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
         """The command publishes an open file's problems before it returns."""

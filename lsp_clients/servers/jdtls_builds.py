@@ -1,13 +1,19 @@
 """Which build tool jdtls imports a root with, and what an earlier start has learnt about that build."""
 
+import asyncio
 import contextlib
 import json
 import os
+import re
+import shutil
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
+from lsp_clients.base import process
 from lsp_clients.base.files import Files, digest_of, nearest, read_or_empty, write_atomically
 
 _GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
+_GRADLE_SECONDS = 120
 
 
 @dataclass
@@ -69,3 +75,29 @@ def tries_other_tool(files: Files, learnt: Learnt, import_error: str) -> bool:
         return True
     learnt.prefers_gradle = not learnt.gradle_error
     return learnt.prefers_gradle
+
+
+async def gradle_error(files: Files, tree: str, env: Mapping[str, str]) -> str:
+    """jdtls does not pass on why a Gradle build failed to load, so Gradle is asked again, in the mirror."""
+    folder = min(map(os.path.dirname, _named(files, *_GRADLE_FILES)), key=len, default=None)
+    if folder is None:
+        return ""
+    home = f"{tree}/{folder}"
+    wrapper = read_or_empty(f"{home}/gradle/wrapper/gradle-wrapper.properties").decode(errors="replace")
+    distribution = re.search(r"(?m)^distributionUrl=.*/(.+)", wrapper)
+    if os.path.isfile(f"{home}/gradlew"):
+        program = ["sh", "gradlew"]
+    elif distribution:
+        return f"the build did not load with {distribution[1].strip()}, which gradle-wrapper.properties names"
+    elif gradle := shutil.which("gradle", path=env.get("PATH")):
+        program = [gradle]
+    else:
+        return "the build has no Gradle wrapper, and `gradle` is not on PATH"
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_GRADLE_SECONDS):
+            code, output = await process.run([*program, "--no-daemon", "--quiet", "help"], home, env)
+        if code:
+            said = re.search(r"\* What went wrong:(.*?)(?:\* Try:|\Z)", output, re.DOTALL)
+            lines = (line for line in (said[1] if said else output).split("\n") if not line.startswith("\tat "))
+            return re.sub(r"//[^/@\s]+@", "//", " ".join(" ".join(lines).split())).replace(f"{tree}/", "")
+    return ""

@@ -1,11 +1,12 @@
 """The Eclipse projects that jdtls has made of a build's modules."""
 
+import os
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from lsp_clients.base.files import inside, read_or_empty
+from lsp_clients.base.files import inside, read_or_empty, write_atomically
 from lsp_clients.base.positions import uri_to_path
 
 Command = Callable[..., Awaitable[Any]]  # runs one of jdtls's commands with its arguments
@@ -74,3 +75,25 @@ def _exclusions(folder: str) -> re.Pattern[str]:
             within = "".join(_WILDCARDS.get(part) or re.escape(part) for part in parts)
             patterns.append(re.escape(f"{folder}/{attributes['path']}/") + within)
     return re.compile("|".join(patterns) or "(?!)")
+
+
+def lift_exclusions(module: Module) -> str | None:
+    """Rewrites Eclipse's file, and gives its path if that has changed it. Folders of resources exclude everything."""
+    path = f"{module.folder}/.classpath"
+
+    def kept(found: re.Match[str]) -> str:
+        globs = [glob for glob in found[1].split("|") if not glob.endswith(("*", ".java")) or _stays_excluded(glob)]
+        return f' excluding="{"|".join(globs)}"' if globs else ""
+
+    old = _text(path)
+    new = re.sub(r' excluding="([^"]*)"', kept, old)
+    if new == old:
+        return None
+    later = os.stat(path).st_mtime + 2  # Eclipse compares whole seconds
+    write_atomically(path, new.encode())
+    os.utime(path, (later, later))
+    return path
+
+
+def _stays_excluded(glob: str) -> bool:
+    return glob in ("**", "**/*.java") or "module-info" in glob
