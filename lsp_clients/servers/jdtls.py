@@ -255,16 +255,21 @@ class Driver(driver.Driver):
             session.documents.announce(Changes(written, [], []))
             await self._barrier()
         self._has_processors = await asyncio.to_thread(any, map(jdtls_generators.has_processors, modules))
+        # Some generators run only in a full build, and after the compiler. So processors need the next one.
+        if self._generators.in_maven and (self._has_processors or self._generated.has_empty_folder()):
+            await self._build("generating sources")
         await self._run_processors()
 
     async def _run_processors(self) -> None:
-        """They run only in a build, which is incremental after the first."""
-        if not self._has_processors:
-            return
-        self.session.report("running annotation processors")
+        if self._has_processors:
+            await self._build("running annotation processors")
+
+    async def _build(self, stage: str) -> None:
+        """It is incremental after the first."""
+        self.session.report(stage)
         self._failures.pop("generated sources", None)
         if await self.session.server.request("java/buildWorkspace", False) not in _BUILT:
-            self._failures["generated sources"] = "the build that runs the annotation processors failed"
+            self._failures["generated sources"] = "the build that generates them failed; run `build` to see why"
 
     async def _command(self, command: str, *arguments: Any) -> Any:
         return await self.session.server.request(

@@ -31,6 +31,11 @@ class GeneratedSources:
         own = set(map(os.path.dirname, self._in_project))
         self.folders = [root for root in source_roots if not any(inside(folder, root) for folder in own)]
 
+    def has_empty_folder(self) -> bool:
+        """Whether a generator has named its folder, but written nothing."""
+        named = (folder for folder in self.folders if "/generated" in folder and not folder.endswith("annotations"))
+        return not all(any(files for *_, files in os.walk(f"{self._tree}/{folder}")) for folder in named)
+
     def holds(self, name: str) -> bool:
         return name.endswith(".java") and name not in self.mirrored and os.path.isfile(f"{self._tree}/{name}")
 

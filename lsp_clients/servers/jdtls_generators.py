@@ -59,6 +59,7 @@ class Generators:
     def __init__(self, scripts: dict[str, str]) -> None:
         poms = "\n".join(text for name, text in scripts.items() if name.endswith("pom.xml"))
         used = [row for row in _GENERATORS if all(part in poms for part in row.plugin.split(":"))]
+        self.in_maven = bool(used)
         self.gradle_protobuf = any(_GRADLE_PROTOBUF.search(text) for text in scripts.values())
         inputs = [row.inputs for row in used]
         if used:

@@ -269,3 +269,16 @@ async def test_the_jobs_in_the_manual(root, tmp_path):
     )
     report = json.loads(Path(top, job["artifacts"]["reports"]["codequality"]).read_text())
     assert (done.returncode, {issue["location"]["lines"]["begin"] for issue in report}) == (1, {2})
+
+
+def test_a_name_for_a_servers_number_leaves_alerts_as_they_were():
+    def reported(**fields):
+        answer = Answer({"items": problems(error=1)}, DiagnosticsResult)
+        answer["items"][0].update(fields)
+        return json.loads(reports.sarif(answer, ""))["runs"][0], json.loads(reports.gitlab(answer, ""))[0]
+
+    numbered, numbered_issue = reported(code="16777218")
+    named, named_issue = reported(code="UndefinedType", number="16777218")
+    assert named["results"] == numbered["results"]
+    assert [(rule["id"], rule["name"]) for rule in named["tool"]["driver"]["rules"]] == [("16777218", "UndefinedType")]
+    assert (named_issue["check_name"], named_issue["fingerprint"]) == ("UndefinedType", numbered_issue["fingerprint"])
