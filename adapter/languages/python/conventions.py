@@ -30,6 +30,9 @@ persistent_id persistent_load step inverse finalize start_ns end_ns start end da
 connection_lost data_received eof_received datagram_received error_received pause_writing resume_writing"""
 _COLLECTED = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests|conftest|__init__)\.py$")
 _SETTINGS = re.compile(r"(?:^|/)(?:settings|config)(?:/|\.py )|(?:Config|Settings)$")
+_SETS_BY_NAME = re.compile(
+    r"(?:\bvars\(self\)|\bself\.__dict__)(?:\.update\(| \|?= |\[\w+\] = )|\bsetattr\(\s*self,\s*[\w.]+\s*[,(]"
+)
 _METACLASS = re.compile(r"\bmetaclass\s*=(?!\s*(?:abc\.)?ABCMeta\b)")
 _STANDARD_LIBRARY = re.compile(r"/typeshed[^/]*/stdlib/|/python3\.\d+t?/(?!.*-packages/)")
 
@@ -94,6 +97,10 @@ class PythonConventions(Conventions):
             return "a decorator may register it under its name"
         if owner and symbol.name.isupper() and _SETTINGS.search(f"{file} {owner.symbol.name}"):
             return "a framework may read it as a setting"
+        if owner and symbol.kind == "field" and not symbol.name.startswith("_"):
+            body = query.view.text(owner.file).content[owner.symbol.start : owner.symbol.end]
+            if _SETS_BY_NAME.search(body):
+                return "its class sets attributes by names that come from data"
         if not owner and symbol.name in ("create_app", "make_app"):
             return "a web framework's command looks for it"
         is_value = symbol.kind in ("variable", "constant")
