@@ -4,6 +4,7 @@ The readers of this package turn files into sites: words with the type that each
 what a site is to one declaration.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, partial
@@ -40,6 +41,14 @@ def _why(file: str) -> Why:
     if file.endswith(".java"):
         return "string"
     return "config" if file.endswith((".xml", ".properties")) else "template"
+
+
+def _may_have_site(source: bytes, word: str) -> bool:
+    """Whether a word may stand in a string, in a derived query or as a handler's parameter. It saves a parse."""
+    if b'"""' in source or b"Mapping" in source:
+        return True
+    spelt = re.escape(word.encode())
+    return bool(re.search(rb'"[^"\n]*\b%b\b|By\w*%b' % (spelt, spelt), source))
 
 
 def _by_place(sites: Iterable[Site]) -> Iterable[list[Site]]:
@@ -102,7 +111,8 @@ class Spring(Framework):
         for word in words:
             files.update(await query.other_files(self._spec, word))
             for spelt in {word, capital(word)} if self._is_imported else ():
-                files.update(sources_holding(query, self._spec, spelt))
+                holding = sources_holding(query, self._spec, spelt)
+                files.update(file for file in holding if _may_have_site(query.view.utf8(file) or b"", spelt))
         return [site for site in await self._sites_in(sorted(files)) if (site.name or site.word.text) in words]
 
     async def entries(self, subject: Subject, ledger: Ledger) -> Iterable[Entry]:
