@@ -26,6 +26,7 @@ class Element:
     attributes: dict[str, Quoted] = field(default_factory=dict)
     children: list["Element"] = field(default_factory=list)
     texts: list[Quoted] = field(default_factory=list)
+    vocabulary: list[Quoted] = field(default_factory=list)  # the names in its tags, which the format itself gives
 
     @property
     def local_name(self) -> str:
@@ -51,12 +52,16 @@ def parse(file: str, content: str) -> Element:
             continue
         if tag["mark"] == "/":
             if opened := [depth for depth, element in enumerate(stack) if element.name == name]:
+                stack[opened[-1]].vocabulary.append(whole.group(tag, "name"))
                 del stack[opened[-1] :]
             continue
         if name in _ENDED_BY_THE_NEXT and stack[-1].name == name:
             stack.pop()
         element, rest = Element(f"@{name}" if tag["mark"] else name), whole.group(tag, "rest")
+        element.vocabulary.append(whole.group(tag, "name"))
         for found in _ATTRIBUTE.finditer(rest.text):
+            if not found[1].startswith(("p:", "c:")):  # a bean's property, or its constructor's parameter
+                element.vocabulary.append(rest.group(found, 1))
             element.attributes[re.sub("^data-th-", "th:", found[1])] = rest.group(found, found.lastindex or 0)
         stack[-1].children.append(element)
         if not (tag["mark"] or name in _VOID or rest.text.endswith("/") or len(stack) > _DEPTH):

@@ -23,6 +23,8 @@ _INLINED = re.compile(r"\[[\[(](.*?)[\])]\]", re.DOTALL)
 _BOUND: dict[str, Access] = {"th:field": "bind", "th:errors": "error"}
 _PATH = re.compile(r"[A-Za-z_][\w.\[\]]*")
 _STATUS = Value(frozenset([Type("IterationStatus")]))
+# The attributes of any other tag may be the setters of a class of the project.
+_STANDARD_PREFIXES = ("", "th", "c", "fmt", "form", "spring", "jsp")
 _NESTING = 6
 
 
@@ -105,6 +107,9 @@ class Templates:
         is_jsp = file.endswith(_JSP)
         scope = self._jsp(element, scope) if is_jsp else self._thymeleaf(element, scope)
         self._form_field(file, element, scope)
+        if element.name.rpartition(":")[0] in _STANDARD_PREFIXES:
+            for name in element.vocabulary:
+                self._sites.add_words(name)
         for text in element.texts:
             for part in [text] if is_jsp else [text.group(found, 1) for found in _INLINED.finditer(text.text)]:
                 embedded(self._sites, part, scope)
