@@ -204,6 +204,8 @@ class Source:
         elif name == "append" and len(given) == 2 and receiver and receiver.text().startswith("new ToString"):
             for label in literals(self._file, given[:1]):
                 self._sites.add(label, "nothing")
+        elif name == "jsonPath":
+            self._paths(given[:1], "read", UNKNOWN)  # a response's keys are the getters of whatever it holds
         elif name == "param":
             self._request(call)
         elif receiver and re.fullmatch(r"(?:Sort\.)?(?:Sort|Order)", receiver.text()):
