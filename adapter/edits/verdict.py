@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -81,11 +82,12 @@ def _sameness(plan: Plan, problem: ProblemItem) -> Sameness:
 
 
 def _is_reworded(plan: Plan, problem: ProblemItem, earlier: list[ProblemItem], left: Counter[Sameness]) -> bool:
-    """Whether it takes the place of one that is `left` unmatched, on a line that a rename has nothing to do with.
+    """Whether it takes the place of one that is `left` unmatched, and has nothing to do with a rename.
 
     The types that pyright infers, and so its messages, depend on the order in which it was asked.
     """
-    if not plan.renamed or any(name in problem["text"] for name in plan.renamed):
+    names = {*plan.renamed, *plan.renamed.values()}
+    if not names or not names.isdisjoint(re.findall(r"\w+", problem["message"])):
         return False
     for old in earlier:
         is_there = (old["text"], old["col"], old["line"]) == (problem["text"], problem["col"], problem["line"])

@@ -24,7 +24,7 @@ def test_a_problem_that_is_only_worded_anew_is_not_new():
     ("after", "renamed"),
     [
         ([problem("for class B")], {}),
-        ([problem("for class B")], {"spy": "agent"}),
+        ([problem("for class B")], {"B": "C"}),
         ([problem("for class B", code="call")], {"total": "sum"}),
         ([problem("for class B", col=1)], {"total": "sum"}),
         ([problem("for class A"), problem("for class B")], {"total": "sum"}),
