@@ -1,14 +1,15 @@
 """Tests replace what a string names: `mock.patch("a.b.c")`, `patch.object(b, "c")` and `monkeypatch.setattr`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from adapter.core.ledger import Entry, Ledger
+from adapter.core.ledger import Entry, Finding, Ledger
 from adapter.core.spelling import Spelling, name_around
 from adapter.core.uses import Subject
 from adapter.languages.python import nodes
 from adapter.languages.python.bindings import Bound, Foreign
 from adapter.languages.python.expressions import bindings_of, classes_of, member_of, place_of_name
+from adapter.model.kinds import Odds
 from adapter.semantics.frameworks import Framework, other, use
 from adapter.semantics.lookup import definitions
 from adapter.semantics.word_search import sources_spelling
@@ -21,6 +22,7 @@ _MOCK = r"(?:(?:unittest\.)?mock\.|\w*mocker\.)?"
 _MONKEYPATCH = r"(?:\w*monkey\w*|mp|m)\.(?:set|del)attr"
 _TAKES_A_PATH = re.compile(rf"{_MOCK}patch(?:\.dict|\.multiple)?|{_MONKEYPATCH}")
 _TAKES_A_MEMBER = re.compile(rf"{_MOCK}patch\.object|\w*mocker\.spy|{_MONKEYPATCH}")
+_MAKES_A_STUB = re.compile(r"(?:stub|\w*Mock|create_autospec|configure_mock|SimpleNamespace)\(")
 _HINT = re.compile(r"patch|mocker|MonkeyPatch")
 
 
@@ -42,7 +44,17 @@ class Patching(Framework):
                 found.append(use(file, at, spelling, "write"))
             elif ours and not any(ours):
                 found.append(other(file, at, spelling))
+        if subject.declaration.symbol.kind in ("method", "property"):
+            found += self._in_stubs(ledger, files, spelling)
         return found
+
+    def _in_stubs(self, ledger: Ledger, files: set[str], spelling: Spelling) -> Iterator[Entry]:
+        """A stub's keyword stands in for a method, but nothing says of which class."""
+        query, odds = self.query, Odds.FITTING if ledger.uses.rivals else Odds.LIKELY
+        for file in files:
+            for each in query.index.occurrences(query.view, file, spelling.word):
+                if each.callee >= 0 and _MAKES_A_STUB.match(query.view.text(file).content, each.callee):
+                    yield Entry(file, each.at, spelling, Finding("possible", "write", "untyped", odds))
 
     async def declaration_at(self, file: str, at: int) -> Place | None:
         meant = await self._meant(file, at) if source_ending(file) == ".py" else []
