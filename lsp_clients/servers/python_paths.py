@@ -1,28 +1,15 @@
 """What a project's own files say about how Python runs it: the folders on its path, and its oldest version."""
 
 import ast
-import configparser
 import os
 import re
-import shlex
 import sys
-import tomllib
 from collections import defaultdict
-from typing import Any
 
 from lsp_clients.base.files import Files, inside, read_or_empty
 from lsp_clients.base.turns import checkpoint
+from lsp_clients.servers.python_settings import PYTEST_FILES, pytest_table, table_in, words_of
 
-# In the order in which pytest looks, each with the tables that may hold its settings.
-_PYTEST_FILES = {
-    "pytest.toml": ("pytest",),
-    ".pytest.toml": ("pytest",),
-    "pytest.ini": ("pytest",),
-    ".pytest.ini": ("pytest",),
-    "pyproject.toml": ("tool.pytest.ini_options", "tool.pytest"),
-    "tox.ini": ("pytest",),
-    "setup.cfg": ("tool:pytest",),
-}
 _ADDS_PATH = re.compile(r"^[ \t]*(sys\.path\.(?:insert|append)\((?:.*\)|(?:.*\n){1,5}?[ \t]*\)))", re.MULTILINE)
 _SAME_PATH = frozenset(
     {"Path", "PurePath", "absolute", "abspath", "as_posix", "fspath", "normpath", "realpath", "resolve", "str"}
@@ -30,25 +17,11 @@ _SAME_PATH = frozenset(
 _OLDEST = re.compile(r"(?:>=|==|~=|\^|^)\s*3\.(\d+)")
 
 
-def _table(file: str, name: str) -> dict[str, Any] | None:
-    try:
-        text = read_or_empty(file).decode("utf-8-sig")
-        if not file.endswith(".toml"):
-            parser = configparser.ConfigParser(interpolation=None, strict=False)
-            parser.read_string(text)
-            return dict(parser[name])
-        table = tomllib.loads(text)
-        for key in name.split("."):
-            table = table[key]
-    except (ValueError, KeyError, TypeError, configparser.Error):
-        return None
-    return table if isinstance(table, dict) else None
-
-
 def oldest_python(folder: str) -> int:
     """The oldest minor version of Python 3 that a project says it runs on; 0 where it does not say."""
-    project = _table(f"{folder}/pyproject.toml", "project") or {}
-    poetry = _table(f"{folder}/pyproject.toml", "tool.poetry.dependencies") or {}
+    data = read_or_empty(f"{folder}/pyproject.toml")
+    project = table_in("pyproject.toml", data, "project") or {}
+    poetry = table_in("pyproject.toml", data, "tool.poetry.dependencies") or {}
     pinned = read_or_empty(f"{folder}/.python-version").decode(errors="replace").split()[:1]
     stated = (_OLDEST.search(str(each)) for each in (project.get("requires-python"), poetry.get("python"), *pinned))
     return max((int(found[1]) for found in stated if found), default=0)
@@ -56,20 +29,17 @@ def oldest_python(folder: str) -> int:
 
 def pytest_paths(files: Files) -> dict[str, list[str]]:
     """pytest's `pythonpath`, by the folder of its settings."""
-    endings = tuple(_PYTEST_FILES)
+    endings = tuple(PYTEST_FILES)
     marks = (name for name, entry in files.everything.items() if name.endswith(endings) and entry.in_project)
     return {folder: _pythonpath(f"{files.root}/{folder}") for folder in sorted(set(map(os.path.dirname, marks)))}
 
 
 def _pythonpath(folder: str) -> list[str]:
-    if not any(b"pythonpath" in read_or_empty(f"{folder}/{base}") for base in _PYTEST_FILES):
+    present = {base: read_or_empty(f"{folder}/{base}") for base in PYTEST_FILES if os.path.exists(f"{folder}/{base}")}
+    if not any(b"pythonpath" in data for data in present.values()):
         return []
-    tables = (_table(f"{folder}/{base}", name) for base, names in _PYTEST_FILES.items() for name in names)
-    listed = next((table for table in tables if table is not None), {}).get("pythonpath", [])
-    try:
-        paths = shlex.split(listed) if isinstance(listed, str) else list(map(str, listed))
-    except (ValueError, TypeError):
-        return []
+    tables = (pytest_table(base, data) for base, data in present.items())
+    paths = words_of(next((table for table in tables if table is not None), {}).get("pythonpath", []))
     return list(filter(os.path.isdir, (os.path.normpath(os.path.join(folder, path)) for path in paths)))
 
 

@@ -12,11 +12,12 @@ from adapter.files.roles import role_of
 from adapter.languages.python.expressions import bindings_of
 from adapter.languages.python.frameworks.pytest.facts import Facts, facts_of
 from adapter.languages.python.grammar import module_path
-from adapter.languages.python.pytest_settings import CONFIGURATION, collected, pytest_options
+from adapter.languages.python.pytest_settings import collected, pytest_options
 from adapter.semantics.word_search import sources_holding
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
 from lsp_clients.config.rows import ServerSpec
+from lsp_clients.servers.python_settings import PYTEST_FILES
 
 # The folders, the file and the classes that lead to it, after "" for the root. That of plugins is empty.
 Scope = tuple[str, ...]
@@ -59,7 +60,7 @@ class Layout:
 
     @property
     def configuration(self) -> list[str]:
-        return [file for file in self._settings if os.path.basename(file) in CONFIGURATION]
+        return [file for file in self._settings if os.path.basename(file) in PYTEST_FILES]
 
     def content(self, file: str) -> str:
         return self.query.view.text(file).content
