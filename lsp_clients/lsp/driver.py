@@ -141,6 +141,10 @@ class Driver:
         """Why even a request from inside this file would be wrong."""
         return None
 
+    def loses_concurrent_answers(self) -> bool:
+        """Whether it may find no definition only because other requests were under way."""
+        return False
+
     def means_no_symbol(self, error: str) -> bool:
         """Whether an error only says that nothing is known at a position."""
         return False

@@ -110,6 +110,9 @@ class Driver(driver.Driver):
         self._has_processors = False
         self._uses_gradle = False
 
+    def loses_concurrent_answers(self) -> bool:
+        return True
+
     async def prepare(self, files: Files, provided: Provided) -> None:
         session = self.session
         self._mirror = Mirror(files.root, session.data_dir)
