@@ -33,7 +33,7 @@ def arguments() -> argparse.Namespace:
     add("--count", type=int, default=300, help="declarations to ask about, in each direction")
     add("--directions", nargs="+", default=DIRECTIONS, choices=DIRECTIONS)
     add("--seed", type=int, default=1)
-    add("--state", type=Path, metavar="FOLDER", help="keeps lspan's cache, so that a second run asks no server")
+    add("--state", type=Path, metavar="FOLDER", help="lspan's state folder; by default a new one")
     add("--list", action="store_true", help="print each false and each missed edge")
     options = parser.parse_args()
     if options.language == "python" and not options.python:
