@@ -66,10 +66,11 @@ async def definitions(query: Query, places: list[Place]) -> dict[Place, list[Pla
         for start in range(0, len(pending), _AT_ONCE):
             batch = pending[start : start + _AT_ONCE]
             with client.opened({place.file for place in batch}):
-                await together(one(client, place) for place in batch)
-                for place in batch:
-                    if found.get(place) == [] and len(batch) > 1 and client.driver.loses_concurrent_answers():
+                if client.driver.loses_concurrent_answers():
+                    for place in batch:
                         await one(client, place)
+                else:
+                    await together(one(client, place) for place in batch)
         if skipped := [place for place in pending if found.get(place) == [] and _may_be_skipped(query, place)]:
             files, names = {place.file for place in skipped}, {word_at(query, place) for place in skipped}
             async with client.trying_all(branches.with_declarers(query, files, names - {""})) as trial:
