@@ -142,7 +142,7 @@ class Driver:
         return None
 
     def loses_concurrent_answers(self) -> bool:
-        """Whether it may find no definition only because other requests were under way."""
+        """Whether it may miss a definition only because other requests are under way."""
         return False
 
     def means_no_symbol(self, error: str) -> bool:
