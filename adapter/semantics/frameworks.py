@@ -62,6 +62,12 @@ class Framework(Part):
         """The files that a rename must add, such as a migration, with their text."""
         return {}
 
+    async def check_file(self, old: str, new: str | None) -> None:
+        """Raises a refusal if the framework would miss a file that moves or, with no new name, is deleted."""
+
+    async def check_move(self, declaration: Declaration, to: str) -> None:
+        """The same for a declaration that moves to another file. `force` skips both."""
+
     async def runs_unnamed(self, declaration: Declaration) -> bool | None:
         """For impact: whether it runs for all that its class or file holds, beyond its uses. None for no opinion."""
         return None
@@ -120,15 +126,18 @@ async def framework_subject_at(query: Query, place: Place) -> Subject | None:
 
 
 async def framework_declaration_at(query: Query, file: str, at: int) -> Place | None:
-    """A source is read by its own language's frameworks, and any other file by those of the root's languages."""
     if not query.snapshot.in_project(file):
         return None
+    for framework in await frameworks_reading(query, file):
+        if place := await framework.declaration_at(file, at):
+            return place
+    return None
+
+
+async def frameworks_reading(query: Query, file: str) -> list[Framework]:
+    """A source is read by its own language's frameworks, and any other file by those of the root's languages."""
     if grammar_of(file).identifiers:
         asked = [language_of(file)]
     else:
         asked = [language for language in languages() if query.snapshot.ending_in(language.extensions)]
-    for language in asked:
-        for framework in await _used(query, language):
-            if place := await framework.declaration_at(file, at):
-                return place
-    return None
+    return [framework for language in asked for framework in await _used(query, language)]

@@ -41,7 +41,7 @@ class PythonConventions(Conventions):
     called_implicitly = re.compile(r"__\w+__$|_\w*_$|_$|main$|pytest_\w+")
     duck_typed = re.compile(f"(?:{'|'.join(_DUCK_TYPED.split())})$")
     read_by_tools = re.compile(
-        r"(?:^|/)(?:(?:conf|\w*settings|setup|wsgi|asgi|urls|apps|noxfile|gunicorn\.conf)\.py$"
+        r"(?:^|/)(?:(?:conf|\w*settings|setup|wsgi|asgi|(?:\w+_)?urls|apps|noxfile|gunicorn\.conf)\.py$"
         r"|(?:migrations|settings|management/commands|alembic)/)|\.pyi$"
     )
     inert = frozenset({

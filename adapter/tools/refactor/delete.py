@@ -16,6 +16,7 @@ from adapter.model.tools.refactor import TargetedEdit
 from adapter.semantics import overrides
 from adapter.semantics.conventions import conventions_of
 from adapter.semantics.declarations import outline_of, qualified_name
+from adapter.semantics.frameworks import frameworks_reading
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.ledger.items import note_absent
 from adapter.semantics.looked_up import looked_up
@@ -128,6 +129,8 @@ async def _delete_file(draft: Draft, file: str, *, force: bool) -> list[str]:
         for other in files_spelling(query, base, query.snapshot.project, note_gaps=False):
             possible |= {(other, each.start()) for each in whole_word(base).finditer(query.view.text(other).content)}
     await _refuse_uses(query, file, *({key for key in keys if key[0] != file} for keys in (sure, possible)))
+    for framework in await frameworks_reading(query, file):
+        await framework.check_file(file, None)
     return sorted({*words, base.partition(".")[0]} - {""})
 
 

@@ -9,6 +9,7 @@ from adapter.edits.mover import Mover, joined
 from adapter.edits.refusals import own_declaration
 from adapter.model.arguments import Forceable
 from adapter.model.tools.refactor import MoveArguments, RenameResult
+from adapter.semantics.frameworks import frameworks_of
 from adapter.syntax.grammar import stem
 from adapter.syntax.language import language_of
 from adapter.tools.refactor.moving.paths import finish, move_paths, mover_of, paths_named, project_path
@@ -88,5 +89,8 @@ async def move(query: Query, arguments: MoveArguments) -> RenameResult:
         raise Failure("bad_argument", f"{symbol.name} cannot move to {to}. Give another file of its language.")
     if os.path.lexists(query.view.path(to)):
         draft.admit(to)
+    if not arguments["force"]:
+        for framework in await frameworks_of(query, file):
+            await framework.check_move(declaration, to)
     await mover.move_declaration(declaration, to)
     return await finish(draft, f"move {symbol.name} to {to}", [mover], [], arguments)

@@ -11,6 +11,7 @@ from adapter.edits.mover import Mover, Pairs, relocated
 from adapter.edits.refusals import refuse_gaps, refuse_link
 from adapter.model.arguments import Forceable
 from adapter.model.tools.refactor import RenameArguments, RenameResult
+from adapter.semantics.frameworks import frameworks_reading
 from adapter.semantics.ledger.items import note_absent
 from adapter.semantics.targets import names
 from adapter.syntax.grammar import stem
@@ -67,6 +68,10 @@ async def move_paths(
             raise Failure("conflict", f"{new} already exists, so nothing was written. Choose another path.")
         for file in draft.files_at(old):
             draft.move(file, relocated(file, pairs))
+    if not arguments["force"]:
+        for old, new in draft.moves.items():
+            for framework in await frameworks_reading(query, old):
+                await framework.check_file(old, new)
     by_language = {grammar_of(file): file for file in draft.moves if query.catalog.serves(file)}
     movers = [mover_of(draft, file, force=arguments["force"]) for file in by_language.values()]
     for mover in movers:

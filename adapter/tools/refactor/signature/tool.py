@@ -12,6 +12,7 @@ from adapter.edits.nested import flattened
 from adapter.edits.refusals import own_declaration, refusal_at, refuse_gaps, refuse_library_member
 from adapter.model.kinds import Odds
 from adapter.model.tools.refactor import ChangeSignatureArguments, ChangeSignatureResult, Remainder
+from adapter.semantics.conventions import conventions_of
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.ledger.items import note_absent, possible_fields, possible_items
 from adapter.semantics.lookup import place_of
@@ -49,6 +50,25 @@ async def _change_results(edit: Edit, given: str, uses: Uses, unsure: list[Key])
     return results.ignoring
 
 
+async def _note_unseen_callers(edit: Edit) -> None:
+    """A library that calls the function, as for a route, passes the arguments that it always has."""
+    query, declaration = edit.query, edit.target.declaration
+    if not declaration.grammar.dynamic_members:
+        return
+    file, symbol = declaration
+    kept = {each.shape.name for each in edit.change.wanted}
+    for parameter in edit.target.parameters:
+        if parameter.kind == "plain" and parameter.name not in kept:
+            place = place_of(query, file, parameter.at)
+            ledger = await ledger_of(query, Subject(parameter.name, place, [place], None))
+            strings = (each.key for each in ledger.possible(Odds.LIKELY) if each.finding.kind == "string")
+            edit.left |= dict.fromkeys(strings, f"a string names the parameter {parameter.name}")
+    rules = conventions_of(file)
+    needs_value = any(each.value and not each.shape.default for each in edit.change.wanted)
+    if needs_value and not edit.calls and rules and rules.is_registered(query, declaration):
+        edit.left[file, symbol.start] = "a decorator may register it with a caller that passes no new value"
+
+
 async def change_signature(query: Query, arguments: ChangeSignatureArguments) -> ChangeSignatureResult:
     if "parameters" not in arguments and "returns" not in arguments:
         raise Failure("bad_argument", "change_signature needs parameters, returns or both.")
@@ -70,6 +90,7 @@ async def change_signature(query: Query, arguments: ChangeSignatureArguments) ->
     unsure += [key for key, use in ledger.framework_uses.items() if use.kind == "call" and key not in uses.found]
     if "parameters" in arguments:
         await edit.follow(uses, unsure)
+        await _note_unseen_callers(edit)
     ignoring = await _change_results(edit, arguments["returns"], uses, unsure) if "returns" in arguments else []
     if not edit.change.keeps_order:
         lambdas = await dialect.lambdas_for(query, [each.declaration for each in family])

@@ -4,15 +4,17 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from adapter.core.ledger import Entry, Ledger
+from adapter.core.spelling import Spelling
 from adapter.core.uses import Subject
 from adapter.languages.python.frameworks.django.account import Account
+from adapter.languages.python.frameworks.django.files import Files
 from adapter.languages.python.frameworks.django.migrations import Migrations
 from adapter.languages.python.frameworks.django.names import is_migration
 from adapter.languages.python.frameworks.django.places import Places
 from adapter.languages.python.frameworks.django.project import Project
 from adapter.languages.python.frameworks.django.renames import Renames
 from adapter.languages.python.frameworks.django.routes import Route
-from adapter.semantics.frameworks import Framework
+from adapter.semantics.frameworks import Framework, likely
 from adapter.semantics.lookup import declared_at, definitions, offset_of, place_of
 from adapter.semantics.word_search import sources_holding
 from adapter.syntax import parser
@@ -57,6 +59,9 @@ class Django(Framework):
             found = await self._places.entries_of_route(route)
         elif subject.declaration and not ledger.is_local and self.query.snapshot.in_project(subject.declaration.file):
             found = await Account(self._places, subject.declaration, ledger).entries()
+        elif not subject.declaration and self.query.snapshot.in_project(subject.origin.file):
+            passing = self._places.routes.passing(subject.origin.file, offset_of(self.query, subject.origin))
+            found = [likely(file, at, Spelling(subject.name), "string") for file, at in passing]
         self._project.record_searches()
         return found
 
@@ -83,6 +88,12 @@ class Django(Framework):
             await Renames(self._places).check_route(route, new_name)
         elif subject.declaration:
             await Renames(self._places).check(subject.declaration, ledger, new_name)
+
+    async def check_file(self, old: str, new: str | None) -> None:
+        await Files(self._project).check(old, new)
+
+    async def check_move(self, declaration: Declaration, to: str) -> None:
+        Files(self._project).check_model(declaration, to)
 
     async def files_for_rename(self, subject: Subject, new_name: str) -> dict[str, str]:
         if not subject.declaration:

@@ -158,6 +158,13 @@ class Account:
                     finding = Finding("possible", "read", "untyped", Odds.SUSPECT)
                     yield Entry(each.file, field.declaration.symbol.at, Spelling(self._name), finding)
 
+    def _is_set_on_model(self, member: Declaration) -> bool:
+        """An assignment to `self` is not, except in a factory's hook, whose `self` is the object that was made."""
+        if "detached" not in member.symbol.flags:
+            return True
+        method = nodes.enclosing(self._names.statement_of(member), "function_definition")
+        return method is not None and "post_generation" in map(nodes.last_name, nodes.decorators(method))
+
     def _find_twins(self) -> Iterator[Declaration]:
         """The members of forms, serializers and factories that stand for the field by having its name."""
         classes = self._project.classes
@@ -169,7 +176,7 @@ class Account:
                 and classes.member(each, "Meta")
                 and classes.option(each, "model")
             )
-            if member and given and member.symbol.kind == "field" and "detached" not in member.symbol.flags:
+            if member and given and member.symbol.kind == "field" and self._is_set_on_model(member):
                 named = nodes.string_of(given[1])
                 model = self._models.named(named) if named else self._names.resolve(*given)
                 if isinstance(model, Declaration) and classes.member(model, self._name) == self._declaration:

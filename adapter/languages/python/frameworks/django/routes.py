@@ -1,8 +1,10 @@
 """The names of routes, which a string declares and other strings use."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from adapter.core.uses import Key
 from adapter.languages.python import nodes
 from adapter.languages.python.frameworks.django.project import Project
 from adapter.languages.python.frameworks.django.rules import ROUTES
@@ -65,6 +67,51 @@ class Routes:
         return comparison is not None and any(
             nodes.last_name(each) in _NAME_ATTRIBUTES for each in nodes.parts(comparison)
         )
+
+    def passing(self, file: str, at: int) -> Iterator[Key]:
+        """Where routes name the parameter of a view that is declared at an offset: in a pattern, or as an extra key."""
+        parameter = self._names.node_at(file, at)
+        listed = next((each for each in parameter.ancestors()[:2] if each.kind() == "parameters"), None)
+        function = listed.parent() if listed else None
+        view = self._names.declaration_of(file, function.field("name")) if function else None
+        if not view:
+            return
+        if view.symbol.container:
+            view = self._names.owner(view) if view.symbol.name in ROUTES["handlers"] else None
+        if not view:
+            return
+        name = re.escape(parameter.text())
+        spelt = re.compile(rf"""(?<=[<:]){name}(?=>)|(?<=["']){name}(?=["']\s*:)""")
+        views = [view, *self._project.classes.descendants(view)] if view.symbol.kind == "class" else [view]
+        for source in self._names.holding("urlpatterns"):
+            for found in spelt.finditer(self._names.content(source)):
+                call = nodes.enclosing(self._names.node_at(source, found.start()), "call")
+                given = nodes.argument(call, 1, "view") if call else None
+                if given and nodes.called(given) == "include":
+                    is_passed = self._is_routed(views)  # an included route takes the outer one's values too
+                else:
+                    is_passed = given is not None and self._mentions(source, given, views)
+                if is_passed:
+                    yield source, found.start()
+
+    def _is_routed(self, views: list[Declaration]) -> bool:
+        names = self._names
+        files = (
+            file
+            for file in names.holding("urlpatterns")
+            if any(view.symbol.name in names.content(file) for view in views)
+        )
+        return any(
+            self._mentions(file, given, views)
+            for file in files
+            for call in parser.find_kinds(names.tree(file), ["call"])
+            if nodes.called(call) in ROUTES["declaring"] and (given := nodes.argument(call, 1, "view"))
+        )
+
+    def _mentions(self, file: str, expression: Node, views: list[Declaration]) -> bool:
+        """A route's view may stand in a wrapper, as in `login_required(OrderView.as_view())`."""
+        inner = [expression, *parser.find_kinds(expression, ["identifier", "attribute"])]
+        return any(self._names.resolve(file, each) in views for each in inner)
 
     def view_of(self, file: str, address: Node | None) -> Declaration | None:
         """The view behind `reverse("name")`."""
