@@ -1,6 +1,6 @@
 """The hook for a framework's rules: what it makes a name mean, where no server can tell."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from adapter.core.ledger import OTHER, Entry, Finding, Ledger
 from adapter.core.query import Query
@@ -11,6 +11,8 @@ from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import Language, Part, grammar_of, language_of, languages
 from lsp_clients.base.positions import Place
 from lsp_clients.lsp.client import Problem
+
+Moves = Mapping[str, str | None]  # the files of one edit, with their new names; None for one that is deleted
 
 
 class Framework(Part):
@@ -62,8 +64,8 @@ class Framework(Part):
         """The files that a rename must add, such as a migration, with their text."""
         return {}
 
-    async def check_file(self, old: str, new: str | None) -> None:
-        """Raises a refusal if the framework would miss a file that moves or, with no new name, is deleted."""
+    async def check_file(self, file: str, moves: Moves) -> None:
+        """Raises a refusal if the framework would miss a file, which is one of the `moves`."""
 
     async def check_move(self, declaration: Declaration, to: str) -> None:
         """The same for a declaration that moves to another file. `force` skips both."""

@@ -130,7 +130,7 @@ async def _delete_file(draft: Draft, file: str, *, force: bool) -> list[str]:
             possible |= {(other, each.start()) for each in whole_word(base).finditer(query.view.text(other).content)}
     await _refuse_uses(query, file, *({key for key in keys if key[0] != file} for keys in (sure, possible)))
     for framework in await frameworks_reading(query, file):
-        await framework.check_file(file, None)
+        await framework.check_file(file, {file: None})
     return sorted({*words, base.partition(".")[0]} - {""})
 
 

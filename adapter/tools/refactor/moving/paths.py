@@ -69,9 +69,9 @@ async def move_paths(
         for file in draft.files_at(old):
             draft.move(file, relocated(file, pairs))
     if not arguments["force"]:
-        for old, new in draft.moves.items():
+        for old in draft.moves:
             for framework in await frameworks_reading(query, old):
-                await framework.check_file(old, new)
+                await framework.check_file(old, draft.moves)
     by_language = {grammar_of(file): file for file in draft.moves if query.catalog.serves(file)}
     movers = [mover_of(draft, file, force=arguments["force"]) for file in by_language.values()]
     for mover in movers:

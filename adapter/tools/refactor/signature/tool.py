@@ -13,6 +13,7 @@ from adapter.edits.refusals import own_declaration, refusal_at, refuse_gaps, ref
 from adapter.model.kinds import Odds
 from adapter.model.tools.refactor import ChangeSignatureArguments, ChangeSignatureResult, Remainder
 from adapter.semantics.conventions import conventions_of
+from adapter.semantics.frameworks import frameworks_of
 from adapter.semantics.ledger.account import ledger_of
 from adapter.semantics.ledger.items import note_absent, possible_fields, possible_items
 from adapter.semantics.lookup import place_of
@@ -56,13 +57,23 @@ async def _note_unseen_callers(edit: Edit) -> None:
     if not declaration.grammar.dynamic_members:
         return
     file, symbol = declaration
-    kept = {each.shape.name for each in edit.change.wanted}
-    for parameter in edit.target.parameters:
-        if parameter.kind == "plain" and parameter.name not in kept:
-            place = place_of(query, file, parameter.at)
-            ledger = await ledger_of(query, Subject(parameter.name, place, [place], None))
-            strings = (each.key for each in ledger.possible(Odds.LIKELY) if each.finding.kind == "string")
-            edit.left |= dict.fromkeys(strings, f"a string names the parameter {parameter.name}")
+    new_names = {each.old: each.shape.name for each in edit.change.wanted}
+    for index, parameter in enumerate(edit.target.parameters):
+        if parameter.kind != "plain" or parameter.name in new_names.values():
+            continue
+        place = place_of(query, file, parameter.at)
+        subject = Subject(parameter.name, place, [place], None)
+        ledger = await ledger_of(query, subject)
+        strings = (each.key for each in ledger.possible(Odds.LIKELY) if each.finding.kind == "string")
+        edit.left |= dict.fromkeys(strings, f"a string names the parameter {parameter.name}")
+        if index in new_names:
+            outside = (key for key in ledger.framework_uses if not symbol.at <= key[1] < symbol.end or key[0] != file)
+            edit.left |= dict.fromkeys(
+                outside, f"a framework passes {parameter.name} by name, which only rename follows"
+            )
+        if index in new_names and not edit.force:
+            for framework in await frameworks_of(query, file):
+                await framework.check_rename(subject, ledger, new_names[index])
     rules = conventions_of(file)
     needs_value = any(each.value and not each.shape.default for each in edit.change.wanted)
     if needs_value and not edit.calls and rules and rules.is_registered(query, declaration):

@@ -14,7 +14,7 @@ from adapter.languages.python.frameworks.django.places import Places
 from adapter.languages.python.frameworks.django.project import Project
 from adapter.languages.python.frameworks.django.renames import Renames
 from adapter.languages.python.frameworks.django.routes import Route
-from adapter.semantics.frameworks import Framework, likely
+from adapter.semantics.frameworks import Framework, Moves, likely
 from adapter.semantics.lookup import declared_at, definitions, offset_of, place_of
 from adapter.semantics.word_search import sources_holding
 from adapter.syntax import parser
@@ -89,8 +89,8 @@ class Django(Framework):
         elif subject.declaration:
             await Renames(self._places).check(subject.declaration, ledger, new_name)
 
-    async def check_file(self, old: str, new: str | None) -> None:
-        await Files(self._project).check(old, new)
+    async def check_file(self, file: str, moves: Moves) -> None:
+        await Files(self._project).check(file, moves[file])
 
     async def check_move(self, declaration: Declaration, to: str) -> None:
         Files(self._project).check_model(declaration, to)

@@ -12,10 +12,12 @@ from adapter.languages.python.bindings import Foreign
 from adapter.languages.python.frameworks.pytest import entries
 from adapter.languages.python.frameworks.pytest.installed import installed
 from adapter.languages.python.frameworks.pytest.layout import Layout
+from adapter.languages.python.frameworks.pytest.moves import Placement
 from adapter.languages.python.frameworks.pytest.values import Values
 from adapter.languages.python.frameworks.pytest.wiring import Provider, Request, Wiring, Wirings
 from adapter.languages.python.pytest_settings import collected
-from adapter.semantics.frameworks import Framework, use
+from adapter.model.symbols import CALLABLE_KINDS
+from adapter.semantics.frameworks import Framework, Moves, use
 from adapter.semantics.lookup import definitions, offset_of, place_of
 from adapter.semantics.subject import find_uses
 from adapter.syntax.declaration import Declaration
@@ -197,6 +199,8 @@ class Pytest(Framework):
         return await self._is_fixture(declaration)
 
     async def check_rename(self, subject: Subject, ledger: Ledger, new_name: str) -> None:
+        if subject.declaration:
+            await self._refuse_lost_test(subject.declaration, new_name)
         providers = await self._providers(subject, ledger)
         if providers is None:
             return
@@ -213,6 +217,14 @@ class Pytest(Framework):
                 raise Failure("bad_argument", f"{new_name!r} is not a valid name for a parameter. Choose another.")
             await self._refuse_library_name(wiring, providers)
             await self._refuse_clash(wiring, providers, new_name)
+
+    async def _refuse_lost_test(self, test: Declaration, new_name: str) -> None:
+        if test.symbol.kind not in CALLABLE_KINDS or not await self._concerns(test.file):
+            return
+        is_test = not self._wirings.is_fixture(test) and self._layout.test_homes(test)
+        if is_test and not re.search(collected(self.query, os.path.dirname(test.file)).name, new_name):
+            why = f"pytest would not collect a test called {new_name}"
+            raise self._refusal(why, (test.file, test.symbol.at), "Choose another")
 
     def _is_filled_by_name(self, request: Request) -> bool:
         """Whether nothing but pytest can fill a parameter."""
@@ -249,6 +261,16 @@ class Pytest(Framework):
 
     def _refusal(self, why: str, key: Key, advice: str = "Keep the") -> Failure:
         return Failure("refused", f"{why}. {advice} name, or pass force.", [str(place_of(self.query, *key))])
+
+    # Moves
+
+    async def check_file(self, file: str, moves: Moves) -> None:
+        if await self._concerns(file):
+            Placement(self._wirings).check_file(file, moves)
+
+    async def check_move(self, declaration: Declaration, to: str) -> None:
+        if await self._concerns(declaration.file):
+            Placement(self._wirings).check_declaration(declaration, to)
 
     # Impact and format
 
