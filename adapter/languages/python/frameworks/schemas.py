@@ -26,7 +26,7 @@ class Schemas(Framework):
         if not any(sources_holding(query, spec, sign) for sign in _SIGNS):
             return ()
         owner = await owner_of(query, member)
-        if not owner or await self._is_schema(owner):
+        if not owner or any(map(self._names_a_library, await self._schemas_among_bases(owner))):
             return ()
         found = []
         for file in sources_holding(query, spec, subject.name):
@@ -36,14 +36,20 @@ class Schemas(Framework):
                 if symbol.kind != "field" or "detached" in symbol.flags or (file, symbol.at) in ledger.all_uses:
                     continue
                 schema = await owner_of(query, Declaration(file, symbol))
-                if schema and await self._is_schema(schema):
+                if schema and await self._schemas_among_bases(schema):
                     finding = Finding("possible", "read", "untyped", self._odds(schema, owner))
                     found.append(Entry(file, symbol.at, Spelling(subject.name), finding))
         return found
 
-    async def _is_schema(self, own: Declaration) -> bool:
+    async def _schemas_among_bases(self, own: Declaration) -> list[Declaration]:
+        """Of a class and its ancestors, those with a base that is named like a schema's."""
         line = await ancestry(self.query, own, note_gaps=False) if own.symbol.bases else []
-        return any(base.name.endswith(_SCHEMA_BASES) for each in line for base in each.symbol.bases)
+        return [each for each in line if any(base.name.endswith(_SCHEMA_BASES) for base in each.symbol.bases)]
+
+    def _names_a_library(self, own: Declaration) -> bool:
+        """The base of an ORM's models may be called `BaseModel` too."""
+        content = self.query.view.text(own.file).content
+        return "pydantic" in content or "marshmallow" in content
 
     def _odds(self, schema: Declaration, owner: Declaration) -> Odds:
         """That a schema is given objects of a class."""
