@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 from lsp_clients.base.errors import Failure, FilesMoved
 from lsp_clients.base.files import Entry, Files
+from lsp_clients.base.shared_lock import SharedLock
 from lsp_clients.base.turns import unbroken
 from lsp_clients.lsp.server import ServerProcess
 
@@ -79,9 +80,7 @@ class Documents:
         self._versions = itertools.count(1)
         self._syncing: asyncio.Task[None] | None = None
         self.shown: dict[str, Shown] = {}
-        self._trial = asyncio.Lock()
-        self._asking = 0
-        self._quiet = asyncio.Event()
+        self._trial = SharedLock()
 
     def hide_oversize(self) -> None:
         """Opens the oversize files with no text, before the server reads them from disk."""
@@ -167,24 +166,14 @@ class Documents:
             for name in texts:
                 self._release(name)
 
-    @contextlib.asynccontextmanager
-    async def steady(self) -> AsyncIterator[None]:
+    def steady(self) -> contextlib.AbstractAsyncContextManager[None]:
         """Holds off `trying`, for a request that must see the files' real text."""
-        async with self._trial:
-            self._asking += 1
-        try:
-            yield
-        finally:
-            self._asking -= 1
-            self._quiet.set()
+        return self._trial.shared()
 
     @contextlib.asynccontextmanager
     async def trying(self, texts: dict[str, str]) -> AsyncIterator[None]:
         """Shows open files with other texts, while no other request is under way."""
-        async with self._trial:
-            while self._asking:
-                self._quiet.clear()
-                await self._quiet.wait()
+        async with self._trial.alone():
             real = {name: self.shown[name].text for name in texts}
             for name, text in texts.items():
                 self._reopen(name, text)

@@ -1,11 +1,11 @@
 """Tests may be compiled for a later Java than the main sources, but an Eclipse project has one level for both."""
 
-import asyncio
 import contextlib
 import os
 import re
 from collections.abc import AsyncIterator, Iterator
 
+from lsp_clients.base.shared_lock import SharedLock
 from lsp_clients.servers.jdtls_modules import Command, Module, release_of
 
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
@@ -58,25 +58,18 @@ class Releases:
         self._command = command
         self._for_tests: dict[str, int] = {}  # by the module's URI, where that is the later one
         self._now: dict[str, int] = {}
-        self._turn = asyncio.Lock()
-        self._asking = 0
-        self._quiet = asyncio.Event()
+        self._turn = SharedLock()
 
     async def raise_to(self, module: Module, release: int) -> None:
         self._for_tests[module.uri] = release
         await self._set(module.uri, release)
 
-    @contextlib.asynccontextmanager
-    async def raised(self) -> AsyncIterator[None]:
-        async with self._turn:
-            for uri, release in self._for_tests.items():
-                await self._set(uri, release)
-            self._asking += 1
-        try:
-            yield
-        finally:
-            self._asking -= 1
-            self._quiet.set()
+    def raised(self) -> contextlib.AbstractAsyncContextManager[None]:
+        return self._turn.shared(on_entry=self._raise_all)
+
+    async def _raise_all(self) -> None:
+        for uri, release in self._for_tests.items():
+            await self._set(uri, release)
 
     def for_file(self, module: Module | None, path: str) -> contextlib.AbstractAsyncContextManager[None]:
         if module and module.uri in self._for_tests and not module.is_test(path):
@@ -85,10 +78,7 @@ class Releases:
 
     @contextlib.asynccontextmanager
     async def _lowered(self, module: Module) -> AsyncIterator[None]:
-        async with self._turn:
-            while self._asking:
-                self._quiet.clear()
-                await self._quiet.wait()
+        async with self._turn.alone():
             await self._set(module.uri, module.release)
             yield
 
