@@ -99,6 +99,7 @@ def languages() -> list[Language]:
     return [language for language in folders() if language.extensions]
 
 
+@functools.cache
 def languages_with(base: type[Part]) -> list[Language]:
     return [language for language in languages() if language.has(base)]
 
