@@ -38,8 +38,8 @@ def django_python() -> Path:
     return python
 
 
-def _django(folder: Path) -> None:
-    run(django_python(), "-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--target", folder, "django==5.2.7")
+def _published(requirement: str, folder: Path) -> None:
+    run(django_python(), "-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--target", folder, requirement)
     for extra in (folder / "bin", *folder.glob("*.dist-info")):
         shutil.rmtree(extra)
 
@@ -88,7 +88,8 @@ def _scala_sources(artifact: str, folder: Path) -> None:
 
 
 _RECIPES = {
-    "django": _django,
+    "django": partial(_published, "django==5.2.7"),
+    "homeassistant": partial(_published, "homeassistant==2024.3.3"),
     "commons-lang": _commons_lang,
     "go": _go,
     "scalaz": partial(_scala_sources, "org.scalaz:scalaz-core_2.13:7.3.8"),
