@@ -1,29 +1,21 @@
-"""Answers on disk, by a hash of all their inputs, so nothing is ever invalidated.
-
-An entry is zlib-compressed JSON that repeats its key. Whatever goes wrong here is a miss.
-"""
+"""JSON values by key: in memory, in the store on disk, and in the shared cache. Whatever goes wrong is a miss."""
 
 import asyncio
-import contextlib
 import functools
 import glob
-import json
 import os
-import time
-import zlib
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import adapter
 import lsp_clients
 from adapter.core import shared_cache
-from lsp_clients.base.files import digest, read_or_empty, stamp, write_atomically
+from adapter.files.store import Store, pack, unpack
+from lsp_clients.base.files import digest, read_or_empty
 from lsp_clients.base.lru import Lru
 from lsp_clients.base.turns import aside, checkpoint
 
-FORMAT = 1
 DEFAULT_MEGABYTES = 256
-_TRIM_INTERVAL = 3600 * 10**9
-_ENTRY_LIMIT = 256 << 20
 
 
 @functools.cache
@@ -36,98 +28,89 @@ def code_digest() -> str:
 
 
 class Cache:
+    """Values are shared: callers must not change them. None is no value."""
+
     def __init__(self, state_dir: str, capacity: int) -> None:
-        self.folder = f"{state_dir}/cache/v{FORMAT}"
+        self.store = Store(f"{state_dir}/cache", capacity)
         self.hits = self.misses = 0
-        self._capacity = capacity
         self._memory: Lru[str, Any] = Lru(min(capacity, 4 << 20))
-        self._written = 0
 
-    def _path(self, key: str) -> str:
-        return f"{self.folder}/{key[:2]}/{key}"
+    def get(self, key: str, *, fresh: bool = False) -> Any:
+        """`fresh` is for a key whose value another process may have replaced."""
+        return self.get_many([key], fresh=fresh).get(key)
 
-    def get(self, key: str) -> Any:
-        """The value is shared: callers must not change it."""
-        value, sharing = self._local(key), shared_cache.current.get()
-        if sharing and value is not None and not sharing.remote.has_sent(key):
-            sharing.remote.send(key, zlib.compress(_encoded(key, value), 1))
-        elif sharing and value is None and not sharing.remote.trouble:
-            if key not in sharing.asked:
-                aside(sharing.remote.fetch, [key])
-            value = _decoded(key, sharing.remote.held(key))[0]
-            sharing.tainted |= value is not None
-        self.hits += value is not None
-        self.misses += value is None
+    def get_many(self, keys: Iterable[str], *, fresh: bool = False) -> dict[str, Any]:
+        """The values of those keys that have one, here or else in the shared cache."""
+        wanted = list(dict.fromkeys(keys))
+        found, sharing = self._local(wanted, fresh=fresh), shared_cache.current.get()
+        if sharing:
+            for key, value in found.items():
+                checkpoint()
+                if not sharing.remote.has_sent(key):
+                    sharing.remote.offer(key, pack(key, value)[0])
+            shared = _shared(sharing, [key for key in wanted if key not in found], fresh=fresh)
+            sharing.tainted |= bool(shared)
+            found.update(shared)
+        self.hits += len(found)
+        self.misses += len(wanted) - len(found)
+        return found
+
+    def get_shared(self, key: str) -> Any:
+        """What the shared cache holds now. It taints the request, unless it is what this machine holds too."""
+        sharing = shared_cache.current.get()
+        if not sharing:
+            return None
+        value = _shared(sharing, [key], fresh=True).get(key)
+        if value is not None and value != self._local([key], fresh=True).get(key):
+            sharing.tainted = True
         return value
 
-    def _local(self, key: str) -> Any:
+    def _local(self, keys: list[str], *, fresh: bool = False) -> dict[str, Any]:
         checkpoint()
-        value = self._memory.get(key) if self._capacity else None
-        if value is None and self._capacity:
-            value, size = _decoded(key, read_or_empty(self._path(key)))
+        found = {}
+        if not fresh:
+            found = {key: value for key in keys if (value := self._memory.get(key)) is not None}
+            self.store.note_use(found)
+        for key, packed in self.store.get_many([key for key in keys if key not in found]).items():
+            checkpoint()
+            value, size = unpack(key, packed)
             if value is not None:
-                self._memory.put(key, value, size)
-                with contextlib.suppress(OSError):
-                    os.utime(self._path(key))
-        return value
+                found[key] = self._memory.put(key, value, size)
+        return found
 
     async def prefetch(self, keys: list[str]) -> None:
         """Asks the shared cache for many keys in one round trip."""
         if sharing := shared_cache.current.get():
             sharing.asked.update(keys)
-            await asyncio.to_thread(sharing.remote.fetch, [key for key in keys if self._local(key) is None])
+            local = self._local(keys)
+            await asyncio.to_thread(sharing.remote.fetch, [key for key in keys if key not in local])
 
     def put(self, key: str, value: Any) -> None:
-        checkpoint()
+        self.put_many({key: value})
+
+    def put_many(self, values: Mapping[str, Any]) -> None:
+        """Replaces what the keys held, here in one transaction. A tainted request writes only to the shared cache."""
         sharing = shared_cache.current.get()
-        if not self._capacity and not sharing:
+        if not self.store.capacity and not sharing:
             return
-        data = _encoded(key, value)
-        packed = zlib.compress(data, 1)
-        if sharing:
-            sharing.remote.send(key, packed)
-        if self._capacity and not (sharing and sharing.tainted):
-            self._memory.put(key, value, len(data))
-            with contextlib.suppress(OSError):
-                write_atomically(self._path(key), packed)
-                self._written += _on_disk(len(packed))
-
-    def needs_trimming(self) -> bool:
-        """Short-lived processes never write much each, so the time of the last trim counts too."""
-        if not self._written or self._written > self._capacity // 10:
-            return bool(self._written)
-        last = stamp(f"{self.folder}/trimmed")
-        return last is None or time.time_ns() - last.mtime > _TRIM_INTERVAL
-
-    def trim(self) -> None:
-        """Deletes the least recently used entries, leaving room for the writes before the next trim."""
-        self._written = 0
-        paths = (f"{folder}/{name}" for folder, _, names in os.walk(self.folder) for name in names if name != "trimmed")
-        entries = sorted(((each.mtime, each.size, path) for path in paths if (each := stamp(path))), reverse=True)
-        room = self._capacity * 0.8
-        for _, size, path in entries:
-            room -= _on_disk(size)
-            if room < 0:
-                with contextlib.suppress(OSError):
-                    os.unlink(path)
-        with contextlib.suppress(OSError):
-            write_atomically(f"{self.folder}/trimmed", b"")
+        kept = {}
+        for key, value in values.items():
+            checkpoint()
+            packed, size = pack(key, value)
+            if sharing:
+                sharing.remote.send(key, packed)
+            if not (sharing and sharing.tainted):
+                self._memory.put(key, value, size)
+                kept[key] = packed
+        self.store.put_many(kept)
 
 
-def _encoded(key: str, value: Any) -> bytes:
-    return json.dumps([key, value], separators=(",", ":")).encode()
-
-
-def _decoded(key: str, packed: bytes) -> tuple[Any, int]:
-    """The value and its size; None for anything that is no entry of this key."""
-    with contextlib.suppress(zlib.error, ValueError, TypeError, RecursionError):
-        unpacker = zlib.decompressobj()
-        data = unpacker.decompress(packed, _ENTRY_LIMIT)
-        stored_key, value = json.loads(data)
-        if stored_key == key and unpacker.eof:
-            return value, len(data)
-    return None, 0
-
-
-def _on_disk(size: int) -> int:
-    return -(-size // 4096) * 4096
+def _shared(sharing: shared_cache.Sharing, keys: list[str], *, fresh: bool) -> dict[str, Any]:
+    remote = sharing.remote
+    if remote.trouble:
+        return {}
+    if fresh and keys:
+        aside(functools.partial(remote.fetch, keys, fresh=True))
+    elif unasked := [key for key in keys if key not in sharing.asked]:
+        aside(remote.fetch, unasked)
+    return {key: value for key in keys if (value := unpack(key, remote.held(key))[0]) is not None}

@@ -31,6 +31,7 @@ class Remote:
         self._entries: Lru[str, bytes] = Lru(32 << 20)
         self._sent: Lru[str, bool] = Lru(200_000)
         self._outbox: dict[str, bytes] = {}
+        self._offers: dict[str, bytes] = {}
         self._failed_at = 0.0
         self.trouble = ""
 
@@ -69,12 +70,15 @@ class Remote:
     def fail(self, why: str) -> None:
         self.trouble, self._failed_at = why, time.monotonic()
 
-    def fetch(self, keys: list[str]) -> None:
-        wanted = [key for key in keys if self._entries.get(key) is None]
+    def fetch(self, keys: list[str], *, fresh: bool = False) -> None:
+        """With `fresh`, it asks again for what it holds, as another machine may have replaced that."""
+        wanted = [key for key in keys if key not in self._outbox and (fresh or not self.held(key))]
         found = self._ask(lambda client: client.mget([PREFIX + key for key in wanted])) if wanted else None
         for key, packed in zip(wanted, found or (), strict=False):
             if isinstance(packed, bytes):
                 self._entries.put(key, packed, len(packed) + 200)
+            elif self.held(key):
+                self._entries.put(key, b"", 200)
 
     def held(self, key: str) -> bytes:
         return self._entries.get(key) or b""
@@ -85,17 +89,24 @@ class Remote:
     def send(self, key: str, packed: bytes) -> None:
         self._outbox[key] = self._entries.put(key, packed, len(packed) + 200)
 
+    def offer(self, key: str, packed: bytes) -> None:
+        """Sends an entry that must not replace what another machine has stored."""
+        self._offers[key] = packed
+
     async def flush(self) -> None:
         entries, self._outbox = self._outbox, {}
+        offers, self._offers = self._offers, {}
 
         def write(client: Any) -> Any:
             batch = client.pipeline(transaction=False)
             for key, packed in entries.items():
                 batch.set(PREFIX + key, packed, ex=KEPT_SECONDS)
+            for key, packed in offers.items():
+                batch.set(PREFIX + key, packed, ex=KEPT_SECONDS, nx=True)
             return batch.execute()
 
-        if entries and await asyncio.to_thread(self._ask, write):
-            for key in entries:
+        if (entries or offers) and await asyncio.to_thread(self._ask, write):
+            for key in (*entries, *offers):
                 self._sent.put(key, True)
 
 

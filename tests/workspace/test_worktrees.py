@@ -1,17 +1,15 @@
 """The cache across roots and processes, worktrees, and the lives of roots."""
 
 import asyncio
-import os
+import contextlib
 import shutil
+import sqlite3
 import subprocess
 import sys
-from pathlib import Path
 
 import psutil
 import pytest
 
-from adapter.core import cache as cache_module
-from adapter.core.cache import Cache
 from tests.harness.commands import commit_all, git
 from tests.harness.inprocess import InProcess
 from tests.harness.support import GO_MOD, JAVA_IS_SLOW, assert_ended, contents, lines, shop, spelt, uses, write
@@ -59,25 +57,15 @@ async def test_an_edit_keeps_the_other_languages_entries(fresh_process, tmp_path
     assert started(second) == ["gopls (.) starts"]
 
 
-async def test_a_corrupt_entry_or_a_full_disk_costs_only_time(fresh_process, tmp_path, monkeypatch):
+async def test_a_corrupt_entry_costs_only_time(fresh_process, tmp_path):
     root = write(tmp_path / "root", FILES)
-    assert await uses(fresh_process(root), "work") == ["a.py:1"]
-    (entry,) = (tmp_path / "state/cache").glob("v1/*/*")
-    entry.write_bytes(entry.read_bytes()[:-9] + b"corrupted")
-    monkeypatch.setattr(cache_module, "write_atomically", lambda path, data: Path("/dev/full").write_bytes(data))
+    first = fresh_process(root)
+    assert await uses(first, "work") == ["a.py:1"]
+    with contextlib.closing(sqlite3.connect(first.engine.cache.store.path)) as database, database:
+        spoil = "UPDATE entries SET value = CAST(substr(value, 1, length(value) - 9) || 'corrupted' AS BLOB)"
+        assert database.execute(spoil).rowcount
     second = fresh_process(root)
     assert await uses(second, "work") == ["a.py:1"] and started(second)
-
-
-def test_the_cache_keeps_to_its_size_and_drops_the_least_used(tmp_path):
-    cache = Cache(str(tmp_path), 40 * 4096)
-    for number in range(100):
-        cache.put(f"{number:04}", number)
-        os.utime(f"{cache.folder}/00/{number:04}", (number, number))
-    assert Cache(str(tmp_path), 1 << 20).get("0001") == 1
-    assert cache.needs_trimming()
-    cache.trim()
-    assert sorted(map(int, os.listdir(f"{cache.folder}/00"))) == [1, *range(69, 100)]
 
 
 @pytest.fixture

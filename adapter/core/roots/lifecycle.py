@@ -137,8 +137,11 @@ class Lifecycle:
                 self.pool.stop(session, "its root is closed")
         self.sweep()
         await self._keep_to_budget()
-        if self._cache.needs_trimming():
-            await asyncio.to_thread(self._cache.trim)
+        await self._tidy_cache()
+
+    async def _tidy_cache(self) -> None:
+        if self._cache.store.needs_tidying():
+            await asyncio.to_thread(self._cache.store.tidy)
 
     async def memory(self, sessions: list[Session]) -> list[int]:
         groups = [session.server.group for session in sessions]
@@ -164,5 +167,5 @@ class Lifecycle:
         if self._sweeping:
             await asyncio.wait([self._sweeping])
         await self.sweep()
-        if self._cache.needs_trimming():
-            self._cache.trim()
+        await self._tidy_cache()
+        await asyncio.to_thread(self._cache.store.close)
