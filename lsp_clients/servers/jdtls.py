@@ -4,10 +4,10 @@ It works on a mirror, because it writes Eclipse's files and class files into the
 """
 
 import asyncio
-import itertools
 import os
 import re
 import shutil
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -23,6 +23,7 @@ from lsp_clients.lsp.driver import RunningServer, Sources
 from lsp_clients.lsp.planner import Layout, Unit
 from lsp_clients.servers import jdtls_builds, jdtls_codes, jdtls_generators
 from lsp_clients.servers.jdtls_builds import Learnt
+from lsp_clients.servers.jdtls_changes import Announcer
 from lsp_clients.servers.jdtls_faults import Faults
 from lsp_clients.servers.jdtls_generated import GeneratedSources
 from lsp_clients.servers.jdtls_generators import Generators
@@ -102,7 +103,7 @@ class Driver(driver.Driver):
         self._packages: set[str] = set()
         self._trigger: list[str] = []
         self._import_errors: list[str] = []
-        self._barriers = itertools.count()
+        self._announcer = Announcer(session)
         self._faults = Faults(session.spec.name)
         self._modules: dict[str, Module] = {}  # by their folders in the mirror
         self._releases = Releases(self._command)
@@ -200,7 +201,7 @@ class Driver(driver.Driver):
     async def until_ready(self) -> None:
         session = self.session
         await session.server.until(lambda: "ServiceReady" in self._status)
-        await self._barrier()
+        await self._announcer.until_queue_is_empty()
         if not self._plain:
             listed = await self._command("java.project.listSourcePaths")
             paths = (each["path"] for each in listed.get("data") or ())
@@ -215,6 +216,7 @@ class Driver(driver.Driver):
             await self._raise_releases()
             await self._lift_exclusions()
             await self._generate()
+        await self._until_indexed(self._source_roots)
 
     def _learn(self, modules: list[Module]) -> None:
         """If the import shows that jdtls should have started otherwise, the request is made anew, to a new server."""
@@ -244,8 +246,7 @@ class Driver(driver.Driver):
     async def _lift_exclusions(self) -> None:
         """An excluded source has uses too, and another profile may compile it. Eclipse would resolve little in it."""
         if changed := [path for module in self._modules.values() if (path := lift_exclusions(module))]:
-            self.session.documents.announce(Changes([], changed, []))
-            await self._barrier()
+            await self._announcer.announce(Changes([], changed, []))
 
     async def _generate(self) -> None:
         session, modules = self.session, list(self._modules.values())
@@ -255,8 +256,7 @@ class Driver(driver.Driver):
         self._generated.find_folders(self._source_roots)
         # Eclipse has not seen what a generator wrote.
         if written := [folder for folder in self._generated.folders if os.path.isdir(f"{session.tree}/{folder}")]:
-            session.documents.announce(Changes(written, [], []))
-            await self._barrier()
+            await self._announcer.announce(Changes(written, [], []))
         self._has_processors = await asyncio.to_thread(any, map(jdtls_generators.has_processors, modules))
         # Some generators run only in a full build, and after the compiler. So processors need the next one.
         if self._generators.in_maven and (self._has_processors or self._generated.has_empty_folder()):
@@ -279,13 +279,15 @@ class Driver(driver.Driver):
             "workspace/executeCommand", {"command": command, "arguments": arguments}
         )
 
-    async def _barrier(self) -> None:
-        """File events wait in a queue. jdtls clears a deleted file's diagnostics, which shows how far it has come."""
-        session = self.session
-        mark = f"{session.data_dir}/barrier-{next(self._barriers)}"
-        session.documents.announce(Changes([], [], [mark]))
-        await session.server.until(lambda: mark in session.pushed)
-        del session.pushed[mark]
+    async def _until_indexed(self, names: Iterable[str]) -> None:
+        """Takes the files or source folders that have changed."""
+        roots = {nearest(name, self._source_roots) for name in names}
+        by_module = {}
+        for root in roots:
+            if root is not None and os.path.isdir(f"{self.session.tree}/{root}"):
+                module = self._module_of(root)
+                by_module[module.uri if module else ""] = root
+        await self._announcer.until_indexed(by_module.values())
 
     def outgrown(self, files: Files, changes: Changes) -> bool:
         """Source folders are fixed at the start."""
@@ -303,9 +305,9 @@ class Driver(driver.Driver):
         async with self._releases.raised():
             self._mirror.apply(changes, texts)
             created = [*sorted(folders), *changes.created]
-            self.session.documents.announce(Changes(created, changes.changed, changes.deleted))
-            await self._barrier()
+            await self._announcer.announce(Changes(created, changes.changed, changes.deleted))
             await self._run_processors()
+            await self._until_indexed(self._source_roots if self._has_processors else changes.names)
 
     def only_edits(self, command: str) -> bool:
         return False

@@ -8,9 +8,8 @@ from adapter.edits.dialect.dialect import Dialect
 from adapter.edits.dialect.model import Import, Parameter, Site
 from adapter.edits.plan import Replacement
 from adapter.edits.source import Source
+from adapter.languages.java import lambdas
 from adapter.model.symbols import Symbol
-from adapter.semantics.lookup import all_definitions, place_of
-from adapter.semantics.members import owner_of
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import WORD
@@ -19,7 +18,6 @@ from adapter.syntax.language import (
 )
 from adapter.syntax.parser import Node, span
 from lsp_clients.base.errors import Failure
-from lsp_clients.base.positions import Place
 
 _DOC_REFERENCE = re.compile(r"@(?:link|linkplain|see|throws|exception|value)\s+([\w$]*)(?:[\w$.#]*\(([^)]*)\))?")
 _SERIALIZATION = ("serialVersionUID", "readObject", "writeObject", "readResolve", "writeReplace")
@@ -96,27 +94,7 @@ class JavaDialect(Dialect):
         return found
 
     async def lambdas_for(self, query: Query, methods: list[Declaration]) -> list[Key]:
-        """jdtls leads from an arrow, or from the colons of a method reference, to the method that it implements."""
-        sole = []
-        for method in methods:
-            owner = await owner_of(query, method)
-            if (
-                owner
-                and owner.symbol.kind == "interface"
-                and query.view.text(method.file).content[method.symbol.end - 1] == ";"
-            ):
-                sole.append(method.place)
-        arrows: dict[Place, Key] = {}
-        if not sole:
-            return []
-        for file in query.sources(query.spec(methods[0].file)):
-            if re.search(rb"->|::", query.view.utf8(file) or b""):
-                nodes = parser.find_kinds(query.index.tree(query.view, file), ("lambda_expression", "method_reference"))
-                marks = (each for node in nodes for each in node.children() if each.kind() in ("->", "::"))
-                arrows |= {place_of(query, file, parser.start(each) + 1): (file, parser.start(each)) for each in marks}
-        return [
-            arrows[place] for place, found in (await all_definitions(query, arrows)).items() if set(found) & set(sole)
-        ]
+        return await lambdas.implementing(query, methods)
 
     def imports(self, source: Source) -> list[Import]:
         statements = (each for each in source.root.children() if each.kind() == "import_declaration")
