@@ -1,63 +1,242 @@
 """Which of a language's sources can be affected by a change to others. Where that is in doubt, all are."""
 
-from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import islice, takewhile
+from typing import Literal
 
+from adapter.core.interfaces import Interface, Summary, summary_of
 from adapter.core.roots.workspace import ServerInputs
+from adapter.files.contents import why_skipped
+from adapter.files.encoding import decode
 from adapter.files.view import View
+from adapter.syntax.dependencies import EVERYTHING, Aspect, Change, Dependencies, Search
 from adapter.syntax.index import Index
+from adapter.syntax.language import language_of
 from lsp_clients.base.files import digest
+from lsp_clients.base.lru import Lru
+from lsp_clients.base.positions import Text
+from lsp_clients.base.turns import checkpoint
+from lsp_clients.config.rows import ServerSpec
+from lsp_clients.lsp.documents import is_oversize
 
-
-class Interface(NamedTuple):
-    """What other files can know of a source. It follows from the file's name and content, and is stored as JSON."""
-
-    digest: str
-
+__all__ = ["Affected", "Earlier", "Graph", "Interface"]
 
 # A file's earlier state: its interface, or that it was not there, or that its content is no longer to be had.
 Earlier = Interface | Literal["absent", "unknown"]
 
+# Searching by words costs less than reading every source's imports, up to this many words or files read.
+_WORDS = 30
+_FILES = 1000
+# Above this many sources, reading them all costs more than asking a server again, up to so many times.
+_MANY_SOURCES = 2500
+_GUESSES = 20
 
-class Affected:
-    """The sources about which a server may now answer otherwise: the changed ones and their dependents."""
+# By a file's name and digest, which are all that the values follow from.
+_summaries: Lru[tuple[str, str], Summary] = Lru(400_000)
+_asked: Lru[tuple[str, str], frozenset[str]] = Lru(1_000_000)
 
-    def __init__(self, graph: "Graph", before: Mapping[str, Earlier]) -> None:
-        self._graph, self._before = graph, before
 
-    @property
-    def alters_interfaces(self) -> bool:
-        """Whether anything differs that another file could know of, or that a search for subtypes could find."""
-        return bool(self._before)
-
-    def __contains__(self, file: str) -> bool:
-        return bool(self._before)
-
-    def files(self) -> list[str]:
-        return [file for file in self._graph.sources if file in self]
+def _part_for(spec: ServerSpec) -> type[Dependencies] | None:
+    languages = {language_of(f"file{ending}") for ending in spec.extensions}
+    part = languages.pop().part(Dependencies) if len(languages) == 1 else None  # type: ignore[type-abstract]
+    return part if part and spec.driver in part.drivers else None
 
 
 class Graph:
     """Of one server's sources in one snapshot."""
 
     def __init__(self, view: View, index: Index, inputs: ServerInputs) -> None:
-        self._view, self._index = view, index
+        self._view, self.inputs = view, inputs
         self.sources = inputs.files.sources
+        self.part = _part_for(inputs.spec)
+        self._holding: dict[str, list[str]] = {}
+        self._files_read = 0
 
     def interface(self, file: str) -> Interface:
-        return Interface(self._view.entry(file).digest)
+        return self._summary(file).interface
 
     def interface_of(self, file: str, data: bytes) -> Interface:
         """Of another version of a file."""
-        return Interface(digest(data))
+        hashed = digest(data)
+        if not self.part or why_skipped(data) or self._view.snapshot.is_embedded(file):
+            return Interface(hashed)
+        known = _summaries.get((file, hashed))
+        return (known or self._summarize(file, hashed, Text(decode(data).content))).interface
 
     def hidden(self, file: str) -> list[tuple[int, int]]:
         """The stretches of a file's text that are no part of its interface, in order.
 
         Two versions with the same interface are the same text without them.
         """
-        return []
+        return self._summary(file).hidden
 
-    def affected(self, before: Mapping[str, Earlier]) -> Affected:
+    def affected(self, before: Mapping[str, Earlier], aspect: Aspect = "anything") -> "Affected":
         """`before` has each source that differs now, also those that are gone."""
-        return Affected(self, before)
+        return Affected(self, before, aspect)
+
+    def _summary(self, file: str) -> Summary:
+        entry = self._view.entry(file)
+        if not self.part or entry.skipped or entry.embedded:
+            return Summary(Interface(entry.digest), [])
+        return _summaries.get((file, entry.digest)) or self._summarize(file, entry.digest, self._view.text(file))
+
+    def _summarize(self, file: str, hashed: str, text: Text) -> Summary:
+        assert self.part
+        summary = summary_of(text.content, self.part.read(file, text))
+        return _summaries.put((file, hashed), summary, len(summary.hidden) + 10)
+
+    def names(self, file: str) -> frozenset[str]:
+        return self.interface(file).listed_names or frozenset()
+
+    # Finding the files that ask for a key
+
+    @property
+    def has_searched_enough(self) -> bool:
+        return len(self._holding) > _WORDS or self._files_read > _FILES
+
+    def find(self, search: Search) -> list[str]:
+        checkpoint()
+        if not search.key:
+            return self._starting(search.prefix)
+        candidates: Iterable[str]
+        if self.has_searched_enough:
+            candidates = self._askers.get(search.key, ())
+        elif search.word:
+            candidates = self._with_text(search.word)
+        else:
+            candidates = self._starting(search.prefix)
+        within = (file for file in candidates if file.startswith(search.prefix))
+        found = (file for file in within if search.key in self._asks(file))
+        return [file for file in found if not search.beside or not search.beside.isdisjoint(self._asks(file))]
+
+    @cached_property
+    def opaque(self) -> list[str]:
+        """The sources that lspan cannot read, though a server may."""
+        return [file for file, entry in self.sources.items() if entry.skipped and not is_oversize(entry)]
+
+    @cached_property
+    def _in_order(self) -> list[str]:
+        return sorted(self.sources)
+
+    def _starting(self, prefix: str) -> list[str]:
+        following = islice(self._in_order, bisect_left(self._in_order, prefix), None)
+        return list(takewhile(lambda file: file.startswith(prefix), following))
+
+    def _with_text(self, word: str) -> list[str]:
+        if word not in self._holding:
+            spelt = word.encode(errors="replace")
+            self._holding[word] = [file for file in self.sources if spelt in (self._view.utf8(file) or b"")]
+        return self._holding[word]
+
+    def _asks(self, file: str) -> frozenset[str]:
+        assert self.part
+        entry = self.sources[file]
+        if entry.skipped:
+            return frozenset()
+        keys = _asked.get((file, entry.digest))
+        if keys is None:
+            self._files_read += 1
+            keys = self.part.asks(file, self._view.text(file))
+            _asked.put((file, entry.digest), keys, len(keys) + 5)
+        return keys
+
+    @cached_property
+    def _askers(self) -> dict[str, list[str]]:
+        askers = defaultdict(list)
+        for file in self.sources:
+            checkpoint()
+            for key in self._asks(file):
+                askers[key].append(file)
+        return askers
+
+
+class Affected:
+    """The sources about which a server may now answer otherwise: the changed ones and their dependents.
+
+    The search goes outwards from the change, and only as far as questions need.
+    """
+
+    def __init__(self, graph: Graph, before: Mapping[str, Earlier], aspect: Aspect) -> None:
+        self._graph, self._before, self._aspect = graph, before, aspect
+        self._steps = dict.fromkeys(before, 0)  # of imports, from each file found to the change
+        self._is_everything = False
+        self._is_complete = not before
+        self._guesses = 0
+        self._search = self._spread()
+
+    @cached_property
+    def alters_interfaces(self) -> bool:
+        """Whether anything differs that another file could know of, or that a search for subtypes could find."""
+        for file, earlier in self._before.items():
+            if isinstance(earlier, str) or file not in self._graph.sources:
+                return True
+            now = self._graph.interface(file)
+            if (now.digest, now.local_types) != (earlier.digest, earlier.local_types):
+                return True
+        return False
+
+    def __contains__(self, file: str) -> bool:
+        graph = self._graph
+        while not (file in self._steps or self._is_everything or self._is_complete):
+            if graph.has_searched_enough and len(graph.sources) > _MANY_SOURCES and self._guesses < _GUESSES:
+                self._guesses += 1
+                return True
+            next(self._search, None)
+        return self._is_everything or file in self._steps
+
+    def files(self) -> list[str]:
+        """Those that exist, the nearest to the change first."""
+        return [file for ring in self.rings() for file in ring]
+
+    def rings(self) -> list[list[str]]:
+        """The changed files, their direct dependents, and so on. Last come those that are only in doubt."""
+        for _ in self._search:
+            pass
+        sources = self._graph.sources
+        rings: list[list[str]] = [[] for _ in range(max(self._steps.values(), default=0) + 1)]
+        for file, steps in sorted(self._steps.items()):
+            if file in sources:
+                rings[steps].append(file)
+        if self._is_everything:
+            rings.append([file for file in sources if file not in self._steps])
+        return rings
+
+    def _change(self, file: str, earlier: Earlier) -> Change:
+        is_there = file in self._graph.sources
+        if isinstance(earlier, str):
+            names = frozenset[str]() if earlier == "absent" else None
+            return Change(was_there=False, is_there=is_there, names=names, is_visible=True)
+        is_visible = not is_there or earlier.differs(self._graph.interface(file), self._aspect)
+        return Change(was_there=True, is_there=is_there, names=earlier.listed_names, is_visible=is_visible)
+
+    def _spread(self) -> Iterator[None]:
+        """Stops before each search."""
+        graph = self._graph
+        if not graph.part:
+            self._is_everything = bool(self._before)
+            return
+        changes = {file: self._change(file, earlier) for file, earlier in self._before.items()}
+        part = graph.part(graph.inputs.files, graph.inputs.layout, changes, self._aspect, graph.names)
+        pending: deque[tuple[str, Change | None, int]] = deque((file, change, 0) for file, change in changes.items())
+        passing = {file for file, change in changes.items() if change.is_visible}
+        for file in graph.opaque if passing else ():
+            self._steps.setdefault(file, 1)
+            pending.append((file, None, 1))
+        done: set[Search] = set()
+        while pending:
+            file, change, steps = pending.popleft()
+            for search in part.searches(file, change):
+                if search == EVERYTHING:
+                    self._is_everything = True
+                elif search not in done:
+                    done.add(search)
+                    yield
+                    for found in graph.find(search):
+                        self._steps.setdefault(found, steps + 1)
+                        if search.passes_on and found not in passing and part.exposes(found, search):
+                            passing.add(found)
+                            pending.append((found, None, steps + 1))
+        self._is_complete = True

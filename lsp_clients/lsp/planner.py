@@ -26,6 +26,7 @@ class Unit:
     env: dict[str, str] = field(default_factory=dict)
     libraries: tuple[str, ...] = ()  # folders to search for library symbols, where the server does not
     outside: tuple[str, ...] = ()  # source folders outside the root that people edit
+    searched: tuple[str, ...] = ()  # further folders in which the server looks for what is imported
 
 
 @dataclass(frozen=True)

@@ -140,6 +140,7 @@ class Planner(planner.Planner):
             env={"PYTHONDONTWRITEBYTECODE": "1"},
             libraries=interpreter.libraries if interpreter else (),
             outside=tuple(path for path in searched if not inside(path, root)),
+            searched=tuple(searched),
         )
 
 
