@@ -53,7 +53,7 @@ def watched(query: Query, plan: Plan) -> list[str]:
         sources = query.sources(spec)
         own = [change for change in plan.changes if query.catalog.for_file(change.file) is spec]
         build = any(spec.build_pattern.match(os.path.basename(change.file)) for change in plan.changes)
-        if build or (own and len(sources) <= FEW_SOURCES):
+        if build or (own and (spec.checks_all_files or len(sources) <= FEW_SOURCES)):
             files.update(sources)
         elif not plan.renamed:
             importable = (change for change in own if not query.snapshot.is_embedded(change.file))

@@ -59,7 +59,8 @@ class Catalog:
     def input_pattern(self) -> re.Pattern[str]:
         """Matches the names of the files that some server reads."""
         sources = [f"(?s:.+){re.escape(extension)}\\Z" for extension in self.by_extension]
-        builds = [spec.build_pattern.pattern for spec in (*self.enabled, *self.auxiliaries)]
+        stand_ins = [self.servers[spec.stand_in] for spec in self.enabled if spec.stand_in]
+        builds = [spec.build_pattern.pattern for spec in (*self.enabled, *stand_ins, *self.auxiliaries)]
         # The pattern also keys what is derived from the active rows.
         optional = " ".join(spec.name for spec in self.enabled if spec.may_be_incidental)
         return re.compile("|".join([*sources, *builds, f"(?!)(?#{optional})"]))
@@ -100,6 +101,16 @@ def shipped() -> Catalog:
 @lru_cache(maxsize=64)
 def without(catalog: Catalog, absent: frozenset[str]) -> Catalog:
     return replace(catalog, absent=absent)
+
+
+@lru_cache(maxsize=64)
+def with_stand_in(catalog: Catalog, name: str) -> Catalog:
+    """The table in which a row has given way to its stand-in."""
+    spec = catalog.servers[name]
+    stand_in = replace(catalog.servers[spec.stand_in], enabled=True, extensions=spec.extensions)
+    servers = {**catalog.servers, name: replace(spec, enabled=False), stand_in.name: stand_in}
+    absent = frozenset(stand_in.name if each == name else each for each in catalog.absent)
+    return replace(catalog, servers=servers, absent=absent)
 
 
 def trust(root: str, settings: Settings) -> list[str]:
@@ -158,6 +169,9 @@ def _catalog(layers: tuple[tuple[str, bytes], ...], own: str, content: bytes, *,
         written_in.update(dict.fromkeys(table.get("servers", {}), file))
     runtimes = {name: Runtime(**{"name": name, **row}) for name, row in whole["runtimes"].items()}
     servers = {name: _spec(name, row, runtimes, drivers, written_in[name]) for name, row in whole["servers"].items()}
+    for spec in servers.values():
+        if spec.stand_in and (spec.stand_in == spec.name or spec.stand_in not in servers):
+            raise malformed(written_in[spec.name], f"servers.{spec.name}.otherwise", "must name another row")
     return Catalog(servers, frozenset(untrusted))
 
 

@@ -11,12 +11,16 @@ _SERVER_KEYS: dict[str, Any] = {
     "language": str, "extensions": _WORDS, "command": _WORDS, "version": str, "driver": str, "enabled": bool,
     "typed": bool, "runtimes": _WORDS, "root_markers": _WORDS, "build_files": _WORDS, "env": {"*": str},
     "settings": dict, "options": dict, "guest": bool, "beside": bool, "advice": str, "helix_servers": _WORDS,
+    "otherwise": str, "whole": bool,
     "install": {
         **dict.fromkeys(("program", *REGISTRIES), _WORDS), "built_with": str, "dependencies": bool, "optional": bool,
     },
 }  # fmt: skip
 # The keys whose field in ServerSpec has another name.
-FIELD_OF_KEY = {"typed": "exhaustive_references", "guest": "may_be_incidental", "beside": "auxiliary"}
+FIELD_OF_KEY = {
+    "typed": "exhaustive_references", "guest": "may_be_incidental", "beside": "auxiliary",
+    "otherwise": "stand_in", "whole": "checks_all_files",
+}  # fmt: skip
 _RUNTIME_KEYS = {"name": str, "version_argument": str, "minimum": str, "search": _WORDS, "conda": _WORDS}
 FILE_KEYS = {"format": int, "servers": {"*": _SERVER_KEYS}, "runtimes": {"*": _RUNTIME_KEYS}}
 _TYPE_NAMES = {str: "a string", bool: "true or false", int: "a whole number", dict: "a table"}

@@ -56,6 +56,8 @@ class ServerSpec:
     exhaustive_references: bool = False  # so other places that spell a name need not be examined
     may_be_incidental: bool = False  # is left out of questions about a whole project that has only a few of its files
     auxiliary: bool = False  # takes no extension, and adds fixes and formatting to the server that has it
+    stand_in: str = ""  # the row that serves in its place while it is not installed
+    checks_all_files: bool = False  # at once, so that the problems of all cost no more than those of one
     advice: str = ""  # how to install it by hand
     helix_servers: list[str] = field(default_factory=list)  # those that Helix runs for the language by default
     runtimes: list[Runtime] = field(default_factory=list)

@@ -56,6 +56,8 @@ class FileHandling(Protocol):
 
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None: ...
 
+    async def follow(self, files: Files) -> None: ...
+
     def language_id(self, name: str) -> str: ...
 
 
@@ -98,6 +100,10 @@ class Documents:
 
     async def sync(self, files: Files) -> None:
         """Returns once the server knows of this snapshot or a later one. A cancelled waiter leaves no half sync."""
+        await self._sync_sources(files)
+        await self._driver.follow(files)
+
+    async def _sync_sources(self, files: Files) -> None:
         await self._until_sent()
         changes = self.changes(files)
         if not changes.names and not self._first:

@@ -23,6 +23,7 @@ class RunningServer(Protocol):
     unit: Unit
     settings: Settings
     root: str
+    signature: str  # a hash of what a running server cannot be told of
     data_dir: str  # an empty folder for this process alone
     server: ServerProcess
     documents: Documents
@@ -82,6 +83,7 @@ class Driver:
         # `prepare` may add these to the row's environment and command.
         self.env: dict[str, str] = {}
         self.arguments: list[str] = []
+        self.launcher: list[str] = []  # a program that is started in the command's place, and is given the command
 
     async def prepare(self, files: Files, provided: Provided) -> None:
         """Runs before the process starts."""
@@ -129,6 +131,9 @@ class Driver:
         self.session.documents.announce(changes)
         for name in changes.names:
             self.session.documents.touch(name, texts.get(name, ""))
+
+    async def follow(self, files: Files) -> None:
+        """Runs before each request's first question, for a server that reads more than its sources."""
 
     def language_id(self, name: str) -> str:
         return self.session.spec.language

@@ -41,6 +41,8 @@ class Layout:
     unchecked: Callable[[str], Unchecked | None] = lambda _: None
     # What would improve a unit's answers, for `doctor`.
     advice: Callable[[Unit], list[str]] = lambda unit: []
+    # A hash of the files, other than sources, that answers depend on and that a running server takes in `follow`.
+    followed: str = ""
 
     @classmethod
     def single(cls, unit: Unit) -> "Layout":

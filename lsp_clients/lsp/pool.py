@@ -30,7 +30,6 @@ class Key(NamedTuple):
 @dataclass
 class _Slot:
     session: Session
-    signature: str
     revision: int
     failures: int = 0
     failed_at: float = 0.0
@@ -50,7 +49,7 @@ class Pool:
         slot = self._slots.get(key)
         failures = 0
         if slot and slot.session.server.lost:
-            if slot.signature == signature:
+            if slot.session.signature == signature:
                 failures = slot.failures
                 self._back_off(slot)
         elif slot:
@@ -58,13 +57,15 @@ class Pool:
             # A request on an older snapshot is about to start again; it must not set the server back.
             if files.revision < slot.revision:
                 return session
-            if slot.signature == signature and not session.driver.outgrown(files, session.documents.changes(files)):
+            if slot.session.signature == signature and not session.driver.outgrown(
+                files, session.documents.changes(files)
+            ):
                 slot.revision = files.revision
                 return session
             self.stop(session, "its build, environment or many files changed")
+        session = Session(spec, unit, settings, files, signature, self._make_driver, self._lost)
         self._on_event(files.root, f"{spec.name} ({unit.name}) starts")
-        session = Session(spec, unit, settings, files, self._make_driver, self._lost)
-        self._slots[key] = _Slot(session, signature, files.revision, failures)
+        self._slots[key] = _Slot(session, files.revision, failures)
         return session
 
     def _back_off(self, slot: _Slot) -> None:

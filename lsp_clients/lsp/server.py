@@ -36,6 +36,7 @@ class ServerProcess:
         self.log_lines: deque[str] = deque(maxlen=200)
         self.activities: dict[Any, str] = {}
         self.replied = 0.0  # when it last answered a request
+        self._progressed = 0.0  # when it last reported progress
         self._never_cancelled = never_cancelled
         self._handler = handler
         self._on_lost = on_lost
@@ -88,6 +89,8 @@ class ServerProcess:
         self.end(f"was ended by signal {-code}" if code < 0 else f"exited with code {code}")
 
     def _receive(self, method: str, params: Any) -> Any:
+        if method == "$/progress":
+            self._progressed = time.monotonic()
         try:
             return self._handler(method, params)
         finally:
@@ -130,8 +133,8 @@ class ServerProcess:
         assert self.group
         answered = asyncio.Event()
         reply.add_done_callback(lambda _: answered.set())
-        give_up = time.monotonic() + SPIN_LIMIT
-        while time.monotonic() < give_up:
+        began = time.monotonic()
+        while time.monotonic() < max(began, self._progressed) + SPIN_LIMIT:
             before = self.group.usage().cpu_seconds
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(answered.wait(), STALL_GRACE)

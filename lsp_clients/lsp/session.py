@@ -33,10 +33,12 @@ class Session:
         unit: Unit,
         settings: Settings,
         files: Files,
+        signature: str,
         make_driver: DriverFactory,
         on_lost: Callable[["Session", str], None],
     ) -> None:
         self.spec, self.unit, self.settings, self.root = spec, unit, settings, files.root
+        self.signature = signature
         self.driver = make_driver(self)
         self.server = ServerProcess(spec.name, self._receive, self._lost, self.driver.never_cancelled)
         self.documents = Documents(files, self.server, self.driver, self.uri, self._forget_diagnostics)
@@ -104,7 +106,9 @@ class Session:
         values = {"python": sys.executable, "root": self.root, "data": self.data_dir, "state": self.settings.state_dir}
         command = locate.expand(provided.program.command, {**values, **provided.runtimes})
         await self.server.spawn(
-            [*command, *self.driver.arguments], self.tree, {**provided.env, **self.unit.env, **self.driver.env}
+            [*self.driver.launcher, *command, *self.driver.arguments],
+            self.tree,
+            {**provided.env, **self.unit.env, **self.driver.env},
         )
         try:
             async with asyncio.timeout(START_LIMIT):

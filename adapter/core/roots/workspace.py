@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from adapter.core.cache import code_digest
 from adapter.core.roots.incidental import without_incidental
+from adapter.core.roots.stand_ins import with_stand_ins
 from adapter.files.contents import Contents
 from adapter.files.libraries import Libraries
 from adapter.files.snapshot import Snapshot
@@ -36,7 +37,8 @@ class ServerInputs:
 
     @property
     def digest(self) -> str:
-        return self.files.share.digest + self.surroundings + "".join(unit.fingerprint for unit in self.layout.units)
+        fingerprints = "".join(unit.fingerprint for unit in self.layout.units)
+        return self.files.share.digest + self.surroundings + fingerprints + self.layout.followed
 
 
 class Workspace:
@@ -68,7 +70,8 @@ class Workspace:
     async def view(self, settings: Settings) -> View:
         catalog = load(self.root, settings)
         snapshot = await self._tree(self.root, settings, catalog).snapshot()
-        return View(snapshot, without_incidental(catalog, snapshot), self._contents, self._libraries)
+        catalog = with_stand_ins(without_incidental(catalog, snapshot), snapshot, settings)
+        return View(snapshot, catalog, self._contents, self._libraries)
 
     def unused_build_files(self, spec: ServerSpec, view: View, settings: Settings) -> set[str]:
         return self._planner(spec, settings).unused_build_files(ServerFiles(view, spec))
