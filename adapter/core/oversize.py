@@ -15,7 +15,9 @@ def missed(view: View, spec: ServerSpec) -> list[str]:
     memo, key = view.snapshot.memo, ("oversize", spec.digest)
     if key not in memo:
         sources = view.snapshot.share(spec, view.catalog).sources
-        large = [name for name, entry in sources.items() if is_oversize(entry)]
+        large = view.snapshot.selected(
+            ("oversize", view.catalog.endings(spec)), sources, lambda _, each: is_oversize(each)
+        )
         others = [name for name, entry in sources.items() if not entry.skipped] if large else []
         memo[key] = [name for name in large if any(_may_use(view, other, name) for other in others)]
     found: list[str] = memo[key]

@@ -1,10 +1,12 @@
 """The words of a root's text files, so that a search for a name reads only the files that may spell it."""
 
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from adapter.files.encoding import decode, is_binary, is_misread
+from adapter.files.lineage import patched
 from adapter.files.roles import is_minified, role_of
 from adapter.files.snapshot import Snapshot
 from lsp_clients.base.files import Stamp, digest
@@ -46,7 +48,21 @@ def _known(name: str, stamp: Stamp | None, data: bytes) -> _Known:
     return _Known(stamp, digest(data), b" " + b" ".join(words) + b" ")
 
 
-def _holding(files: list[tuple[str, _Known]], parts: list[bytes]) -> dict[str, str]:
+class _Loaded(NamedTuple):
+    settled: dict[str, _Known]  # in order of name
+    recent: list[str]  # read again for each question
+
+
+@dataclass(frozen=True)
+class _Found:
+    digests: dict[str, str]  # of the settled files
+    recent: list[str]
+
+    def __len__(self) -> int:
+        return len(self.digests)
+
+
+def _holding(files: Iterable[tuple[str, _Known]], parts: list[bytes]) -> dict[str, str]:
     for part in parts:
         files = [each for each in files if part in each[1].words or each[1].digest == UNREADABLE]
     return {name: known.digest for name, known in files}
@@ -62,24 +78,30 @@ class Corpus:
     def is_loaded(self, snapshot: Snapshot, without: tuple[str, ...]) -> bool:
         return ("corpus", without) in snapshot.memo
 
-    def load(self, snapshot: Snapshot, without: tuple[str, ...]) -> None:
+    def load(self, snapshot: Snapshot, without: tuple[str, ...]) -> _Loaded:
         """Reads all files but those with the given endings. It may run in a thread."""
-        settled: list[tuple[str, _Known]] = []
-        recent: list[str] = []
-        for name in snapshot.project:
-            if snapshot.counts_as(name, without):
-                continue
-            if name in snapshot.unsaved:
-                known = _known(name, snapshot.entries[name].stamp, snapshot.unsaved[name].data)
-            else:
-                known = self._current(name, snapshot)
-            if known.stamp is None:
-                recent.append(name)
-            elif known.digest:
-                settled.append((name, known))
-        for name in self._files.keys() - snapshot.entries.keys():
-            self._files.pop(name, None)
-        snapshot.memo["corpus", without] = (settled, recent)
+
+        def update(old: _Loaded, changed: Iterable[str]) -> _Loaded:
+            settled: dict[str, _Known | None] = {}
+            recent = set()
+            for name in (*changed, *old.recent):
+                settled[name] = None
+                if not snapshot.in_project(name):
+                    self._files.pop(name, None)
+                elif not snapshot.counts_as(name, without):
+                    known = self._current(name, snapshot)
+                    if known.stamp is None:
+                        recent.add(name)
+                    elif known.digest:
+                        settled[name] = known
+            return _Loaded(patched(old.settled, settled), sorted(recent))
+
+        def build() -> _Loaded:
+            for name in self._files.keys() - snapshot.entries.keys():
+                self._files.pop(name, None)
+            return update(_Loaded({}, []), snapshot.project)
+
+        return snapshot.derived(("corpus", without), build, update)
 
     def _read(self, name: str, stamp: Stamp) -> _Known:
         if role_of(name) == "unread":
@@ -97,15 +119,23 @@ class Corpus:
         parts = [b" " + part + b" " for part in word.encode(errors="replace").translate(_FOLDED).split()]
         if not parts:
             return {}
-        if not self.is_loaded(snapshot, without):
-            self.load(snapshot, without)
-        settled, recent = snapshot.memo["corpus", without]
-        key = ("holding", without, *parts)
-        if key not in snapshot.memo:
-            snapshot.memo[key] = _holding(settled, parts)
-        return {**snapshot.memo[key], **_holding([(name, self._current(name, snapshot)) for name in recent], parts)}
+        settled, recent = self.load(snapshot, without)
+
+        def update(old: _Found, changed: set[str]) -> _Found:
+            names = changed.union(old.recent, recent)
+            found = _holding([(name, settled[name]) for name in names if name in settled], parts)
+            return _Found(patched(old.digests, {name: found.get(name) for name in names}), recent)
+
+        key = ("words", without, *parts)
+        found = snapshot.searched(key, lambda: _Found(_holding(settled.items(), parts), recent), update)
+        # Another snapshot of the same files may have been loaded when fewer of them had settled.
+        if found.recent != recent:
+            found = update(found, set())
+        return {**found.digests, **_holding([(name, self._current(name, snapshot)) for name in recent], parts)}
 
     def _current(self, name: str, snapshot: Snapshot) -> _Known:
+        if name in snapshot.unsaved:
+            return _known(name, snapshot.entries[name].stamp, snapshot.unsaved[name].data)
         known = self._files.get(name)
         if not known or known.stamp != snapshot.entries[name].stamp:
             known = self._files[name] = self._read(name, snapshot.entries[name].stamp)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -60,27 +61,28 @@ def is_ignored(folder: str) -> bool:
     return run(folder, "check-ignore", "-q", ".").returncode == 0
 
 
-def ignored(folder: str, state_dir: str) -> set[str]:
-    """The ignored and untracked paths below a folder; an ignored folder stands for all that is in it."""
+def ignored(folder: str, state_dir: str, files: Collection[str] = ()) -> set[str]:
+    """The ignored and untracked paths below a folder, or among `files`; an ignored folder stands for all in it."""
+    wanted = ["--", *(f":(literal){name}" for name in files)] if files else ["--directory"]
     repository = repository_of(folder)
     if repository and (repository.top == folder or not is_ignored(folder)):
-        listed = _list_ignored(folder)
+        listed = _list_ignored(folder, wanted)
         if listed is not None:
             return listed
     # No repository, one that git distrusts, or one that ignores this very folder: its own .gitignore files decide.
     try:
-        return _ignored_by_own_files(folder, state_dir)
+        return _ignored_by_own_files(folder, wanted, state_dir)
     except OSError:  # the state folder cannot be written
         with tempfile.TemporaryDirectory(prefix="lspan-") as temporary:
-            return _ignored_by_own_files(folder, temporary)
+            return _ignored_by_own_files(folder, wanted, temporary)
 
 
-def _ignored_by_own_files(folder: str, scratch: str) -> set[str]:
-    return _list_ignored(folder, f"--git-dir={_empty_repository(scratch)}", f"--work-tree={folder}") or set()
+def _ignored_by_own_files(folder: str, wanted: list[str], scratch: str) -> set[str]:
+    return _list_ignored(folder, wanted, f"--git-dir={_empty_repository(scratch)}", f"--work-tree={folder}") or set()
 
 
-def _list_ignored(folder: str, *options: str) -> set[str] | None:
-    done = run(folder, *options, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+def _list_ignored(folder: str, wanted: list[str], *options: str) -> set[str] | None:
+    done = run(folder, *options, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", *wanted)
     if done.returncode:
         return None
     listed = set(done.stdout.split(b"\0")) - {b""}

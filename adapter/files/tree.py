@@ -4,18 +4,18 @@ import asyncio
 import os
 import stat
 import time
+from collections.abc import Mapping
+from dataclasses import replace
 
 from adapter.files import unsaved
 from adapter.files.contents import Contents
 from adapter.files.snapshot import Snapshot
-from adapter.files.walk import NEVER_ENTERED, Walk
+from adapter.files.walk import NEVER_ENTERED, RULE_FILES, Walk, is_passed_over
 from adapter.files.watcher import Watcher
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import FINE_TICK, Entry, Stamp, stamp
 from lsp_clients.config.catalog import Catalog
 from lsp_clients.config.settings import Settings
-
-_RULE_FILES = (".gitignore", ".git", "pyvenv.cfg", "CACHEDIR.TAG", "modules.txt")
 
 
 class Tree:
@@ -28,6 +28,7 @@ class Tree:
         self._contents = contents
         self._walked: Walk | None = None
         self._unwatched: dict[str, Stamp | None] = {}
+        self._indexes: dict[str, Stamp | None] = {}
         self._inode = 0
         self._suspect: set[str] = set()  # to hash again whatever their stamps say
         self._distrusted = False
@@ -41,7 +42,7 @@ class Tree:
     def renumber(self) -> None:
         """Makes its snapshot the newest, when the table of servers changes back to the one that this tree is for."""
         if not self._refreshing or self._refreshing.done():
-            self.latest = Snapshot(self.root, self.latest.entries, self.latest.left_out, self.latest.unreadable)
+            self.latest = replace(self.latest)
 
     async def snapshot(self) -> Snapshot:
         """The disk, under the editors' unsaved text."""
@@ -67,8 +68,8 @@ class Tree:
             )
         doubt = doubt or self._distrusted or self._walked is None or root.inode != self._inode
         doubt = doubt or any(os.path.basename(folder) not in NEVER_ENTERED for folder in folders)
-        doubt = doubt or any(stamp(path) != old for path, old in self._unwatched.items())
-        if files or doubt:
+        doubt = doubt or _any_moved(self._unwatched)
+        if files or doubt or _any_moved(self._indexes):
             self._inode = root.inode
             self._refreshing = refreshing = asyncio.create_task(asyncio.to_thread(self._refresh, files, doubt=doubt))
             # Its waiter may have left, and asyncio would then print the failure.
@@ -80,35 +81,68 @@ class Tree:
         if self._distrusted:
             self._distrusted = False
             self._suspect.update(self.latest.entries)
-        self._suspect.update(touched & self.latest.entries.keys())
+        self._suspect.update(name for name in touched if name in self.latest.entries)
         walked, self._walked = self._walked, None  # a failure below leaves the next barrier a walk
-        if doubt or not walked or not self._patch(touched, walked):
+        if doubt or not walked or not self._patch(touched, walked) or not self._ignores_the_same(walked):
             walked = self._walk()
         self._walked = walked
 
     def _patch(self, touched: set[str], walked: Walk) -> bool:
-        """Updates the known files. False where only a walk can tell what a path is."""
+        """Updates the files that were touched. False where only a walk can tell what a path is."""
+        latest = self.latest
+        present: dict[str, os.stat_result] = {}
         updates: dict[str, Entry | None] = {}
         for name in touched:
             folder, base = os.path.split(name)
-            old = self.latest.entries.get(name)
-            if base in _RULE_FILES or name in walked.ignored_folders:
+            if base in RULE_FILES or name in walked.ignored_folders or name in latest.left_out:
                 return False
             ignored = name in walked.ignored or folder in walked.ignored_folders
-            if ignored and not old and not self.catalog.input_pattern.match(base):
+            if ignored and name not in latest.entries and not self.catalog.input_pattern.match(base):
                 continue
             try:
                 status = os.lstat(f"{self.root}/{name}")
-                if not old or not stat.S_ISREG(status.st_mode) or status.st_nlink > 1:
-                    return False
-                updates[name] = self._examine(name, status, in_project=old.in_project)
             except (FileNotFoundError, NotADirectoryError):
                 updates[name] = None
-        if any(self.latest.entries.get(name) != entry for name, entry in updates.items()):
-            entries = {**self.latest.entries, **updates}
-            kept = {name: entry for name, entry in entries.items() if entry}
-            self.latest = Snapshot(self.root, kept, self.latest.left_out, self.latest.unreadable)
+                continue
+            if not stat.S_ISREG(status.st_mode) or status.st_nlink > 1:
+                return False
+            if not is_passed_over(base):
+                present[name] = status
+        new = [name for name in present if name not in latest.entries]
+        # git says nothing of a file that was gone when it looked.
+        if not walked.place_new(new) or _any_moved({f"{self.root}/{name}": Stamp.of(present[name]) for name in new}):
+            return False
+        for name, status in present.items():
+            old = latest.entries.get(name)
+            in_project = old.in_project if old else name not in walked.ignored
+            if old or in_project or self.catalog.input_pattern.match(os.path.basename(name)):
+                try:
+                    updates[name] = self._examine(name, status, in_project=in_project)
+                except (FileNotFoundError, NotADirectoryError):
+                    updates[name] = None
+        self._apply(updates)
         return True
+
+    def _apply(self, updates: dict[str, Entry | None]) -> None:
+        latest = self.latest
+        changed = {name: entry for name, entry in updates.items() if latest.entries.get(name) != entry}
+        if not changed:
+            return
+        entries = latest.entries.copy()
+        for name, entry in changed.items():
+            if entry:
+                entries[name] = entry
+            else:
+                del entries[name]
+                self._suspect.discard(name)
+        self.latest = latest.followed_by(entries, changed, latest.left_out, latest.unreadable)
+
+    def _ignores_the_same(self, walked: Walk) -> bool:
+        """Even `git status` rewrites the index, which seldom alters what is ignored."""
+        if not _any_moved(self._indexes):
+            return True
+        self._indexes = _stamps(walked.indexes, time.time_ns())
+        return walked.ignores_the_same()
 
     def _walk(self) -> Walk:
         catalog, old = self.catalog, self.latest
@@ -122,16 +156,14 @@ class Tree:
             walk.run()
         finally:
             self.watcher.end_walk()
-        # One that changed during the walk gets a stamp that cannot match, and so another walk.
-        stamps = {path: stamp(path) for path in walk.unwatched}
-        self._unwatched = {
-            path: each._replace(size=-1) if each and each.ctime > began - FINE_TICK else each
-            for path, each in stamps.items()
-        }
+        self._unwatched, self._indexes = _stamps(walk.unwatched, began), _stamps(walk.indexes, began)
         self._suspect &= walk.entries.keys()
         left_out, unreadable = tuple(sorted(walk.left_out)), tuple(sorted(walk.unreadable))
-        if (walk.entries, left_out, unreadable) != (old.entries, old.left_out, old.unreadable):
-            self.latest = Snapshot(self.root, walk.entries, left_out, unreadable)
+        changed = [name for name, entry in walk.entries.items() if old.entries.get(name) != entry]
+        changed += old.entries.keys() - walk.entries.keys()
+        if changed or (left_out, unreadable) != (old.left_out, old.unreadable):
+            self.latest = old.followed_by(walk.entries, changed, left_out, unreadable)
+        walk.entries = {}  # the walk is kept for longer than this snapshot
         return walk
 
     def _examine(self, name: str, status: os.stat_result, *, in_project: bool) -> Entry:
@@ -153,3 +185,16 @@ class Tree:
             self._refreshing.add_done_callback(lambda _: self.watcher.close())
         else:
             self.watcher.close()
+
+
+def _stamps(paths: list[str], began: int) -> dict[str, Stamp | None]:
+    """One that has changed since a look began gets a stamp that cannot match, and so another look."""
+    stamps = {path: stamp(path) for path in paths}
+    return {
+        path: each._replace(size=-1) if each and each.ctime > began - FINE_TICK else each
+        for path, each in stamps.items()
+    }
+
+
+def _any_moved(stamps: Mapping[str, Stamp | None]) -> bool:
+    return any(stamp(path) != old for path, old in stamps.items())

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from dataclasses import replace
 
 from adapter.files.contents import read_bytes, why_skipped
 from adapter.files.encoding import Decoded, decode
@@ -60,7 +61,7 @@ def _joins_project(disk: Snapshot, name: str) -> bool:
 
 def overlaid(disk: Snapshot, held: Held, catalog: Catalog) -> Snapshot:
     """Servers read build files from the disk whatever they are told, so only a source's entry changes."""
-    entries, unsaved = dict(disk.entries), {}
+    entries, unsaved = disk.entries.copy(), {}
     for name, (text, doubt, disputed) in sorted(held.items()):
         old, data = entries.get(name), _as_saved(f"{disk.root}/{name}", text)
         if why_skipped(data) or not _joins_project(disk, name):
@@ -72,4 +73,4 @@ def overlaid(disk: Snapshot, held: Held, catalog: Catalog) -> Snapshot:
         unsaved[name] = Unsaved(entry, data, doubt, disputed)
         is_source = entry.assumed_ending or os.path.splitext(name)[1] in catalog.by_extension
         entries[name] = entry if is_source else old or Entry(stamp, "", True)
-    return Snapshot(disk.root, entries, disk.left_out, disk.unreadable, unsaved)
+    return replace(disk, entries=entries, unsaved=unsaved)

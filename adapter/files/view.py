@@ -1,18 +1,23 @@
 """One request's view of the files: a snapshot, and the library files that servers have named."""
 
 import os
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
+from typing import TypeVar
 
 from adapter.files import git
 from adapter.files.contents import Contents
 from adapter.files.libraries import VIRTUAL, Libraries
 from adapter.files.snapshot import Snapshot
+from adapter.files.text_search import sources_holding
 from lsp_clients.base.errors import Failure, FilesMoved
 from lsp_clients.base.files import Entry, inside, nearest
 from lsp_clients.base.positions import Text
 from lsp_clients.base.turns import checkpoint
 from lsp_clients.config.catalog import Catalog
 from lsp_clients.config.rows import ServerSpec
+
+T = TypeVar("T")
 
 
 class View:
@@ -82,6 +87,13 @@ class View:
             self._utf8[name] = self.text(name).content.encode(errors="replace") if entry.misread else self.data(name)
         return self._utf8[name]
 
+    def sources_holding(self, spec: ServerSpec, text: str) -> list[str]:
+        """The project's sources of a language that have a text anywhere in them, and those that are skipped.
+
+        It does not count as a read of any file.
+        """
+        return sources_holding(self.snapshot, self._contents, spec, self.catalog, text).copy()
+
     def _readable(self, name: str) -> Entry:
         entry = self.entry(name)
         if entry.skipped:
@@ -135,7 +147,15 @@ class ServerFiles:
         self.sources, self.build_files, self.everything = self.share.sources, self.share.build_files, snapshot.entries
         self.text, self.admit = view.text, view.admit
         self.admit_virtual, self.virtual_uri = view.libraries.admit_virtual, view.libraries.uri
-        self._view = view
+        self._view, self._key = view, (spec.digest, view.catalog.input_pattern)
+
+    def mapped(
+        self, key: Hashable, among: Mapping[str, Entry], compute: Callable[[str, Entry], T | None]
+    ) -> dict[str, T]:
+        return self._view.snapshot.mapped((key, self._key), among, compute)
+
+    def ending_in(self, endings: tuple[str, ...]) -> list[str]:
+        return self._view.snapshot.ending_in(endings)
 
     def holds(self, name: str, spelt: bytes) -> bool:
         return spelt in self._view.data(name)

@@ -3,11 +3,13 @@
 import errno
 import os
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from adapter.files import git
+from adapter.files.roles import role_of
 from adapter.files.watcher import Watcher
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import Entry, inside
@@ -18,8 +20,14 @@ MAX_FILES = 500_000
 IGNORED_FOLDER_LIMIT = 5000
 NEVER_ENTERED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
 _NOT_PROJECT_MARKS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
-_STAGED = re.compile(r"\.lspan-.*\.tmp")  # by an edit that is being written
+RULE_FILES = _NOT_PROJECT_MARKS | {".gitignore", ".git", "modules.txt"}  # they decide about other files
+_FEW_NEW_FILES = 200
 _BUILD_OUTPUT = re.compile(r"(?:^|/)(?:target|build|dist|out)/")
+
+
+def is_passed_over(base: str) -> bool:
+    is_staged = base.startswith(".lspan-") and base.endswith(".tmp")  # by an edit that is being written
+    return is_staged or base in NEVER_ENTERED
 
 
 class Examine(Protocol):
@@ -40,6 +48,9 @@ class Walk:
     ignored: set[str] = field(default_factory=set)
     ignored_folders: set[str] = field(default_factory=set)
     unwatched: list[str] = field(default_factory=list)  # paths that can change with no event in a watched folder
+    indexes: list[str] = field(default_factory=list)  # git's, which say what is tracked and so never ignored
+    _folders: set[str] = field(default_factory=set)  # of the project
+    _rule_folders: list[str] = field(default_factory=list)  # where git was asked what is ignored
     _room: float = 0
 
     def run(self) -> None:
@@ -89,21 +100,53 @@ class Walk:
         if not repository and (has_rules or ".gitignore" not in listing):
             return has_rules
         if repository:
-            self.unwatched += [f"{repository.own_dir}/index", f"{repository.common_dir}/info/exclude"]
+            self.indexes.append(f"{repository.own_dir}/index")
+            self.unwatched.append(f"{repository.common_dir}/info/exclude")
             while path != repository.top and inside(path, repository.top):
                 path = os.path.dirname(path)
                 self.unwatched.append(f"{path}/.gitignore")
-        found = git.ignored(os.path.join(self.root, folder).rstrip("/") or "/", self.settings.state_dir)
-        self.ignored.update(os.path.join(folder, name) for name in found)
+        self._rule_folders.append(folder)
+        self.ignored.update(self._ignored_in(folder))
+        return True
+
+    def _ignored_in(self, folder: str, files: Collection[str] = ()) -> set[str]:
+        path = os.path.join(self.root, folder).rstrip("/") or "/"
+        found = git.ignored(path, self.settings.state_dir, [name[len(folder) :].lstrip("/") for name in files])
+        return {os.path.join(folder, name) for name in found}
+
+    def ignores_the_same(self) -> bool:
+        """Asks git again, after its index has changed."""
+        now = {name for folder in self._rule_folders for name in self._ignored_in(folder)}
+        differing = (name for name in now ^ self.ignored if NEVER_ENTERED.isdisjoint(name.split("/")))
+        if any(os.path.lexists(f"{self.root}/{name}") for name in differing):
+            return False
+        self.ignored = now
+        return True
+
+    def place_new(self, files: Collection[str]) -> bool:
+        """Adds to `ignored` those of some new files that are. False where only a walk can tell what they are."""
+        self._room -= len(files)
+        if len(files) > _FEW_NEW_FILES or self._room < 0:
+            return False
+        by_rules = defaultdict(list)
+        for name in files:
+            rules = [folder for folder in self._rule_folders if inside(name, folder)]
+            if os.path.dirname(name) not in self._folders or len(rules) > 1:
+                return False
+            if rules:
+                by_rules[rules[0]].append(name)
+        for folder, own in by_rules.items():
+            self.ignored.update(self._ignored_in(folder, own))
         return True
 
     def _take(self, folder: str, listing: dict[str, os.DirEntry[str]]) -> list[str]:
         """Records a project folder's files. Returns its folders that are part of the project too."""
+        self._folders.add(folder)
         folders = []
         prefix = f"{folder}/" if folder else ""
         for base, item in listing.items():
             name = prefix + base
-            if base in NEVER_ENTERED or _STAGED.fullmatch(base):
+            if is_passed_over(base):
                 continue
             outside = name in self.ignored or item.is_symlink()
             if not _is_folder(item):
@@ -154,7 +197,8 @@ class Walk:
             if item.is_symlink():
                 self.unwatched.append(item.path)
             return
-        if self.entries[name].digest and (status.st_nlink > 1 or item.is_symlink()):
+        is_linked = status.st_nlink > 1 or item.is_symlink()
+        if is_linked and (self.entries[name].digest or role_of(name) != "unread"):
             self.unwatched.append(item.path)
 
 

@@ -32,20 +32,8 @@ def files_spelling(query: Query, name: str, files: Iterable[str], *, note_gaps: 
 
 def sources_holding(query: Query, spec: ServerSpec, text: str) -> list[str]:
     """The sources of a language that have a text anywhere in them, and those that are skipped."""
-
-    def contents() -> list[tuple[str, bytes | None]]:
-        return [(file, query.view.utf8(file)) for file in query.sources(spec)]
-
-    def search() -> list[str]:
-        spelt, found = text.encode(errors="replace"), []
-        for file, data in query.per_snapshot(("contents", spec.digest, query.catalog), contents):
-            checkpoint()
-            if data is None or spelt in data:
-                found.append(file)
-        return found
-
     query.view.read_all(query.catalog.endings(spec))
-    return query.memo(("holding", spec.name, text), search)
+    return query.view.sources_holding(spec, text)
 
 
 def sources_spelling(query: Query, spec: ServerSpec, name: str) -> list[str]:

@@ -8,10 +8,12 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterable
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from lsp_clients.base.positions import Text
+
+T = TypeVar("T")
 
 # How the name of a source starts that a server has generated for itself.
 GENERATED = "jar:generated/"
@@ -55,6 +57,17 @@ class Files(Protocol):
     build_files: dict[str, Entry]
     everything: dict[str, Entry]
     left_out: tuple[str, ...]  # folders that are no part of the project
+
+    def mapped(
+        self, key: Hashable, among: Mapping[str, Entry], compute: Callable[[str, Entry], T | None]
+    ) -> dict[str, T]:
+        """What a function of one file makes of each, other than None. It is asked again only for changed files.
+
+        `among` is `sources` or `everything`. The result is the same object for as long as it is equal.
+        """
+
+    def ending_in(self, endings: tuple[str, ...]) -> list[str]:
+        """The project's files with one of the endings."""
 
     def text(self, name: str) -> Text: ...
 

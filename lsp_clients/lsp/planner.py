@@ -90,7 +90,7 @@ class Planner:
 
         def find() -> list[str]:
             endings = tuple(self.spec.root_markers)
-            marks = (name for name, entry in files.everything.items() if name.endswith(endings) and entry.in_project)
+            marks = files.ending_in(endings)
             return sorted({folder for folder, base in map(os.path.split, marks) if base in endings})
 
         folders: list[str] = self.per_snapshot("marked", files, find)

@@ -24,6 +24,10 @@ class Vendored:
                 if inside(original, root) and inside(copy, vendor):
                     self._originals[copy] = original[len(root) + 1 :]
 
+    @property
+    def has_copies(self) -> bool:
+        return bool(self._originals)
+
     def original_of(self, name: str) -> str | None:
         """The file that `go mod vendor` would copy to a name."""
         copy = nearest(name, self._originals)

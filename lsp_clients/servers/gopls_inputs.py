@@ -5,7 +5,7 @@ import os
 import re
 from typing import NamedTuple
 
-from lsp_clients.base.files import Files, Stamp, digest, inside, read_or_empty, stamp
+from lsp_clients.base.files import Entry, Files, Stamp, digest, inside, read_or_empty, stamp
 from lsp_clients.servers.go_vendor import Vendored
 
 _EMBED = re.compile(r"^[ \t]*//go:embed[ \t](.*)", re.MULTILINE)
@@ -37,7 +37,6 @@ def _matches(folder: str, pattern: str) -> bool:
 
 class Inputs:
     def __init__(self) -> None:
-        self._by_digest: dict[str, Needs] = {}
         self._revision = -1
         self._embedded: list[tuple[str, str]] = []
         self._native: list[str] = []
@@ -62,20 +61,26 @@ class Inputs:
         return list(self._copy_digests.values())
 
     def _scan(self, files: Files) -> None:
-        known, sources = self._by_digest, {name: entry for name, entry in files.sources.items() if not entry.skipped}
-        self._by_digest = known = {
-            entry.digest: known.get(entry.digest) or _needs(files.text(name).content) for name, entry in sources.items()
-        }
-        needy = [(os.path.dirname(name), needs) for name, entry in sources.items() if any(needs := known[entry.digest])]
+        def needs_of(name: str, entry: Entry) -> Needs | None:
+            if entry.skipped:
+                return None
+            needs = _needs(files.text(name).content)
+            return needs if any(needs) else None
+
+        needy = [
+            (os.path.dirname(name), needs) for name, needs in files.mapped("needs", files.sources, needs_of).items()
+        ]
+        native = files.mapped("native", files.everything, lambda name, _: name.endswith((".h", ".s")) or None)
         self._embedded = sorted({(folder, each) for folder, needs in needy for each in needs.patterns})
         cgo = {folder for folder, needs in needy if needs.cgo}
         # Assembly only has to exist, for a function to need no body.
         self._native = [
             name if name.endswith(".s") else name + digest(read_or_empty(f"{files.root}/{name}"))
-            for name in sorted(each for each in files.everything if each.endswith((".h", ".s")))
+            for name in native
             if name.endswith(".s") or any(inside(name, folder) for folder in cgo)
         ]
         vendored = Vendored(files.root, files.build_files)
-        copies = (copy for name in sources for copy in vendored.copies_of(name))
+        sources = files.sources if vendored.has_copies else {}
+        copies = (copy for name, entry in sources.items() if not entry.skipped for copy in vendored.copies_of(name))
         self._copies = sorted(copy for copy in copies if copy not in files.sources)
         self._revision = files.revision

@@ -8,8 +8,7 @@ from typing import Any
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import Files, digest_of, inside, nearest, write_atomically
 from lsp_clients.base.positions import Text, path_to_uri
-from lsp_clients.config.rows import ServerSpec, merged
-from lsp_clients.config.settings import Settings
+from lsp_clients.config.rows import merged
 from lsp_clients.install.installer import Provided
 from lsp_clients.lsp import driver, planner
 from lsp_clients.lsp.documents import Changes
@@ -34,10 +33,6 @@ _WRONG_ON_ANY_PLATFORM = ("reportUndefinedVariable", "reportCallIssue", "reportA
 
 
 class Planner(planner.Planner):
-    def __init__(self, spec: ServerSpec, settings: Settings) -> None:
-        super().__init__(spec, settings)
-        self._inserted = python_paths.InsertedPaths()
-
     async def layout(self, files: Files) -> Layout:
         projects = sorted({"", *self.marked_folders(files)})
         configured = {folder: found for folder in projects if (found := self._configuration(files, folder)).file}
@@ -79,7 +74,7 @@ class Planner(planner.Planner):
 
         def find() -> list[str]:
             by_pytest = self.per_snapshot("pytest", files, lambda: python_paths.pytest_paths(files))
-            by_code = self.per_snapshot("inserted", files, lambda: self._inserted.of(files))
+            by_code = python_paths.inserted_paths(files)
             settled = [path for at, own in by_pytest.items() if nearest(at, tops) == folder for path in own]
             inserted = {path for at, own in by_code.items() if nearest(at, tops) == folder for path in own}
             found = [*settled, *python_paths.hiding_nothing(files, sorted(inserted), libraries)]

@@ -5,10 +5,13 @@ import os
 import re
 import sys
 from collections import defaultdict
+from functools import lru_cache
 
-from lsp_clients.base.files import Files, inside, read_or_empty
+from lsp_clients.base.files import Entry, Files, inside, read_or_empty
 from lsp_clients.base.turns import checkpoint
 from lsp_clients.servers.python_settings import PYTEST_FILES, pytest_table, table_in, words_of
+
+_Sets = dict[str, set[str]]
 
 _ADDS_PATH = re.compile(r"^[ \t]*(sys\.path\.(?:insert|append)\((?:.*\)|(?:.*\n){1,5}?[ \t]*\)))", re.MULTILINE)
 _SAME_PATH = frozenset(
@@ -29,8 +32,7 @@ def oldest_python(folder: str) -> int:
 
 def pytest_paths(files: Files) -> dict[str, list[str]]:
     """pytest's `pythonpath`, by the folder of its settings."""
-    endings = tuple(PYTEST_FILES)
-    marks = (name for name, entry in files.everything.items() if name.endswith(endings) and entry.in_project)
+    marks = files.ending_in(tuple(PYTEST_FILES))
     return {folder: _pythonpath(f"{files.root}/{folder}") for folder in sorted(set(map(os.path.dirname, marks)))}
 
 
@@ -43,20 +45,15 @@ def _pythonpath(folder: str) -> list[str]:
     return list(filter(os.path.isdir, (os.path.normpath(os.path.join(folder, path)) for path in paths)))
 
 
-class InsertedPaths:
-    """The folders of a root that its sources put on `sys.path`, where that can be told without running them."""
+def inserted_paths(files: Files) -> dict[str, list[str]]:
+    """The folders of a root that each source puts on `sys.path`, where that can be told without running it."""
 
-    def __init__(self) -> None:
-        self._known: dict[tuple[str, str], list[str]] = {}  # by a file's name and digest
+    def of(name: str, entry: Entry) -> list[str] | None:
+        if not entry.in_project or entry.skipped:
+            return None
+        return _inserted_by(files, name) or None
 
-    def of(self, files: Files) -> dict[str, list[str]]:
-        """By the file that adds them."""
-        known, self._known = self._known, {}
-        for name, entry in files.sources.items():
-            if entry.in_project and not entry.skipped:
-                key = (name, entry.digest)
-                self._known[key] = known[key] if key in known else _inserted_by(files, name)
-        return {name: paths for (name, _), paths in self._known.items() if paths}
+    return files.mapped("inserted paths", files.sources, of)
 
 
 def _inserted_by(files: Files, name: str) -> list[str]:
@@ -142,16 +139,9 @@ class _PathValue:
 
 def hiding_nothing(files: Files, paths: list[str], libraries: tuple[str, ...]) -> list[str]:
     """One file's path holds for all of a server's files. So it may offer no name that another import could mean."""
-    homes: dict[str, set[str]] = defaultdict(set)  # the folders with a module or a folder of a name
-    offered: dict[str, set[str]] = defaultdict(set)
-    for name in (name for name in files.sources if paths and name.endswith((".py", ".pyi"))):
-        folder = ""
-        for part in os.path.splitext(name)[0].split("/"):
-            home = os.path.normpath(f"{files.root}/{folder}")
-            if home in paths or f"{folder}__init__.py" not in files.sources:
-                homes[part].add(home)
-                offered[home].add(part)
-            folder += f"{part}/"
+    if not paths:
+        return []
+    homes, offered = _homes(files.root, tuple(files.sources), tuple(paths))
 
     def is_taken(name: str) -> bool:
         installed = (f"{library}/{name}{ending}" for library in libraries for ending in ("", ".py"))
@@ -159,3 +149,27 @@ def hiding_nothing(files: Files, paths: list[str], libraries: tuple[str, ...]) -
 
     never_imported = {"__init__", "__main__", "conftest", "setup"}
     return [path for path in paths if offered[path] and not any(map(is_taken, offered[path] - never_imported))]
+
+
+@lru_cache(maxsize=8)
+def _homes(root: str, sources: tuple[str, ...], paths: tuple[str, ...]) -> tuple[_Sets, _Sets]:
+    """The folders with a module or a folder of each name, and the names in each folder. Packages are left out."""
+    inner: _Sets = defaultdict(set)
+    for source in sources:
+        if source.endswith((".py", ".pyi")):
+            name = source.rpartition(".")[0]
+            while name:
+                name, _, part = name.rpartition("/")
+                if part in inner[name]:
+                    break
+                inner[name].add(part)
+    homes: _Sets = defaultdict(set)
+    offered: _Sets = defaultdict(set)
+    present = set(sources)
+    for folder, parts in inner.items():
+        home = os.path.normpath(f"{root}/{folder}")
+        if home in paths or f"{folder}/__init__.py".lstrip("/") not in present:
+            offered[home] = parts
+            for part in parts:
+                homes[part].add(home)
+    return homes, offered

@@ -2,16 +2,24 @@
 
 import contextlib
 import ctypes
+import dataclasses
 import errno
+import gc
 import os
 import random
 import shutil
+import weakref
 
 import pytest
 
-from adapter.files import watcher
+from adapter.core.roots.incidental import without_incidental
+from adapter.files import lineage, unsaved, watcher
 from adapter.files.contents import Contents
+from adapter.files.git import run
+from adapter.files.libraries import Libraries
 from adapter.files.tree import Tree
+from adapter.files.view import View
+from adapter.files.walk import Walk
 from lsp_clients.config import catalog
 from lspan.settings import settings_of
 from tests.harness.commands import git
@@ -23,20 +31,36 @@ def tree_of(root, **env):
     return Tree(str(root), settings, catalog.load(str(root), settings), Contents())
 
 
+def derived(tree, snapshot):
+    """All that is carried over from one snapshot to the next."""
+    own = without_incidental(tree.catalog, snapshot)
+    view = View(snapshot, own, tree._contents, Libraries(tree.root, "", tree._contents))
+    spec = own.for_file("x.py")
+    share = snapshot.share(spec, own)
+    return {
+        "files": (list(snapshot.inputs.items()), snapshot.project, snapshot.left_out, snapshot.ending_in((".txt",))),
+        "digests": (snapshot.digest, share.digest, share.buckets),
+        "share": (list(share.sources.items()), share.build_files, share.project, own.absent),
+        "sources": [view.sources_holding(spec, text) for text in "012"],
+        "others": [view.corpus.holding(snapshot, (".py",), text) for text in "012"],
+    }
+
+
 async def assert_fresh(tree):
-    watched, walked = await tree.snapshot(), await tree_of(tree.root, LSPAN_WATCH="never").snapshot()
-    assert (watched.inputs, watched.project, watched.left_out) == (walked.inputs, walked.project, walked.left_out)
+    other = tree_of(tree.root, LSPAN_WATCH="never")
+    assert derived(tree, await tree.snapshot()) == derived(other, await other.snapshot())
 
 
 def change_something(root, outside, chance):
     def path():
         folders = [chance.choice(["a", "b", "out"]) for _ in range(chance.randrange(3))]
-        return root.joinpath(*folders, chance.choice(["x.py", "y.py", "z.txt", "a", "b"]))
+        return root.joinpath(*folders, chance.choice(["x.py", "y.py", "z.txt", "a", "b", "w.rs", "Cargo.toml"]))
 
-    one, other, text = path(), path(), str(chance.randrange(10))
+    one, other, text = path(), path(), str(chance.randrange(4))
     actions = [
         *[lambda: write(root, {one: text})] * 4,
         one.unlink,
+        lambda: run(str(root), *chance.choice([("add", "-f", str(one)), ("rm", "-rf", "--cached", ".")])),
         lambda: os.replace(one, other),
         lambda: shutil.rmtree(one),
         lambda: one.symlink_to(chance.choice([other, outside])),
@@ -94,3 +118,63 @@ async def test_when_watches_run_out(tmp_path, monkeypatch):
         write(tmp_path, {"new/b.py": text})
         await assert_fresh(tree)
     assert not tree.watcher.active
+
+
+@pytest.mark.parametrize("is_repository", [False, True])
+async def test_new_and_deleted_files_need_no_walk(tmp_path, monkeypatch, is_repository):
+    files = {".gitignore": "*.log\ngen_*", "a/x.py": "0", "a/y.py": "", "b/n.txt": "1"}
+    root = write(tmp_path / "root", files)
+    if is_repository:
+        git(root, "init", "-q")
+    monkeypatch.setattr("adapter.files.tree.FINE_TICK", 0)
+    tree, walks, walk = tree_of(root), [], Walk.run
+    await assert_fresh(tree)
+    monkeypatch.setattr(Walk, "run", lambda self: walks.append(self.watcher is tree.watcher) or walk(self))
+    steps = [
+        lambda: write(root, {"a/[new].py": "1", "a/gen_x.py": "1", "b/out.log": "1", ":odd.txt": "2"}),
+        lambda: write(root, {"a/x.py~": "2"}),
+        lambda: os.replace(root / "a/x.py~", root / "a/x.py"),
+        lambda: run(str(root), "add", "."),
+        lambda: write(root, {"a/y.py": None, "a/gen_x.py": None, "b/n.txt": None}),
+    ]
+    for step in steps:
+        step()
+        await assert_fresh(tree)
+    assert walks == [False] * len(steps)
+    tree.close()
+
+
+async def test_what_a_change_leaves_alone_is_shared_and_old_snapshots_are_freed(tmp_path):
+    tree = tree_of(write(tmp_path, {f"m{number}.py": "0" for number in range(300)}))
+    spec, first = tree.catalog.for_file("x.py"), await tree.snapshot()
+    derived(tree, first)
+    before, old = first.share(spec, tree.catalog), weakref.ref(first)
+    del first
+    write(tmp_path, {"notes.txt": ""})
+    assert (await tree.snapshot()).share(spec, tree.catalog) is before
+    write(tmp_path, {"m7.py": "1"})
+    after = (await tree.snapshot()).share(spec, tree.catalog)
+    (changed,) = (new for new, earlier in zip(after.buckets, before.buckets, strict=True) if new is not earlier)
+    assert changed.files["m7.py"] == after.sources["m7.py"].digest and after.digest != before.digest
+    gc.collect()
+    assert old() is None
+    tree.close()
+
+
+@pytest.mark.parametrize("remembered", [2, 100])
+async def test_snapshots_are_asked_in_any_order_and_under_unsaved_text(tmp_path, monkeypatch, remembered):
+    monkeypatch.setattr(lineage, "_STEPS", remembered)
+    chance, names = random.Random(remembered), ["x.py", "y.py", "z.txt", "w.txt"]
+    tree, asked = tree_of(tmp_path), []
+    for _ in range(30):
+        write(tmp_path, {chance.choice(names): chance.choice("012")})
+        held = {name: (chance.choice("012"), "", False) for name in chance.sample(names, chance.randrange(3))}
+        other = tree_of(tmp_path, LSPAN_WATCH="never")
+        pair = [unsaved.overlaid(await each.snapshot(), held, tree.catalog) for each in (tree, other)]
+        expected = derived(other, pair[1])
+        assert derived(tree, pair[0]) == expected
+        asked.append((pair[0], expected))
+        earlier, expected = chance.choice(asked)
+        found = derived(tree, dataclasses.replace(earlier))
+        assert {**found, "others": None} == {**expected, "others": None}  # those are read from the disk as it is
+    tree.close()

@@ -18,7 +18,10 @@ from lsp_clients.config.rows import ServerSpec
 
 def in_ignored_sources(query: Query, sought: Sought, uses: Uses, spec: ServerSpec) -> Iterator[Entry]:
     sources = query.snapshot.share(spec, query.catalog).sources
-    ignored = [name for name, entry in sources.items() if not entry.in_project and name != sought.home]
+    outside = query.snapshot.selected(
+        ("ignored", query.catalog.endings(spec)), sources, lambda _, each: not each.in_project
+    )
+    ignored = [name for name in outside if name != sought.home]
     listed = {file for file, _ in uses.found}
     for file in files_spelling(query, sought.name, ignored, note_gaps=False):
         if _is_link(query, file) or not (file in listed or _is_built(query, file, spec)):
