@@ -111,6 +111,7 @@ class Survey:
                     self._query.call.progress(f"analysed {len(self.found)} of {len(self.files)} files")
 
         for session, files in by_session.items():
+            (await self._query.client(files[0])).expect_diagnostics(files)
             files.reverse()
             await together(work(files) for _ in range(session.driver.diagnostics_batch))
 

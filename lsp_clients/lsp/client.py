@@ -162,6 +162,9 @@ class Client:
         uris = await asyncio.to_thread(self.driver.generated_uris, text)
         return sorted(filter(None, [await self._name(uri) for uri in uris]))
 
+    def expect_diagnostics(self, names: list[str]) -> None:
+        self.driver.expect_diagnostics(self._files, names)
+
     async def diagnostics(self, name: str) -> tuple[list[Problem], bool]:
         """A file's problems, and whether they are final."""
         text = self.text(name)

@@ -155,6 +155,14 @@ class Documents:
         self._hold(name, text)
         self._release(name)
 
+    def resend(self, name: str) -> None:
+        """Gives an open file the text that it has, which a server takes for an edit."""
+        shown = self.shown[name] = Shown(self.shown[name].text, next(self._versions))
+        document = {"uri": self._uri_of(name), "version": shown.version}
+        self._server.notify(
+            "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": shown.text}]}
+        )
+
     def opened(self, files: Files, names: Iterable[str]) -> contextlib.AbstractContextManager[None]:
         texts = {name: self._text(files, name) for name in names if files.virtual_uri(name) is None}
         # An older request must not put its text before a server that newer ones rely on.

@@ -158,6 +158,9 @@ class Driver:
         """What went wrong in loading the project, as (what, why); any answer may lack something for it."""
         return []
 
+    def expect_diagnostics(self, files: Files, names: list[str]) -> None:
+        """Comes before the problems of many files are asked for, for what costs less if it is done for all at once."""
+
     async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
         """The problems of an open file, and whether they are final."""
         session = self.session

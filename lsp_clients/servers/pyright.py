@@ -154,6 +154,7 @@ class Driver(driver.Driver):
         self._config_fault = ""
         self._configuration = Configuration()
         self._own_folder = ""  # of a configuration that extends the project's
+        self._refreshed: set[str] | None = None  # the files parsed anew since the last change; none before the first
 
     async def prepare(self, files: Files, provided: Provided) -> None:
         session = self.session
@@ -211,11 +212,34 @@ class Driver(driver.Driver):
 
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
         await super().apply(changes, texts)
+        self._refreshed = set()
         if changes.created or changes.deleted:
             # Its watcher ignores some folders; new settings always reset import resolution and list the files again.
             seen = self._enumerations
             self.session.server.notify("workspace/didChangeConfiguration", {"settings": {}})
             await self.session.server.until(lambda: self._enumerations > seen)
+
+    def expect_diagnostics(self, files: Files, names: list[str]) -> None:
+        """Each refresh empties pyright's cache of types."""
+        for name in filter(self._may_be_stale, names):
+            with self.session.documents.opened(files, [name]):
+                self._refresh(name)
+
+    async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
+        if self._may_be_stale(name):
+            self._refresh(name)
+        return await super().diagnostics(name)
+
+    def _may_be_stale(self, name: str) -> bool:
+        """pyright notes the problems that it meets in a file while it answers any request, and reports them with the
+        file's next check, even if an edit elsewhere has mended them since. Only a new parse drops them.
+        """
+        return self._refreshed is not None and name not in self._refreshed
+
+    def _refresh(self, name: str) -> None:
+        if self._refreshed is not None and name in self.session.documents.shown:
+            self._refreshed.add(name)
+            self.session.documents.resend(name)
 
     def searches(self, files: Files, origin: str, name: str) -> bool:
         folder, path = self.session.unit.folders[0], f"{files.root}/{name}"

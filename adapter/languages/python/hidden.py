@@ -4,7 +4,6 @@ import ast
 import re
 import sys
 import warnings
-from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -23,18 +22,6 @@ _STRING_OR_COMMENT = re.compile(
 _DIRECTIVE = re.compile(r"#\s*(?:type|pyright)\s*:(?!\s*ignore\b)|\A#!|\A#.*coding[:=]")
 # From Python 3.12 on it can hold quotes of its own kind, after which a `#` may be no comment.
 _FORMATTED = re.compile(r"""\b[rR]?[fFtT][rR]?["']""")
-_BUILTIN_TYPES = frozenset(
-    {"bool", "bytes", "complex", "dict", "float", "frozenset", "int", "list", "object", "set", "str", "tuple"}
-)
-# By module, names that every version of it has, and that are a known type whatever their arguments are.
-_CONTAINERS = {"Awaitable", "Callable", "Collection", "Coroutine", "Iterable", "Iterator", "Mapping", "Sequence"}
-_LIBRARY_TYPES = {
-    "typing": {*_CONTAINERS, "Any", "Dict", "FrozenSet", "List", "NoReturn", "Set", "Tuple"},
-    "collections.abc": _CONTAINERS,
-    "datetime": {"date", "datetime", "time", "timedelta"},
-    "pathlib": {"Path"},
-}
-_UNIONS = {("typing", "Optional"), ("typing", "Union")}
 # `yield` changes the type of a coroutine, and an import may close a cycle, which pyright can report in another file.
 _LEAKING = (ast.Global, ast.Nonlocal, ast.Yield, ast.YieldFrom, ast.Import, ast.ImportFrom)
 
@@ -47,7 +34,7 @@ def hidden_in(text: Text) -> list[Hidden]:
     try:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(content)
-        return [*_remarks(content), *_Declarations(content, module).hidden(module.body, None)]
+        return [*_remarks(content), *_Declarations(content).hidden(module.body, None)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return []
 
@@ -80,40 +67,10 @@ def _inner_statements(statement: ast.AST) -> Iterator[ast.stmt]:
             yield from _inner_statements(child)
 
 
-def _bindings(statements: list[ast.stmt]) -> Iterator[tuple[str, tuple[str, str] | None]]:
-    """The names that a module or a class in it binds, each with the module and the name that it stands for."""
-    pending: list[ast.AST] = [*statements]
-    while pending:
-        match node := pending.pop():
-            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
-                yield name, None
-                for parameter in getattr(node, "type_params", ()):
-                    yield parameter.name, None
-                continue
-            case ast.ClassDef(name):
-                # A decorator's result takes the place of the class.
-                yield name, None if node.decorator_list or node not in statements else ("", name)
-            case ast.ImportFrom(module, aliases, level):
-                for alias in aliases:
-                    yield alias.asname or alias.name, None if level else (module or "", alias.name)
-                continue
-            case ast.alias(name, other):
-                yield other or name.partition(".")[0], None if other else (name, "")
-            case ast.Name(name, ast.Store() | ast.Del()):
-                yield name, None
-            case _ if isinstance(bound := getattr(node, "name", None) or getattr(node, "rest", None), str):
-                yield bound, None
-        pending += ast.iter_child_nodes(node)
-
-
 class _Declarations:
-    def __init__(self, content: str, module: ast.Module) -> None:
+    def __init__(self, content: str) -> None:
         self._content, self._lines = content, content.split("\n")
         self._starts = [*accumulate((len(line) + 1 for line in self._lines), initial=0)]
-        bindings = list(_bindings(module.body))
-        bindings += [(name, None) for line in re.findall(r"\bglobal\b.*", content) for name in re.findall(r"\w+", line)]
-        self._bound = Counter(name for name, _ in bindings)
-        self._meanings = {name: meaning for name, meaning in bindings if meaning and self._bound[name] == 1}
 
     def hidden(self, statements: list[ast.stmt], owner: ast.ClassDef | None) -> Iterator[Hidden]:
         for statement in statements:
@@ -146,7 +103,8 @@ class _Declarations:
         if _is_text(body[0]):
             yield from self._docstring(body[0])
             body = body[1:]
-        if not self._is_known(function.returns) or _may_be_placeholder(body):
+        # Without an annotation, pyright infers the result from the body.
+        if not function.returns or _may_be_placeholder(body):
             return
         # An assignment declares a member where it is made through the first parameter or the class's name.
         parameters = [*function.args.posonlyargs, *function.args.args, function.args.vararg, function.args.kwarg]
@@ -164,32 +122,6 @@ class _Declarations:
                     return
         if stretch := self._lines_of(body[0], body[-1]):
             yield Hidden(*stretch, "body", declares_types)
-
-    def _is_known(self, annotation: ast.expr | None) -> bool:
-        """Whether it is sure to be a type. For one that is unknown, pyright infers the result from the body."""
-        match annotation:
-            case ast.Constant(None):
-                return True
-            case ast.Constant(str(name)):
-                return name.isidentifier() and self._is_known(ast.Name(name))
-            case ast.BinOp(left, ast.BitOr(), right):
-                return self._is_known(left) and self._is_known(right)
-            case ast.Subscript(base, arguments) if self._meaning(base) in _UNIONS:
-                return all(map(self._is_known, arguments.elts if isinstance(arguments, ast.Tuple) else [arguments]))
-            case ast.Subscript(base):
-                return self._is_known(base)
-            case ast.Name(name) if name in _BUILTIN_TYPES and not self._bound[name]:
-                return not self._bound["*"]
-        module, name = self._meaning(annotation) or ("?", "")
-        return not module or name in _LIBRARY_TYPES.get(module, ())
-
-    def _meaning(self, expression: ast.expr | None) -> tuple[str, str] | None:
-        match expression:
-            case ast.Name(name) if not self._bound["*"]:
-                return self._meanings.get(name)
-            case ast.Attribute(ast.Name() as module, name) if self._meaning(module) == (module.id, ""):
-                return module.id, name
-        return None
 
 
 def _may_be_placeholder(body: list[ast.stmt]) -> bool:
