@@ -92,3 +92,16 @@ def own_daemon(tmp_path):
     env = {"LSPAN_STATE_DIR": str(tmp_path / "state")}
     yield env
     support.command("daemon", "stop", cwd="/", env=env)
+
+
+@pytest.fixture
+async def fresh_process(tmp_path):
+    """An engine that shares nothing with the others but its state folder."""
+    opened = []
+
+    def start(root, state="state", **env):
+        opened.append(InProcess(root, LSPAN_STATE_DIR=str(tmp_path / state), **env))
+        return opened[-1]
+
+    yield start
+    await asyncio.gather(*(each.engine.close() for each in opened))

@@ -32,8 +32,12 @@ class Cache:
 
     def __init__(self, state_dir: str, capacity: int) -> None:
         self.store = Store(f"{state_dir}/cache", capacity)
-        self.hits = self.misses = 0
+        self.hits = self.misses = 0  # of questions, not of keys
         self._memory: Lru[str, Any] = Lru(min(capacity, 4 << 20))
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self.store.capacity or shared_cache.current.get())
 
     def get(self, key: str, *, fresh: bool = False) -> Any:
         """`fresh` is for a key whose value another process may have replaced."""
@@ -51,19 +55,7 @@ class Cache:
             shared = _shared(sharing, [key for key in wanted if key not in found], fresh=fresh)
             sharing.tainted |= bool(shared)
             found.update(shared)
-        self.hits += len(found)
-        self.misses += len(wanted) - len(found)
         return found
-
-    def get_shared(self, key: str) -> Any:
-        """What the shared cache holds now. It taints the request, unless it is what this machine holds too."""
-        sharing = shared_cache.current.get()
-        if not sharing:
-            return None
-        value = _shared(sharing, [key], fresh=True).get(key)
-        if value is not None and value != self._local([key], fresh=True).get(key):
-            sharing.tainted = True
-        return value
 
     def _local(self, keys: list[str], *, fresh: bool = False) -> dict[str, Any]:
         checkpoint()

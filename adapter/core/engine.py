@@ -147,13 +147,14 @@ class Engine:
                 # The files moved, yet the watcher saw nothing.
                 workspace.distrust()
                 view = await workspace.view(call.caller.settings)
-            attempt = attempts.last = Attempt(call, workspace, view, self.lifecycle.pool, self.cache)
+            attempt = attempts.last = Attempt(self, call, workspace, view)
             attempt.lost_a_server = losses > 0
             outer_endings = assumed_endings.set(view.snapshot.assumed_endings)
             try:
                 return await self._attempt(operation, arguments, attempt)
             except FilesMoved:
                 attempts.start_again()
+                await attempt.salvage()
                 await asyncio.sleep(0)  # lets the deadline strike
             except ServerLost:
                 losses += 1
@@ -171,7 +172,7 @@ class Engine:
             result: Mapping[str, object] = await operation(query, arguments)
         except Failure as failure:
             if not attempt.committed:
-                await attempt.servers.confirm()
+                await attempt.confirm()
             query.note_load_errors()
             if failure.code == "not_found":
                 failure.message += "".join(f" Mind {gap.what}: {gap.why}." for gap in list(query.gaps)[:3])

@@ -4,19 +4,19 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from typing import Any, Protocol, TypeVar
 
-from adapter.core.attempt import Attempt
-from adapter.core.cache import Cache
+from adapter.core.attempt import Attempt, Shared
 from adapter.core.call import Call
-from adapter.core.roots.lifecycle import Lifecycle
+from adapter.core.entries import Key
+from adapter.core.graph import Graph
 from adapter.core.roots.workspace import ServerInputs, untrusted
 from adapter.core.semantics import Semantics
-from adapter.files.contents import Contents
+from adapter.core.traced import TracedView
 from adapter.model.answers import Answer
 from adapter.model.arguments import Common
 from adapter.model.gaps import Gap, GapKind
-from adapter.syntax.index import Index
 from adapter.syntax.language import Language, language_of
 from lsp_clients.base import turns
+from lsp_clients.base.basis import Basis
 from lsp_clients.base.endings import assumed_endings
 from lsp_clients.base.errors import Failure, ServerLost
 from lsp_clients.base.files import digest_of
@@ -40,13 +40,9 @@ async def together(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
             task.cancel()
 
 
-class Host(Protocol):
-    """What all requests share. The engine is the host."""
+class Host(Shared, Protocol):
+    """The engine is the host."""
 
-    cache: Cache
-    index: Index
-    contents: Contents
-    lifecycle: Lifecycle
     background: set[asyncio.Task[Any]]  # the tasks that end when it does
 
     def semantics_for(self, query: "Query", file: str) -> Semantics: ...
@@ -58,7 +54,7 @@ class Query:
     def __init__(self, host: Host, attempt: Attempt) -> None:
         self.host, self.index = host, host.index
         self.call, self.settings = attempt.call, attempt.call.caller.settings
-        self.workspace, self.view = attempt.workspace, attempt.view
+        self.workspace, self.view = attempt.workspace, TracedView(attempt.view, attempt.entries.basis)
         self.snapshot, self.catalog = attempt.view.snapshot, attempt.view.catalog
         self.gaps, self.entries = attempt.gaps, attempt.entries
         self._attempt = attempt
@@ -121,6 +117,13 @@ class Query:
     async def inputs(self, spec: ServerSpec) -> ServerInputs:
         return await self._attempt.servers.inputs(spec)
 
+    async def graph(self, spec: ServerSpec) -> Graph:
+        return self.entries.versions(await self.inputs(spec)).graph
+
+    def rest_on(self, basis: Basis) -> None:
+        """Says what a server's answer depends on, where the request alone does not show that."""
+        self._attempt.servers.basis.add(basis)
+
     def unused_build_files(self) -> set[str]:
         """Where a folder has the builds of two tools, the files of the one that its server does not import."""
         workspace = self._attempt.workspace
@@ -152,37 +155,50 @@ class Query:
         return value
 
     def per_snapshot(self, key: Any, compute: Callable[[], T]) -> T:
-        """Keeps a value that depends on the snapshot alone."""
+        """Keeps a value that depends on the snapshot alone. A cached answer that uses it outlasts no edit."""
+        self.entries.basis.everything = True
+        return self.per_listing(key, compute)
+
+    def per_listing(self, key: Any, compute: Callable[[], T]) -> T:
+        """The same for a value that depends only on the names of the files."""
         return _memoized(self.snapshot.memo, key, compute)
 
     def per_file(self, what: str, file: str, compute: Callable[[], T]) -> T:
         """Keeps a fact about a file: with the snapshot for a project's source, as nothing else can change it."""
         entry = self.snapshot.entries.get(file)
         if entry and entry.in_project and entry.digest:
-            return self.per_snapshot((what, file), compute)
+            self.entries.basis.read.add(file)
+            return self.per_listing((what, file), compute)
         return self.memo((what, file), compute)
 
-    async def cache_key(self, file: str, *question: Any) -> str:
-        return digest_of((await self.inputs(self.spec(file))).digest, *question)
+    async def fact_key(self, file: str, *question: Any) -> Key | None:
+        """For what a server says about this version of a file. None where nothing is stored."""
+        if not self.entries.are_kept or not await self.language_semantics(file).is_cacheable():
+            return None
+        return self.entries.key(await self.inputs(self.spec(file)), file, self.view.entry(file).digest, *question)
 
     async def cached(self, file: str, question: Any, compute: Callable[[], Awaitable[T]]) -> T:
-        """Caches plain data that depends on nothing but the question, the language of `file` and `other_files`."""
+        """Caches plain data that depends on nothing but the question, the language of `file` and `other_files`.
+
+        It holds until a source changes that this query has read, searched for or asked a server about.
+        """
         if not await self.language_semantics(file).is_cacheable():
             return await compute()
-        key = await self.cache_key(file, question)
-        value: T | None = self.entries.get(key)
+        key = self.entries.key(await self.inputs(self.spec(file)), question)
+        value: T | None = await self.entries.get(key)
+        self.entries.count(hits=value is not None, misses=value is None)
         if value is None:
             earlier = len(self.entries.searches)
             value = await compute()
             if not self.gaps:
-                self.entries.put(key, value, self.entries.searches[earlier:])
+                self.entries.put_answer(key, value, self.entries.searches[earlier:])
         return value
 
     # Effects
 
     async def confirm(self) -> None:
-        """Before an effect: starts the request again if the files that its servers read have moved."""
-        await self._attempt.servers.confirm()
+        """Before an effect: starts the request again if a file that it depends on has moved."""
+        await self._attempt.confirm(for_effect=True)
 
     @property
     def committed(self) -> bool:
@@ -215,7 +231,7 @@ class Query:
         """A query on the files as they are now, for work that asks no server."""
         view = await self.workspace.view(self.settings)
         assumed_endings.set({**self.snapshot.assumed_endings, **view.snapshot.assumed_endings})
-        return Query(self.host, Attempt(self.call, self.workspace, view, self.host.lifecycle.pool, self.host.cache))
+        return Query(self.host, Attempt(self.host, self.call, self.workspace, view))
 
 
 def _memoized(memo: dict[Any, Any], key: Any, compute: Callable[[], T]) -> T:

@@ -1,4 +1,4 @@
-"""The servers that one attempt uses, and the check that what they read has not moved."""
+"""The servers that one attempt uses, and what their answers rest on."""
 
 import contextlib
 
@@ -7,7 +7,7 @@ from adapter.core.call import Call
 from adapter.core.roots.workspace import ServerInputs, Workspace
 from adapter.files.view import View
 from adapter.model.gaps import Gap
-from lsp_clients.base.errors import FilesMoved
+from lsp_clients.base.basis import Basis
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.lsp.client import Client
 from lsp_clients.lsp.pool import Pool
@@ -23,10 +23,20 @@ class Servers:
         self._clients: dict[Session, Client] = {}
         self._synced: set[Session] = set()
         self._reporting = contextlib.ExitStack()
+        self.basis = Basis()
 
     @property
     def sessions(self) -> list[Session]:
         return list(self._clients)
+
+    @property
+    def inputs_read(self) -> list[ServerInputs]:
+        return list(self._inputs.values())
+
+    @property
+    def inputs_served(self) -> list[ServerInputs]:
+        """Of the servers that were used."""
+        return [self._inputs[name] for name in {session.spec.name for session in self._clients}]
 
     async def inputs(self, spec: ServerSpec) -> ServerInputs:
         if spec.name not in self._inputs:
@@ -42,7 +52,7 @@ class Servers:
             session = self._pool.session(inputs.spec, unit, self._settings, inputs.files, inputs.signature(unit))
             self._sessions[key] = session
             self._reporting.enter_context(session.reporting(self._call.progress))
-            self._clients[session] = Client(session, inputs.files)
+            self._clients[session] = Client(session, inputs.files, self.basis)
         return self._sessions[key]
 
     async def client(self, spec: ServerSpec, file: str) -> Client:
@@ -52,20 +62,6 @@ class Servers:
             await session.documents.sync(self._inputs[spec.name].files)
             self._synced.add(session)
         return self._clients[session]
-
-    async def confirm(self) -> None:
-        """Raises FilesMoved unless what the servers read is still what the snapshot says."""
-        if not self._clients:
-            return
-        now = await self._workspace.view(self._settings)
-        for name in {session.spec.name for session in self._clients}:
-            then, spec = self._inputs[name], now.catalog.servers.get(name)
-            if spec is None:
-                raise FilesMoved
-            current = await self._workspace.inputs(spec, now, self._settings)
-            same_files = current.files.share is then.files.share or current.files.share == then.files.share
-            if not same_files or current.digest != then.digest:
-                raise FilesMoved
 
     def load_errors(self) -> list[Gap]:
         """What the servers could not load, which puts all their answers in doubt."""

@@ -106,9 +106,9 @@ def _environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith("GIT_") or "CONFIG" in name}
 
 
-def run(folder: str, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
+def run(folder: str, *arguments: str, feed: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
     command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
     try:
-        return subprocess.run(command, cwd=folder, env=_environment(), stdin=subprocess.DEVNULL, capture_output=True)
+        return subprocess.run(command, cwd=folder, env=_environment(), input=feed, capture_output=True)
     except (FileNotFoundError, NotADirectoryError):
         return subprocess.CompletedProcess(command, 127, b"", b"")

@@ -1,5 +1,6 @@
 """A repository's past. It writes nothing in the repository, runs none of its hooks or filters, and fetches nothing."""
 
+import io
 import os
 import re
 import shlex
@@ -86,3 +87,16 @@ def export(repository: git.Repository, commit: str, top: str, own_dir: str) -> N
         if submodule := git.repository_at(f"{repository.top}/{path}"):
             export(submodule, pinned, f"{top}/{path}", f"{own_dir}/module-{number}")
             os.unlink(f"{top}/{path}/.git")  # or it would pass for a nested worktree
+
+
+def recent_versions(root: str, files: list[str]) -> list[tuple[str, bytes]]:
+    """The content of files in HEAD and in the commit before it, as far as this clone has it."""
+    wanted = [(file, f"{commit}:./{file}") for file in files if "\n" not in file for commit in ("HEAD", "HEAD~")]
+    settings = (word for each in _INERT for word in ("-c", each))
+    names = os.fsencode("".join(f"{name}\n" for _, name in wanted))
+    replies = io.BytesIO(git.run(root, *settings, "cat-file", "--batch", feed=names).stdout)
+    found = []
+    for file, _ in wanted:
+        if header := re.fullmatch(rb"[0-9a-f]+ \w+ (\d+)\n", replies.readline()):
+            found.append((file, replies.read(int(header[1]) + 1)[:-1]))
+    return found

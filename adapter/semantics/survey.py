@@ -1,10 +1,12 @@
 """The problems of many files, with an account of each. A file's problems are cached alone."""
 
 import asyncio
+import re
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
+from adapter.core.entries import Key
 from adapter.core.query import Query, together
 from adapter.model.gaps import GapKind
 from adapter.model.items import FileState, LeftOut
@@ -12,11 +14,13 @@ from adapter.model.tools.review import FileAccount
 from adapter.semantics.branches import problems_on_other_platforms
 from adapter.semantics.frameworks import frameworks_of
 from adapter.semantics.word_search import readable
+from lsp_clients.base.basis import Basis
 from lsp_clients.base.errors import Failure, NotBuilt, ServerRefused
 from lsp_clients.lsp.client import Problem
 from lsp_clients.lsp.session import Session
 
 _GAP_KINDS: dict[LeftOut, GapKind] = {"timed_out": "limit", "failed": "server", "skipped": "skipped"}
+_PLACE = re.compile(r"\w\.[a-z]+:\d")  # in another file, which a mere comment there would move
 _LATE = "not reached in time; ask again to go on, or raise timeout"
 
 
@@ -64,18 +68,19 @@ class Survey:
         usable = readable(query, wanted)
         for file in sorted(set(wanted).difference(usable)):
             self._leave_out(file, "skipped", f"skipped: {query.view.entry(file).skipped}")
-        keys = {file: await query.cache_key(file, "problems", file) for file in usable}
-        await query.entries.prefetch(list(keys.values()))
-        by_server: dict[str, dict[str, str]] = defaultdict(dict)
+        keys = {file: await query.fact_key(file, "problems") for file in usable}
+        stored = await query.entries.get_many({file: key for file, key in keys.items() if key})
+        query.entries.count(hits=len(stored), misses=len(keys) - len(stored))
+        by_server: dict[str, dict[str, Key | None]] = defaultdict(dict)
         for file, key in keys.items():
-            if (known := query.entries.get(key)) is not None:
-                self.found[file] = [Problem(*each) for each in known]
+            if file in stored:
+                self.found[file] = await self._true(file, [Problem(*each) for each in stored[file]])
             else:
                 by_server[query.spec(file).name][file] = key
         alone = len(by_server) == 1 and not self.found
         await together(self._with_server(name, own, alone=alone) for name, own in by_server.items())
 
-    async def _with_server(self, name: str, keys: dict[str, str], *, alone: bool) -> None:
+    async def _with_server(self, name: str, keys: dict[str, Key | None], *, alone: bool) -> None:
         query = self._query
 
         def left() -> list[str]:
@@ -98,7 +103,7 @@ class Survey:
             query.gap("server", f"{len(left())} files of {name}", failure.message)
             self._left_out.update(dict.fromkeys(left(), ("failed", failure.message)))
 
-    async def _analyse(self, keys: dict[str, str]) -> None:
+    async def _analyse(self, keys: dict[str, Key | None]) -> None:
         by_session: dict[Session, list[str]] = defaultdict(list)
         for file in keys:
             by_session[await self._query.session(file)].append(file)
@@ -115,7 +120,7 @@ class Survey:
             files.reverse()
             await together(work(files) for _ in range(session.driver.diagnostics_batch))
 
-    async def _analyse_file(self, file: str, key: str) -> None:
+    async def _analyse_file(self, file: str, key: Key | None) -> None:
         client = await self._query.client(file)
         if reason := client.driver.cannot_analyse(file):
             return self._leave_out(file, "skipped", reason)
@@ -127,10 +132,18 @@ class Survey:
             return self.pass_over(file, refusal.gap, is_gap=not self._matters or await self._matters(file))
         except ServerRefused as refusal:
             return self._leave_out(file, "failed", refusal.gap)
-        for framework in await frameworks_of(self._query, file):
-            problems = [each for each in problems if not await framework.is_false(file, each)]
-        self.found[file] = problems
+        self.found[file] = await self._true(file, problems)
         if not final:
             why = f"{client.session.spec.name} gave no sign that its diagnostics are final"
             return self._leave_out(file, "failed", why)
-        self._query.entries.put(key, self.found[file])
+        if key:
+            names_a_place = any(_PLACE.search(problem.message) for problem in problems)
+            basis = Basis(asked={"diagnostics": {file}}, everything=names_a_place)
+            self._query.entries.put_fact(key, problems, basis)
+            self._query.entries.put_interfaces(await self._query.inputs(client.session.spec), [file])
+
+    async def _true(self, file: str, problems: list[Problem]) -> list[Problem]:
+        """Without those that a server reports only because it does not know a framework."""
+        for framework in await frameworks_of(self._query, file) if problems else ():
+            problems = [each for each in problems if not await framework.is_false(file, each)]
+        return problems

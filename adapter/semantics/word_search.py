@@ -15,15 +15,19 @@ _SEARCHED_LIMIT = 8 * SIZE_LIMIT
 
 def files_spelling(query: Query, name: str, files: Iterable[str], *, note_gaps: bool = True) -> list[str]:
     """The files that hold a name as a word. One that holds it but cannot be read is a gap."""
-    view, spelt, word = query.view, name.encode(errors="replace"), whole_word(name)
-    found = []
+    view, spelt, word = query.view.plain, name.encode(errors="replace"), whole_word(name)
+    basis, found = query.entries.basis, []
     for file in files:
         data = view.utf8(file)
         if data is None:
+            basis.read.add(file)
             if note_gaps and _skipped_holds(view.path(file), spelt):
                 query.gap("skipped", file, f"skipped: {view.entry(file).skipped}")
         elif spelt in data and (not name or word.search(view.text(file).content)):
             found.append(file)
+    if name:
+        basis.words.add(name)
+        basis.read.update(found)
     if note_gaps:
         for folder in query.snapshot.unreadable:
             query.gap("skipped", folder, "the folder cannot be read")
@@ -34,6 +38,18 @@ def sources_holding(query: Query, spec: ServerSpec, text: str) -> list[str]:
     """The sources of a language that have a text anywhere in them, and those that are skipped."""
     query.view.read_all(query.catalog.endings(spec))
     return query.view.sources_holding(spec, text)
+
+
+def any_source_holds(query: Query, spec: ServerSpec, text: str) -> bool:
+    """One such source settles it, so an answer does not come to rest on all of them."""
+    view = query.view.plain
+    view.read_all(query.catalog.endings(spec))
+    witness = next((file for file in view.sources_holding(spec, text) if not view.entry(file).skipped), None)
+    if witness:
+        query.entries.basis.read.add(witness)
+    else:
+        sources_holding(query, spec, text)
+    return witness is not None
 
 
 def sources_spelling(query: Query, spec: ServerSpec, name: str) -> list[str]:

@@ -68,6 +68,9 @@ class Grammar:
     after_module: tuple[str, ...] = (".",)
     # In an import of all of a module's names.
     star_imports: tuple[str, ...] = ()
+    # The text in strings and comments whose words the server lists as references. Set it only where the server's
+    # references are just these words and the identifiers that lead to the symbol: `index` then stands in for them.
+    links: re.Pattern[str] | None = None
 
     def __init__(self, extensions: tuple[str, ...] = ()) -> None:
         self.extensions = extensions
@@ -128,6 +131,10 @@ class Grammar:
     def imported_from(self, content: str, at: int) -> str | None:
         """For an imported name, the last name of its module, where the text shows that."""
         return None
+
+    def offers_otherwise(self, content: str, name: str) -> bool:
+        """Whether a file exports a symbol so that another can import it without spelling its name."""
+        return False
 
     def passed_keys(self, root: Node) -> set[int]:
         """The keys of the objects that are written out as arguments."""

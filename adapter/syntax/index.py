@@ -94,6 +94,16 @@ class Index:
             return known
         return self._keep(key, parser.apply(grammar_of(file).outline, self.tree(view, file), view.text(file)))
 
+    def may_declare(self, view: View, file: str, name: str) -> bool:
+        """By its text alone, which costs far less than its outline."""
+
+        def search() -> bool:
+            grammar, content = grammar_of(file), view.text(file).content
+            spelt = grammar.spelling(name)
+            return bool((not spelt or whole_word(spelt).search(content)) and grammar.may_declare(name).search(content))
+
+        return self._kept(view, file, ("may declare", name), search)
+
     def has_outline(self, view: View, file: str) -> bool:
         return self._outlines.get(self._key(view, file)) is not None
 

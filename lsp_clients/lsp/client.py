@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from lsp_clients.base.basis import Aspect, Basis
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import Files
 from lsp_clients.base.positions import Place, Span, Text
@@ -16,6 +17,14 @@ from lsp_clients.lsp.edits import ServerEdit, workspace_edit
 from lsp_clients.lsp.session import Session
 
 __all__ = ["Client", "Problem", "ServerEdit", "ServerSymbol", "Span"]
+
+# The requests whose answers depend only on a file and what it imports.
+_ABOUT_ONE_FILE: dict[str, Aspect] = {
+    "definition": "definitions", "typeDefinition": "definitions", "documentSymbol": "definitions",
+    "hover": "hovers", "inlayHint": "hovers",
+}  # fmt: skip
+# These search all files for what is declared there.
+_ABOUT_DECLARATIONS = ("implementation", "typeHierarchy")
 
 
 class Problem(NamedTuple):
@@ -39,7 +48,9 @@ class ServerSymbol(NamedTuple):
 
 
 class Client:
-    def __init__(self, session: Session, files: Files) -> None:
+    def __init__(self, session: Session, files: Files, basis: Basis) -> None:
+        """It adds to `basis` what the server's answers rest on."""
+        self._basis = basis
         self.session = session
         self.driver = session.driver
         self._files = files
@@ -74,7 +85,8 @@ class Client:
             if not changed:
                 yield self
                 return
-            trial_client = Client(self.session, self._files)
+            self._basis.read.update(changed)
+            trial_client = Client(self.session, self._files, self._basis)
             trial_client._trial = {name: self.text(name).respelt(content) for name, content in changed.items()}
             async with self.session.documents.trying({name: trial_client.text(name).portable for name in changed}):
                 yield trial_client
@@ -92,11 +104,14 @@ class Client:
         return self.session.documents.opened(self._files, names)
 
     async def locations(self, feature: str, place: Place) -> list[Span]:
-        """The answer to definition, typeDefinition, implementation or references. The caller opens the file."""
+        """The answer to definition, typeDefinition, implementation or references. The caller opens the file.
+
+        For references it also adds to the basis, as only it knows which files can hold one.
+        """
         params = self._at(place)
         if feature == "references":
             params["context"] = {"includeDeclaration": True}
-        reply = await self.ask(feature, params)
+        reply = await self.ask(feature, params, about=place.file)
         if isinstance(reply, dict):
             reply = [reply]
         with self.reading(feature):
@@ -108,21 +123,23 @@ class Client:
 
     async def paths_of(self, feature: str, place: Place) -> list[str]:
         """The files that an answer of `locations` lies in, without reading them."""
-        reply = await self.ask(feature, self._at(place))
+        reply = await self.ask(feature, self._at(place), about=place.file)
         with self.reading(feature):
             found = [reply] if isinstance(reply, dict) else reply or ()
             return list(filter(None, (self.session.path(each.get("targetUri") or each["uri"]) for each in found)))
 
     async def related_types(self, place: Place, direction: str) -> list[Span]:
         """The types next to the one at a place; `direction` is supertypes or subtypes."""
-        items = await self.ask("typeHierarchy", self._at(place), "textDocument/prepareTypeHierarchy")
+        items = await self.ask("typeHierarchy", self._at(place), "textDocument/prepareTypeHierarchy", about=place.file)
         with self.reading("typeHierarchy"):
-            related = items and await self.ask("typeHierarchy", {"item": items[0]}, f"typeHierarchy/{direction}")
+            related = items and await self.ask(
+                "typeHierarchy", {"item": items[0]}, f"typeHierarchy/{direction}", about=place.file
+            )
             return list(filter(None, [await self._span(each["uri"], each["selectionRange"]) for each in related or ()]))
 
     async def hover(self, place: Place) -> str:
         """What the server shows for a place, in Markdown."""
-        reply = await self.ask("hover", self._at(place))
+        reply = await self.ask("hover", self._at(place), about=place.file)
         with self.reading("hover"):
             contents = reply["contents"] if reply else []
             parts = contents if isinstance(contents, list) else [contents]
@@ -131,12 +148,12 @@ class Client:
     async def type_hints(self, name: str, first: int, last: int) -> list[tuple[int, int, str]]:
         text = self.text(name)
         lines = {"start": text.to_wire(first, 1), "end": text.to_wire(last, len(text.line(last)) + 1)}
-        reply = await self.ask("inlayHint", {"textDocument": {"uri": self._uri(name)}, "range": lines})
+        reply = await self.ask("inlayHint", {"textDocument": {"uri": self._uri(name)}, "range": lines}, about=name)
         with self.reading("inlayHint"):
             return [(*text.from_wire(hint["position"]), _label(hint)) for hint in reply or () if hint.get("kind") != 2]
 
     async def document_symbols(self, name: str) -> list[ServerSymbol]:
-        reply = await self.ask("documentSymbol", {"textDocument": {"uri": self._uri(name)}})
+        reply = await self.ask("documentSymbol", {"textDocument": {"uri": self._uri(name)}}, about=name)
         with self.reading("documentSymbol"):
             return [_symbol(each, self.text(name)) for each in reply or ()]
 
@@ -174,6 +191,7 @@ class Client:
         return [each for each in problems if not self.driver.is_false_alarm(each.code, each.message, text)], final
 
     async def wire_diagnostics(self, name: str) -> tuple[list[Any], bool]:
+        self._basis.ask("diagnostics", name)
         async with self.steady():
             found = await self.driver.diagnostics(name)
         self.session.answered = True
@@ -202,14 +220,22 @@ class Client:
         with self.reading(feature):
             return workspace_edit(list(filter(None, replies)), self._files, self.text, self.session.path)
 
-    async def ask(self, feature: str, params: dict[str, Any], method: str = "") -> Any:
+    async def ask(self, feature: str, params: dict[str, Any], method: str = "", *, about: str = "") -> Any:
         session = self.session
+        self._note(feature, about)
         if not session.can(feature):
             raise Failure("unsupported", f"{session.spec.name} does not offer {feature}. Try search_text or read.")
         async with self.steady():
             reply = await self.driver.request(self, method or f"textDocument/{feature}", params)
         session.answered = True
         return reply
+
+    def _note(self, feature: str, about: str) -> None:
+        if about and feature in (*_ABOUT_ONE_FILE, *_ABOUT_DECLARATIONS, "references"):
+            self._basis.ask(_ABOUT_ONE_FILE.get(feature, "definitions"), about)
+            self._basis.interfaces |= feature in _ABOUT_DECLARATIONS
+        else:
+            self._basis.everything = True
 
     @contextlib.contextmanager
     def reading(self, feature: str) -> Iterator[None]:
@@ -239,6 +265,7 @@ class Client:
         name = self._names[uri]
         if name is None:
             return None
+        self._basis.read.add(name)
         text = self.text(name)
         return Span(name, text.wire_offset(where["start"]), text.wire_offset(where["end"]))
 

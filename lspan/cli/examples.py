@@ -67,6 +67,7 @@ EXAMPLES = {
     "get_workspace_root": ["lspan get-workspace-root"],
     "status": ["lspan status"],
     "sync": ["lspan sync"],
+    "index": ["lspan index"],
     "workspaces": ["lspan workspaces"],
     "restart": ["lspan restart pyright"],
     "release": ["lspan release"],

@@ -1,5 +1,6 @@
 """The tools about roots and servers."""
 
+from adapter.tools.workspace import indexing
 from adapter.tools.workspace import tools as workspace
 from mcp_front.arguments import Argument
 from mcp_front.tool import (
@@ -19,6 +20,8 @@ ROWS = (
          workspace.status, positional=()),
     Tool("sync", "workspace", "Reread everything and drop the root's cached answers. Edits never need it.",
          (), workspace.sync, positional=()),
+    Tool("index", "workspace", "Store the facts of every source now, so that new questions need no server.",
+         (), indexing.index, positional=(), long=True),
 
     Tool("workspaces", "lifecycle", "The open roots, with their state and memory.", action=workspace.workspaces, positional=()),
     Tool("restart", "lifecycle", "Stop the root's servers and drop its cached answers; the next question starts them.",

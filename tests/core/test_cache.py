@@ -50,7 +50,6 @@ def test_a_value_is_replaced_and_read_afresh(new_cache):
     one, other = new_cache(), new_cache()
     one.put_many({"a": [1], "b": [2]})
     assert other.get_many(["a", "b", "c"]) == {"a": [1], "b": [2]}
-    assert (other.hits, other.misses) == (2, 1)
     one.put("a", [3])
     assert [other.get("a"), other.get("a", fresh=True), other.get("a")] == [[1], [3], [3]]
 
@@ -187,7 +186,7 @@ async def test_the_loop_goes_on_while_a_request_waits_for_a_lock(new_cache, monk
     assert new_cache().get_many("abc") == {"a": 1, "b": 1}
 
 
-async def test_a_shared_value_is_replaced_and_can_be_read_beside_the_local_one(new_cache, tmp_path):
+async def test_a_shared_value_is_replaced_by_a_write_but_not_by_a_read(new_cache, tmp_path):
     @contextlib.asynccontextmanager
     async def request(remote):
         sharing = shared_cache.Sharing(remote)
@@ -200,16 +199,10 @@ async def test_a_shared_value_is_replaced_and_can_be_read_beside_the_local_one(n
         ours, theirs = shared_cache.Remote(url), shared_cache.Remote(url)
         async with request(ours):
             here.put("list", [1])
-        async with request(ours) as sharing:
-            assert here.get_shared("list") == [1] and not sharing.tainted
         async with request(theirs):
             there.put("list", [2])
-        async with request(shared_cache.Remote(url)):
-            assert here.get("list") == [1], "and that does not replace the shared value"
-        async with request(ours) as sharing:
+        async with request(shared_cache.Remote(url)) as sharing:
             assert here.get("list") == [1] and not sharing.tainted
-            assert here.get_shared("list") == [2] and sharing.tainted
-            here.put("list", [1, 2])
-        async with request(theirs):
-            assert there.get_shared("list") == [1, 2]
-    assert here.get("list", fresh=True) == [1] and here.get_shared("list") is None
+        async with request(ours) as sharing:
+            assert new_cache(state=tmp_path / "third").get("list", fresh=True) == [2] and sharing.tainted
+    assert here.get("list", fresh=True) == [1]

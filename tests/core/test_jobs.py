@@ -150,13 +150,19 @@ async def test_machines_share_answers_that_feed_no_edit(open_project, valkey, tm
 
     client = redis.Redis.from_url(valkey)
     entries = {key: json.loads(zlib.decompress(client.get(key))) for key in client.scan_iter()}
-    assert len(entries) == 2 and all(client.ttl(key) > 0 for key in entries)
+    assert entries and all(client.ttl(key) > 0 for key in entries)
 
     def forge(value_for):
         for key, (own, stored) in entries.items():
-            client.set(key, zlib.compress(json.dumps([own, {**stored, "value": value_for(stored["value"])}]).encode()))
+            if isinstance(stored, dict) and "value" in stored:
+                forged = [own, {**stored, "value": value_for(stored["value"])}]
+                client.set(key, zlib.compress(json.dumps(forged).encode()))
 
-    forge(lambda value: [[1, 1, "error", "", "forged"]] if isinstance(value, list) else {**value, "found": []})
+    forge(
+        lambda value: (
+            [[1, 1, "error", "", "forged"]] if value == [] else {**value, "found": []} if "found" in value else value
+        )
+    )
     fooled = machine("fooled")
     assert [answer["total"] for answer in await answers(fooled)] == [1, 0]
     await fooled.whole("call_hierarchy", target="F")

@@ -27,3 +27,7 @@ class InProcess:
         answer = await self.call(tool, **arguments)
         assert answer.get("complete"), answer.get("gaps") or answer
         return answer
+
+
+def started(lspan):
+    return [event["event"] for event in lspan.engine.lifecycle.events if event["event"].endswith("starts")]

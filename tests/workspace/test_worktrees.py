@@ -11,27 +11,10 @@ import psutil
 import pytest
 
 from tests.harness.commands import commit_all, git
-from tests.harness.inprocess import InProcess
+from tests.harness.inprocess import started
 from tests.harness.support import GO_MOD, JAVA_IS_SLOW, assert_ended, contents, lines, shop, spelt, uses, write
 
 FILES = {"lib.py": "def work(): ...\n", "a.py": "from lib import work\n"}
-
-
-@pytest.fixture
-async def fresh_process(tmp_path):
-    """An engine that shares nothing with the others but its state folder."""
-    opened = []
-
-    def start(root, state="state", **env):
-        opened.append(InProcess(root, LSPAN_STATE_DIR=str(tmp_path / state), **env))
-        return opened[-1]
-
-    yield start
-    await asyncio.gather(*(each.engine.close() for each in opened))
-
-
-def started(lspan):
-    return [event["event"] for event in lspan.engine.lifecycle.events if event["event"].endswith("starts")]
 
 
 @pytest.mark.parametrize("language", JAVA_IS_SLOW)

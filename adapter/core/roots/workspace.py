@@ -36,9 +36,13 @@ class ServerInputs:
         return self.surroundings + unit.fingerprint
 
     @property
+    def environment(self) -> str:
+        """Stands for all but the sources."""
+        return self.surroundings + "".join(unit.fingerprint for unit in self.layout.units) + self.layout.followed
+
+    @property
     def digest(self) -> str:
-        fingerprints = "".join(unit.fingerprint for unit in self.layout.units)
-        return self.files.share.digest + self.surroundings + fingerprints + self.layout.followed
+        return self.files.share.digest + self.environment
 
 
 class Workspace:

@@ -5,14 +5,24 @@ from adapter.semantics.declarations import identity, outline_of
 from adapter.semantics.members import is_type, types_named
 from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
+from lsp_clients.base.basis import Basis
 
 
 async def generated_spelling(query: Query, near: str, word: str) -> list[str]:
     """The generated sources, in the build of the file `near`, that spell a word."""
 
     async def search() -> list[str]:
-        client = await query.client(near)
-        return files_spelling(query, word, await client.generated_sources(word), note_gaps=False)
+        key = await query.fact_key(near, "generated", word)
+        holding: list[str] | None = key and await query.entries.get(key)
+        if holding is None:
+            # Where processors run, the graph has every source depend on all others.
+            basis = Basis(asked={"definitions": {near}})
+            query.rest_on(basis)
+            holding = await (await query.client(near)).generated_sources(word)
+            basis.read.update(holding)
+            if key:
+                query.entries.put_fact(key, holding, basis)
+        return files_spelling(query, word, holding, note_gaps=False)
 
     return await query.memo_async(("generated", near, word), search)
 

@@ -10,7 +10,7 @@ from adapter.model.symbols import CALLABLE_KINDS, Symbol
 from adapter.semantics.declarations import head_of, outline_of
 from adapter.semantics.ledger.naming import capital, small, snake
 from adapter.semantics.lookup import declared_at, offset_of
-from adapter.semantics.word_search import sources_holding
+from adapter.semantics.word_search import any_source_holds
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.files import inside
 from lsp_clients.base.positions import Place
@@ -52,7 +52,7 @@ def is_imported(query: Query, file: str) -> bool:
 
 def in_project(query: Query) -> bool:
     spec = query.catalog.for_file("A.java")
-    return bool(spec and sources_holding(query, spec, "lombok."))
+    return bool(spec and any_source_holds(query, spec, "lombok."))
 
 
 def _singular(name: str) -> str:

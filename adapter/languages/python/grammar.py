@@ -87,6 +87,8 @@ class PythonGrammar(Grammar):
     dynamic_members = True
     own_receivers = ("self.",)
     after_module = (".", " import ")
+    # An annotation in quotes, an entry of `__all__`, and a type comment.
+    links = re.compile(r"""(?<=["'])(?:[\w.*]++|[\[\](),|] ?| \| )++(?=["'])|# *type:.*""")
     star_imports = ("import *",)
     static_condition = re.compile(r"sys\.(?:platform|version_info)|os\.name|TYPE_CHECKING|if (?:False|0)\b")
 

@@ -123,3 +123,8 @@ class LogResult(TypedDict, total=False):
     file: str
     writing: bool
     log: str
+
+
+class IndexResult(TypedDict):
+    sources: int
+    indexed: int

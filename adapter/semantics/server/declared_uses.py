@@ -11,15 +11,16 @@ from adapter.core.uses import Key, Subject, Use, Uses
 from adapter.model.kinds import Why
 from adapter.semantics import overrides
 from adapter.semantics.declarations import identity, outline_of
-from adapter.semantics.lookup import all_definitions, declarations_at, declared_at, place_of
+from adapter.semantics.lookup import all_definitions, declarations_at, declared_at, place_of, word_at
 from adapter.semantics.members import owner_of
 from adapter.semantics.occurrences import takes_member
 from adapter.semantics.server import doubts
 from adapter.semantics.server.hierarchy import DeclaredHierarchy
-from adapter.semantics.server.requests import ask
+from adapter.semantics.server.listing import Listing, has_listing, is_indexed, listing_from_leads, listing_of
 from adapter.semantics.server.search import Search
 from adapter.semantics.server.silence import Silence, may_have_accessors
 from adapter.syntax.declaration import Declaration
+from lsp_clients.base.basis import Basis
 from lsp_clients.base.positions import Place
 
 _MANY = 48
@@ -34,16 +35,11 @@ class DeclaredSearch(Search):
         self.hierarchy, self.declaration, self.whole_family = hierarchy, subject.declaration, whole_family
         self.spelt = self.occurrences.at
         self.wanted: set[str] = set()  # the identities of its family
+        self._is_from_leads = False
 
     async def run(self) -> Uses:
         query, subject, declaration, uses = self.query, self.subject, self.declaration, self.uses
-        # The files are parsed here while the server searches. Any sooner, and the parser would hold up its start.
-        client = await query.client(subject.origin.file)
-        everywhere = await may_have_accessors(query, declaration)
-        scan = self.occurrences.scan(declaration, subject.name, everywhere=everywhere)
-        await together([self.add_references(subject), scan])
-        # A list without even the declaration means that the server did not find the symbol.
-        silence = Silence(query, client, declaration, subject.origin.file, listed=bool(uses.found))
+        silence = Silence(query, await self._list(), declaration, subject.origin.file)
         await self._add_family()
         await self._ask_doubtful_places(silence)
         for key in doubts.imported_instead(query, uses, self.spelt, declaration):
@@ -55,6 +51,33 @@ class DeclaredSearch(Search):
         self.occurrences.note_broken_files({*uses.found, *uses.others, *(use[:2] for use in uses.possible)})
         await self.classify()
         return uses
+
+    async def _list(self) -> Listing:
+        """Enters the server's references, and finds every place that spells the name."""
+        query, subject, declaration = self.query, self.subject, self.declaration
+        everywhere = await may_have_accessors(query, declaration)
+        if listing := None if everywhere else await self._listing_from_leads():
+            self._is_from_leads = True
+            await self.occurrences.scan(declaration, subject.name)
+            self.add_listed(listing)
+            return listing
+        if not await has_listing(query, subject.origin, subject.name):
+            # The files are parsed while the server searches. Any sooner, and the parser would hold up its start.
+            await query.client(subject.origin.file)
+        scan = self.occurrences.scan(declaration, subject.name, everywhere=everywhere)
+        listing, _ = await together([self.add_references(subject), scan])
+        assert listing
+        return listing
+
+    async def _listing_from_leads(self) -> Listing | None:
+        """A server also lists the uses of a member's relatives, by its own idea of them. A rename always asks it."""
+        query, declaration = self.query, self.declaration
+        if self.whole_family or declaration.symbol.kind == "constructor" or not await is_indexed(query, declaration):
+            return None
+        is_dispatched = self.spec.exhaustive_references and overrides.can_override(declaration)
+        if is_dispatched and (self.hierarchy.implicit_interfaces or await self.hierarchy.dispatched_with(declaration)):
+            return None
+        return await listing_from_leads(query, await overrides.redeclarations(query, declaration))
 
     async def _add_family(self) -> None:
         query, declaration, uses = self.query, self.declaration, self.uses
@@ -72,7 +95,8 @@ class DeclaredSearch(Search):
     async def _ask_doubtful_places(self, silence: Silence) -> None:
         """Each round may find an import that gives the symbol another name, whose places the next one asks."""
         query, uses = self.query, self.uses
-        may_sample = not self.spec.exhaustive_references and len(uses.family) <= _FEW_RELATIVES
+        is_dear = not self.spec.exhaustive_references and not self._is_from_leads
+        may_sample = is_dear and len(uses.family) <= _FEW_RELATIVES
         asked: set[Key] = set()
         names = {self.subject.name}
         while True:
@@ -159,9 +183,9 @@ class DeclaredSearch(Search):
             )
             if len(places) > 1 and not is_copy and not await self._leads_to([target]):
                 self.uses.rivals.update(await declarations_at(query, [target]))
-                theirs |= {(span.file, span.start) for span in await ask(query, "references", places[0])}
-        client = await query.client(self.subject.origin.file)
-        return [key for key in doubtful if key not in theirs or not client.searches(self.subject.origin.file, key[0])]
+                listing = await listing_of(query, places[0], word_at(query, places[0]), Basis())
+                theirs |= {(span.file, span.start) for span in listing.spans if span.file in listing.searched}
+        return [key for key in doubtful if key not in theirs]
 
     def _is_label(self, use: Use) -> bool:
         """The name of an argument to an unknown function can mean a field, but nothing else."""

@@ -9,7 +9,7 @@ from adapter.semantics.members import ancestry, extended, extensions_of, is_type
 from adapter.semantics.overrides import can_override, has_namesakes
 from adapter.semantics.slots import in_slot, same_slot
 from adapter.semantics.targets import names
-from adapter.semantics.word_search import files_spelling
+from adapter.semantics.word_search import sources_spelling
 from adapter.syntax.declaration import Declaration
 
 
@@ -128,10 +128,10 @@ class DeclaredHierarchy(Semantics):
 async def _naming_as_base(query: Query, declaration: Declaration) -> list[Declaration]:
     if not declaration.grammar.has_parser:
         return []
-    sources, wanted = query.sources(query.spec(declaration.file)), identity(query, declaration)
+    spec, wanted = query.spec(declaration.file), identity(query, declaration)
     type_names, candidates = [declaration.symbol.name], []
     for type_name in type_names:
-        files = files_spelling(query, type_name, sources)
+        files = sources_spelling(query, spec, type_name)
         await query.index.prepare(query.view, files)
         for file in files:
             outline = await outline_of(query, file)

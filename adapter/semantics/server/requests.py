@@ -6,6 +6,7 @@ from adapter.core.query import Query, together
 from adapter.files.libraries import VIRTUAL
 from adapter.semantics import branches
 from adapter.semantics.lookup import by_file, offset_of, place_of, word_at
+from adapter.semantics.server.leads import leads_of
 from lsp_clients.base.errors import ServerRefused
 from lsp_clients.base.positions import Place
 from lsp_clients.lsp.client import Client, Span
@@ -48,6 +49,21 @@ async def ask(query: Query, feature: str, place: Place) -> list[Span]:
 
 
 async def definitions(query: Query, places: list[Place]) -> dict[Place, list[Place]]:
+    """From the stored leads of their files, and from the server where those do not tell."""
+    leads = await leads_of(query, by_file(places))
+    stored = {place: targets for place in places if (targets := leads[place.file].of(place)) is not None}
+    asked: dict[Place, list[Place]] = {}
+    try:
+        await _from_server(query, [place for place in places if place not in stored], asked)
+    finally:
+        for file, own in by_file(asked).items():
+            if not query.gaps.about(file):
+                leads[file].add({place: asked[place] for place in own})
+    return stored | asked
+
+
+async def _from_server(query: Query, places: list[Place], settled: dict[Place, list[Place]]) -> None:
+    """Fills `settled` as it goes, so that a request that is cut short has still learnt something."""
     found: dict[Place, list[Place]] = {}
 
     async def one(client: Client, place: Place) -> None:
@@ -71,11 +87,12 @@ async def definitions(query: Query, places: list[Place]) -> dict[Place, list[Pla
                         await one(client, place)
                 else:
                     await together(one(client, place) for place in batch)
+            settled.update({place: found[place] for place in batch if found.get(place)})
         if skipped := [place for place in pending if found.get(place) == [] and _may_be_skipped(query, place)]:
             files, names = {place.file for place in skipped}, {word_at(query, place) for place in skipped}
             async with client.trying_all(branches.with_declarers(query, files, names - {""})) as trial:
                 await together(one(trial, place) for place in skipped)
-    return found
+        settled.update({place: found[place] for place in pending if place in found})
 
 
 def _may_be_skipped(query: Query, place: Place) -> bool:

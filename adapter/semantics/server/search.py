@@ -5,7 +5,10 @@ from adapter.core.uses import Subject, Use, Uses
 from adapter.model.symbols import TYPE_KINDS
 from adapter.semantics.lookup import offset_of
 from adapter.semantics.occurrences import Occurrences
-from adapter.semantics.server.requests import ask, client_for
+from adapter.semantics.server.listing import Listing, listing_of
+from adapter.semantics.server.silence import may_have_accessors
+from adapter.semantics.subject import is_local
+from lsp_clients.base.basis import Basis
 from lsp_clients.base.errors import NotBuilt, ServerRefused
 
 
@@ -16,19 +19,34 @@ class Search:
         self.uses = Uses()
         self.occurrences = Occurrences(query, subject.name)
 
-    async def add_references(self, subject: Subject) -> None:
-        query = self.query
-        client = await client_for(query, subject.origin.file)
+    async def add_references(self, subject: Subject) -> Listing:
+        query, file = self.query, subject.origin.file
         try:
-            spans = await ask(query, "references", subject.origin)
+            listing = await listing_of(query, subject.origin, subject.name, await self._beyond_its_name(subject))
         except ServerRefused as refusal:
-            is_unknown = isinstance(refusal, NotBuilt) or client.driver.means_no_symbol(refusal.reason)
+            driver = (await query.client(file)).driver
+            is_unknown = isinstance(refusal, NotBuilt) or driver.means_no_symbol(refusal.reason)
             if not is_unknown or not subject.declaration:
                 raise
-            query.gap("server", subject.origin.file, refusal.gap)
-            return
-        for key in map(self.occurrences.name_in, spans):
+            query.gap("server", file, refusal.gap)
+            return Listing([])
+        self.add_listed(listing)
+        return listing
+
+    def add_listed(self, listing: Listing) -> None:
+        for key in map(self.occurrences.name_in, listing.spans):
             self.uses.found[key] = Use(*key, "")
+
+    async def _beyond_its_name(self, subject: Subject) -> Basis:
+        """What a subject's references depend on, besides the files that spell it."""
+        query, declaration = self.query, subject.declaration
+        if not declaration:
+            return Basis(everything=not await is_local(query, subject))
+        is_implicit = (await query.semantics(subject.origin.file)).implicit_interfaces
+        return Basis(
+            interfaces=is_implicit and bool(declaration.symbol.container),
+            everything=not declaration.grammar.has_parser or await may_have_accessors(query, declaration),
+        )
 
     async def classify(self) -> None:
         query, declaration = self.query, self.subject.declaration

@@ -6,9 +6,9 @@ from adapter.model.symbols import Occurrence
 from adapter.semantics.declarations import head_of, outline_of
 from adapter.semantics.members import owner_of
 from adapter.semantics.occurrences import takes_member
+from adapter.semantics.server.listing import Listing
 from adapter.semantics.survey import Survey
 from adapter.syntax.declaration import Declaration
-from lsp_clients.lsp.client import Client
 
 
 async def may_have_accessors(query: Query, field: Declaration) -> bool:
@@ -21,10 +21,9 @@ async def may_have_accessors(query: Query, field: Declaration) -> bool:
 
 
 class Silence:
-    def __init__(self, query: Query, client: Client, declaration: Declaration, origin: str, *, listed: bool) -> None:
-        """`listed` says whether the server, asked in the file `origin`, found the symbol at all."""
-        self._query, self._client, self._declaration = query, client, declaration
-        self._origin, self._listed = origin, listed
+    def __init__(self, query: Query, listing: Listing, declaration: Declaration, origin: str) -> None:
+        """The listing is what the server gave when it was asked in the file `origin`."""
+        self._query, self._listing, self._declaration, self._origin = query, listing, declaration, origin
         self._searched: dict[str, bool] = {}
 
     async def doubtful(self, spelt: dict[Key, Occurrence], uses: Uses, asked: set[Key]) -> list[Key]:
@@ -56,7 +55,7 @@ class Silence:
 
     async def understood(self, files: set[str]) -> set[str]:
         """The files in which the server's silence counts though it finds no definition, as it has no error there."""
-        if not self._client.driver.reports_unresolved_names:
+        if not self._listing.reports_unresolved_names:
             return set()
         survey = Survey(self._query, sorted(filter(self._is_searched, files)))
         await survey.run()
@@ -64,7 +63,8 @@ class Silence:
 
     def _is_searched(self, file: str) -> bool:
         if file not in self._searched:
-            searched = self._listed and self._client.searches(self._origin, file)
+            # A list without even the declaration means that the server did not find the symbol.
+            searched = bool(self._listing.spans) and file in self._listing.searched
             self._searched[file] = searched and self._query.index.first_error(self._query.view, file) is None
         return self._searched[file]
 

@@ -3,7 +3,6 @@
 import os
 import re
 from functools import partial
-from itertools import groupby
 from typing import NamedTuple
 
 from adapter.core.as_typed import declared_name
@@ -16,16 +15,16 @@ from adapter.semantics.declarations import (
     identity,
     module_of,
     outline_of,
-    parsed_incidental_files,
     qualified_name,
 )
 from adapter.semantics.targets.library import library_declarations
 from adapter.semantics.targets.table import symbol_table
-from adapter.semantics.word_search import files_spelling
+from adapter.semantics.word_search import files_spelling, sources_holding
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import erased
 from adapter.syntax.language import grammar_of, languages
 from lsp_clients.base.errors import Failure
+from lsp_clients.config.rows import ServerSpec
 
 _SEPARATOR = re.compile(r"::|[./#]")
 _NAME = re.compile(
@@ -91,7 +90,7 @@ class Name(NamedTuple):
 
 async def matching_in(query: Query, file: str, name: Name) -> list[Declaration]:
     outline = await outline_of(query, file)
-    named = [symbol for symbol in outline.symbols if symbol.name == name.parts[-1]]
+    named = outline.named(name.parts[-1])
     by_path = grammar_of(file).module_path(file)
     prefixes = (module_of(query, file, outline), by_path) if named else ()
     return [Declaration(file, symbol) for symbol in named if name.fits(symbol, *prefixes)]
@@ -102,8 +101,11 @@ async def in_project(query: Query, name: Name) -> list[Declaration]:
     # An anonymous class has a number for a name, which its file does not spell.
     word = next((part for part in reversed(name.parts) if not re.fullmatch(r"\$\d+", part)), "")
     first_failure = None
-    for sources in (active_sources(query), parsed_incidental_files(query)):
-        files = _may_declare(query, sources, word)
+    incidental = [spec for spec in query.catalog.enabled if spec not in query.catalog.active]
+    for specs in (query.catalog.active, incidental):
+        files = [file for spec in specs for file in _may_declare(query, spec, word)]
+        if specs is incidental:  # their symbols must cost no server
+            files = [file for file in files if grammar_of(file).has_parser]
         await query.index.prepare(query.view, [file for file in files if grammar_of(file).has_parser])
         declared, failure = await declarations_in(query, files)
         declaring = dict.fromkeys(each.file for each in declared if each.symbol.name == name.parts[-1])
@@ -120,12 +122,13 @@ async def _by_public_name(query: Query, name: Name) -> list[Declaration]:
     return [each for file in samples for each in await query.language_semantics(file).offered_as(name.parts)]
 
 
-def _may_declare(query: Query, sources: list[str], word: str) -> list[str]:
-    found = []
-    for grammar, own in groupby(sources, grammar_of):
-        files, pattern = files_spelling(query, grammar.spelling(word), own, note_gaps=False), grammar.may_declare(word)
-        found += [file for file in files if pattern.search(query.view.text(file).content)]
-    return found
+def _may_declare(query: Query, spec: ServerSpec, word: str) -> list[str]:
+    spellings = (
+        {grammar_of(f"file{ending}").spelling(word) for ending in spec.extensions} if query.sources(spec) else ()
+    )
+    files = sorted({file for spelt in spellings for file in sources_holding(query, spec, spelt)})
+    readable = (file for file in files if not query.view.entry(file).skipped)
+    return [file for file in readable if query.index.may_declare(query.view, file, word)]
 
 
 async def in_libraries(query: Query, name: Name) -> list[Declaration]:
@@ -193,12 +196,7 @@ async def declarations_named(query: Query, name: Name, file: str | None = None) 
         found = await matching_in(query, file, name)
         found = [each for each in found if each.symbol.path == ".".join(name.parts)] or found
     else:
-        query.view.read_all(tuple(query.catalog.by_extension))
-        key = ("named", query.catalog.input_pattern, name)
-        found = query.index.by_snapshot.get((query.snapshot.digest, key)) or await in_project(query, name)
-        found = found or await _by_public_name(query, name)
-        if all(each.grammar.has_parser for each in found) and not query.sessions:
-            query.index.by_snapshot.put((query.snapshot.digest, key), found, len(found) + 1)
+        found = await in_project(query, name) or await _by_public_name(query, name)
         if not found:
             # A file that is skipped may be the one that declares it.
             files_spelling(query, name.parts[-1], active_sources(query))

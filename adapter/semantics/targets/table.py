@@ -111,6 +111,7 @@ async def symbol_table(query: Query, *, with_servers: bool = True) -> SymbolTabl
     """Servers are asked only for the languages that have no grammar here. With them, it may have gaps."""
     view, index = query.view, query.index
     view.read_all(tuple(query.catalog.by_extension))
+    query.entries.basis.everything = True
     key = (query.snapshot.digest, ("table", query.catalog.input_pattern))
     known: tuple[SymbolTable, list[str]] | None = index.by_snapshot.get(key)
     if known is None:

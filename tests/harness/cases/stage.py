@@ -22,7 +22,7 @@ def sharing_key(case):
     """Cases with equal keys can share a stage."""
     if case.settings.fresh:
         return case.id
-    names = ("project", "files", "env", "servers", "programs", "git", "round_trip")
+    names = ("project", "files", "env", "servers", "programs", "git")
     return repr([case.folder.name, *(getattr(case.settings, name) for name in names)])
 
 
@@ -57,8 +57,6 @@ class Stage:
             path = self.env.get("PATH", os.environ["PATH"])
             self.env["PATH"] = f"{path}{os.pathsep}{os.path.dirname(await program(name, package))}"
         own = {"LSPAN_CONFIG_DIR": str(write(self.folder / "config", {"servers.toml": settings.servers}))}
-        if not settings.round_trip:
-            own["LSPAN_CACHE_MB"] = "0"
         self.lspan = InProcess(self.root, **own | self.env)
         # Equal projects share cached answers, and tests must not.
         Workspace(str(self.root), self.lspan.settings.state_dir, Contents()).forget_answers()

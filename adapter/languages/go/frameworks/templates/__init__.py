@@ -11,7 +11,7 @@ from adapter.languages.go.frameworks.templates.go_values import renders
 from adapter.languages.go.frameworks.templates.inference import Inference, Meaning
 from adapter.languages.go.frameworks.templates.syntax import Step
 from adapter.semantics.frameworks import Framework, other, use
-from adapter.semantics.word_search import sources_holding, sources_spelling
+from adapter.semantics.word_search import any_source_holds, sources_spelling
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.positions import Place
 from lsp_clients.config.rows import ServerSpec
@@ -25,7 +25,7 @@ class GoTemplates(Framework):
     async def is_used(self) -> bool:
         if not self.query.catalog.for_file("main.go"):
             return False
-        return any(sources_holding(self.query, self._spec, marker) for marker in (*IMPORTS, "LoadHTML"))
+        return any(any_source_holds(self.query, self._spec, marker) for marker in (*IMPORTS, "LoadHTML"))
 
     async def entries(self, subject: Subject, ledger: Ledger) -> Iterable[Entry]:
         if not subject.declaration or not subject.name[:1].isupper():

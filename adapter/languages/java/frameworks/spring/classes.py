@@ -192,7 +192,7 @@ class Classes:
                 found[file.rpartition("/")[2].removesuffix(".java")].append(file)
             return found
 
-        return self.query.per_snapshot("java files by stem", by_stem).get(stem, [])
+        return self.query.per_listing("java files by stem", by_stem).get(stem, [])
 
     def called(self, name: str) -> list[Class]:
         """The top-level classes of a simple name."""

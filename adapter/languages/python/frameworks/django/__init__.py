@@ -16,7 +16,7 @@ from adapter.languages.python.frameworks.django.renames import Renames
 from adapter.languages.python.frameworks.django.routes import Route
 from adapter.semantics.frameworks import Framework, Moves, likely
 from adapter.semantics.lookup import declared_at, definitions, offset_of, place_of
-from adapter.semantics.word_search import sources_holding
+from adapter.semantics.word_search import any_source_holds
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Failure
@@ -29,13 +29,7 @@ class Django(Framework):
         # In Django's own repository, its API is the project's code.
         if not spec or query.snapshot.in_project("django/__init__.py"):
             return False
-
-        def is_imported() -> bool:
-            return any(
-                b"from django" in (query.view.utf8(file) or b"") for file in sources_holding(query, spec, "from django")
-            )
-
-        return query.per_snapshot(("imports django", spec.digest), is_imported)
+        return query.memo("imports django", lambda: any_source_holds(query, spec, "from django"))
 
     @cached_property
     def _places(self) -> Places:

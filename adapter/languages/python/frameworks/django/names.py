@@ -119,7 +119,7 @@ class Names:
                     path = os.path.dirname(path)
             return dict(paths)
 
-        return self.query.per_snapshot(("module paths", self.spec.digest), compute)
+        return self.query.per_listing(("module paths", self.spec.digest), compute)
 
     def file_of(self, module: Module) -> str | None:
         for file in (f"{module.path}/__init__.py", f"{module.path}.py"):

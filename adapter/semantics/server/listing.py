@@ -1,0 +1,138 @@
+"""A server's own list of a symbol's references, as a stored fact, or made from the stored leads of its name."""
+
+from itertools import chain
+from typing import NamedTuple
+
+from adapter.core.entries import Key
+from adapter.core.query import Query
+from adapter.semantics.lookup import all_definitions, declarations_at, place_of
+from adapter.semantics.server.leads import leads_of
+from adapter.semantics.server.requests import ask, client_for
+from adapter.semantics.word_search import sources_holding, sources_spelling
+from adapter.syntax.declaration import Declaration
+from adapter.syntax.grammar import WORD, whole_word
+from adapter.syntax.language import grammar_of
+from lsp_clients.base.basis import Basis
+from lsp_clients.base.positions import Place, Span
+
+
+class Listing(NamedTuple):
+    spans: list[Span]
+    searched: frozenset[str] = frozenset()  # of the files that hold the name, those that the server looked into
+    reports_unresolved_names: bool = False
+
+
+async def _stored(query: Query, origin: Place, name: str) -> tuple[Key | None, Listing | None]:
+    async def look() -> tuple[Key | None, Listing | None]:
+        key = await query.fact_key(origin.file, "references", origin, name)
+        if stored := key and await query.entries.get(key):
+            spans, searched, reports = stored
+            return key, Listing([Span(*span) for span in spans], frozenset(searched), reports)
+        return key, None
+
+    return await query.memo_async(("listing", origin, name), look)
+
+
+async def has_listing(query: Query, origin: Place, name: str) -> bool:
+    return (await _stored(query, origin, name))[1] is not None
+
+
+async def listing_of(query: Query, origin: Place, name: str, beyond: Basis) -> Listing:
+    """`beyond` is what the references depend on, besides the files that spell the name."""
+    key, stored = await _stored(query, origin, name)
+    if stored:
+        return stored
+    client = await client_for(query, origin.file)
+    basis = Basis(
+        asked={"definitions": {origin.file}}, words={name}, interfaces=beyond.interfaces, everything=beyond.everything
+    )
+    query.rest_on(basis)  # first, as the request may be refused
+    spans = await ask(query, "references", origin)
+    holding = sources_holding(query, query.spec(origin.file), name)
+    basis.ask("definitions", *holding)
+    basis.read.update(span.file for span in spans)
+    basis.everything |= not name or _has_other_names(query, name, spans, holding)
+    query.rest_on(basis)
+    searched = [file for file in holding if client.searches(origin.file, file)]
+    reports = client.driver.reports_unresolved_names
+    if key and not query.gaps.about(origin.file):
+        query.entries.put_fact(key, [spans, searched, reports], basis)
+    return Listing(spans, frozenset(searched), reports)
+
+
+def _has_other_names(query: Query, name: str, spans: list[Span], holding: list[str]) -> bool:
+    """Whether the server may find a reference in a file that does not hold the name."""
+    own = set(holding)
+    if any(span.file not in own and query.snapshot.in_project(span.file) for span in spans):
+        return True
+    files = {span.file for span in spans if span.file in own}
+    return any(grammar_of(file).offers_otherwise(query.view.text(file).content, name) for file in files)
+
+
+def linkable(query: Query, file: str, name: str | None = None) -> dict[str, list[int]]:
+    """By word, the offsets that a server may list as references: identifiers, and links in strings and comments."""
+    grammar, content = grammar_of(file), query.view.text(file).content
+    assert grammar.links
+    if name:
+        spelt = query.index.occurrences(query.view, file, name)
+    else:
+        spelt = query.index.occurrences_within(query.view, file, 0, len(content))
+    found: dict[str, set[int]] = {name: set()} if name else {}
+    for each in spelt:
+        if each.kind != "string":
+            found.setdefault(each.name, set()).add(each.at)
+    pattern = whole_word(name) if name else WORD
+    for link in grammar.links.finditer(content):
+        for word in pattern.finditer(content, *link.span()):
+            found.setdefault(word[0], set()).add(word.start())
+    return {word: sorted(offsets) for word, offsets in found.items()}
+
+
+async def is_indexed(query: Query, declaration: Declaration) -> bool:
+    """Whether the leads of its name are stored for most of the files that spell it."""
+    home, name = declaration.file, declaration.symbol.name
+    if not query.entries.are_kept or not declaration.grammar.links or not query.snapshot.in_project(home):
+        return False
+    files = sources_spelling(query, query.spec(home), name)
+    covered = sum(leads.spellings(name) is not None for leads in (await leads_of(query, files)).values())
+    if not covered or covered * 2 < len(files) or not all(grammar_of(file).links for file in files):
+        return False
+    return not any(grammar_of(file).offers_otherwise(query.view.text(file).content, name) for file in files)
+
+
+async def listing_from_leads(query: Query, declarations: list[Declaration]) -> Listing:
+    """The places that lead to one of a symbol's declarations."""
+    home, symbol = declarations[0]
+    name = symbol.name
+    files = sources_spelling(query, query.spec(home), name)
+    leads = await leads_of(query, files)
+    spellings = {file: leads[file].spellings(name) for file in files}
+    missing = [file for file in files if spellings[file] is None]
+    spellings |= {file: linkable(query, file, name)[name] for file in missing}
+    places = {place_of(query, file, at): (file, at) for file in files for at in spellings[file] or ()}
+    found = await all_definitions(query, places)
+    for file in missing:
+        leads[file].add({}, {name: spellings[file] or []})
+    own = {
+        target
+        for target in {each for targets in found.values() for each in targets}
+        if await _is_one_of(query, target, declarations)
+    }
+    listed = (places[place] for place, targets in found.items() if not own.isdisjoint(targets))
+    return Listing([Span(file, at, at + len(name)) for file, at in listed])
+
+
+async def _is_one_of(query: Query, target: Place, declarations: list[Declaration]) -> bool:
+    return any(each in declarations for each in await declarations_at(query, [target]))
+
+
+async def store_leads(query: Query, files: list[str], names: frozenset[str]) -> None:
+    """Asks where each of some names leads, wherever the files spell it."""
+    leads = await leads_of(query, [file for file in files if grammar_of(file).links])
+    for file, own in leads.items():
+        words = names.intersection(WORD.findall(query.view.text(file).content))
+        if missing := [word for word in words if own.spellings(word) is None]:
+            offsets = linkable(query, file)
+            spellings = {word: offsets.get(word, []) for word in missing}
+            await all_definitions(query, (place_of(query, file, at) for at in sorted(chain(*spellings.values()))))
+            own.add({}, spellings)

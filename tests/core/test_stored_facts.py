@@ -1,0 +1,143 @@
+"""What is stored outlasts the edits that cannot affect it, and no others."""
+
+import shutil
+
+import pytest
+
+from lsp_clients.lsp.client import Client
+from tests.harness.commands import commit_all
+from tests.harness.inprocess import started
+from tests.harness.support import GO_MOD, lines, shop, uses, write
+
+PYTHON = {
+    "carts.py": "class Cart:\n    def total(self) -> int:\n        return 1\n",
+    "bills.py": "class Bill:\n    def total(self) -> int:\n        return 2\n",
+    "kinds.py": "from carts import Cart as Thing\n",
+    "maker.py": "from kinds import Thing\n\n\ndef make() -> Thing:\n    return Thing()\n",
+    "user.py": "from maker import make\n\nprint(make().total())\n",
+    "leaf.py": "size = 1\n",
+}
+GO = {
+    "go.mod": GO_MOD,
+    "work/work.go": "package work\n\nfunc Toil() int { return 1 }\n",
+    "user/user.go": f'package user\n\nimport "{GO_MOD.split()[1]}/work"\n\nvar Done = work.Toil()\n',
+    "leaf/leaf.go": "package leaf\n",
+}
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """The requests that reach a server, each with the file that it is about."""
+    requests, note, diagnostics = [], Client._note, Client.wire_diagnostics
+
+    def noting(client, feature, about):
+        requests.append((feature, about))
+        note(client, feature, about)
+
+    def checking(client, name):
+        requests.append(("diagnostics", name))
+        return diagnostics(client, name)
+
+    monkeypatch.setattr(Client, "_note", noting)
+    monkeypatch.setattr(Client, "wire_diagnostics", checking)
+    return requests
+
+
+@pytest.mark.parametrize(
+    ("files", "target", "edit"),
+    [
+        (PYTHON, "Cart.total", {"leaf.py": "def added(): ...\n"}),
+        (PYTHON, "Cart.total", {"new.py": "import carts\n"}),
+        (GO, "Toil", {"leaf/leaf.go": "package leaf\n\nfunc Added() {}\n"}),
+    ],
+)
+async def test_a_worktree_with_an_edit_elsewhere_starts_no_server(fresh_process, tmp_path, files, target, edit):
+    questions = [("references", {"target": target}), ("call_hierarchy", {"target": target, "depth": 3})]
+    first = fresh_process(write(tmp_path / "here", files))
+    answers = [await first.whole(tool, **arguments) for tool, arguments in questions]
+    second = fresh_process(write(tmp_path / "there", files | edit))
+    assert [await second.whole(tool, **arguments) for tool, arguments in questions] == answers
+    assert answers[0]["total"] == 1 and started(second) == []
+
+
+async def test_each_edit_that_matters_is_seen(fresh_process, tmp_path):
+    root = write(tmp_path / "root", PYTHON)
+    lspan = fresh_process(root)
+    assert await uses(lspan, "Cart.total") == ["user.py:3"]
+    # Neither file spells the name, and the user imports only the second.
+    write(root, {"kinds.py": "from bills import Bill as Thing\n"})
+    assert await uses(lspan, "Cart.total") == [] and await uses(lspan, "Bill.total") == ["user.py:3"]
+    write(root, {"kinds/__init__.py": PYTHON["kinds.py"]})
+    assert await uses(lspan, "Cart.total") == ["user.py:3"]
+    write(root, {"leaf.py": "import carts\n\ncarts.Cart().total()\n"})
+    assert await uses(lspan, "Cart.total") == ["leaf.py:3", "user.py:3"]
+    shutil.rmtree(root / "kinds")
+    assert await uses(lspan, "Cart.total") == ["leaf.py:3"]
+
+
+async def test_a_comment_or_a_body_voids_only_its_own_file(fresh_process, tmp_path, asked):
+    root = write(tmp_path / "root", PYTHON)
+    commit_all(root)
+    assert lines(await fresh_process(root).whole("definition", target="user.py:3:total")) == ["carts.py:2"]
+    write(root, {"carts.py": "# A comment.\n" + PYTHON["carts.py"].replace("1", "5")})
+    later = fresh_process(root)  # which must get the earlier version from git
+    assert lines(await later.whole("definition", target="user.py:3:total")) == ["carts.py:3"]
+    assert started(later) == []
+
+    await later.whole("diagnostics")
+    asked.clear()
+    write(root, {"carts.py": PYTHON["carts.py"].replace("1", "'five'")})
+    answer = await later.whole("diagnostics")
+    assert lines(answer) == ["carts.py:3"] and asked == [("diagnostics", "carts.py")]
+    assert answer["analysed"] == answer["considered"] == len(PYTHON)
+
+
+async def test_a_query_runs_again_only_for_a_file_that_it_depends_on(fresh_process, tmp_path, asked, monkeypatch):
+    root, note, saves = write(tmp_path / "root", PYTHON), Client._note, []
+
+    def saving(client, feature, about):
+        write(root, saves.pop() if saves else {})
+        note(client, feature, about)
+
+    monkeypatch.setattr(Client, "_note", saving)
+    lspan = fresh_process(root)
+    saves += [{"leaf.py": f"size = {number}\n"} for number in range(50)]
+    assert await uses(lspan, "Cart.total") == ["user.py:3"]
+    assert asked.count(("references", "carts.py")) == 1
+
+    saves[:] = [{"kinds.py": "from bills import Bill as Thing\n"}]
+    assert await uses(lspan, "Bill.total") == ["user.py:3"]
+
+
+async def test_a_query_that_runs_again_keeps_what_it_had_learnt(fresh_process, tmp_path, asked, monkeypatch):
+    root, diagnostics = write(tmp_path / "root", PYTHON), Client.wire_diagnostics
+    saves = [{"maker.py": PYTHON["maker.py"].replace("make()", "made()")}]
+
+    async def saving(client, name):
+        found = await diagnostics(client, name)
+        write(root, saves.pop() if saves and name == "maker.py" else {})
+        return found
+
+    monkeypatch.setattr(Client, "wire_diagnostics", saving)
+    assert lines(await fresh_process(root).whole("diagnostics")) == ["user.py:1"]
+    assert sorted(file for _, file in asked) == sorted([*PYTHON, "maker.py", "user.py"])
+
+
+@pytest.mark.parametrize("language", ["python"])
+async def test_after_index_new_questions_get_the_servers_answers(fresh_process, shops, tmp_path, language):
+    root = shop(language, tmp_path / "root")
+    indexed = await fresh_process(root).whole("index")
+    assert indexed["indexed"] == indexed["sources"] > 0
+    later, live = fresh_process(root), shops[language]
+    symbols = (await later.whole("find_symbol", query="*", limit=500))["items"]
+    assert len(symbols) > 10
+    for symbol in symbols:
+        target = "{file}:{line}:{col}".format(**symbol)
+        assert await later.call("references", target=target) == await live.call("references", target=target), target
+    assert await later.call("diagnostics") == await live.call("diagnostics")
+    assert started(later) == []
+
+
+async def test_index_needs_the_cache(open_project):
+    answer = await open_project(PYTHON).call("index")
+    assert answer["error"] == "refused" and "LSPAN_CACHE_MB" in answer["message"]
