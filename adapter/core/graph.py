@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 from typing import Literal
 
-from adapter.core.interfaces import Interface, Summary, summary_of
+from adapter.core.interfaces import Interface, Summary, outside_bodies, summary_of
 from adapter.core.roots.workspace import ServerInputs
 from adapter.files.contents import why_skipped
 from adapter.files.encoding import decode
@@ -40,8 +40,7 @@ _asked: Lru[tuple[str, str], frozenset[str]] = Lru(1_000_000)
 
 
 def _part_for(spec: ServerSpec) -> type[Dependencies] | None:
-    languages = {language_of(f"file{ending}") for ending in spec.extensions}
-    part = languages.pop().part(Dependencies) if len(languages) == 1 else None  # type: ignore[type-abstract]
+    part = language_of(f"file{spec.extensions[0]}").part(Dependencies)  # type: ignore[type-abstract]
     return part if part and spec.driver in part.drivers else None
 
 
@@ -71,7 +70,7 @@ class Graph:
 
         Two versions with the same interface are the same text without them.
         """
-        return self._summary(file).hidden
+        return [(stretch.start, stretch.end) for stretch in self._summary(file).hidden]
 
     def affected(self, before: Mapping[str, Earlier], aspect: Aspect = "anything") -> "Affected":
         """`before` has each source that differs now, also those that are gone."""
@@ -90,6 +89,9 @@ class Graph:
 
     def names(self, file: str) -> frozenset[str]:
         return self.interface(file).listed_names or frozenset()
+
+    def outside_bodies(self, file: str, *, with_docs: bool) -> str:
+        return outside_bodies(self._view.text(file).content, self._summary(file).hidden, with_docs=with_docs)
 
     # Finding the files that ask for a key
 
@@ -219,7 +221,7 @@ class Affected:
             self._is_everything = bool(self._before)
             return
         changes = {file: self._change(file, earlier) for file, earlier in self._before.items()}
-        part = graph.part(graph.inputs.files, graph.inputs.layout, changes, self._aspect, graph.names)
+        part = graph.part(graph.inputs.files, graph.inputs.layout, changes, self._aspect, graph)
         pending: deque[tuple[str, Change | None, int]] = deque((file, change, 0) for file, change in changes.items())
         passing = {file for file, change in changes.items() if change.is_visible}
         for file in graph.opaque if passing else ():

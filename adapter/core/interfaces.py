@@ -30,20 +30,26 @@ class Interface(NamedTuple):
 
 class Summary(NamedTuple):
     interface: Interface
-    hidden: list[tuple[int, int]]
+    hidden: list[Hidden]
 
 
 def summary_of(content: str, reading: Reading) -> Summary:
     hidden = _outermost(reading.hidden)
     typed = (content[stretch.start : stretch.end] for stretch in hidden if stretch.declares_types)
     interface = Interface(
-        _digest(_without(content, hidden)),
-        _digest(_without(content, [stretch for stretch in hidden if stretch.kind in ("remark", "body")])),
-        _digest([reading.facts]),
-        _digest(typed),
+        _digest(outside_bodies(content, hidden, with_docs=False)),
+        _digest(outside_bodies(content, hidden, with_docs=True)),
+        _digest(reading.facts),
+        _digest("".join(typed)),
         "\n".join(sorted(set(reading.names))),
     )
-    return Summary(interface, [(stretch.start, stretch.end) for stretch in hidden])
+    return Summary(interface, hidden)
+
+
+def outside_bodies(content: str, hidden: list[Hidden], *, with_docs: bool) -> str:
+    if with_docs:
+        hidden = [stretch for stretch in hidden if stretch.kind in ("remark", "body")]
+    return "".join(_without(content, hidden))
 
 
 def _outermost(stretches: Iterable[Hidden]) -> list[Hidden]:
@@ -65,5 +71,5 @@ def _without(content: str, hidden: list[Hidden]) -> Iterable[str]:
     yield content[at:]
 
 
-def _digest(pieces: Iterable[str]) -> str:
-    return digest("".join(pieces).encode(errors="surrogatepass"))
+def _digest(text: str) -> str:
+    return digest(text.encode(errors="surrogatepass"))

@@ -4,19 +4,23 @@ A file *asks for* keys, such as the names of modules. A `Search` finds the files
 Keys may match too much, but never too little.
 """
 
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple, Protocol
 
 from adapter.files.view import ServerFiles
+from adapter.syntax import parser
 from adapter.syntax.language import Part
+from adapter.syntax.parser import Node
 from lsp_clients.base.positions import Text
 from lsp_clients.lsp.planner import Layout
 
-# What a server is asked about a file. A `definitions` answer follows from types alone, and so do errors.
-Aspect = Literal["definitions", "hovers", "diagnostics", "anything"]
+HiddenKind = Literal["remark", "doc", "docstring", "body"]
+# What a server is asked about a file. `errors` are the diagnostics that a compiler would fail on.
+Aspect = Literal["definitions", "hovers", "errors", "diagnostics", "anything"]
 
 _BLANK_LINE = re.compile(r"^[ \t]*\r?\n", re.MULTILINE)
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\r?\n|\Z)")
@@ -28,7 +32,7 @@ class Hidden(NamedTuple):
     start: int
     end: int
     # A `remark` is a comment or a blank line. A hover shows a `doc`. That a `docstring` or a `body` is there counts.
-    kind: Literal["remark", "doc", "docstring", "body"]
+    kind: HiddenKind
     declares_types: bool = False  # of a body: a search for subtypes may find something in it
 
 
@@ -66,6 +70,14 @@ class Search(NamedTuple):
 EVERYTHING = Search()
 
 
+class ReadSources(Protocol):
+    """What `Dependencies.read` has made of the sources as they are now."""
+
+    def names(self, file: str) -> frozenset[str]: ...
+
+    def outside_bodies(self, file: str, *, with_docs: bool) -> str: ...
+
+
 class Dependencies(Part, ABC):
     """For one server's sources in one snapshot."""
 
@@ -78,10 +90,10 @@ class Dependencies(Part, ABC):
         layout: Layout,
         changes: Mapping[str, Change],
         aspect: Aspect,
-        names: Callable[[str], frozenset[str]],
+        read: ReadSources,
     ) -> None:
         self.files, self.layout, self.changes, self.aspect = files, layout, changes, aspect
-        self.names = names  # the `Reading.names` of a source as it is now
+        self.names, self.outside_bodies = read.names, read.outside_bodies
 
     @classmethod
     @abstractmethod
@@ -105,6 +117,23 @@ class Dependencies(Part, ABC):
     def shows_docs(self) -> bool:
         return self.aspect in ("hovers", "anything")
 
+    @cached_property
+    def shows_facts(self) -> bool:
+        return self.aspect in ("diagnostics", "anything")
+
+    def folders_only_of(self, file: str) -> Iterator[str]:
+        """The folders that may have come or gone with a file, the innermost first."""
+        folder = os.path.dirname(file)
+        while folder:
+            own = (name for name in self.files.sources if name.startswith(f"{folder}/"))
+            if any(name not in self.changes or not self.changes[name].comes_or_goes for name in own):
+                return
+            yield folder
+            folder = os.path.dirname(folder)
+
+    def build_text(self, file: str) -> str:
+        return "" if self.files.build_files[file].skipped else self.files.text(file).content
+
 
 def comment_stretch(content: str, start: int, end: int) -> tuple[int, int] | None:
     """A comment with its lines, or with the spaces before it where it ends a line of code. None if code follows."""
@@ -127,3 +156,21 @@ def blank_lines(content: str, texts: list[tuple[int, int]]) -> Iterator[Hidden]:
         for line in _BLANK_LINE.finditer(content, at, max(at, start)):
             yield Hidden(*line.span(), "remark")
         at = max(at, end)
+
+
+def comments_and_blank_lines(
+    root: Node,
+    content: str,
+    comments: tuple[str, ...],
+    texts: tuple[str, ...],
+    kind_of: Callable[[str], HiddenKind | None],
+) -> Iterator[Hidden]:
+    """`comments` and `texts` are kinds of nodes. A comment for which `kind_of` gives nothing is not hidden."""
+    spans = [(parser.span(node), node.kind() in comments) for node in parser.find_kinds(root, (*comments, *texts))]
+    found = [(start, end, kind_of(content[start:end])) for (start, end), is_comment in spans if is_comment]
+    # Only the last of several documents a declaration, so it counts that another follows one that is not hidden.
+    counts = any(kind is None and content.startswith("/**", start) for start, _, kind in found)
+    for start, end, kind in found:
+        if kind and (stretch := comment_stretch(content, start, end)):
+            yield Hidden(*stretch, "docstring" if kind == "doc" and counts else kind)
+    yield from blank_lines(content, [span for span, _ in spans])

@@ -39,6 +39,8 @@ class Layout:
     lost_warnings: Callable[[], Awaitable[str]] | None = None
     # Whether the project's own configuration keeps a file from its checker, or has its problems passed over.
     unchecked: Callable[[str], Unchecked | None] = lambda _: None
+    # Whether the server may make further sources out of the project's, which are in no snapshot.
+    may_generate: Callable[[], bool] = lambda: False
     # What would improve a unit's answers, for `doctor`.
     advice: Callable[[Unit], list[str]] = lambda unit: []
     # A hash of the files, other than sources, that answers depend on and that a running server takes in `follow`.

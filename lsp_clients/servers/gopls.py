@@ -110,6 +110,7 @@ class Planner(planner.Planner):
             fingerprint=digest_of(facts, [digest(read_or_empty(path)) for path in above], self._inputs.state(files)),
             env=env,
             outside=tuple(sorted(folder for folder in linked if not inside(folder, root))),
+            searched=(go.get("GOMODCACHE", ""),),
         )
 
         own_build = _own_build(go, self.spec.settings.get("gopls", {}).get("buildFlags", []))

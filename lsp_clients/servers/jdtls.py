@@ -79,7 +79,10 @@ class Planner(planner.Planner):
             in_build = nearest(name, builds) is not None if name in files.sources else builds
             return built if in_build else plain
 
-        return Layout([built if builds else plain], unit_of)
+        def may_generate() -> bool:
+            return bool(builds) and jdtls_generators.may_generate(self.settings.state_dir, files, built.fingerprint)
+
+        return Layout([built if builds else plain], unit_of, may_generate=may_generate)
 
     def _generator_inputs(self, files: Files) -> dict[str, str]:
         """Generators run at the import, so a change to what they read starts a new server."""
@@ -258,6 +261,10 @@ class Driver(driver.Driver):
         if written := [folder for folder in self._generated.folders if os.path.isdir(f"{session.tree}/{folder}")]:
             await self._announcer.announce(Changes(written, [], []))
         self._has_processors = await asyncio.to_thread(any, map(jdtls_generators.has_processors, modules))
+        generates = self._has_processors or self._generators.in_maven or self._generators.gradle_protobuf
+        jdtls_generators.note_import(
+            session.settings.state_dir, self._files, session.unit.fingerprint, generates=generates
+        )
         # Some generators run only in a full build, and after the compiler. So processors need the next one.
         if self._generators.in_maven and (self._has_processors or self._generated.has_empty_folder()):
             await self._build("generating sources")

@@ -6,7 +6,7 @@ import re
 import zipfile
 from typing import Any, NamedTuple
 
-from lsp_clients.base.files import Files, digest, read_or_empty, write_atomically
+from lsp_clients.base.files import Files, digest, digest_of, read_or_empty, write_atomically
 from lsp_clients.servers.jdtls_modules import Module
 
 
@@ -109,6 +109,25 @@ def _lifecycle_mappings() -> bytes:
         )
     listed = f"<pluginExecutions>{''.join(executions)}</pluginExecutions>"
     return f"<lifecycleMappingMetadata>{listed}</lifecycleMappingMetadata>".encode()
+
+
+def _mark(state_dir: str, files: Files, fingerprint: str) -> str:
+    """Checkouts with the same build share it."""
+    builds = {name: entry.digest for name, entry in files.build_files.items() if entry.in_project}
+    return f"{state_dir}/java-builds/{digest_of(builds, fingerprint)}.plain"
+
+
+def note_import(state_dir: str, files: Files, fingerprint: str, *, generates: bool) -> None:
+    """Only an import shows the class path, where any jar may hold a processor."""
+    with contextlib.suppress(OSError):
+        if generates:
+            os.unlink(_mark(state_dir, files, fingerprint))
+        else:
+            write_atomically(_mark(state_dir, files, fingerprint), b"")
+
+
+def may_generate(state_dir: str, files: Files, fingerprint: str) -> bool:
+    return not os.path.exists(_mark(state_dir, files, fingerprint))
 
 
 def has_processors(module: Module) -> bool:

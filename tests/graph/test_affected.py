@@ -27,7 +27,7 @@ from lsp_clients.base.positions import Place, Text
 from tests.harness.support import slow, write
 
 CHOICE = re.compile(r"[«⟦]([^|«⟦]*)\|([^»⟧]*)[»⟧]")
-ASPECTS = ("definitions", "hovers", "diagnostics")
+ASPECTS = ("definitions", "hovers", "errors", "diagnostics")
 
 
 class Project:
@@ -82,7 +82,9 @@ async def answers_about(query, file, places):
             diagnostics, _ = await client.diagnostics(file)
         except NotBuilt:
             diagnostics = None
-    return {"definitions": definitions, "hovers": hovers, "diagnostics": diagnostics}
+    # `--since` and an edit's check compare errors without the places that their messages name.
+    errors = [re.sub(r":\d+", "", str(problem)) for problem in diagnostics or () if problem.severity == "error"]
+    return {"definitions": definitions, "hovers": hovers, "errors": errors, "diagnostics": diagnostics}
 
 
 def visible(graph, file, content):
@@ -95,7 +97,13 @@ def visible(graph, file, content):
     ("language", "server", "seed"),
     [
         ("python", "pyright", 1),
+        ("go", "gopls", 1),
+        ("typescript", "typescript", 1),
+        ("java", "jdtls", 1),
         slow("python", "pyright", 2),
+        slow("go", "gopls", 2),
+        slow("typescript", "typescript", 2),
+        slow("java", "jdtls", 2),
     ],
 )
 async def test_what_differs_is_affected(open_project, language, server, seed):

@@ -105,14 +105,8 @@ class PythonDependencies(Dependencies):
         if _is_package(file):
             yield Search(prefix=f"{folder}/") if folder else EVERYTHING
         # A folder is a package even without `__init__.py`, so it may have come or gone with the file.
-        while folder and not self._has_stayed(folder):
-            yield from self._importers(folder.split("/"), passing=True)
-            folder = os.path.dirname(folder)
-
-    def _has_stayed(self, folder: str) -> bool:
-        prefix = f"{folder}/"
-        own = (file for file in self.files.sources if file.startswith(prefix))
-        return any(file not in self.changes or not self.changes[file].comes_or_goes for file in own)
+        for package in self.folders_only_of(file):
+            yield from self._importers(package.split("/"), passing=True)
 
     def _importers(self, parts: list[str], *, passing: bool) -> Iterator[Search]:
         """The files that import a module. With `passing`, also those that import something below it."""
@@ -200,5 +194,5 @@ class PythonDependencies(Dependencies):
     @cached_property
     def _own_names(self) -> frozenset[str]:
         """Those of the project's distributions."""
-        texts = (self.files.text(file).content for file, entry in self.files.build_files.items() if not entry.skipped)
+        texts = map(self.build_text, self.files.build_files)
         return frozenset(name for text in texts for name in re.findall(r"""(?m)^name *= *["'](.+?)["']""", text))
