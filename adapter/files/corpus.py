@@ -85,10 +85,11 @@ class Corpus:
             settled: dict[str, _Known | None] = {}
             recent = set()
             for name in (*changed, *old.recent):
-                settled[name] = None
+                if name in old.settled:
+                    settled[name] = None
                 if not snapshot.in_project(name):
                     self._files.pop(name, None)
-                elif not snapshot.counts_as(name, without):
+                elif not snapshot.counts_as(name, without) and (name in snapshot.unsaved or role_of(name) != "unread"):
                     known = self._current(name, snapshot)
                     if known.stamp is None:
                         recent.add(name)
@@ -104,8 +105,6 @@ class Corpus:
         return snapshot.derived(("corpus", without), build, update)
 
     def _read(self, name: str, stamp: Stamp) -> _Known:
-        if role_of(name) == "unread":
-            return _Known(stamp, "", b"")
         lasting = stamp if stamp.is_settled() else None
         try:
             return _known(name, lasting, self._read_bytes(f"{self._root}/{name}"))

@@ -20,11 +20,12 @@ _ENDINGS: dict[Role, str] = {
 }
 BY_ENDING = {ending: role for role, endings in _ENDINGS.items() for ending in endings.split()}
 
-_UNREAD = re.compile(
+_UNREAD_NAME = re.compile(
     r"(?:[-.]lock\.(?:json|ya?ml)|npm-shrinkwrap\.json|[.-]min\.\w+)$"
-    r"|(?:^|/)(?:locales?|translations|i18n|l10n)/.*\.(?:json|ya?ml|properties)$"
-    r"|(?:^|/)(?:\.lspan/|\.(?:git|docker|npm|prettier)(?:ignore|attributes|modules)$|\.mailmap$)"
+    r"|^(?:\.(?:git|docker|npm|prettier)(?:ignore|attributes|modules)|\.mailmap)$"
 )
+_TRANSLATION_FOLDERS = frozenset({"locale", "locales", "translations", "i18n", "l10n"})
+_TRANSLATION_ENDINGS = (".json", ".yml", ".yaml", ".properties")
 _PROSE = re.compile(
     r"(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CODEOWNERS|README|CONTRIBUTING|CHANGE(?:S|LOG)|NEWS|PKG-INFO|METADATA|HISTORY|TODO)"
     r"(?:[-_][^/.]*)?$"
@@ -35,8 +36,16 @@ _CONFIG = re.compile(r"(?:^|/)(?:META-INF/.*|entry_points\.txt|Procfile)$")
 _ENVIRONMENT = re.compile(r"(?:^|/)\.env[^/]*$")
 
 
+def _is_unread(file: str) -> bool:
+    """Most files of a large tree may be translations, so those are told without a pattern."""
+    *folders, base = file.split("/")
+    if base.endswith(_TRANSLATION_ENDINGS) and not _TRANSLATION_FOLDERS.isdisjoint(folders):
+        return True
+    return ".lspan" in folders or bool(_UNREAD_NAME.search(base))
+
+
 def role_of(file: str) -> Role:
-    if _UNREAD.search(file):
+    if _is_unread(file):
         return "unread"
     if _CONFIG.search(file):
         return "config"

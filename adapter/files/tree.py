@@ -16,6 +16,9 @@ from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import FINE_TICK, Entry, Stamp, stamp
 from lsp_clients.config.catalog import Catalog
 from lsp_clients.config.settings import Settings
+from functools import lru_cache
+
+_NAMES = 1024
 
 
 class Tree:
@@ -26,6 +29,9 @@ class Tree:
         self.watcher = Watcher(wanted=settings.env.get("LSPAN_WATCH") != "never")
         self._settings = settings
         self._contents = contents
+        # A large tree repeats few names.
+        self._is_input = lru_cache(_NAMES)(catalog.input_pattern.match)
+        self._may_be_source = lru_cache(_NAMES)(contents.forms.may_be_source)
         self._walked: Walk | None = None
         self._unwatched: dict[str, Stamp | None] = {}
         self._indexes: dict[str, Stamp | None] = {}
@@ -171,9 +177,11 @@ class Tree:
         if old and old.stamp == now and old.in_project == in_project and name not in self._suspect:
             return old
         self._suspect.discard(name)
-        path, is_input = f"{self.root}/{name}", self.catalog.input_pattern.match(name.rpartition("/")[2])
-        if not is_input and not (in_project and self._contents.forms.may_be_source(name)):
+        base = name.rpartition("/")[2]
+        is_input = self._is_input(base)
+        if not is_input and not (in_project and self._may_be_source(base)):
             return Entry(now, "", in_project)
+        path = f"{self.root}/{name}"
         if not now.is_settled():
             self._suspect.add(name)
         if is_input:
