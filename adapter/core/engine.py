@@ -11,7 +11,7 @@ from typing import Any
 
 from adapter.core import paging, shared_cache
 from adapter.core.attempt import Attempt
-from adapter.core.cache import DEFAULT_MEGABYTES, Cache
+from adapter.core.cache import DEFAULT_MEGABYTES, Cache, code_digest
 from adapter.core.call import Call
 from adapter.core.jobs import Jobs
 from adapter.core.overdue import Attempts
@@ -50,7 +50,7 @@ class Engine:
     def __init__(self, settings: Settings, upper: Upper) -> None:
         self._upper = upper
         self.cache = Cache(settings.state_dir, int(settings.number("LSPAN_CACHE_MB", DEFAULT_MEGABYTES) * (1 << 20)))
-        self.index = Index()
+        self.index = Index(self.cache.store, code_digest)
         self.contents = Contents(DeclaredForms())
         self.lifecycle = Lifecycle(settings, self.contents, self.cache)
         self.background: set[asyncio.Task[Any]] = set()

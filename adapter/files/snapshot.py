@@ -149,8 +149,13 @@ class Snapshot:
         return self.mapped("inputs", self.entries, lambda _, entry: entry if entry.digest else None)
 
     @cached_property
+    def buckets(self) -> tuple[Bucket, ...]:
+        """Of the inputs."""
+        return self._buckets("inputs", self.inputs)
+
+    @cached_property
     def digest(self) -> str:
-        return manifest.digest_of_buckets(self._buckets("inputs", self.inputs))
+        return manifest.digest_of_buckets(self.buckets)
 
     @cached_property
     def assumed_endings(self) -> dict[str, str]:

@@ -1,12 +1,18 @@
 """Finds the sources that hold a text. A search that was made before looks only at the files that have changed."""
 
+import itertools
+from collections.abc import Iterable, Iterator
+
 from adapter.files.contents import Contents
 from adapter.files.lineage import patched_names
 from adapter.files.snapshot import Snapshot
+from adapter.files.vocabulary import Vocabulary
 from lsp_clients.base.files import Entry
 from lsp_clients.base.turns import checkpoint
 from lsp_clients.config.catalog import Catalog
 from lsp_clients.config.rows import ServerSpec
+
+_PASSES = 48  # over all sources, which cost about as much as their vocabulary
 
 
 def sources_holding(snapshot: Snapshot, contents: Contents, spec: ServerSpec, catalog: Catalog, text: str) -> list[str]:
@@ -37,10 +43,27 @@ def sources_holding(snapshot: Snapshot, contents: Contents, spec: ServerSpec, ca
         found = [
             *snapshot.selected(("skipped", endings), sources, lambda _, each: each.in_project and bool(each.skipped))
         ]
-        for name, data in snapshot.mapped(("utf8", endings), sources, utf8).items():
+        texts = snapshot.mapped(("utf8", endings), sources, utf8)
+        for name in _candidates(snapshot, endings, texts, spelt):
             checkpoint()
-            if spelt in data:
+            if spelt in texts[name]:
                 found.append(name)
         return sorted(found)
 
     return snapshot.searched(("text", endings, spelt), search, lambda old, changed: patched_names(old, changed, holds))
+
+
+def _candidates(snapshot: Snapshot, endings: tuple[str, ...], texts: dict[str, bytes], spelt: bytes) -> Iterable[str]:
+    def build() -> tuple[Vocabulary, set[str]]:
+        return Vocabulary(texts), set()
+
+    def update(old: tuple[Vocabulary, set[str]], changed: set[str]) -> tuple[Vocabulary, set[str]]:
+        vocabulary, newer = old[0], old[1] | {name for name in changed if name in texts}
+        return build() if len(newer) > len(texts) // 4 else (vocabulary, newer)
+
+    passes: Iterator[int] = snapshot.derived(("passes", endings), itertools.count, lambda old, _: old)
+    if next(passes) < _PASSES:
+        return texts
+    vocabulary, newer = snapshot.derived(("vocabulary", endings), build, update)
+    candidates = vocabulary.candidates(spelt)
+    return texts if candidates is None else [name for name in candidates | newer if name in texts]

@@ -6,6 +6,7 @@ import stat
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from adapter.files import unsaved
 from adapter.files.contents import Contents
@@ -16,7 +17,6 @@ from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import FINE_TICK, Entry, Stamp, stamp
 from lsp_clients.config.catalog import Catalog
 from lsp_clients.config.settings import Settings
-from functools import lru_cache
 
 _NAMES = 1024
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 from adapter.files.encoding import decode
+from adapter.files.store import Store
 from adapter.files.view import View
 from adapter.model.kinds import OccurrenceKind
 from adapter.model.symbols import Extents, Occurrence, Outline, Stretch
@@ -14,13 +15,16 @@ from adapter.syntax import parser
 from adapter.syntax.grammar import WORD, first_error, whole_word
 from adapter.syntax.language import grammar_named, grammar_of
 from adapter.syntax.parser import Node
+from adapter.syntax.stored import pack_outline, parser_release, unpack_outline
 from adapter.syntax.workers import CORES, WorkerLost, Workers
 from lsp_clients.base import turns
+from lsp_clients.base.files import digest
 from lsp_clients.base.lru import Lru
 from lsp_clients.base.positions import Text
 
 # Below this many bytes, starting workers costs more than it saves.
 _WORTH_WORKERS = 1 << 20
+_WORTH_STORING = 512  # a smaller file is parsed as quickly as it is looked up
 _BATCH = 1 << 18
 _LARGE_TREES = 4
 _LARGE_TREE_SECONDS = 20
@@ -39,14 +43,16 @@ class _Words(NamedTuple):
 
 
 class Index:
-    def __init__(self) -> None:
-        self._outlines: Lru[Key, Outline] = Lru(1_500_000)
+    def __init__(self, store: Store, code_digest: Callable[[], str]) -> None:
+        self.store, self._code_digest = store, code_digest
+        self._outlines: Lru[Key, Outline] = Lru(300_000)
+        self._packed: Lru[Key, bytes] = Lru(96 << 20)  # outlines
         self._occurrences: Lru[tuple[Key, str], list[Occurrence]] = Lru(1_000_000)
         self._words: Lru[Key, _Words | int] = Lru(_WORDS_KEPT)  # or how many names were asked for
         self._derived: Lru[tuple[Key, Hashable], tuple[Any]] = Lru(400_000)
         self._trees: Lru[Key, Node] = Lru(2 << 20)  # a tree takes thirty times the memory of its text
         self._large_trees: dict[Key, Node] = {}  # in workers, which end once they hold none
-        self.by_snapshot: Lru[tuple[str, Any], Any] = Lru(2_000_000)  # derived from all sources, under their digest
+        self.by_snapshot: Lru[tuple[str, Any], Any] = Lru(2_000_000)  # derived from many files
         self.workers = Workers()
         self._preparing: dict[Key, asyncio.Task[None]] = {}
 
@@ -88,11 +94,26 @@ class Index:
             kept = self._derived.put(key, (value,), min(size + 4, 150_000))
         return kept[0]
 
-    def outline(self, view: View, file: str) -> Outline:
+    def stored_key(self, *parts: str) -> str:
+        """The store's key for a fact that follows from these parts, the parser and lspan's own code."""
+        return digest("\0".join([self._code_digest(), *parser_release(), *parts]).encode())
+
+    def outline(self, view: View, file: str, *, keep: bool = True) -> Outline:
+        """`keep=False` is for a pass over all files, whose outlines would fill the memory."""
         key = self._key(view, file)
         if known := self._outlines.get(key):
             return known
-        return self._keep(key, parser.apply(grammar_of(file).outline, self.tree(view, file), view.text(file)))
+        stored_key, is_stored = self.stored_key(*key), _is_worth_storing(view, file)
+        packed = self._packed.get(key)
+        if not packed and is_stored:
+            packed = self.store.get_many([stored_key]).get(stored_key)
+        outline = unpack_outline(stored_key, packed) if packed else None
+        if outline is None:
+            outline = parser.apply(grammar_of(file).outline, self.tree(view, file), view.text(file))
+            packed = self._keep_packed(key, pack_outline(stored_key, outline))
+            if is_stored:
+                self.store.put_many({stored_key: packed})
+        return self._outlines.put(key, outline, len(outline.symbols) + 2) if keep else outline
 
     def may_declare(self, view: View, file: str, name: str) -> bool:
         """By its text alone, which costs far less than its outline."""
@@ -105,25 +126,43 @@ class Index:
         return self._kept(view, file, ("may declare", name), search)
 
     def has_outline(self, view: View, file: str) -> bool:
-        return self._outlines.get(self._key(view, file)) is not None
+        return self._has(self._key(view, file))
 
-    def _keep(self, key: Key, outline: Outline) -> Outline:
-        return self._outlines.put(key, outline, len(outline.symbols) + 2)
+    def _has(self, key: Key) -> bool:
+        return bool(self._outlines.get(key) or self._packed.get(key))
+
+    def _keep_packed(self, key: Key, packed: bytes) -> bytes:
+        return self._packed.put(key, packed, len(packed) + 300)
 
     async def prepare(self, view: View, files: list[str]) -> None:
-        """Outlines the files on all cores. The work goes on when a waiter gives up."""
-        files = [file for file in files if not view.snapshot.is_embedded(file)]  # a worker reads only whole files
-        missing = {key: file for file in files if self._outlines.get(key := self._key(view, file)) is None}
-        own = {key: file for key, file in missing.items() if key not in self._preparing}
+        """Has the files' outlines at hand and in the store: many are made on all cores, also if the waiter gives up."""
+        missing = {key: file for file in files if not self._has(key := self._key(view, file))}
+        self._load([key for key, file in missing.items() if _is_worth_storing(view, file)])
+        missing = {key: file for key, file in missing.items() if not self._has(key)}
+        # A worker reads only whole files.
+        own = {
+            key: file
+            for key, file in missing.items()
+            if key not in self._preparing and not view.snapshot.is_embedded(file)
+        }
         if sum(view.entry(file).stamp.size for file in own.values()) > _WORTH_WORKERS:
             jobs = [(key, view.data(file)) for key, file in own.items()]
             self._preparing.update(dict.fromkeys(own, turns.task(self._in_workers(jobs))))
         if under_way := {self._preparing[key] for key in missing if key in self._preparing}:
             with turns.working():
                 await asyncio.wait(under_way)
+        for key, file in missing.items():
+            if not self._has(key) and grammar_of(file).has_parser and not view.entry(file).skipped:
+                self.outline(view, file)
+
+    def _load(self, keys: list[Key]) -> None:
+        wanted = {self.stored_key(*key): key for key in keys}
+        for stored_key, packed in self.store.get_many(list(wanted)).items():
+            if isinstance(packed, bytes):
+                self._keep_packed(wanted[stored_key], packed)
 
     async def _in_workers(self, jobs: list[tuple[Key, bytes]]) -> None:
-        """What a worker fails to do is done when it is asked for, so a failure costs only time."""
+        """What a worker fails to do is done in this process, so a failure costs only time."""
         pending = sorted(jobs, key=lambda job: len(job[1]))
 
         async def work() -> None:
@@ -133,9 +172,11 @@ class Index:
                     batch.append(pending.pop())
                     size += len(batch[-1][1])
                 with contextlib.suppress(WorkerLost):
-                    outlines = await self.workers.free().call(_outlines, [(key[1], data) for key, data in batch])
-                    for (key, _), outline in zip(batch, outlines, strict=True):
-                        self._keep(key, outline)
+                    asked = [(self.stored_key(*key), key[1], data) for key, data in batch]
+                    outlines = await self.workers.free().call(_outlines, asked)
+                    for (key, _), (stored_key, _, _) in zip(batch, asked, strict=True):
+                        self._keep_packed(key, outlines[stored_key])
+                    self.store.put_many({key: outlines[key] for key, _, data in asked if len(data) >= _WORTH_STORING})
 
         try:
             await asyncio.gather(*(turns.task(work()) for _ in range(CORES)), return_exceptions=True)
@@ -211,10 +252,14 @@ def _before_quotes(root: Node) -> set[str]:
     return set(re.findall(r"(?<![\w$])([\w$]++)[\"'`]", root.text()))
 
 
-def _outlines(files: list[tuple[str, bytes]]) -> list[Outline]:
-    """In a worker."""
-    texts = ((grammar_named(language), Text(decode(data).content)) for language, data in files)
-    return [grammar.outline(grammar.parse(text), text) for grammar, text in texts]
+def _is_worth_storing(view: View, file: str) -> bool:
+    return view.entry(file).stamp.size >= _WORTH_STORING
+
+
+def _outlines(files: list[tuple[str, str, bytes]]) -> dict[str, bytes]:
+    """In a worker: the packed outline for each stored key."""
+    texts = ((key, grammar_named(language), Text(decode(data).content)) for key, language, data in files)
+    return {key: pack_outline(key, grammar.outline(grammar.parse(text), text)) for key, grammar, text in texts}
 
 
 def _words(content: str, pattern: re.Pattern[str], start: int, end: int) -> list[Occurrence]:

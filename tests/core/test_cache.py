@@ -8,6 +8,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -119,21 +120,30 @@ def test_damage_is_a_miss_and_the_store_recovers(new_cache, seed):
     assert found == values
 
 
-def test_a_folder_that_cannot_be_written(new_cache, tmp_path):
-    cache = new_cache()
-    cache.put("a", 1)
-    cache.store.close()
-    (tmp_path / "cache/v2").chmod(0o500)
-    cache = new_cache()
-    cache.put("b", 2)
-    cache.store.tidy()
-    assert new_cache().get("a") == 1
-    (tmp_path / "cache/v2").chmod(0o700)
+def test_a_read_only_folder_still_serves(new_cache):
+    code = """
+import os
+if not os.getuid():
+    os.setuid(65534)  # as root may write anywhere
+cache.put("b", 2)
+cache.store.tidy()
+print(cache.get_many("ab", fresh=True))
+"""
+    with tempfile.TemporaryDirectory() as state:
+        cache = new_cache(state=state)
+        cache.put("a", 1)
+        cache.store.close()
+        for path in (Path(state), *Path(state).rglob("*")):
+            path.chmod(0o555)
+        with process(code, state) as child:
+            assert child.stdout.read() == b"{'a': 1}\n"
 
-    blocked = new_cache(state=write(tmp_path / "blocked", {"cache": "a file"}))
-    blocked.put("a", 1)
-    blocked.store.tidy()
-    assert blocked.get("a", fresh=True) is None
+
+def test_a_folder_that_cannot_be_made(new_cache, tmp_path):
+    cache = new_cache(state=write(tmp_path, {"cache": "a file"}))
+    cache.put("a", 1)
+    cache.store.tidy()
+    assert cache.get("a", fresh=True) is None
 
 
 def test_a_full_disk_loses_only_the_write(new_cache, tmp_path):

@@ -14,7 +14,7 @@ from adapter.edits.plan import Change, Plan, Replacement, edited
 from adapter.files.encoding import decode
 from adapter.model.answers import Answer
 from adapter.model.tools.search import SearchTextResult
-from adapter.semantics.targets.table import MATCHES, Names
+from adapter.semantics.targets.ranking import MATCHES, Names
 from adapter.syntax.grammar import first_error
 from adapter.syntax.language import grammar_named, languages
 from lsp_clients.base.positions import Text, path_to_uri, uri_to_path

@@ -178,3 +178,23 @@ async def test_snapshots_are_asked_in_any_order_and_under_unsaved_text(tmp_path,
         found = derived(tree, dataclasses.replace(earlier))
         assert {**found, "others": None} == {**expected, "others": None}  # those are read from the disk as it is
     tree.close()
+
+
+async def test_a_search_finds_the_same_once_it_has_a_vocabulary(tmp_path, monkeypatch):
+    def text(length):
+        return "".join(chance.choices(["ab", "abc", "_", "B", "é", " ", ".", "\n"], k=length))
+
+    monkeypatch.setattr("adapter.files.vocabulary._LONG_FILE", 50)
+    chance = random.Random(1)
+    files = {f"m{number}.py": text(30) for number in range(40)}
+    tree = tree_of(write(tmp_path, files))
+    for _ in range(60):
+        name = f"m{chance.randrange(50)}.py"
+        files[name] = chance.choice([text(30), None]) if files.get(name) else text(30)
+        write(tmp_path, {name: files[name]})
+        view = View(await tree.snapshot(), tree.catalog, tree._contents, Libraries(tree.root, "", tree._contents))
+        for sought in (text(chance.randrange(6)) for _ in range(10)):
+            expected = sorted(name for name, content in files.items() if content and sought in content)
+            assert view.sources_holding(tree.catalog.for_file("x.py"), sought) == expected
+    assert any("vocabulary" in key for key in view.snapshot.memo)
+    tree.close()

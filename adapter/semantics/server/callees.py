@@ -52,7 +52,6 @@ async def _property_names(query: Query) -> frozenset[str]:
     """Reading one of the project's properties is a call. No other attribute needs to be looked up."""
 
     async def compute() -> frozenset[str]:
-        table = await symbol_table(query, with_servers=False)
-        return frozenset(name for name, named in table.by_name.items() if any(runs_when_read(each) for each in named))
+        return (await symbol_table(query, with_servers=False)).properties
 
     return await query.memo_async("properties", compute)

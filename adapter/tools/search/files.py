@@ -8,8 +8,8 @@ from adapter.core.filters import Filter, glob_pattern, is_glob, warnings_of
 from adapter.core.paths import relative_name
 from adapter.core.query import Query
 from adapter.model.tools.search import FindFileResult, SearchArguments
+from adapter.semantics.targets.ranking import Names
 from adapter.semantics.targets.reading import heads, paths_meant
-from adapter.semantics.targets.table import Names
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.files import inside
 

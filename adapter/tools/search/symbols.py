@@ -14,9 +14,10 @@ from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
 from adapter.model.tools.search import FindSymbolArguments, FindSymbolResult, MatchItem
 from adapter.semantics.declarations import qualified_name, symbol_item
 from adapter.semantics.targets.library import search_libraries
+from adapter.semantics.targets.ranking import MATCHES
 from adapter.semantics.targets.reading import target_meant
 from adapter.semantics.targets.resolve import in_file_readings, is_position, looks_like_path
-from adapter.semantics.targets.table import MATCHES, SymbolTable, symbol_table
+from adapter.semantics.targets.table import SymbolTable, symbol_table, table_of
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Failure
 
@@ -95,7 +96,7 @@ async def find_symbol(query: Query, arguments: FindSymbolArguments) -> FindSymbo
     for wanted in readings:
         tables, longest = [own], max(wanted.word.split("*"), key=len)
         if admits.scope == "all" and longest:
-            tables.append(SymbolTable(await search_libraries(query, longest, wanted.qualifiers), []))
+            tables.append(table_of(query, await search_libraries(query, longest, wanted.qualifiers)))
         for each, rank in (match for table in tables for match in _matches(query, table, wanted)):
             file, symbol = each
             if (kind and symbol.kind not in kinds) or "stub" in symbol.flags:
