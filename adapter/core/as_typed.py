@@ -6,7 +6,9 @@ from urllib.parse import unquote
 from lsp_clients.base.errors import Failure
 
 # The arguments, of any tool, whose values name files or symbols.
-PLACES = frozenset({"target", "targets", "to", "path", "paths", "root", "others", "baseline", "focus", "at"})
+PLACES = frozenset(
+    {"target", "targets", "to", "path", "paths", "root", "others", "baseline", "focus", "at", "dependents_of"}
+)
 
 _STRING = r"""'[^']*'|"[^"]*"|`[^`]*`"""
 _LIST = re.compile(rf"[\[(]\s*(?:(?:{_STRING})\s*(?:,\s*|(?=[\])])))+[\])]")

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice, takewhile
 from typing import Literal
@@ -15,7 +15,7 @@ from adapter.files.view import View
 from adapter.syntax.dependencies import EVERYTHING, Aspect, Change, Dependencies, Search
 from adapter.syntax.index import Index
 from adapter.syntax.language import language_of
-from lsp_clients.base.files import digest
+from lsp_clients.base.files import Entry, digest
 from lsp_clients.base.lru import Lru
 from lsp_clients.base.positions import Text
 from lsp_clients.base.turns import checkpoint
@@ -117,11 +117,15 @@ class Graph:
     @cached_property
     def opaque(self) -> list[str]:
         """The sources that lspan cannot read, though a server may."""
-        return [file for file, entry in self.sources.items() if entry.skipped and not is_oversize(entry)]
+        return self._selected("opaque", lambda entry: bool(entry.skipped) and not is_oversize(entry))
+
+    def _selected(self, what: str, wanted: Callable[[Entry], bool]) -> list[str]:
+        key = (what, self._view.catalog.endings(self.inputs.spec))
+        return self._view.snapshot.selected(key, self.sources, lambda _, entry: wanted(entry))
 
     @cached_property
     def _in_order(self) -> list[str]:
-        return sorted(self.sources)
+        return list(self.sources)
 
     def _starting(self, prefix: str) -> list[str]:
         following = islice(self._in_order, bisect_left(self._in_order, prefix), None)
@@ -130,7 +134,9 @@ class Graph:
     def _with_text(self, word: str) -> list[str]:
         if word not in self._holding:
             spelt = word.encode(errors="replace")
-            self._holding[word] = [file for file in self.sources if spelt in (self._view.utf8(file) or b"")]
+            ignored = self._selected("ignored", lambda entry: not entry.in_project)
+            holding = [file for file in ignored if spelt in (self._view.utf8(file) or b"")]
+            self._holding[word] = self._view.sources_holding(self.inputs.spec, word) + holding
         return self._holding[word]
 
     def _asks(self, file: str) -> frozenset[str]:
@@ -224,9 +230,9 @@ class Affected:
         part = graph.part(graph.inputs.files, graph.inputs.layout, changes, self._aspect, graph)
         pending: deque[tuple[str, Change | None, int]] = deque((file, change, 0) for file, change in changes.items())
         passing = {file for file, change in changes.items() if change.is_visible}
-        for file in graph.opaque if passing else ():
-            self._steps.setdefault(file, 1)
-            pending.append((file, None, 1))
+        if passing:
+            self._steps = {**dict.fromkeys(graph.opaque, 1), **self._steps}
+            pending += [(file, None, 1) for file in graph.opaque]
         done: set[Search] = set()
         while pending:
             file, change, steps = pending.popleft()

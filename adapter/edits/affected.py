@@ -1,10 +1,12 @@
 """The files in which an edit can bring problems."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
+from adapter.core.graph import Earlier
 from adapter.core.query import Query
-from adapter.edits.plan import Plan
+from adapter.edits.plan import Change, Plan
 from adapter.files.encoding import decode, is_binary
 from adapter.files.roles import is_report, role_of
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
@@ -12,12 +14,15 @@ from adapter.semantics.word_search import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.grammar import WORD
 from adapter.syntax.language import grammar_of
+from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of
 from lsp_clients.base.positions import Text
 from lsp_clients.config.rows import ServerSpec
 
-# Up to this many sources of a language, all are checked: a type can reach a file that never spells it.
+# Up to this many sources, or dependents of a change, all are checked: a type can reach a file that never spells it.
 FEW_SOURCES = 30
+_BEYOND_A_RENAME = 5
+_WORDS_SOUGHT = 20
 _ALL_FILES = "all-"
 
 
@@ -47,21 +52,67 @@ def basis_of(query: Query, plan: Plan) -> str:
     return found if is_older else _ALL_FILES + found
 
 
-def watched(query: Query, plan: Plan) -> list[str]:
+class Watch(NamedTuple):
+    files: list[str]  # those to check before and after an edit, the likeliest to break first
+    unchecked: int  # further files that depend on the change, which were too many
+
+
+async def watched(query: Query, plan: Plan) -> Watch:
     files = {*(change.file for change in plan.changes), *_spelling(query, plan)}
+    further: list[str] = []
     for spec in query.catalog.active:
         sources = query.sources(spec)
         own = [change for change in plan.changes if query.catalog.for_file(change.file) is spec]
         build = any(spec.build_pattern.match(os.path.basename(change.file)) for change in plan.changes)
-        if build or (own and (spec.checks_all_files or len(sources) <= FEW_SOURCES)):
+        if build or (own and len(sources) <= FEW_SOURCES):
             files.update(sources)
-        elif not plan.renamed:
-            importable = (change for change in own if not query.snapshot.is_embedded(change.file))
-            typed = spec.exhaustive_references
-            words = (offered_differently(each.file, each.before, each.after, typed=typed) for each in importable)
-            for word in set().union(*words):
-                files.update(files_spelling(query, word, sources, note_gaps=False))
-    return sorted(files)
+        elif own:
+            words = set() if plan.renamed else _changed_words(query, spec, own)
+            spelling = {file for word in words for file in files_spelling(query, word, sources, note_gaps=False)}
+            rings = await _dependents(query, spec, own)
+            if rings is None:
+                files.update(spelling)
+            else:
+                dependents = nearest_first(query, spec, rings, ())
+                files.update(spelling.intersection(dependents))
+                further += dependents
+    further = [file for file in further if file not in files]
+    room = len(further)
+    if room > FEW_SOURCES:
+        # What a rename can break spells the name, all but always.
+        room = _BEYOND_A_RENAME if plan.renamed else FEW_SOURCES
+    return Watch([*sorted(files), *further[:room]], len(further) - room)
+
+
+def _changed_words(query: Query, spec: ServerSpec, changes: list[Change]) -> set[str]:
+    importable = (change for change in changes if not query.snapshot.is_embedded(change.file))
+    typed = spec.exhaustive_references
+    return set().union(*(offered_differently(each.file, each.before, each.after, typed=typed) for each in importable))
+
+
+async def _dependents(query: Query, spec: ServerSpec, changes: list[Change]) -> list[list[str]] | None:
+    """By their distance from the changes; none where the language has no graph."""
+    try:
+        graph = await query.graph(spec)
+    except Failure:  # the check meets it too, and reports it
+        return None
+    if not graph.part:
+        return None
+    # What two versions of a tree can differ in does not depend on which is the earlier.
+    after: dict[str, Earlier] = {
+        change.file: "absent" if change.after is None else graph.interface_of(change.file, change.after)
+        for change in changes
+    }
+    return graph.affected(after, "diagnostics").rings()
+
+
+def nearest_first(query: Query, spec: ServerSpec, rings: list[list[str]], words: Collection[str]) -> list[str]:
+    """The project's files among the rings around a change. Those that spell one of its words come before all others."""
+    files = [file for ring in rings for file in ring if query.snapshot.in_project(file)]
+    if len(files) <= FEW_SOURCES:
+        return files
+    spelling = {file for word in sorted(words)[:_WORDS_SOUGHT] for file in query.view.sources_holding(spec, word)}
+    return sorted(files, key=lambda file: file not in spelling)
 
 
 def offered_differently(file: str, old: bytes | None, new: bytes | None, *, typed: bool) -> set[str]:

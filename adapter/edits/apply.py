@@ -64,7 +64,7 @@ async def carry_out(query: Query, plan: Plan, arguments: Previewable | Forceable
     plan = replace(
         plan, author=query.call.caller.id, keep_on_errors=plan.keep_on_errors or bool(arguments.get("force"))
     )
-    files = watched(query, plan)
+    files, unchecked = await watched(query, plan)
     async with _turn(query, journal):
         try:
             with _ending_with_the_engine(query):
@@ -81,6 +81,8 @@ async def carry_out(query: Query, plan: Plan, arguments: Previewable | Forceable
     answer["diagnostics"] = brought[:LISTED_PROBLEMS]
     if len(brought) > LISTED_PROBLEMS:
         answer["more_diagnostics"] = len(brought) - LISTED_PROBLEMS
+    if unchecked:
+        answer["unchecked_dependents"] = unchecked
     if news:
         answer["warning"] = news
     return answer

@@ -26,6 +26,7 @@ class EditResult(Changed):
     unsaved: NotRequired[list[str]]
     diagnostics: NotRequired[list[ProblemItem]]
     more_diagnostics: NotRequired[int]
+    unchecked_dependents: NotRequired[int]
     warning: NotRequired[str]
 
 

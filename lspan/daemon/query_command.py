@@ -19,6 +19,7 @@ from mcp_front.dispatcher import Dispatcher, tool_named
 from mcp_front.tool import Tool
 from toon.views import FORMATS
 
+_PATH_LISTS = ("paths", "dependents_of")
 _SWITCHES = ("no_daemon", "read_only")
 
 
@@ -61,11 +62,11 @@ def _parse(given: list[str]) -> tuple[Tool, dict[str, Any], words.Options]:
     else:
         tool = tool_named(name)
         switches = {*_SWITCHES, *(each.name for each in tool.arguments if each.type == "boolean")}
-        positionals, options = words.split(rest, switches, {"paths"})
+        positionals, options = words.split(rest, switches, _PATH_LISTS)
         arguments = _positional(tool, positionals)
     own: words.Options = {key: options.pop(key) for key in ("root", "format", *_SWITCHES) if key in options}
     for key, values in options.items():
-        arguments[key] = [*arguments.get(key, ()), *values] if key == "paths" else values[-1]
+        arguments[key] = [*arguments.get(key, ()), *values] if key in _PATH_LISTS else values[-1]
     return tool, arguments, own
 
 
@@ -109,6 +110,6 @@ def _from_working_folder(arguments: dict[str, Any], cwd: str, root: str) -> dict
         may_be_a_path = key in ("target", "to") and isinstance(value, str) and ("." in value or "/" in value)
         if may_be_a_path or key in ("path", "baseline"):
             result[key] = rebased(value)
-        elif key == "paths" and isinstance(value, list):
+        elif key in _PATH_LISTS and isinstance(value, list):
             result[key] = list(map(rebased, value))
     return result

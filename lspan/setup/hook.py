@@ -26,10 +26,11 @@ ASKING_SHARE, WAITING_SHARE = 0.8, 0.9
 # VS Code calls a hook after every tool.
 _EDITS = re.compile("edit|write|replace|patch|create_?file|^create$", re.IGNORECASE)
 _PATH_KEYS = ("file_path", "filePath", "path", "files")
-_PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Move to): (.+?)\r?$", re.MULTILINE)
+_PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)\r?$", re.MULTILINE)
 # The file is none of lspan's: no source, ignored, or outside the project.
 _NOT_OURS = ("unsupported", "not_found", "refused")
 _CUT_SHORT = ("limit", "server", "changed")
+_USERS = "the files that use the change"
 _TIME_IS_UP = Failure("timeout", "the hook's time ran out").data()
 
 
@@ -47,7 +48,7 @@ def run(positionals: list[str], options: words.Options) -> int:
     folders = [event.get("cwd"), *(roots if isinstance(roots, list) else ()), link.working_folder()]
     cwd = next((each for each in folders if isinstance(each, str) and os.path.isdir(each)), "/")
     named = _paths(event.get("tool_input"), is_path=False) if _EDITS.search(str(event.get("tool_name"))) else ()
-    files = [path for path in dict.fromkeys(os.path.join(cwd, each) for each in named) if os.path.isfile(path)]
+    files = [path for path in dict.fromkeys(os.path.join(cwd, each) for each in named) if not os.path.isdir(path)]
     report = _report(files, cwd)
     reply: dict[str, Any] = {hook.flat_reply: report} if hook.flat_reply else {}
     if hook.nested_reply:
@@ -81,6 +82,7 @@ class _Check:
         self.unchecked: dict[str, list[str]] = {}  # what, by the reason
         # Without a commit to compare with, every error in the edited files counts.
         self.since = {"since": "HEAD"} if _has_commit(cwd) else {}
+        self._refusal = ""  # of the last question, if that was none of lspan's
         self._cwd, self._began = cwd, time.monotonic()
 
     def _ask(self, what: str, tool: str, seconds: float, **question: Any) -> dict[str, Any] | None:
@@ -88,6 +90,7 @@ class _Check:
         seconds = min(seconds, ASKING_SHARE * HOOK_SECONDS - spent)
         question |= {**self.since, "timeout": max(seconds, 0.01)}
         answer = _call(tool, question, self._cwd, WAITING_SHARE * HOOK_SECONDS - spent) if seconds > 0 else _TIME_IS_UP
+        self._refusal = answer.get("error", "")
         if "error" not in answer:
             return answer
         if answer["error"] not in _NOT_OURS:
@@ -99,7 +102,10 @@ class _Check:
 
     def errors(self, what: str, paths: list[str]) -> bool:
         """Notes the errors in some files, and returns whether there was an answer."""
-        answer = self._ask(what, "diagnostics", HOOK_SECONDS, paths=paths, severity="error", limit=LISTED_ERRORS)
+        return self._errors(what, HOOK_SECONDS, paths=paths)
+
+    def _errors(self, what: str, seconds: float, **files: list[str]) -> bool:
+        answer = self._ask(what, "diagnostics", seconds, **files, severity="error", limit=LISTED_ERRORS)
         if not answer:
             return False
         for gap in answer.get("gaps", ()):
@@ -110,9 +116,17 @@ class _Check:
             self.findings.append(f"and {answer['total'] - LISTED_ERRORS} more")
         return True
 
-    def users(self, edited: list[str]) -> None:
-        """Notes the errors in the files that directly use what has changed."""
-        what = "the files that use the change"
+    def dependents(self, edited: list[str]) -> None:
+        """Notes the errors in the other files that a change to some sources can break."""
+        if not self._errors(_USERS, IMPACT_SECONDS, dependents_of=edited) and self._refusal == "unsupported":
+            self._direct_users(list(map(os.path.realpath, edited)))
+
+    def deleted(self, file: str) -> None:
+        self._errors(_USERS, IMPACT_SECONDS, dependents_of=[file])
+
+    def _direct_users(self, edited: list[str]) -> None:
+        """For a language whose dependencies lspan does not know."""
+        what = _USERS
         if not (answer := self._ask(what, "impact", IMPACT_SECONDS, limit=REACHED)):
             return
         if why := next((gap["why"] for gap in answer.get("gaps", ()) if gap["kind"] in _CUT_SHORT), None):
@@ -129,9 +143,12 @@ def _report(files: list[str], cwd: str) -> str:
     if not files:
         return ""
     check = _Check(cwd)
-    answered = [check.errors(os.path.relpath(file, cwd), [file]) for file in files]
-    if check.since and any(answered):
-        check.users([os.path.realpath(file) for file in files])
+    sources = [file for file in files if os.path.isfile(file) and check.errors(os.path.relpath(file, cwd), [file])]
+    if check.since and sources:
+        check.dependents(sources)
+    for file in files:
+        if check.since and not os.path.lexists(file):
+            check.deleted(file)
     errors = "errors that the last commit does not have" if check.since else "errors"
     lines = [f"lspan checked the edit for {errors}:", *check.findings] if check.findings else []
     if check.unchecked:

@@ -16,7 +16,9 @@ _RUN = (Argument("timeout", "Seconds until it is killed. Default 3600 over MCP, 
 ROWS = (
     Tool("diagnostics", "diagnose", "Current errors and warnings in paths, or in the whole project.",
          (*FILTERED, Argument("severity", "The least to show. Default warning.", default="warning", choices=SEVERITIES),
-          Argument("since", "A git ref: only new problems."), _SHARD, *PAGED, TIMEOUT),
+          Argument("since", "A git ref: only new problems."),
+          Argument("dependents_of", "With since: only the other files that a change to these can break, nearest first.", "array", advertised=False),
+          _SHARD, *PAGED, TIMEOUT),
          diagnostics.diagnostics, positional=("paths",), core=True, long=True, formats=FINDINGS),
 
     Tool("build", "run", "Compile the project and its tests with its own tool; errors come as locations.",

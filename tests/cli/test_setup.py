@@ -310,6 +310,12 @@ def test_the_hook_says_when_it_did_not_check_the_users_of_a_change(tmp_path, mon
         """)
     commit_all(write(tmp_path, {"a.py": "def work():\n    return 1\n", "b.py": user, "c.py": user}))
     write(tmp_path, {"a.py": "def work():\n    return 2\n"})
+    with monkeypatch.context() as patch:
+        patch.setattr(hook, "IMPACT_SECONDS", 0.001)
+        assert "incomplete: " in (said := hook_says(tmp_path, "a.py")) and "did not finish" in said
+    # lspan has no graph for this server, so the hook asks `impact`.
+    write(tmp_path, {"settings/servers.toml": "servers.ty.enabled = true\n"})
+    monkeypatch.setenv("LSPAN_CONFIG_DIR", str(tmp_path / "settings"))
     for limit, value in (("IMPACT_SECONDS", 0.001), ("CHECKED_USERS", 1), ("REACHED", 1)):
         with monkeypatch.context() as patch:
             patch.setattr(hook, limit, value)
@@ -317,6 +323,23 @@ def test_the_hook_says_when_it_did_not_check_the_users_of_a_change(tmp_path, mon
         assert "did not finish" in said and "files that use the change" in said, limit
     monkeypatch.setattr(hook, "IMPACT_SECONDS", 600)
     assert hook_says(tmp_path, "a.py") == ""
+
+
+def test_the_hook_sees_a_file_that_never_spells_what_broke_it(tmp_path, monkeypatch, hook_says):
+    files = {
+        "a.py": "def work():\n    return 1\n",
+        "b.py": "import a\nmade = a.work()\n",
+        "c.py": "from b import made\nprint(made + 1, old)\n",
+    }
+    commit_all(write(tmp_path, files))
+    monkeypatch.setattr(hook, "IMPACT_SECONDS", 600)
+    write(tmp_path, {"a.py": "def work():\n    return 'one'\n"})
+    assert "c.py:2" in (said := hook_says(tmp_path, "a.py")) and '"old"' not in said and "did not finish" not in said
+    write(tmp_path, {"a.py": None})
+    assert "b.py:1" in hook_says(tmp_path, "a.py")
+    # The file is as it was at the commit, but its user is not.
+    write(tmp_path, {**files, "b.py": "import a\nmade = a.toil()\n"})
+    assert "b.py:2" in hook_says(tmp_path, "a.py")
 
 
 @pytest.mark.parametrize("share", [0, 0.8, 1000])

@@ -31,7 +31,7 @@ async def test_only_what_the_change_broke_is_reported_and_git_is_left_alone(open
             """),
         "moved.py": "gone\nalso_gone\n",
         "edited.py": "x = unknown + 1\n",
-        "uses_generated.py": "from gen.x import y\ny(1)\n",
+        "uses_generated.py": "import lib\nfrom gen.x import y\ny(1)\n",
         ".gitignore": "gen/\n",
         "gen/x.py": "def y(): ...\n",
         ".gitattributes": "* filter=noisy\n",
@@ -70,6 +70,35 @@ async def test_only_what_the_change_broke_is_reported_and_git_is_left_alone(open
     assert lines(await lspan.whole("diagnostics", since="HEAD", paths=["edited.py"])) == ["edited.py:2"]
 
 
+async def test_only_what_the_change_can_affect_is_analysed(open_project, tmp_path):
+    files = {
+        "lib.py": "def f() -> int:\n    return 1\n",
+        "middle.py": "from lib import f\nmade = f()\n",
+        "far.py": "from middle import made\nprint(made + 1)\n",
+        "apart.py": "old\n",
+        "pyproject.toml": "",
+    }
+    lspan = open_project(root := repository(tmp_path / "root", files))
+
+    async def after(edit, **arguments):
+        write(root, {**files, **edit})
+        answer = await lspan.whole("diagnostics", since="HEAD", **arguments)
+        assert answer["analysed"] + answer["skipped"] == answer["considered"]
+        assert answer["skipped"] == answer.get("unaffected", 0)
+        return lines(answer), answer["analysed"], answer["considered"]
+
+    retyped = {"lib.py": "def f() -> str:\n    return ''\n"}
+    assert await after({}) == ([], 0, 4)
+    assert await after({"lib.py": "def f() -> int:\n    return ''\n"}) == (["lib.py:2"], 1, 4)
+    assert await after(retyped) == (["far.py:2"], 3, 4)
+    assert await after(retyped, dependents_of=["lib.py"]) == (["far.py:2"], 2, 2)
+    assert await after(retyped, dependents_of=["apart.py"]) == ([], 0, 0)
+    assert await after({"lib.py": None}) == (["middle.py:1"], 2, 3)
+    assert (await after({"pyproject.toml": "[tool.pyright]\nstrict = ['far.py']\n"}))[1:] == (4, 4)
+    assert (await lspan.call("diagnostics", dependents_of=["lib.py"]))["error"] == "bad_argument"
+    assert (await lspan.call("diagnostics", since="HEAD", dependents_of=["lob.py"]))["error"] == "not_found"
+
+
 async def test_go_with_a_submodule(open_project, tmp_path):
     inner = repository(tmp_path / "inner", {"old.go": "package inner\n\nvar A int = missing\n"})
     root = repository(
@@ -87,6 +116,7 @@ async def test_go_with_a_submodule(open_project, tmp_path):
     git(root, "-c", "protocol.file.allow=always", "submodule", "add", "-q", inner, "inner")
     commit_all(root)
     write(root, {"a/a.go": "package a\nfunc F(int) {}\n"})
+    write(root, {"inner/new.go": "package inner\n"})
     answer = await open_project(root).whole("diagnostics", since="HEAD")
     assert (lines(answer), answer["old"]) == (["b/b.go:3"], 1)
 

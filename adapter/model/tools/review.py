@@ -34,6 +34,7 @@ class ShardField(TypedDict, total=False):
 class DiagnosticsArguments(Sharded, Filtered):
     severity: Severity
     since: NotRequired[str]
+    dependents_of: NotRequired[list[str]]
 
 
 class FileAccount(TypedDict):
@@ -52,6 +53,7 @@ class DiagnosticsPreface(ShardField, total=False):
     warning: str
     since: str
     old: int
+    unaffected: int
 
 
 class DiagnosticsResult(DiagnosticsPreface, FileAccount):

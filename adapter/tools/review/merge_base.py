@@ -104,6 +104,16 @@ class Base:
     async def changed(self) -> list[str]:
         """The project's files that were added, edited or deleted, whether committed or not."""
         then, now = await self.view(), self.query.view
+        return await self._differing("changed", {*then.snapshot.project, *now.snapshot.project})
+
+    async def changed_inputs(self) -> list[str]:
+        """The sources and build files among them, which are told apart without being read."""
+        snapshots = ((await self.view()).snapshot, self.query.snapshot)
+        names = {name for snapshot in snapshots for name, entry in snapshot.inputs.items() if entry.in_project}
+        return await self._differing("changed inputs", names)
+
+    async def _differing(self, key: str, among: set[str]) -> list[str]:
+        then, now = await self.view(), self.query.view
 
         def differs(name: str) -> bool:
             if not (then.snapshot.in_project(name) and now.snapshot.in_project(name)):
@@ -113,8 +123,8 @@ class Base:
                 return old.digest != new.digest
             return not _same_bytes(then.path(name), now.path(name), new.stamp.size)
 
-        names = sorted({*then.snapshot.project, *now.snapshot.project} - {catalog.WORKSPACE_FILE})
-        return await self.query.memo_async("changed", lambda: asyncio.to_thread(lambda: list(filter(differs, names))))
+        names = sorted(among - {catalog.WORKSPACE_FILE})
+        return await self.query.memo_async(key, lambda: asyncio.to_thread(lambda: list(filter(differs, names))))
 
     async def changed_outside_root(self) -> list[str]:
         """Where the root is a folder of the repository: what changed in the folders that it takes code from, and the

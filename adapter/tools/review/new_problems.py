@@ -58,13 +58,16 @@ def unexplained(today: list[Sighting], earlier: list[Sighting]) -> list[Sighting
     return today
 
 
-async def new_problems(query: Query, base: Base, found: Found) -> Found:
-    """The base is analysed only where it could explain one of them."""
+async def new_problems(query: Query, base: Base, found: Found, *, only_certain: bool) -> Found:
+    """The base is analysed only where it could explain one of them.
+
+    With `only_certain`, an unchanged file's problems are not new just because it could not be analysed there.
+    """
     troubled = [file for file, problems in found.items() if problems]
     if not troubled:
         return {}
-    then, changed = await base.view(), set(await base.changed())
-    if not changed and not await base.changed_outside_root():
+    then, changed = await base.view(), set(await base.changed_inputs())
+    if not changed and not await base.changed() and not await base.changed_outside_root():
         return {}
     servers = {query.spec(file).name for file in troubled}
     moved = [file for file in changed if (spec := query.catalog.for_file(file)) and spec.name in servers]
@@ -85,14 +88,14 @@ async def new_problems(query: Query, base: Base, found: Found) -> Found:
     ]
     new: Found = defaultdict(list)
     for each in unexplained(today, old):
-        if each.file in found:
+        if each.file in found and (each.changed or each.file in earlier or not only_certain):
             new[each.file].append(each.problem)
     return new
 
 
 async def may_be_affected(query: Query, base: Base, file: str) -> bool:
     """Whether the change may have brought a problem to a file that no server analyses, as far as syntax tells."""
-    spec, then, changed = query.spec(file), await base.view(), await base.changed()
+    spec, then, changed = query.spec(file), await base.view(), await base.changed_inputs()
     if file in changed or await base.changed_outside_root():
         return True
     words = set()
