@@ -4,7 +4,7 @@ import functools
 import re
 
 from adapter.core.query import Query
-from adapter.model.symbols import Symbol
+from adapter.model.symbols import Occurrence, Symbol
 from adapter.semantics.declarations import head_of
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import Language, Part, language_of, languages
@@ -56,6 +56,10 @@ class Conventions(Part):
         """Whether it is commonly reached through what holds it, as by a serializer."""
         *owners, own = way
         return own.symbol.kind == "field" and any(self.is_registered(query, each) for each in owners[-1:])
+
+    def is_plainly_used(self, query: Query, declaration: Declaration, spelt: list[Occurrence]) -> bool:
+        """Whether syntax alone ties one of its name's occurrences in its own file to it, outside itself."""
+        return False
 
     def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, *, used: bool) -> str | None:
         """Why a tool may depend on its name. `used` says whether any code of the project spells that."""

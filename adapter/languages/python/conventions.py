@@ -7,9 +7,10 @@ import sys
 from adapter.core.query import Query
 from adapter.files.roles import role_of
 from adapter.languages.python.grammar import PythonGrammar, is_module, module_path
+from adapter.languages.python.loaders import sources_loading
 from adapter.languages.python.loading import CodeRunOnImport
 from adapter.languages.python.pytest_settings import collected
-from adapter.model.symbols import Symbol
+from adapter.model.symbols import Occurrence, Symbol
 from adapter.semantics.conventions import Conventions, Span
 from adapter.semantics.declarations import head_of
 from adapter.semantics.members import ancestry
@@ -19,7 +20,6 @@ from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import whole_word
 from adapter.syntax.language import grammar_of
 from adapter.syntax.parser import Node
-from lsp_clients.base.files import inside
 
 # Of files, logging, mappings, generators, locks and queues, importers, pickle, sqlite3, XML targets and asyncio.
 _DUCK_TYPED = """read read1 readinto readline readlines readable peek write writelines writable flush close closed seek
@@ -33,6 +33,9 @@ _SETTINGS = re.compile(r"(?:^|/)(?:settings|config)(?:/|\.py )|(?:Config|Setting
 _SETS_BY_NAME = re.compile(
     r"(?:\bvars\(self\)|\bself\.__dict__)(?:\.update\(| \|?= |\[\w+\] = )|\bsetattr\(\s*self,\s*[\w.]+\s*[,(]"
 )
+_SELF = re.compile(r"(?<![\w.])self\.\Z")
+# Patterns and type parameters bind names that look like reads.
+_BINDS_UNSEEN = re.compile(r"\n[ \t]+case\b(?! *=)|(?:def|class|type) +\w+ *\[")
 _METACLASS = re.compile(r"\bmetaclass\s*=(?!\s*(?:abc\.)?ABCMeta\b)")
 _STANDARD_LIBRARY = re.compile(r"/typeshed[^/]*/stdlib/|/python3\.\d+t?/(?!.*-packages/)")
 
@@ -91,6 +94,24 @@ class PythonConventions(Conventions):
         shaped = any(each.symbol.bases or "@" in head_of(query, each) for each in owners)
         return shaped and own.symbol.kind in ("field", "class")
 
+    def is_plainly_used(self, query: Query, declaration: Declaration, spelt: list[Occurrence]) -> bool:
+        """A member after `self.` in its own class; another name where nothing else in the file binds it."""
+        file, symbol = declaration
+        content, outline = query.view.text(file).content, query.index.outline(query.view, file)
+        outside = [each for each in spelt if not symbol.start <= each.at < symbol.end]
+        if symbol.container:
+            on_self = (each.at for each in outside if _SELF.search(content, max(each.at - 6, 0), each.at))
+            classes = ([each for each in outline.around(at) if each.kind == "class"] for at in on_self)
+            return any(
+                around[-1].path == symbol.container and around[-1].start <= symbol.at < around[-1].end
+                for around in classes
+                if around
+            )
+        kinds = {each.kind for each in outside if not each.qualified}
+        if not kinds or not kinds.isdisjoint(("declaration", "write", "import")):
+            return False
+        return not query.memo(("binds unseen", file), lambda: _BINDS_UNSEEN.search(content))
+
     def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, *, used: bool) -> str | None:
         file, symbol = own
         if not used and self.is_registered(query, own) and not own.grammar.is_test(file):
@@ -132,14 +153,10 @@ class PythonConventions(Conventions):
             return [
                 each for each in files_spelling(query, os.path.basename(file), sources) if _quotes(query, each, file)
             ]
-        below = [each for each in sources if inside(each, folder)] if name in ("__init__", "conftest") else []
+        prefix = os.path.join(folder, "")
+        below = [each for each in sources if each.startswith(prefix)] if name in ("__init__", "conftest") else []
         name = os.path.basename(folder) if name == "__init__" else name
-        spelling = files_spelling(query, name, sources) if name else []
-        return below + [
-            each
-            for each in spelling
-            if any(use.kind in ("import", "string") for use in query.index.occurrences(query.view, each, name))
-        ]
+        return below + (sources_loading(query, query.spec(file), name) if name else [])
 
     def takers(self, query: Query, file: str, names: set[str] | None = None) -> list[str]:
         def having(home: str, pattern: str) -> list[str]:

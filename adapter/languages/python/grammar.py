@@ -35,6 +35,8 @@ _DECIDED = re.compile(rf"{_PLATFORM.pattern}|\bsys\.version_info\b|(?:(?<=if )|(
 _TYPE_PARAMETERS = re.compile(r"^[ \t]*(?:async +)?(?:def|class|type) +\w+ *\[", re.MULTILINE)
 _IN_BRACKETS = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'|[()\[\]{}]|=\s*\*?""")
 _STAR_BEFORE_DISPLAY = re.compile(r"""((?:[=,]|\b(?:return|yield|in)) *)\*(?=[(\[{"'])""")
+# Each starts with a literal, which the regex engine finds far sooner than it does those above.
+_NEWER_SYNTAX = tuple(map(re.compile, (r"def +\w+ *\[", r"class +\w+ *\[", r"type +\w+ *\[", r"""\*[(\[{"']""")))
 _LIBRARY_ROOT = re.compile(r".*(?:-packages|/python3\.\d+t?|/typeshed[^/]*/(?:stdlib|stubs/[^/]+))/")
 
 
@@ -95,9 +97,10 @@ class PythonGrammar(Grammar):
     def parse(self, text: Text) -> Node:
         """The parser knows no default of a type parameter, nor `*[a], b` without brackets around it."""
         root, content = super().parse(text), text.portable
-        if not (_TYPE_PARAMETERS.search(content) or _STAR_BEFORE_DISPLAY.search(content)):
+        if not any(hint.search(content) for hint in _NEWER_SYNTAX):
             return root
-        if parser.apply(first_error, root) is None:
+        is_suspect = _TYPE_PARAMETERS.search(content) or _STAR_BEFORE_DISPLAY.search(content)
+        if not is_suspect or parser.apply(first_error, root) is None:
             return root
         return parser.parse(_STAR_BEFORE_DISPLAY.sub(r"\1 ", _without_type_defaults(content)), self.name)
 

@@ -23,6 +23,7 @@ _MONKEYPATCH = r"(?:\w*monkey\w*|mp|m)\.(?:set|del)attr"
 _TAKES_A_PATH = re.compile(rf"{_MOCK}patch(?:\.dict|\.multiple)?|{_MONKEYPATCH}")
 _TAKES_A_MEMBER = re.compile(rf"{_MOCK}patch\.object|\w*mocker\.spy|{_MONKEYPATCH}")
 _MAKES_A_STUB = re.compile(r"(?:stub|\w*Mock|create_autospec|configure_mock|SimpleNamespace)\(")
+_IN_NAMES_OF_STUBS = ("stub(", "ock(", "create_autospec(", "SimpleNamespace(")
 _HINT = re.compile(r"patch|mocker|MonkeyPatch")
 
 
@@ -52,6 +53,8 @@ class Patching(Framework):
         """A stub's keyword stands in for a method, but nothing says of which class."""
         query, odds = self.query, Odds.FITTING if ledger.uses.rivals else Odds.LIKELY
         for file in files:
+            if not any(word in query.view.text(file).content for word in _IN_NAMES_OF_STUBS):
+                continue  # which saves parsing it
             for each in query.index.occurrences(query.view, file, spelling.word):
                 if each.callee >= 0 and _MAKES_A_STUB.match(query.view.text(file).content, each.callee):
                     yield Entry(file, each.at, spelling, Finding("possible", "write", "untyped", odds))
