@@ -9,6 +9,7 @@ from toon.layouts import layout_of
 
 FORMATS = ("text", "toon", "json")
 _BESIDE_ITEMS = ("possible_items", "mention_items")
+_FEW_TESTS = 30
 _COUNTS = ("possible", "leftovers")
 # A terminal would obey these, and a file name that is not UTF-8 leaves lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -42,7 +43,11 @@ def _escaped(found: re.Match[str]) -> str:
 
 
 def _says_nothing(answer: Json, key: str) -> bool:
-    """In an account of files or of spellings."""
+    """In an account of files, of spellings or of selected tests."""
+    if key == "nearest":
+        return set(answer[key]["tests"]) == set(answer["tests"])
+    if key == "tests" and "all_because" in answer:
+        return len(answer[key]) > _FEW_TESTS
     if key in ("likely", "mentions"):
         return not answer[key]
     if key == "considered":
@@ -84,8 +89,13 @@ def _text(answer: Answer) -> list[str]:
         elif key in ("diff", "log", "output"):
             lines += value.split("\n")
         elif key in ("tests", "commands", "other_files"):
-            if value:
+            if value and not _says_nothing(answer, key):
                 after += [f"{key}:", *(f"  {line}" for line in value)]
+        elif key == "nearest":
+            if not _says_nothing(answer, key):
+                after += ["nearest:", *(f"  {test}" for test in value["tests"]), f"  command: {value['command']}"]
+        elif key == "all_because":
+            after.append(f"{key}: {value}")
         elif value not in ([], {}) and (value or key not in _COUNTS) and not _says_nothing(answer, key):
             facts.append(f"{key}: {len(value) if key == 'files' and isinstance(value, list) else rows.plain(value)}")
     lines += after

@@ -54,7 +54,7 @@ def finish(result: Mapping[str, Any], arguments: Common, query: Query) -> Answer
     answer = Answer(envelope, query.call.result_type)
     if "items" not in result:
         return answer.plus(result)
-    page, cursor = _page(result["items"], arguments, query)
+    page, cursor = _page(result["items"], arguments, query, _room_beside(result))
     answer["total"] = len(result["items"])
     answer.update((key, value) for key, value in result.items() if key != "items")
     if cursor:
@@ -63,7 +63,7 @@ def finish(result: Mapping[str, Any], arguments: Common, query: Query) -> Answer
     return answer
 
 
-def _page(items: Sequence[Json], arguments: Common, query: Query) -> tuple[list[Json], str | None]:
+def _page(items: Sequence[Json], arguments: Common, query: Query, room: int) -> tuple[list[Json], str | None]:
     def mark() -> tuple[str, str]:
         question = {key: value for key, value in arguments.items() if key not in _PAGING}
         entries = items.entries if isinstance(items, LazyItems) else items
@@ -74,7 +74,7 @@ def _page(items: Sequence[Json], arguments: Common, query: Query) -> tuple[list[
     if (lines := arguments.get("context")) and _takes_context(item_type(query.call.result_type)):
         page = [_with_context(item, lines, query) for item in page]
     if "limit" not in arguments:
-        page = _within_budget(page)
+        page = _within_budget(page, room)
     end = start + len(page)
     return page, f"{end}-{''.join(mark())}" if end < len(items) else None
 
@@ -115,8 +115,15 @@ def _size(item: Json) -> int:
     return own + sum(_size(child) + token_estimate(child["file"]) for child in item.get("children", ()))
 
 
-def _within_budget(page: list[Json]) -> list[Json]:
-    room = PAGE_TOKENS
+def _room_beside(result: Mapping[str, Any]) -> int:
+    """A selection of tests is never cut, so the items give way to it."""
+    if "commands" not in result:
+        return PAGE_TOKENS
+    others = {key: value for key, value in result.items() if key != "items"}
+    return max(PAGE_TOKENS - token_estimate(str(others)), PAGE_TOKENS // 8)
+
+
+def _within_budget(page: list[Json], room: int) -> list[Json]:
     for count, item in enumerate(page):
         room -= _size(item)
         if not count or item.get("file") != page[count - 1].get("file"):

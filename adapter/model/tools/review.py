@@ -91,7 +91,19 @@ class Changes(TypedDict):
     other_files: NotRequired[list[str]]
 
 
-class ImpactResult(Changes):
+class Nearest(TypedDict):
+    """The few tests that are closest to a change, and a shell command that runs them."""
+
+    tests: list[str]
+    command: str
+
+
+class Advice(TypedDict, total=False):
+    nearest: Nearest
+    all_because: str
+
+
+class ImpactResult(Changes, Advice):
     tests_selected: int
     tests_total: int
     tests: list[str]

@@ -3,6 +3,7 @@
 import os
 import re
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from adapter.core.filters import Filter
 from adapter.core.paging import DEFAULT_LIMIT, in_order
@@ -10,7 +11,16 @@ from adapter.core.query import Query
 from adapter.files.roles import is_report
 from adapter.files.view import View
 from adapter.model.items import SymbolItem
-from adapter.model.tools.review import Change, ChangeArguments, ChangedItem, Changes, ImpactResult, ReachedItem, Via
+from adapter.model.tools.review import (
+    Advice,
+    Change,
+    ChangeArguments,
+    ChangedItem,
+    Changes,
+    ImpactResult,
+    ReachedItem,
+    Via,
+)
 from adapter.semantics.conventions import Conventions, conventions_of, is_data
 from adapter.semantics.declarations import outline_of, qualified_name, symbol_item
 from adapter.semantics.ledger.items import absent_from, note_absent, note_unresolved
@@ -25,13 +35,15 @@ from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
 from adapter.tools.review.changes import difference
 from adapter.tools.review.merge_base import Base
-from adapter.tools.review.reach import Node, Reach
+from adapter.tools.review.nearest import Distances
+from adapter.tools.review.reach import Node, Reach, file_of
 from adapter.tools.review.readers import is_document, is_prose, readers_of
 from adapter.tools.review.removed import add_users_of_removed
 from lsp_clients.base.errors import Failure
 
 Choice = dict[Project, list[Test] | None]  # None is all of a project's tests
 _LISTED = 30
+_NAMED_STEPS = 6
 
 
 class Impact:
@@ -72,7 +84,7 @@ class Impact:
     async def _add_compile_errors(self) -> None:
         """Where a file does not compile, every test that is built with it fails."""
         query = self.query
-        reached = (node if isinstance(node, str) else node.file for node in self.reach.steps)
+        reached = map(file_of, self.reach.steps)
         files = set(filter(conventions_of, (*self._edited, *(reached if self._reshaped else ()))))
         checked = [file for file in files if (await query.semantics(file)).has_diagnostics]
         survey = Survey(query, sorted(file for file in checked if query.spec(file).exhaustive_references))
@@ -168,35 +180,46 @@ class Impact:
             if "local" not in symbol.flags and (spells or (found.top_changed and not rules.loads)):
                 self.reach.add(Declaration(file, symbol), "changed")
 
+    @cached_property
+    def distances(self) -> Distances:
+        return Distances(self.reach)
+
+    @cached_property
+    def _reached_files(self) -> set[str]:
+        return set(map(file_of, self.reach.steps))
+
+    def tests_of(self, project: Project) -> list[Test]:
+        return [test for test in self.tests if test.project is project]
+
     def choice(self) -> Choice:
-        """Where the search is incomplete, or a file changed that it cannot follow, all tests are chosen."""
-        steps, chosen = self.reach.steps, dict[Project, list[Test] | None]()
-        suites = {(node.file, node.symbol.path) for node in steps if not isinstance(node, str)}
-
-        def reached(test: Test) -> bool:
-            outer = test.suite.symbol.path.split(".") if test.suite else []
-            within = ((test.file, ".".join(outer[:size])) for size in range(1, len(outer) + 1))
-            return test.file in steps or test.declaration in steps or not suites.isdisjoint(within)
-
-        query, projects = self.query, projects_of(self.query)
-        files = {node if isinstance(node, str) else node.file for node in steps}
-        for file in sorted(files.difference(*(project.files for project in projects))):
+        query, projects, chosen = self.query, projects_of(self.query), Choice()
+        for file in sorted(self._reached_files.difference(*(project.files for project in projects))):
             if grammar_of(file).is_test(file):
                 query.gap("build", file, "its tests are reached, but no build file says how to run them")
         for project in projects:
-            own, hidden = [test for test in self.tests if test.project is project], hides_tests(query, project)
-            unsure = (
-                query.gaps
-                or (hidden and not files.isdisjoint(project.files))
-                or (hidden and any(_is_doctested(query, project, file) for file in self._documents))
-                or not set(self._unbuildable).isdisjoint(project.files)
-                or any(_may_read(project, projects, file) for file in self.other_files)
-            )
-            if (own or hidden) and unsure:
+            own = self.tests_of(project)
+            if self.doubt_about(project) and (own or hides_tests(query, project)):
                 chosen[project] = None
-            elif some := list(filter(reached, own)):
+            elif some := list(filter(self.distances.reaches, own)):
                 chosen[project] = some
         return chosen
+
+    def doubt_about(self, project: Project) -> str | None:
+        """Why all of a project's tests must run, whichever are reached."""
+        query = self.query
+        if query.gaps:
+            return "the answer is incomplete"
+        for file in self.other_files:
+            if _may_read(project, projects_of(query), file):
+                return f"{file} changed, and any test may depend on it"
+        if unbuildable := set(self._unbuildable).intersection(project.files):
+            return f"{min(unbuildable)} does not compile"
+        is_concerned = not self._reached_files.isdisjoint(project.files) or any(
+            _is_doctested(query, project, file) for file in self._documents
+        )
+        if is_concerned and hides_tests(query, project):
+            return "the project's settings make tests that its source does not show"
+        return None
 
 
 def _may_read(project: Project, projects: list[Project], file: str) -> bool:
@@ -222,22 +245,58 @@ async def reaching_tests(query: Query, arguments: ChangeArguments) -> Choice:
     return (await Impact.of(query, arguments)).choice()
 
 
-async def impact(query: Query, arguments: ChangeArguments) -> ImpactResult:
-    found = await Impact.of(query, arguments)
-    tests, items = {test.declaration for test in found.tests}, []
+def _reached_items(found: Impact) -> list[ReachedItem]:
+    query, tests, items = found.query, {test.declaration for test in found.tests}, []
     for node, (relation, via, depth) in found.reach.steps.items():
         if relation != "changed":
-            way: Via = {"via": via if isinstance(via, str) else qualified_name(query, via)} if via else {}
+            way: Via = {"via": _name(query, via)} if via else {}
             item: ReachedItem = {**node_item(query, node), "relation": relation, **way, "depth": depth}
             if node in tests:
                 item["test"] = True
             items.append(item)
+    return sorted(in_order(items), key=lambda item: item["depth"])
+
+
+def _name(query: Query, node: Node) -> str:
+    return node if isinstance(node, str) else qualified_name(query, node)
+
+
+def _why_all(found: Impact, choice: Choice) -> str:
+    doubts = (found.doubt_about(project) for project, chosen in choice.items() if chosen is None)
+    if doubt := next(doubts, None):
+        return doubt
+    names = [_name(found.query, node) for node in found.distances.way_to_most(found.tests)]
+    if len(names) > _NAMED_STEPS:
+        names[_NAMED_STEPS // 2 : -_NAMED_STEPS // 2] = ["…"]
+    return f"each test is reached, most by way of {' > '.join(names)}" if names else "each test is reached"
+
+
+def _advice(found: Impact, choice: Choice) -> Advice:
+    advice: Advice = {}
+    if nearest := found.distances.nearest(found.tests):
+        commands = [
+            shell_command(found.query, project, own, found.tests_of(project))
+            for project in choice
+            if (own := [test for test in nearest if test.project is project])
+        ]
+        advice["nearest"] = {
+            "tests": list(dict.fromkeys(test.id for test in nearest)),
+            "command": " && ".join(commands),
+        }
+    if choice and sum(len(chosen or found.tests_of(project)) for project, chosen in choice.items()) == len(found.tests):
+        advice["all_because"] = _why_all(found, choice)
+    return advice
+
+
+async def impact(query: Query, arguments: ChangeArguments) -> ImpactResult:
+    found = await Impact.of(query, arguments)
     listed = arguments.get("limit", DEFAULT_LIMIT if arguments.get("detailed") else _LISTED)
-    commands, names, count = [], [], 0
-    for project, chosen in found.choice().items():
-        known = [test for test in found.tests if test.project is project]
-        commands.append(shell_command(query, project, chosen, known))
+    choice, commands, names, count = found.choice(), [], [], 0
+    for project, chosen in choice.items():
+        known = found.tests_of(project)
         ids = list(dict.fromkeys(test.id for test in chosen or known))
+        is_long_for_all = len(chosen or known) == len(known) and len(ids) > _LISTED
+        commands.append(shell_command(query, project, None if is_long_for_all else chosen, known))
         names += ids if len(ids) <= listed else selectors(chosen or known, known, from_root=True)
         count += len(chosen or known)
     changes: Changes = {"changed_total": len(found.changed), "changed": in_order(found.changed)[:listed]}
@@ -247,7 +306,8 @@ async def impact(query: Query, arguments: ChangeArguments) -> ImpactResult:
         **changes,
         "tests_selected": count,
         "tests_total": len(found.tests),
+        **_advice(found, choice),
         "tests": names,
         "commands": commands,
-        "items": sorted(in_order(items), key=lambda item: item["depth"]),
+        "items": _reached_items(found),
     }

@@ -1,6 +1,6 @@
 """Everything that may run differently once some declarations do. In doubt, it counts as reached."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -41,14 +41,17 @@ class Reach:
         self._tests = {test.declaration for test in tests}
         self._test_files = {test.file for test in tests}
         self.steps: dict[Node, Step] = {}
+        # All the ways from each node, where `steps` has only the first. They start from None.
+        self.edges: dict[Node | None, dict[tuple[Node, Reached], None]] = defaultdict(dict)
         self.unfollowed: list[WeighedItem] = []  # possible uses in files whose own users cannot be found
         self._pending: deque[Node] = deque()
         # Variables that hold something else, and not just a function that does something else.
         self._new_values: set[Node] = set()
 
     def add(self, node: Node, relation: Reached, via: Node | None = None) -> None:
-        if not self._query.snapshot.in_project(node if isinstance(node, str) else node.file):
+        if not self._query.snapshot.in_project(file_of(node)):
             return
+        self.edges[via][node, relation] = None
         known = self.steps.get(node)
         if not known or (known.relation == "possible" and relation == "caller" and via and node not in self._way(via)):
             self.steps[node] = Step(relation, via, self.steps[via].depth + 1 if via else int(relation != "changed"))
@@ -240,6 +243,10 @@ class Reach:
         lines = (text.line(number) for number in range(text.position(at)[0], 0, -1))
         statement = next((line for line in lines if line[:1] not in " \t)]#"), "")
         return bool(_rules(file).idle_statement.match(statement))
+
+
+def file_of(node: Node) -> str:
+    return node if isinstance(node, str) else node.file
 
 
 def _offset(query: Query, use: UseItem) -> int:
