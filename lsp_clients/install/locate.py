@@ -14,6 +14,7 @@ from lsp_clients.config.rows import Runtime, ServerSpec
 from lsp_clients.config.settings import Settings
 
 COMPLETE = ".lspan-complete"
+_DRIVERS = os.path.normpath(os.path.join(os.path.dirname(__file__), "../servers"))
 _versions: dict[tuple[str, Stamp | None], tuple[int, ...]] = {}
 
 
@@ -60,7 +61,8 @@ def find_server(spec: ServerSpec, root: str, settings: Settings) -> Program | No
         [path] = expand([program], {"python": sys.executable, "root": root})
         return _unpinned(shutil.which(os.path.join(root, path)), arguments, "settings")
     if spec.install and is_installed(prefix := server_prefix(spec, settings)):
-        return Program([*expand(spec.install.program, {"prefix": prefix}), *arguments], prefix, "lspan", spec.version)
+        installed = expand(spec.install.program, {"prefix": prefix, "drivers": _DRIVERS})
+        return Program([*installed, *arguments], prefix, "lspan", spec.version)
     return _unpinned(shutil.which(program, path=os.pathsep.join(search_path(settings))), arguments, "PATH")
 
 

@@ -1,15 +1,26 @@
-"""TypeScript's own server, also for JavaScript. It holds a request until the file's project has loaded."""
+"""TypeScript's compilers, also for JavaScript, behind the program in `typescript_server/`.
+
+It holds a request until the file's project has loaded.
+"""
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from lsp_clients.base.files import Files, digest, digest_of, read_or_empty
+from lsp_clients.base.files import Entry, Files, digest, digest_of, read_or_empty
+from lsp_clients.config.rows import ServerSpec
+from lsp_clients.config.settings import Settings
+from lsp_clients.install.installer import Provided
 from lsp_clients.lsp import driver, planner
+from lsp_clients.lsp.documents import Changes
 from lsp_clients.lsp.driver import Sources
 from lsp_clients.lsp.planner import Layout
+from lsp_clients.servers.typescript_data import ImportedData
+from lsp_clients.servers.typescript_workspace import Workspace
 
+_WORKSPACE = "lspan-workspace"
 _LANGUAGES = {"js": "javascript", "jsx": "javascriptreact", "tsx": "typescriptreact"}
 # What npm, pnpm and Yarn each write when they install.
 _INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
@@ -20,6 +31,11 @@ _EXPORTS = re.compile(r"\bexports\s*=\s*(?=\{)")
 
 
 class Planner(planner.Planner):
+    def __init__(self, spec: ServerSpec, settings: Settings) -> None:
+        super().__init__(spec, settings)
+        self._data = ImportedData()
+        self._workspace: tuple[object, Workspace] | None = None
+
     def folders(self, files: Files) -> tuple[str, ...]:
         """The server finds each file's project by itself."""
         return ("",)
@@ -27,7 +43,18 @@ class Planner(planner.Planner):
     async def layout(self, files: Files) -> Layout:
         packages = {os.path.dirname(name) for name in files.build_files if name.endswith("package.json")}
         installed = [_installed(os.path.join(files.root, each, "node_modules")) for each in sorted({"", *packages})]
-        unit = replace((await super().layout(files)).units[0], fingerprint=digest_of(installed))
+        data = self.per_snapshot("data", files, lambda: self._data.digests(files))
+        has_components = bool(files.ending_in((".vue", ".svelte")))
+        basis = (files.build_files, installed, data, has_components)
+        if not self._workspace or self._workspace[0] != basis:
+            self._workspace = (basis, Workspace.read(files, has_components=has_components))
+        workspace = self._workspace[1]
+        unit = replace(
+            (await super().layout(files)).units[0],
+            fingerprint=digest_of(installed, data, workspace),
+            environment=f"TypeScript {self.spec.options.get('compiler', workspace.compiler)}",
+            settings={_WORKSPACE: workspace._asdict()},
+        )
         return Layout.single(unit)
 
 
@@ -40,6 +67,43 @@ class Driver(driver.Driver):
     # It would keep a symbol's old name in exports and imports.
     completes_renames = False
 
+    def __init__(self, session: driver.RunningServer) -> None:
+        super().__init__(session)
+        self._workspace = Workspace(**session.unit.settings[_WORKSPACE])
+        self._sources: Mapping[str, Entry] = {}
+
+    async def prepare(self, files: Files, provided: Provided) -> None:
+        self._sources = files.sources
+
+    def options(self) -> dict[str, Any]:
+        root, library = self.session.root, self._workspace.library
+        own = [name for name, entry in self._sources.items() if entry.in_project]
+        return {**self._workspace._asdict(), "root": root, "library": library and f"{root}/{library}", "sources": own}
+
+    def outgrown(self, files: Files, changes: Changes) -> bool:
+        self._sources = files.sources
+        return super().outgrown(files, changes)
+
+    async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
+        """An ignored file may be imported, but is no project's own."""
+        await super().apply(changes, texts)
+        present = (name for name in changes.names if name in self._sources)
+        if ignored := [self.session.uri(name) for name in present if not self._sources[name].in_project]:
+            self.session.server.notify("$/lspan/ignored", {"uris": ignored})
+
+    def load_errors(self) -> list[tuple[str, str]]:
+        if self.session.can("lspanMoves") or self._workspace.compiler == "7":
+            return []
+        why = (
+            f"it needs TypeScript {self._workspace.compiler}, and the server is another; run `lspan install typescript`"
+        )
+        return [("the TypeScript project", why)]
+
+    @property
+    def _searches_all_projects(self) -> bool:
+        chosen = self.session.spec.options.get("compiler", self._workspace.compiler)
+        return chosen != "7" and self.session.can("lspanMoves")
+
     def language_id(self, name: str) -> str:
         return _LANGUAGES.get(name.rpartition(".")[2].lstrip("mc"), "typescript")
 
@@ -47,7 +111,8 @@ class Driver(driver.Driver):
         if method == "textDocument/definition":
             return await self._definition(sources, params)
         others: list[str] = []
-        if method == "textDocument/references" and (name := sources.source_at(params["textDocument"]["uri"])):
+        is_narrow = method == "textDocument/references" and not self._searches_all_projects
+        if is_narrow and (name := sources.source_at(params["textDocument"]["uri"])):
             # It searches only the projects of open files, and nothing else ties an object's member to an interface's.
             text = sources.text(name)
             member = _MEMBER.match(text.content, text.wire_offset(params["position"]))
