@@ -31,6 +31,7 @@ SymbolFlag = Literal[
     "alias",  # another name for its base
     "bare",  # a method that is called without brackets
     "internal",  # another file's symbol of this name is another symbol
+    "titled",  # a string names it, as it does a test
     "extension",  # a block that adds to its first base
 ]
 

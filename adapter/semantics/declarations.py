@@ -97,6 +97,8 @@ def qualified_name(query: Query, declaration: Declaration) -> str:
             return f"{file}#"
         return f"{module_of(query, file, query.index.outline(query.view, file))}.".lstrip(".")
 
+    if "titled" in symbol.flags:
+        return f"{file}#{symbol.label}"
     return query.per_file("prefix", file, prefix) + symbol.label
 
 

@@ -21,6 +21,9 @@ class Embedding(Container, Part):
 
     module = "embedding"
 
+    def __init__(self, ending: str) -> None:
+        self.ending = ending
+
 
 @functools.cache
 def _by_ending(key: str) -> dict[str, Language]:
@@ -28,10 +31,10 @@ def _by_ending(key: str) -> dict[str, Language]:
 
 
 @functools.cache
-def _embedding(language: Language) -> Embedding:
+def _embedding(language: Language, ending: str) -> Embedding:
     part = language.part(Embedding)  # type: ignore[type-abstract]
     assert part, f"{language.name} lists embedded files, and so needs {Embedding.module}.py"
-    return part()
+    return part(ending)
 
 
 def _interpreted_as(path: str) -> Language | None:
@@ -57,12 +60,13 @@ class DeclaredForms(Forms):
         elif language := _by_ending("embedded").get(ending):
             data = read_bytes(path)
             # One that is too large to tell counts, so that it is a gap wherever it may matter.
-            if len(data) <= SIZE_LIMIT and not _embedding(language).holds_code(decode(data).content):
+            if len(data) <= SIZE_LIMIT and not _embedding(language, ending).holds_code(decode(data).content):
                 return ""
         else:
             language = _by_ending("endings").get(ending)
         return language.extensions[0] if language else ""
 
     def container(self, name: str) -> Container | None:
-        language = _by_ending("embedded").get(os.path.splitext(name)[1])
-        return _embedding(language) if language else None
+        ending = os.path.splitext(name)[1]
+        language = _by_ending("embedded").get(ending)
+        return _embedding(language, ending) if language else None

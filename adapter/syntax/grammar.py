@@ -86,11 +86,19 @@ class Grammar:
     def is_name(self, word: str) -> bool:
         return word.replace("$", self.dollar).isidentifier() and word not in self.keywords
 
+    def is_file_name(self, word: str) -> bool:
+        """Whether a source or its folder can be imported under a name."""
+        return self.is_name(word)
+
     def parse(self, text: Text) -> Node:
         return parser.parse(text.portable, self.name)
 
     def outline(self, root: Node, text: Text) -> Outline:
         return Outline()
+
+    def reexports(self, root: Node, text: Text) -> list[Symbol]:
+        """What a file offers without declaring it. Only the outline tool shows these."""
+        return []
 
     def classify(self, node: Node, parent: Node) -> tuple[OccurrenceKind, bool]:
         """An identifier's kind of use, and whether it is qualified."""

@@ -3,7 +3,7 @@
 import re
 
 from adapter.core.query import Query
-from adapter.core.uses import Key
+from adapter.core.uses import Key, Uses
 from adapter.edits.dialect.indentation import Indentation, shared_start
 from adapter.edits.dialect.model import Import, Parameter, Passed, Site
 from adapter.edits.plan import Replacement
@@ -23,6 +23,8 @@ class Dialect(Indentation, Part):
     top_level_gap = 1  # blank lines
     has_labels = False  # arguments can be named, and parameters can have defaults
     signature = ""  # a function with the parameters {}
+    omitted = ""  # the argument that asks for a parameter's default, where there are defaults and no labels
+    block_kind = "block"
 
     def extent(self, declaration: Node) -> tuple[int, int]:
         return span(declaration)
@@ -43,7 +45,8 @@ class Dialect(Indentation, Part):
             indent, step = source.indent_at(symbol.at), self.step(source)
             given = self.parsed(text.strip())
             is_block = given.content.startswith("{") and any(
-                span(each) == (0, len(given.content)) and each.kind() == "block" for each in given.nodes_around(0, 1)
+                span(each) == (0, len(given.content)) and each.kind() == self.block_kind
+                for each in given.nodes_around(0, 1)
             )
             inner = self.fitted(given.content[1:-1] if is_block else text, indent + step, step)
             return Replacement(*inside, f"\n{indent}{step}{inner}\n{indent}" if inner else "")
@@ -133,6 +136,10 @@ class Dialect(Indentation, Part):
     def parameters(self, source: Source, listed: Node) -> list[Parameter]:
         raise NotImplementedError
 
+    def is_pattern(self, source: Source, parameter: Parameter) -> bool:
+        """Whether a parameter without a name binds others, by taking its value apart."""
+        return False
+
     def order_fault(self, parameters: list[Parameter]) -> str | None:
         return "only the last can be variadic" if any(each.kind == "rest" for each in parameters[:-1]) else None
 
@@ -161,6 +168,10 @@ class Dialect(Indentation, Part):
 
     async def lambdas_for(self, query: Query, methods: list[Declaration]) -> list[Key]:
         """The functions without a name that implement one of the methods."""
+        return []
+
+    def bound_by_shape(self, query: Query, family: list[Declaration], uses: Uses) -> list[Key]:
+        """The members outside a family that may have to keep its parameters, as an object need only fit a type."""
         return []
 
     def is_member_or_label(self, source: Source, spelt: Occurrence) -> bool:

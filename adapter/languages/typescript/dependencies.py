@@ -141,10 +141,12 @@ class TypeScriptDependencies(Dependencies):
 
     @cached_property
     def _has_unread_settings(self) -> bool:
-        """Whether a configuration extends one that is in no snapshot, as frameworks generate them."""
+        """Whether a configuration extends one that is in no snapshot, as frameworks generate them, or a sibling's."""
         for file, text in self._settings.items():
             for other in _STRING.findall("".join(_EXTENDS.findall(text))):
                 path = os.path.normpath(os.path.join(os.path.dirname(file), other))
+                if any(_package_of(other) in names for names in self._packages.values()):
+                    return True
                 if other.startswith((".", "/")) and self._settings.keys().isdisjoint([path, f"{path}.json"]):
                     return True
         return False

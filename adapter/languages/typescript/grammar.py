@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 
+from adapter.languages.typescript.titles import titled_symbols
 from adapter.model.kinds import SymbolFlag, SymbolKind
-from adapter.model.symbols import Alias, Outline, Symbol
+from adapter.model.symbols import Alias, Mention, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import head, mention, stem
 from adapter.syntax.parser import Node
@@ -31,9 +32,18 @@ _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _SHORTHANDS = {"shorthand_property_identifier": "literal", "shorthand_property_identifier_pattern": "pattern"}
 _LOADED = re.compile(r"[^{}]*\}\s*=\s*(?:require|await import)\(")
 _COMMON_JS = re.compile(r"(?:module\.)?exports\s*=|\{[^{}]*\}\s*=\s*require\(")
+_AFTER_SIGNATURE = re.compile(r"(?:=>|[\s;{=])+$")
 _KEYWORDS = """await break case catch class const continue debugger default delete do else enum export extends false
 finally for function if import in instanceof new null return super switch this throw true try typeof var void while
 with yield"""
+
+
+def member_extent(member: Node) -> tuple[int, int]:
+    """The parser leaves a method's decorators, and the semicolon after a field, outside the member."""
+    first, last = member, member.next()
+    while (before := first.prev()) and before.kind() == "decorator":
+        first = before
+    return parser.start(first), parser.end(last if last and last.kind() == ";" else member)
 
 
 class JavaScriptGrammar(Tabled):
@@ -65,8 +75,14 @@ class JavaScriptGrammar(Tabled):
 
     def outline(self, root: Node, text: Text) -> Outline:
         symbols = [each for node in root.named_children() for each in self._symbols(node, node, "", text)]
+        if tests := titled_symbols(root, text, symbols):
+            symbols = sorted([*symbols, *tests], key=lambda symbol: symbol.start)
         pairs = ((each.field("name"), each.field("alias")) for each in parser.find_kinds(root, self.imports[:2]))
         aliases = [Alias(mention(name), mention(alias)) for name, alias in pairs if name and alias]
+        for clause in parser.find_kinds(root, ["import_clause"]):
+            first, statement = clause.named_children()[0], clause.parent()
+            if statement and first.kind() == "identifier":
+                aliases.append(Alias(Mention("default", parser.start(statement)), mention(first)))
         return Outline(tuple(symbols), aliases=tuple(each for each in aliases if each.alias.name != "default"))
 
     def _symbols(self, node: Node, whole: Node, container: str, text: Text) -> Iterator[Symbol]:
@@ -97,7 +113,10 @@ class JavaScriptGrammar(Tabled):
         elif kind == "method" and name.text() == "constructor":
             kind = "constructor"
         body = shape.field("body")
-        symbol = self.symbol(text, name, kind, container, whole, head(text, whole, body).rstrip(" ;{=>"))
+        symbol = self.symbol(text, name, kind, container, whole, _AFTER_SIGNATURE.sub("", head(text, whole, body)))
+        if container:
+            start, end = member_extent(whole)
+            symbol = symbol._replace(start=start, end=end)
         clauses = [each for each in shape.named_children() if each.kind() in self.inherits]
         clauses += [each for clause in clauses for each in clause.named_children() if each.kind() in self.inherits]
         bases = self.mentions([each for clause in clauses for each in clause.named_children()])
@@ -124,7 +143,7 @@ class JavaScriptGrammar(Tabled):
         left, right = node.field("left"), node.field("right")
         if left and right and right.kind() in _FUNCTIONS and (name := left.field("property")):
             owner = re.sub(r"^(?:module\.)?exports\b\.?|\.prototype$", "", left.text().rpartition(".")[0])
-            signature = head(text, whole, right.field("body")).rstrip(" =>")
+            signature = _AFTER_SIGNATURE.sub("", head(text, whole, right.field("body")))
             yield self.symbol(text, name, "method" if owner else "function", owner, whole, signature)
 
     def _parameter_fields(self, constructor: Node, container: str, text: Text) -> Iterator[Symbol]:
@@ -132,6 +151,22 @@ class JavaScriptGrammar(Tabled):
             modified = any(part.kind() in ("accessibility_modifier", "readonly") for part in each.children())
             if modified and (name := each.field("pattern")):
                 yield self.symbol(text, name, "field", container, each, each.text())._replace(flags=("detached",))
+
+    def reexports(self, root: Node, text: Text) -> list[Symbol]:
+        found = []
+        for statement in root.named_children():
+            if statement.kind() != "export_statement" or not (origin := statement.field("source")):
+                continue
+            names = parser.find_kinds(statement, ("export_specifier", "namespace_export"))
+            for each in names or [origin]:
+                name = each.field("alias") or each.field("name") or (each.named_children()[-1] if names else origin)
+                listed = f"{{ {each.text()} }}" if each.kind() == "export_specifier" else each.text() if names else "*"
+                symbol = self.symbol(text, name, "module", "", statement, f"export {listed} from {origin.text()}")
+                found.append(symbol._replace(kind="symbol") if each.kind() == "export_specifier" else symbol)
+        return found
+
+    def implicit_use(self, symbol: Symbol) -> str | None:
+        return "its test runner calls it" if "titled" in symbol.flags else None
 
     def shorthand(self, root: Node, at: int) -> str | None:
         """What CommonJS exports under a function's own name is renamed with it."""
@@ -142,6 +177,12 @@ class JavaScriptGrammar(Tabled):
     def is_taken_from_module(self, content: str, at: int) -> bool:
         return bool(_LOADED.match(content, at))
 
+    def offers_otherwise(self, content: str, name: str) -> bool:
+        word = rf"(?<![\w$]){re.escape(name)}(?![\w$])"
+        keywords = r"(?:(?:async|abstract|function|class|interface)\b|[\s(*]|@.*)*"
+        unnamed = rf"(?:\bexport\s+default\b|\bexports?\s*=){keywords}{word}|{word}\s+as\s"
+        return bool(re.search(unnamed, content))
+
     def passed_keys(self, root: Node) -> set[int]:
         parts = ("pair", "object", "array", "parenthesized_expression", "arrow_function")
         literal = {"any": [{"kind": kind} for kind in parts]}
@@ -150,6 +191,9 @@ class JavaScriptGrammar(Tabled):
 
     def is_name(self, word: str) -> bool:
         return super().is_name(word.removeprefix("#"))
+
+    def is_file_name(self, word: str) -> bool:
+        return not re.search(r"""["'`\\\s]""", word)
 
     def module(self, file: str, package: str, exists: Callable[[str], bool]) -> str:
         return stem(file.rpartition("node_modules/")[2]).removesuffix(".d").removesuffix("/index")

@@ -4,6 +4,7 @@ import re
 
 from adapter.core.spelling import Spelling
 from adapter.model.kinds import Odds
+from adapter.model.symbols import Symbol
 from adapter.semantics.ledger.naming import Declared, Naming, humps
 
 _MODULE = re.compile(r"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
@@ -11,7 +12,7 @@ _BUILT_IN = """length name message get set has add delete clear keys values entr
 filter find includes join sort concat split replace trim match test then catch finally call apply bind next value"""
 
 
-def _kebab(name: str) -> str:
+def kebab(name: str) -> str:
     return "-".join(humps(name))
 
 
@@ -26,16 +27,19 @@ class TypeScriptNaming(Naming):
         name = declared.symbol.name
         in_markup = declared.symbol.kind == "field" or name[0].isupper()
         if in_markup and len(humps(name)) > 1 and "_" not in name:
-            return [Spelling(_kebab(name), "nothing", respelt=_kebab)]
+            return [Spelling(kebab(name), "nothing", respelt=kebab)]
         return []
 
     def is_reflected(self, declared: Declared) -> bool:
         return "@" in declared.head + declared.owner_head
 
     def is_confined(self, declared: Declared) -> bool:
-        """What a module does not export."""
-        symbol, content = declared.symbol, declared.content
-        if symbol.container or "export" in declared.head or not _MODULE.search(content):
-            return False
-        listed = rf"\bexports?\b[^;(){{}}\n]*(?:\{{[^{{}}]*)?\b{re.escape(symbol.name)}\b"
-        return not re.search(listed, content)
+        return is_confined(declared.symbol, declared.head, declared.content)
+
+
+def is_confined(symbol: Symbol, head: str, content: str) -> bool:
+    """What a module does not export."""
+    if symbol.container or "export" in head or not _MODULE.search(content):
+        return False
+    listed = rf"\bexports?\b[^;(){{}}\n]*(?:\{{[^{{}}]*)?\b{re.escape(symbol.name)}\b"
+    return not re.search(listed, content)

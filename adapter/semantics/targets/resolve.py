@@ -108,7 +108,8 @@ async def _made_by_frameworks(query: Query, name: Name) -> list[Declaration]:
 
 async def _in_file(query: Query, file: str, inner: str) -> list[Declaration]:
     symbols = (await outline_of(query, file)).symbols
-    if headings := [each for each in symbols if each.kind == "heading" and inner in (each.name, each.path)]:
+    titled = (each for each in symbols if each.kind == "heading" or "titled" in each.flags)
+    if headings := [each for each in titled if inner in (each.name, each.path)]:
         return [Declaration(file, each) for each in headings]
     if lines := _LINE_RANGE.fullmatch(inner):
         within = [f"{file}:{each.line}:{each.name}" for each in symbols if int(lines[1]) <= each.line <= int(lines[2])]

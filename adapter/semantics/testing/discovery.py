@@ -108,9 +108,23 @@ def selection(project: Project, chosen: Sequence[Test] | None, known: Sequence[T
     if not chosen or sum(map(len, own)) > _ARGUMENT_LIMIT:
         return list(runner.everything)
     folders = dict.fromkeys(f"./{os.path.dirname(project.relative(test.file))}" for test in chosen)
-    return expanded(
-        runner.select, {"selector": own, "selectors": [runner.joiner.join(own)], "package_folder": list(folders)}
+    values = {"selector": own, "selectors": [runner.joiner.join(own)], "package_folder": list(folders)}
+    if runner.titles:
+        values["test_file"] = list(dict.fromkeys(test.spelt("{file}") for test in chosen))
+        values["title_pattern"] = _title_pattern(chosen, known)
+    return expanded(runner.select, values)
+
+
+def _title_pattern(chosen: Sequence[Test], known: Sequence[Test]) -> list[str]:
+    """One pattern holds for all files, so there is none if any of them must run whole."""
+    wanted = set(chosen)
+    whole = {test.file for test in known} - {test.file for test in known if test not in wanted}
+    if len(chosen) > SELECTOR_LIMIT or any(test.indivisible or not test.name or test.file in whole for test in chosen):
+        return []
+    titles = dict.fromkeys(
+        re.sub(r"[\\^$.*+?()\[\]{}|/]", r"\\\g<0>", test.name.rpartition("::")[2]) for test in chosen
     )
+    return [f"(?:^| )(?:{'|'.join(titles)})$"]
 
 
 def batches(

@@ -59,6 +59,10 @@ class Runner:
     chained: str = "(?!)"  # what parts the exceptions of a chain
     root_first: bool = False  # the order of those
     causes: Sequence[str] = ()  # the first that is found in the root's part gives the `cause`
+    # By a marker's name, what its text must hold for it to count.
+    marked_by: Mapping[str, str] = field(default_factory=dict)
+    fallback: bool = False  # it takes only the sources that no other runner does
+    titles: bool = False  # a test's name is the titles of its suites and its own, and a report gives it with its file
     # A file's name, and what in its text shows that the project has tests that its source does not show.
     unconventional: Mapping[str, str] = field(default_factory=dict)
     reports: Sequence[str] = ()  # globs of JUnit XML files
@@ -80,7 +84,11 @@ def table() -> tuple[list[Runner], dict[str, TestFramework]]:
     runners: list[Runner] = []
     frameworks: dict[str, TestFramework] = {}
     for language in folders():
-        runners += [Runner(name, language.folder, **row) for name, row in language.data.get("runners", {}).items()]
+        rows = language.data.get("runners", {})
+        for name, row in rows.items():
+            whole = {**rows.get(row.get("like"), {}), **row}  # `like` names the row that has its other keys
+            whole.pop("like", None)
+            runners.append(Runner(name, language.folder, **whole))
         frameworks |= {name: TestFramework(**row) for name, row in language.data.get("frameworks", {}).items()}
     return runners, frameworks
 
@@ -108,13 +116,13 @@ def projects_of(query: Query) -> list[Project]:
         runners, files = table()[0], query.snapshot.project
         unused = query.unused_build_files()
         in_use = [file for file in files if file not in unused]
-        marks = {runner: _marked(runner, in_use) for runner in runners}
+        marks = {runner: _marked(query, runner, in_use) for runner in runners}
         owned: dict[tuple[Runner, str], list[str]] = defaultdict(list)
         for file in files:
             able = (runner for runner in runners if file.endswith(tuple(runner.extensions)))
             homes = [(runner, home) for runner in able if (home := nearest(file, marks[runner])) is not None]
             if homes:
-                runner, home = max(homes, key=lambda each: len(each[1]))
+                runner, home = max(homes, key=lambda each: (not each[0].fallback, len(each[1])))
                 top = min((each for each in marks[runner] if inside(home, each)), key=len) if runner.outermost else home
                 own = owned[runner, top]  # a sample still counts as a nested project
                 if not _SAMPLE.search(f"{home}/"):
@@ -131,6 +139,11 @@ def projects_of(query: Query) -> list[Project]:
     return query.memo("projects", compute)
 
 
-def _marked(runner: Runner, files: list[str]) -> dict[str, str]:
-    marked = {os.path.dirname(file): file for file in files if os.path.basename(file) in runner.markers}
+def _marked(query: Query, runner: Runner, files: list[str]) -> dict[str, str]:
+    def counts(file: str) -> bool:
+        pattern = runner.marked_by.get(os.path.basename(file))
+        return not pattern or bool(re.search(pattern.encode(), query.view.utf8(file) or b""))
+
+    named = (file for file in files if os.path.basename(file) in runner.markers)
+    marked = {os.path.dirname(file): file for file in named if counts(file)}
     return {"": "", **marked} if runner.optional_marker else marked

@@ -104,6 +104,11 @@ async def call_hierarchy(query: Query, arguments: CallHierarchyArguments) -> Cal
     return {**possible_fields(possible, arguments), **counts, "items": items}
 
 
+def _leads_on(declaration: Declaration, *, upward: bool) -> bool:
+    """Only its runner calls a test, and a type's callees are not those of a call of it."""
+    return "titled" not in declaration.symbol.flags if upward else declaration.symbol.kind not in TYPE_KINDS
+
+
 async def _grow(query: Query, target: Declaration, depth: int, *, upward: bool) -> Level:
     expanded, expand = {target.place}, callers_of if upward else callees_of
     pending: deque[tuple[Declaration, CallItem, tuple[Place, ...]]] = deque()
@@ -119,7 +124,7 @@ async def _grow(query: Query, target: Declaration, depth: int, *, upward: bool) 
             elif len(way) < depth and query.snapshot.in_project(place.file):
                 if place in expanded:
                     item["repeated"] = True  # its calls stand at another place in the tree
-                elif (other := await declared_at(query, place)) and (upward or other.symbol.kind not in TYPE_KINDS):
+                elif (other := await declared_at(query, place)) and _leads_on(other, upward=upward):
                     expanded.add(place)
                     pending.append((other, item, (*way, place)))
         return items

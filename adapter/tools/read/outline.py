@@ -3,7 +3,7 @@
 from adapter.core.paths import existing_file, file_name
 from adapter.core.query import Query
 from adapter.model.arguments import Targeted
-from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
+from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Symbol
 from adapter.model.tools.read import MembersArguments, OutlineArguments, OutlineItem, OutlineResult
 from adapter.semantics import overrides
 from adapter.semantics.declarations import outline_of, symbol_item
@@ -11,13 +11,23 @@ from adapter.semantics.members import ancestry, members_of, types_named
 from adapter.semantics.subject import declaration_at
 from adapter.semantics.targets import names
 from adapter.semantics.targets.resolve import declarations, is_position, resolve
+from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
+from adapter.syntax.grammar import Grammar
+from adapter.syntax.language import grammar_of
 
 
 def _item(query: Query, declaration: Declaration) -> OutlineItem:
     text, symbol = query.view.text(declaration.file), declaration.symbol
     first, last = text.position(symbol.start)[0], text.position(max(symbol.start, symbol.end - 1))[0]
     return {**symbol_item(query, declaration), "start_line": first, "end_line": last, "signature": symbol.signature}
+
+
+def _reexports(query: Query, file: str) -> list[Symbol]:
+    grammar = grammar_of(file)
+    if type(grammar).reexports is Grammar.reexports:  # which saves the parse
+        return []
+    return parser.apply(grammar.reexports, query.index.tree(query.view, file), query.view.text(file))
 
 
 async def outline(query: Query, arguments: OutlineArguments) -> OutlineResult:
@@ -29,7 +39,12 @@ async def outline(query: Query, arguments: OutlineArguments) -> OutlineResult:
             "syntax", file, f"a syntax error on line {query.view.text(file).position(error)[0]} may hide declarations"
         )
     shown = [symbol for symbol in found.symbols if "local" not in symbol.flags]
+    if reexports := _reexports(query, file):
+        shown = sorted([*shown, *reexports], key=lambda symbol: symbol.start)
     items = [_item(query, Declaration(file, symbol)) for symbol in shown]
+    for symbol, item in zip(shown, items, strict=True):
+        if symbol in reexports:  # only its place leads to what it stands for
+            item["symbol"] = str(Declaration(file, symbol).place)
     # A method may come before its type, so the first pass names every owner; a repeated name takes over from there.
     owners = {symbol.path: item for symbol, item in reversed(list(zip(shown, items, strict=True)))}
     top: list[OutlineItem] = []

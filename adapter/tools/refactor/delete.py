@@ -76,7 +76,7 @@ async def _delete_symbol(draft: Draft, declaration: Declaration, *, force: bool)
         doomed += [
             each for each in await members_of(query, declaration) if not _covers(doomed, each.file, each.symbol.at)
         ]
-    if not force:
+    if not force and "titled" not in declaration.symbol.flags:
         _refuse_for(declaration, _unseen_use(query, declaration))
         sure, possible = (
             {key for key in keys if not _covers(doomed, *key)} for keys in await _uses(query, declaration)
@@ -106,7 +106,8 @@ async def _delete_file(draft: Draft, file: str, *, force: bool) -> list[str]:
     possible: set[Key] = set()
     base, words = os.path.basename(file), []
     if query.catalog.for_file(file):
-        symbols = [Declaration(file, each) for each in (await outline_of(query, file)).symbols]
+        declared = (await outline_of(query, file)).symbols
+        symbols = [Declaration(file, each) for each in declared if "titled" not in each.flags]
         known = bool(find_dialect(file))
         for each in symbols:
             if (

@@ -193,7 +193,8 @@ class Impact:
 
     def choice(self) -> Choice:
         query, projects, chosen = self.query, projects_of(self.query), Choice()
-        for file in sorted(self._reached_files.difference(*(project.files for project in projects))):
+        runnable = (project.files for project in projects if project.runner.frameworks)
+        for file in sorted(self._reached_files.difference(*runnable)):
             if grammar_of(file).is_test(file):
                 query.gap("build", file, "its tests are reached, but no build file says how to run them")
         for project in projects:

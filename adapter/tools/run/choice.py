@@ -34,6 +34,8 @@ def with_tests(query: Query, admits: Filter) -> list[Project]:
 async def _named(query: Query, target: str) -> list[Test]:
     """By an id from list_tests or impact, else as a symbol: a test or a class of tests."""
     known = await all_tests(query)
+    if titled := [test for test in known if test.project.runner.titles and f"{test.id}::".startswith(f"{target}::")]:
+        return titled
     bare = re.split(r"\[|(?<=\w)/(?!.*::)", target)[0]
     if exact := [
         test._replace(case=target[len(bare) :]) if "[" in target else test for test in known if test.id == bare
@@ -44,7 +46,9 @@ async def _named(query: Query, target: str) -> list[Test]:
     file = existing_file(query, path) if is_id else None
     for project in projects_of(query):
         if file in project.files and file and project.runner.id.startswith("{file}"):
-            return [Test(project, file, name)]  # only its runner knows all that it holds
+            return [
+                Test(project, file, name, indivisible=project.runner.titles)
+            ]  # only its runner knows all that it holds
     suite = target.partition("#")[0]
     if below := [
         test

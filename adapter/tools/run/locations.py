@@ -93,6 +93,10 @@ class Locator:
 
     def _identify(self, case: Case) -> tuple[str, Test | None]:
         """Its id, and the test or at least a neighbour of it."""
+        if self._project.runner.titles:
+            file = _name_of(self._query, self._project, case.file)
+            named = (test for _, test in self._by_name.get(case.name, ()) if test.file == file)
+            return "::".join(filter(None, (file, case.name))), next(named, Test(self._project, file, ""))
         owner, name = _parts(case.owner), case.name
         if case.file and not owner:  # listed as file::Class::name[case]
             path, bracket, rest = name.partition("[")

@@ -97,9 +97,13 @@ class Change:
                 further.append(index)
         if further and not self.takes_more and not any(each.kind == "rest" for each in self.old):
             raise Unfit("it has more arguments than there are parameters")
-        if not self.dialect.has_labels and open_ones:
+        if open_ones and not self.dialect.has_labels and not self.dialect.omitted:
             raise Unfit("it has fewer arguments than there are parameters")
         return bound, further, labelled
+
+    def _may_omit(self, old: int | None, shape: Parameter) -> bool:
+        """An old parameter that a call leaves out has been undefined there all along."""
+        return bool(self.dialect.omitted) and (old is not None or bool(shape.default))
 
     def _slots(self, passed: list[Passed], skipped: int, *, passes_on: bool) -> list[Slot]:
         spreads = {each.spreads for each in passed}
@@ -114,6 +118,8 @@ class Change:
         further *= self.takes_more or "rest" in kept
         labelled *= "options" in kept or not any(each.kind == "options" for each in self.old)
         only_by_position = next((index for index, each in enumerate(self.wanted) if each.shape.name == "/"), 0)
+        if self.dialect.omitted:
+            only_by_position = len(self.wanted)
         by_position: list[Slot] = []
         by_label = [Slot(index) for index in labelled]
         in_order = True
@@ -132,7 +138,7 @@ class Change:
             must_be_positional = in_order and (bool(further) or index < only_by_position)
             later = (each.old in bound or each.value for each in self.wanted[index + 1 : only_by_position])
             if origin is None and not value and in_order and (further or any(later)):
-                value = shape.default
+                value = self.dialect.omitted if self._may_omit(old, shape) else shape.default
             if origin is None and not value:
                 if not shape.default and not (old is not None and ("options" in spreads or not self.old[old].default)):
                     raise Unfit(f"it has no value for {shape.name}; add `:= value` to that entry")

@@ -22,7 +22,10 @@ from lsp_clients.base.errors import Failure
 _RECEIVER = re.compile(r"(?:\(\*([\w$.]+)\)|([\w$]+))\s*\.\s*\Z")
 _REST_OF_LINE = r"[^\r\n]*(?:\r\n|\r|\n)"
 # A parameter's entry in a doc comment, with the lines that continue it.
-_TAG = rf"(^[ \t*]*)?[@:]param +({{}})\b{_REST_OF_LINE}(?:(?:[ \t]*\*[ \t]+[^@\s]|\1[ \t]+[^@:\s]){_REST_OF_LINE})*"
+_TAG = (
+    r"(^[ \t*]*)?[@:]param +(?:\{{.*\}} +\[?)?({})\b"
+    rf"{_REST_OF_LINE}(?:(?:[ \t]*\*[ \t]+[^@\s]|\1[ \t]+[^@:\s]){_REST_OF_LINE})*"
+)
 AS_VALUE = "it is no call with parentheses, but takes the function as a value"
 UNTIED = "it may be a call, but nothing ties it to a declaration"
 _SUPER = re.compile(r"\bsuper\b(?:\([^()]*\))?\s*\.\s*\Z")
@@ -159,6 +162,8 @@ class Edit:
         for index, parameter in enumerate(own[: len(old)]):
             if parameter.name and parameter.kind != "marker" and new_names.get(index) != parameter.name:
                 await self._rename(member, parameter, new_names.get(index))
+            elif new_names.get(index) != parameter.name and not self.force:
+                self._refuse_pattern(member, parameter)
         fresh = {*new_names.values(), *(each.shape.name for each in wanted if each.old is None)}
         for name in sorted(fresh - {each.name for each in own[: len(old)]} - {"*", "/"}):
             taken = [(file, at) for at, found in (await self._spelt(member, name)).items() if found]
@@ -172,6 +177,12 @@ class Edit:
         self.rewrites[file].append(
             Rewrite(*span(member.listed), lambda copy: self._listed(member, order, new_names, copy))
         )
+
+    def _refuse_pattern(self, member: Function, parameter: Parameter) -> None:
+        file, symbol = member.declaration
+        if self.dialect.is_pattern(source_of(self.query, file), parameter):
+            message = f"{symbol.label} takes a parameter apart, and may use its parts. Use edit_member, or pass force."
+            raise refusal_at(self.query, message, [(file, parameter.at)])
 
     async def _rename(self, member: Function, parameter: Parameter, name: str | None) -> None:
         """With no name, the parameter goes."""
@@ -188,7 +199,8 @@ class Edit:
                 self.put(file, *tagged.span(), "")
         if name:
             for at in ours:
-                self.put(file, at, at + len(parameter.name), name)
+                is_key_too = source.grammar.shorthand(source.root, at)
+                self.put(file, at, at + len(parameter.name), f"{parameter.name}: {name}" if is_key_too else name)
             return
         gone = [*self.dropped[file], parameter[1:3]]
         needed = [(file, at) for at in ours if not any(start <= at < end for start, end in gone)]

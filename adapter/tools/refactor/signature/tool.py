@@ -106,6 +106,8 @@ async def change_signature(query: Query, arguments: ChangeSignatureArguments) ->
     if not edit.change.keeps_order:
         lambdas = await dialect.lambdas_for(query, [each.declaration for each in family])
         edit.left |= dict.fromkeys(lambdas, "it is a lambda that implements the method")
+        fitting = dialect.bound_by_shape(query, [declaration, *uses.family], uses)
+        edit.left |= dict.fromkeys(fitting, "an object or a type has such a member, and the two may have to agree")
     if edit.left and not force:
         first = min(edit.left)
         why = f"at {place_of(query, *first)}, {edit.left[first]}"

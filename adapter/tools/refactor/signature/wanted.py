@@ -12,7 +12,7 @@ _STRING = r'"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])*\'|`[^`]*`'
 _TYPE_ARGUMENTS = r"(?<=[\w.])<[\w\s,.?&\[\]<>]*>"
 _TOKEN = re.compile(rf"{_STRING}|{_TYPE_ARGUMENTS}|:=|.", re.DOTALL)
 _RENAME = re.compile(r"\*{0,2}([\w$]+)\s*->\s*(.*)", re.DOTALL)
-_BARE = re.compile(r"\*{0,2}([\w$]+)|([*/])")
+_BARE = re.compile(r"(?:\*{0,2}|\.{3})([\w$]+)|([*/])")
 
 
 class Wanted(NamedTuple):
@@ -49,7 +49,7 @@ def _entry(dialect: Dialect, entry: str, old: list[Parameter]) -> Wanted:
         **{each.name: index for index, each in enumerate(old)},
     }
     declaration, *value = split_outside_brackets(entry, ":=")
-    if not value and not dialect.has_labels:
+    if not value and not dialect.has_labels and not dialect.omitted:
         declaration, *value = (part.strip() for part in declaration.split("=", 1))
     index = None
     if renamed := _RENAME.fullmatch(declaration):

@@ -1,0 +1,1 @@
+"""What tools and frameworks do with TypeScript that its compiler does not see."""
