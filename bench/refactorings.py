@@ -1,6 +1,8 @@
 """Seeded refactorings of real projects, judged by their own compiler or checker.
 
 `python -m bench.refactorings [LANGUAGE ...] [--tool rename] [--count 50] [--batch 1] [--seed 1]`
+
+TypeScript's project is an installed checkout, given by `--checkout`. It is edited in place, so it must be clean.
 """
 
 import argparse
@@ -11,6 +13,7 @@ import re
 import shutil
 import sys
 import tempfile
+import textwrap
 import time
 from collections import Counter
 from pathlib import Path
@@ -19,7 +22,7 @@ from typing import Any
 from adapter.edits.dialect.lookup import dialect_of
 from adapter.edits.dialect.model import Site
 from adapter.files.encoding import decode
-from bench.tested_projects import Chi, CommonsCli, Project, Toolz, output
+from bench.tested_projects import Chi, CommonsCli, Problem, Project, Toolz, output
 from tests.harness.commands import git, run
 from tests.harness.inprocess import InProcess
 
@@ -47,17 +50,38 @@ class Packaging(Toolz):
         shutil.rmtree(next(folder.glob("*.dist-info")))
 
 
-PROJECTS = {"python": Packaging(), "go": Chi(), "java": CommonsCli()}
+class TypeScriptCheckout(Project):
+    """Judged by the `tsc` that it has installed, with its top tsconfig.json."""
+
+    sources = "*.ts *.tsx"
+
+    def __init__(self, root: Path) -> None:
+        self.root, self.name = root.resolve(), root.resolve().name
+
+    def copy(self, destination: Path) -> Path:
+        if git(self.root, "status", "--porcelain"):
+            sys.exit(f"{self.root} has changes. Commit them or use another checkout.")
+        return self.root
+
+    def errors(self, root: Path) -> set[Problem]:
+        printed = output(root / "node_modules/.bin/tsc", "--noEmit", "--skipLibCheck", "--pretty", "false", cwd=root)
+        found = re.findall(r"^(?:(.*)\((\d+),\d+\): )?error (.*)", printed, re.MULTILINE)
+        if printed.strip() and not found:
+            sys.exit(f"tsc did not run: {printed[-1000:]}")
+        return {(file, int(line or 0), message) for file, line, message in found}
 
 
-def request(tool: str, root: Path, pattern: str, rng: random.Random, number: int) -> dict[str, Any] | None:
+TOOLS = ("rename", "move", "change_signature", "safe_delete", "edit_member", "insert_member")
+PROJECTS: dict[str, Project] = {"python": Packaging(), "go": Chi(), "java": CommonsCli()}
+
+
+def request(tool: str, root: Path, files: list[Path], rng: random.Random, number: int) -> dict[str, Any] | None:
     """On one of the project's own declarations; for a rename, also on a parameter or local variable."""
-    files = sorted(root.glob(pattern))
     (path,) = rng.choices(files, [each.stat().st_size for each in files])
     file = str(path.relative_to(root))
     dialect = dialect_of(file)
     source = dialect.parsed(decode(path.read_bytes()).content)
-    symbols = [each for each in source.outline.symbols if not re.match(r"__|\$", each.name)]
+    symbols = [each for each in source.outline.symbols if not re.match(r"__|\W", each.name)]
     if not symbols:
         return None
     symbol = rng.choice(symbols)
@@ -70,6 +94,16 @@ def request(tool: str, root: Path, pattern: str, rng: random.Random, number: int
         return {"target": target, "new_name": f"{name}{MARK}{number}"}
     if tool == "safe_delete":
         return {"target": target}
+    if tool == "edit_member":  # its own text, as an agent would send it back with a remark
+        code = textwrap.dedent(source.indent_at(symbol.start) + source.content[symbol.start : symbol.end])
+        remark = "#" if path.suffix == ".py" else "//"
+        return {"target": target, "part": "whole", "text": f"{remark} {MARK}{number}\n{code}"}
+    if tool == "insert_member":  # a copy of it under another name
+        code = source.content[symbol.start : at] + f"{name}{MARK}{number}" + source.content[at + len(name) : symbol.end]
+        text = textwrap.dedent(source.indent_at(symbol.start) + code)
+        is_copyable = symbol.kind in ("function", "method", "class", "interface", "type") and "stub" not in symbol.flags
+        arguments = {"target": target, "where": rng.choice(["before", "after"]), "text": text}
+        return arguments if is_copyable and not re.search(r"\b(?:default|override)\b", symbol.signature) else None
     if tool == "move":
         folder = f"{os.path.dirname(file)}/zq{number}/".lstrip("/")
         if rng.random() < 0.4:
@@ -94,14 +128,22 @@ def problems(project: Project, root: Path, tool: str) -> Counter[str]:
     return found
 
 
-async def check(language: str, options: argparse.Namespace, scratch: Path) -> bool:
-    project, rng = PROJECTS[language], random.Random(options.seed)
+def sources_of(project: Project, root: Path) -> list[Path]:
+    """As they are now, since edits move them."""
+    if not isinstance(project, TypeScriptCheckout):
+        return sorted(root.glob(project.sources))
+    names = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", *project.sources.split())
+    return sorted(root / name for name in names.split("\0") if (root / name).is_file() and ".d." not in name)
+
+
+async def check(project: Project, options: argparse.Namespace, scratch: Path) -> bool:
+    rng = random.Random(options.seed)
     root = project.copy(scratch / project.name)
     empty = git(root, "clean", "-nd")  # the folders that hold no file
     lspan = InProcess(root, LSPAN_STATE_DIR=str(scratch / "state"), **project.env)
     known, counts, pending, seconds = problems(project, root, options.tool), Counter[str](), [], []
     for number in range(options.count):
-        while not (arguments := request(options.tool, root, project.sources, rng, number)):
+        while not (arguments := request(options.tool, root, sources_of(project, root), rng, number)):
             pass
         began = time.monotonic()
         answer = await lspan.call(options.tool, **arguments)
@@ -130,16 +172,18 @@ async def check(language: str, options: argparse.Namespace, scratch: Path) -> bo
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("languages", nargs="*", default=list(PROJECTS))
-    parser.add_argument("--tool", default="rename", choices=("rename", "move", "change_signature", "safe_delete"))
+    parser.add_argument("--tool", default="rename", choices=TOOLS)
+    parser.add_argument("--checkout", type=Path, help="a TypeScript project, to try in place of the languages' own")
     parser.add_argument("--count", type=int, default=50)
     parser.add_argument("--batch", type=int, default=1, help="edits made on top of each other before each check")
     parser.add_argument("--seed", type=int, default=1)
     options, results = parser.parse_args(), []
     if unknown := set(options.languages) - set(PROJECTS):
         parser.error(f"no project for {min(unknown)}; choose from {', '.join(PROJECTS)}. Scala's is in bench.scala.")
-    for language in options.languages:
+    projects = [TypeScriptCheckout(options.checkout)] if options.checkout else map(PROJECTS.get, options.languages)
+    for project in filter(None, projects):
         with tempfile.TemporaryDirectory(prefix="lspan-refactorings-") as scratch:
-            results.append(asyncio.run(check(language, options, Path(os.path.realpath(scratch)))))
+            results.append(asyncio.run(check(project, options, Path(os.path.realpath(scratch)))))
     sys.exit(0 if all(results) else 1)
 
 
