@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import re
+from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -99,6 +100,9 @@ class Client:
         always, sources = self.driver.needs_open_files, self._files.sources
         needed = [name for name in names if always or name not in sources or not self.searches(name, name)]
         return self.kept_open(needed)
+
+    def expecting_definitions(self, places: Iterable[Place]) -> contextlib.AbstractContextManager[None]:
+        return self.driver.expecting_definitions(self._files, Counter(place.file for place in places))
 
     def kept_open(self, names: list[str]) -> contextlib.AbstractContextManager[None]:
         return self.session.documents.opened(self._files, names)

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Protocol
 
 from lsp_clients.base.files import Files
@@ -145,6 +145,10 @@ class Driver:
     def cannot_analyse(self, name: str) -> str | None:
         """Why even a request from inside this file would be wrong."""
         return None
+
+    def expecting_definitions(self, files: Files, counts: Mapping[str, int]) -> AbstractContextManager[None]:
+        """Lasts while so many places in each of these files are asked about."""
+        return nullcontext()
 
     def loses_concurrent_answers(self) -> bool:
         """Whether it may miss a definition only because other requests are under way."""

@@ -1,8 +1,10 @@
 """pyright: one process for each Python environment or pyright configuration in a root."""
 
+import contextlib
 import json
 import os
 import re
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lsp_clients.base.errors import Failure
@@ -17,6 +19,7 @@ from lsp_clients.lsp.planner import Layout, Unchecked, Unit
 from lsp_clients.servers import python_env, python_paths, python_stubs
 from lsp_clients.servers.pyright_config import NEVER_LISTED, Configuration, configuration_in
 
+_WORTH_THE_TYPES = 12 << 20  # tokenizing so many bytes costs about as much as working out the cached types again
 _ENUMERATED = re.compile(r"Found \d+ source files?|No source files found")
 _NEVER_SEARCHED = re.compile(r"(?:^|/)(?:\.[^/]*|node_modules/|__pycache__/)")
 _CONFIG_FAULT = re.compile(r"could not be parsed|Error parsing|parse attempt \d+ failed", re.IGNORECASE)
@@ -224,6 +227,19 @@ class Driver(driver.Driver):
         for name in filter(self._may_be_stale, names):
             with self.session.documents.opened(files, [name]):
                 self._refresh(name)
+
+    @contextlib.contextmanager
+    def expecting_definitions(self, files: Files, counts: Mapping[str, int]) -> Iterator[None]:
+        """pyright tokenizes a file anew for each request, unless it has parsed the file while that was open."""
+        own = {name: count for name, count in counts.items() if count > 2 and name in files.sources}
+        tokenized = sum(count * files.sources[name].stamp.size for name, count in own.items())
+        names = list(own) if tokenized > _WORTH_THE_TYPES else []
+        with self.session.documents.opened(files, names):
+            for name in names:
+                self.session.documents.resend(name)
+            if self._refreshed is not None:
+                self._refreshed.update(names)
+            yield
 
     async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
         if self._may_be_stale(name):

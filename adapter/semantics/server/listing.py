@@ -1,5 +1,6 @@
 """A server's own list of a symbol's references, as a stored fact, or made from the stored leads of its name."""
 
+from collections.abc import Container, Mapping
 from itertools import chain
 from typing import NamedTuple
 
@@ -69,8 +70,11 @@ def _has_other_names(query: Query, name: str, spans: list[Span], holding: list[s
     return any(grammar_of(file).offers_otherwise(query.view.text(file).content, name) for file in files)
 
 
-def linkable(query: Query, file: str, name: str | None = None) -> dict[str, list[int]]:
-    """By word, the offsets that a server may list as references: identifiers, and links in strings and comments."""
+def _linkable(query: Query, file: str, name: str | None = None, members: Container[str] = ()) -> dict[str, list[int]]:
+    """By word, the offsets that a server may list as references: identifiers, and links in strings and comments.
+
+    Where a member needs a receiver, the bare names of `members` are left out. Most are local variables.
+    """
     grammar, content = grammar_of(file), query.view.text(file).content
     assert grammar.links
     if name:
@@ -78,8 +82,10 @@ def linkable(query: Query, file: str, name: str | None = None) -> dict[str, list
     else:
         spelt = query.index.occurrences_within(query.view, file, 0, len(content))
     found: dict[str, set[int]] = {name: set()} if name else {}
+    outline, needs_receiver = query.index.outline(query.view, file), not query.spec(file).exhaustive_references
     for each in spelt:
-        if each.kind != "string":
+        is_local = needs_receiver and each.name in members and not each.qualified and not outline.named(each.name)
+        if each.kind != "string" and not is_local:
             found.setdefault(each.name, set()).add(each.at)
     pattern = whole_word(name) if name else WORD
     for link in grammar.links.finditer(content):
@@ -108,7 +114,7 @@ async def listing_from_leads(query: Query, declarations: list[Declaration]) -> L
     leads = await leads_of(query, files)
     spellings = {file: leads[file].spellings(name) for file in files}
     missing = [file for file in files if spellings[file] is None]
-    spellings |= {file: linkable(query, file, name)[name] for file in missing}
+    spellings |= {file: _linkable(query, file, name)[name] for file in missing}
     places = {place_of(query, file, at): (file, at) for file in files for at in spellings[file] or ()}
     found = await all_definitions(query, places)
     for file in missing:
@@ -126,13 +132,20 @@ async def _is_one_of(query: Query, target: Place, declarations: list[Declaration
     return any(each in declarations for each in await declarations_at(query, [target]))
 
 
-async def store_leads(query: Query, files: list[str], names: frozenset[str]) -> None:
-    """Asks where each of some names leads, wherever the files spell it."""
+async def store_leads(query: Query, files: list[str], names: Mapping[str, bool]) -> None:
+    """Asks where each of some names leads, wherever the files spell it. `names` says which only members have."""
     leads = await leads_of(query, [file for file in files if grammar_of(file).links])
+    spellings = {}
     for file, own in leads.items():
-        words = names.intersection(WORD.findall(query.view.text(file).content))
-        if missing := [word for word in words if own.spellings(word) is None]:
-            offsets = linkable(query, file)
-            spellings = {word: offsets.get(word, []) for word in missing}
-            await all_definitions(query, (place_of(query, file, at) for at in sorted(chain(*spellings.values()))))
-            own.add({}, spellings)
+        words = names.keys() & WORD.findall(query.view.text(file).content)
+        if missing := sorted(word for word in words if own.spellings(word) is None):
+            offsets = _linkable(query, file, members={word for word in missing if names[word]})
+            spellings[file] = {word: offsets.get(word, []) for word in missing}
+    places = []
+    for file, by_word in spellings.items():
+        spelt = query.index.occurrences_within(query.view, file, 0, len(query.view.text(file).content))
+        imports = (each.at for each in spelt if each.kind == "import")  # one that fails explains a possible use
+        places += [place_of(query, file, at) for at in sorted({*imports, *chain(*by_word.values())})]
+    await all_definitions(query, places)
+    for file, by_word in spellings.items():
+        leads[file].add({}, by_word)

@@ -75,19 +75,22 @@ async def _from_server(query: Query, places: list[Place], settled: dict[Place, l
             else:
                 query.gap("server", place.file, refusal.gap)
 
+    async def ask_all(client: Client, batch: list[Place]) -> None:
+        with client.opened({place.file for place in batch}):
+            if client.driver.loses_concurrent_answers():
+                for place in batch:
+                    await one(client, place)
+            else:
+                await together(one(client, place) for place in batch)
+        settled.update({place: found[place] for place in batch if found.get(place)})
+
     batches: dict[Client, list[Place]] = defaultdict(list)
     for file, own in by_file(places).items():
         batches[await client_for(query, file)] += own
     for client, pending in batches.items():
-        for start in range(0, len(pending), _AT_ONCE):
-            batch = pending[start : start + _AT_ONCE]
-            with client.opened({place.file for place in batch}):
-                if client.driver.loses_concurrent_answers():
-                    for place in batch:
-                        await one(client, place)
-                else:
-                    await together(one(client, place) for place in batch)
-            settled.update({place: found[place] for place in batch if found.get(place)})
+        with client.expecting_definitions(pending):
+            for start in range(0, len(pending), _AT_ONCE):
+                await ask_all(client, pending[start : start + _AT_ONCE])
         if skipped := [place for place in pending if found.get(place) == [] and _may_be_skipped(query, place)]:
             files, names = {place.file for place in skipped}, {word_at(query, place) for place in skipped}
             async with client.trying_all(branches.with_declarers(query, files, names - {""})) as trial:

@@ -6,15 +6,17 @@ from adapter.core.overdue import in_time
 from adapter.core.query import Query
 from adapter.model.arguments import Common
 from adapter.model.tools.workspace import IndexResult
+from adapter.semantics.members import ancestry
 from adapter.semantics.server.listing import store_leads
 from adapter.semantics.survey import Survey
 from adapter.semantics.targets.table import symbol_table
 from adapter.semantics.word_search import readable
+from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.errors import Failure
 
 # Each batch is a request of its own, so a save or a kill costs one batch at most.
-_BATCH = 16
+_BATCH = 40
 
 
 async def index(query: Query, arguments: Common) -> IndexResult:
@@ -36,20 +38,32 @@ async def index(query: Query, arguments: Common) -> IndexResult:
     return {"sources": total, "indexed": done}
 
 
-async def _declared_names(query: Query, files: list[str]) -> frozenset[str]:
-    table = await symbol_table(query, with_servers=False)
-    outlines = (query.index.outline(query.view, file) for file in files if grammar_of(file).has_parser)
-    return frozenset([*table.by_name, *(each.alias.name for outline in outlines for each in outline.aliases)])
+async def _declared_names(query: Query, files: list[str]) -> dict[str, bool]:
+    """Each with whether only members have it."""
+    parsed = [file for file in files if grammar_of(file).has_parser]
+    await symbol_table(query, with_servers=False)
+    await query.index.prepare(query.view, parsed)
+    names: dict[str, bool] = {}
+    for outline in (query.index.outline(query.view, file) for file in parsed):
+        for symbol in outline.symbols:
+            is_member = bool(symbol.container) and symbol.kind != "function" and "local" not in symbol.flags
+            names[symbol.name] = names.get(symbol.name, True) and is_member
+        names.update({each.alias.name: False for each in outline.aliases})
+    return names
 
 
-async def _store(outer: Query, batch: list[str], names: frozenset[str]) -> int:
+async def _store(outer: Query, batch: list[str], names: dict[str, bool]) -> int:
     """Gives the number of files that are done."""
 
     async def work(query: Query) -> list[str]:
         files = [file for file in batch if query.snapshot.in_project(file)]
         served = [file for file in files if await query.fact_key(file)]
-        await Survey(query, served).run()
         await store_leads(query, served, names)
+        for file in filter(lambda file: grammar_of(file).has_parser, served):
+            for symbol in query.index.outline(query.view, file).symbols:
+                if symbol.bases:  # its supertypes' own bases are in libraries
+                    await ancestry(query, Declaration(file, symbol), note_gaps=False)
+        await Survey(query, served).run()
         return files
 
     files, gaps = await outer.run_apart(work, replace(outer.call, progress=lambda _: None))
