@@ -1,5 +1,6 @@
 """One try at a request, on one snapshot. Only the engine begins, settles and ends it."""
 
+import contextlib
 from typing import Protocol
 
 from adapter.core.cache import Cache
@@ -15,7 +16,7 @@ from adapter.files.view import View
 from adapter.model.gaps import Gap, Gaps
 from adapter.syntax.index import Index
 from lsp_clients.base.basis import Basis
-from lsp_clients.base.errors import FilesMoved
+from lsp_clients.base.errors import Failure, FilesMoved
 from lsp_clients.lsp.documents import Changes
 
 
@@ -84,9 +85,12 @@ class Attempt:
 
     async def salvage(self) -> None:
         """For an attempt that ends with no answer: it caches the facts that are sure all the same."""
-        if self.entries.are_kept and not self.servers.load_errors():
-            await self.entries.drop_touched(await self._moves())
-            self.entries.write()
+        if self.committed or not self.entries.has_facts:
+            return
+        with contextlib.suppress(FilesMoved, Failure):
+            if not self.servers.load_errors():
+                await self.entries.drop_touched(await self._moves())
+                self.entries.write()
 
     def note_unsaved(self) -> list[str]:
         """The unsaved files that the answer rests on. What is doubtful about one becomes a gap."""

@@ -129,7 +129,12 @@ class Engine:
         except TimeoutError:
             if not deadline.expired():
                 raise
-            raise attempts.failure() from None
+            failure = attempts.failure()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_FINISHING_SECONDS):
+                if attempts.last:  # so that asking again gets further
+                    await attempts.last.salvage()
+        raise failure
 
     async def _until_steady(
         self,

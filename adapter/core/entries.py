@@ -55,6 +55,11 @@ class Entries:
     def are_kept(self) -> bool:
         return self._cache.is_on
 
+    @property
+    def has_facts(self) -> bool:
+        """Whether any wait to be written."""
+        return any(pending.basis for pending in self._pending.values())
+
     def key(self, inputs: ServerInputs, *question: Any) -> Key:
         self._inputs[inputs.spec.name] = inputs
         latest = digest_of(inputs.environment, *question)

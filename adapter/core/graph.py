@@ -30,6 +30,7 @@ Earlier = Interface | Literal["absent", "unknown"]
 # Searching by words costs less than reading every source's imports, up to this many words or files read.
 _WORDS = 30
 _FILES = 1000
+_FEW = 50  # so many files of one folder are read sooner than all are searched
 # Above this many sources, reading them all costs more than asking a server again, up to so many times.
 _MANY_SOURCES = 2500
 _GUESSES = 20
@@ -106,7 +107,7 @@ class Graph:
         candidates: Iterable[str]
         if self.has_searched_enough:
             candidates = self._askers.get(search.key, ())
-        elif search.word:
+        elif search.word and not self._has_few(search.prefix):
             candidates = self._with_text(search.word)
         else:
             candidates = self._starting(search.prefix)
@@ -130,6 +131,10 @@ class Graph:
     def _starting(self, prefix: str) -> list[str]:
         following = islice(self._in_order, bisect_left(self._in_order, prefix), None)
         return list(takewhile(lambda file: file.startswith(prefix), following))
+
+    def _has_few(self, prefix: str) -> bool:
+        beyond = bisect_left(self._in_order, prefix) + _FEW
+        return bool(prefix) and not any(file.startswith(prefix) for file in self._in_order[beyond : beyond + 1])
 
     def _with_text(self, word: str) -> list[str]:
         if word not in self._holding:

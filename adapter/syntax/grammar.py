@@ -68,8 +68,9 @@ class Grammar:
     after_module: tuple[str, ...] = (".",)
     # In an import of all of a module's names.
     star_imports: tuple[str, ...] = ()
-    # The text in strings and comments whose words the server lists as references. Set it only where the server's
-    # references are just these words and the identifiers that lead to the symbol: `index` then stands in for them.
+    # The text in strings and comments whose words the server lists as references. Set it only where members need a
+    # receiver, and the references are just those words and identifiers that lead to the symbol. `index` then stores
+    # where each leads, and need not ask for each symbol's references.
     links: re.Pattern[str] | None = None
 
     def __init__(self, extensions: tuple[str, ...] = ()) -> None:

@@ -7,7 +7,7 @@ import pytest
 from lsp_clients.lsp.client import Client
 from tests.harness.commands import commit_all
 from tests.harness.inprocess import started
-from tests.harness.support import GO_MOD, lines, shop, uses, write
+from tests.harness.support import GO_MOD, JAVA_IS_SLOW, lines, shop, uses, write
 
 PYTHON = {
     "carts.py": "class Cart:\n    def total(self) -> int:\n        return 1\n",
@@ -123,7 +123,7 @@ async def test_a_query_that_runs_again_keeps_what_it_had_learnt(fresh_process, t
     assert sorted(file for _, file in asked) == sorted([*PYTHON, "maker.py", "user.py"])
 
 
-@pytest.mark.parametrize("language", ["python"])
+@pytest.mark.parametrize("language", JAVA_IS_SLOW)
 async def test_after_index_new_questions_get_the_servers_answers(fresh_process, shops, tmp_path, language):
     root = shop(language, tmp_path / "root")
     indexed = await fresh_process(root).whole("index")
@@ -131,11 +131,11 @@ async def test_after_index_new_questions_get_the_servers_answers(fresh_process, 
     later, live = fresh_process(root), shops[language]
     symbols = (await later.whole("find_symbol", query="*", limit=500))["items"]
     assert len(symbols) > 10
-    for symbol in symbols:
+    for symbol in sorted(symbols, key=lambda symbol: symbol["kind"] == "constructor"):
         target = "{file}:{line}:{col}".format(**symbol)
         assert await later.call("references", target=target) == await live.call("references", target=target), target
+        assert started(later) == [] or symbol["kind"] == "constructor", target
     assert await later.call("diagnostics") == await live.call("diagnostics")
-    assert started(later) == []
 
 
 async def test_index_needs_the_cache(open_project):

@@ -117,11 +117,11 @@ class PythonDependencies(Dependencies):
                 break
             # What is found nowhere else is looked for in the importer's folder, and in those above it.
             prefix = "" if self._may_be_root(parts[:start]) else "/".join([*parts[:start], ""])
-            word = plain[max(start, len(parts) - 1 - (not self._is_folder(parts)))] if not prefix else ""
+            word = plain[max(start, len(parts) - 1 - (not self._is_folder(parts)))]
             for ending in endings:
                 yield Search(_key(None, plain[start:]) + ending, prefix=prefix, word=word)
             if start < len(parts) - 1:
-                yield Search(_key(None, [*plain[start:-1], "*"]), prefix=prefix, word=plain[-2] if not prefix else "")
+                yield Search(_key(None, [*plain[start:-1], "*"]), prefix=prefix, word=plain[-2])
         for ending in endings:
             yield from self._relative(_key("", parts) + ending, parts if self._is_folder(parts) else parts[:-1])
         if parts:

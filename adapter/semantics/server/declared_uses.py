@@ -70,12 +70,9 @@ class DeclaredSearch(Search):
         return listing
 
     async def _listing_from_leads(self) -> Listing | None:
-        """A server also lists the uses of a member's relatives, by its own idea of them. A rename always asks it."""
+        """A server's references to a constructor need not spell it. A rename always asks the server."""
         query, declaration = self.query, self.declaration
         if self.whole_family or declaration.symbol.kind == "constructor" or not await is_indexed(query, declaration):
-            return None
-        is_dispatched = self.spec.exhaustive_references and overrides.can_override(declaration)
-        if is_dispatched and (self.hierarchy.implicit_interfaces or await self.hierarchy.dispatched_with(declaration)):
             return None
         return await listing_from_leads(query, await overrides.redeclarations(query, declaration))
 

@@ -73,7 +73,7 @@ def _has_other_names(query: Query, name: str, spans: list[Span], holding: list[s
 def _linkable(query: Query, file: str, name: str | None = None, members: Container[str] = ()) -> dict[str, list[int]]:
     """By word, the offsets that a server may list as references: identifiers, and links in strings and comments.
 
-    Where a member needs a receiver, the bare names of `members` are left out. Most are local variables.
+    A member needs a receiver, so the bare names of `members` are left out. Most are local variables.
     """
     grammar, content = grammar_of(file), query.view.text(file).content
     assert grammar.links
@@ -82,9 +82,9 @@ def _linkable(query: Query, file: str, name: str | None = None, members: Contain
     else:
         spelt = query.index.occurrences_within(query.view, file, 0, len(content))
     found: dict[str, set[int]] = {name: set()} if name else {}
-    outline, needs_receiver = query.index.outline(query.view, file), not query.spec(file).exhaustive_references
+    outline = query.index.outline(query.view, file)
     for each in spelt:
-        is_local = needs_receiver and each.name in members and not each.qualified and not outline.named(each.name)
+        is_local = each.name in members and not each.qualified and not outline.named(each.name)
         if each.kind != "string" and not is_local:
             found.setdefault(each.name, set()).add(each.at)
     pattern = whole_word(name) if name else WORD
@@ -101,9 +101,7 @@ async def is_indexed(query: Query, declaration: Declaration) -> bool:
         return False
     files = sources_spelling(query, query.spec(home), name)
     covered = sum(leads.spellings(name) is not None for leads in (await leads_of(query, files)).values())
-    if not covered or covered * 2 < len(files) or not all(grammar_of(file).links for file in files):
-        return False
-    return not any(grammar_of(file).offers_otherwise(query.view.text(file).content, name) for file in files)
+    return covered * 2 >= len(files) > 0
 
 
 async def listing_from_leads(query: Query, declarations: list[Declaration]) -> Listing:
@@ -124,6 +122,9 @@ async def listing_from_leads(query: Query, declarations: list[Declaration]) -> L
         for target in {each for targets in found.values() for each in targets}
         if await _is_one_of(query, target, declarations)
     }
+    # A variable that is declared twice leads to one of the two, from the other as well.
+    for declaration in declarations:
+        own.update(each for each in found.get(declaration.place, ()) if each in places and each.file == home)
     listed = (places[place] for place, targets in found.items() if not own.isdisjoint(targets))
     return Listing([Span(file, at, at + len(name)) for file, at in listed])
 
