@@ -55,16 +55,21 @@ def basis_of(query: Query, plan: Plan) -> str:
 class Watch(NamedTuple):
     files: list[str]  # those to check before and after an edit, the likeliest to break first
     unchecked: int  # further files that depend on the change, which were too many
+    for_free: set[str]  # the files that are there only as their server checks all at once
 
 
 async def watched(query: Query, plan: Plan) -> Watch:
     files = {*(change.file for change in plan.changes), *_spelling(query, plan)}
+    files |= _neighbours(query, plan)
     further: list[str] = []
+    for_free: set[str] = set()
     for spec in query.catalog.active:
         sources = query.sources(spec)
         own = [change for change in plan.changes if query.catalog.for_file(change.file) is spec]
         build = any(spec.build_pattern.match(os.path.basename(change.file)) for change in plan.changes)
-        if build or (own and len(sources) <= FEW_SOURCES):
+        if own and spec.checks_all_files:
+            for_free.update(sources)
+        if build or (own and len(sources) <= FEW_SOURCES and not spec.checks_all_files):
             files.update(sources)
         elif own:
             words = set() if plan.renamed else _changed_words(query, spec, own)
@@ -81,7 +86,19 @@ async def watched(query: Query, plan: Plan) -> Watch:
     if room > FEW_SOURCES:
         # What a rename can break spells the name, all but always.
         room = _BEYOND_A_RENAME if plan.renamed else FEW_SOURCES
-    return Watch([*sorted(files), *further[:room]], len(further) - room)
+    for_free.difference_update(files, further[:room])
+    return Watch([*sorted(files), *further[:room], *sorted(for_free)], len(further) - room, for_free)
+
+
+def _neighbours(query: Query, plan: Plan) -> set[str]:
+    """The sources that spell what an edit changes, in another language whose server compiles the edited files too."""
+    found: set[str] = set()
+    for spec in (spec for spec in query.catalog.active if spec.checks_all_files):
+        changes = [each for each in plan.changes if set(grammar_of(each.file).neighbours) & set(spec.extensions)]
+        if changes:
+            for word in plan.renamed or _changed_words(query, spec, changes):
+                found.update(files_spelling(query, word, query.sources(spec), note_gaps=False))
+    return found
 
 
 def _changed_words(query: Query, spec: ServerSpec, changes: list[Change]) -> set[str]:

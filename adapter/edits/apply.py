@@ -10,7 +10,7 @@ from functools import partial
 from adapter.core.call import Call
 from adapter.core.query import Query
 from adapter.edits import verdict
-from adapter.edits.affected import basis_of, watched
+from adapter.edits.affected import Watch, basis_of, watched
 from adapter.edits.delivery import delivered, routed
 from adapter.edits.guard import refuse_unsafe
 from adapter.edits.journal import Journal, uninterrupted
@@ -64,11 +64,11 @@ async def carry_out(query: Query, plan: Plan, arguments: Previewable | Forceable
     plan = replace(
         plan, author=query.call.caller.id, keep_on_errors=plan.keep_on_errors or bool(arguments.get("force"))
     )
-    files, unchecked = await watched(query, plan)
+    watch = await watched(query, plan)
     async with _turn(query, journal):
         try:
             with _ending_with_the_engine(query):
-                undo, brought = await _write(query, journal, plan, files)
+                undo, brought = await _write(query, journal, plan, watch)
         except Failure as failure:
             if journal.displaced.has_news:
                 query.commit()  # or the engine might try again, and drop this message
@@ -81,8 +81,8 @@ async def carry_out(query: Query, plan: Plan, arguments: Previewable | Forceable
     answer["diagnostics"] = brought[:LISTED_PROBLEMS]
     if len(brought) > LISTED_PROBLEMS:
         answer["more_diagnostics"] = len(brought) - LISTED_PROBLEMS
-    if unchecked:
-        answer["unchecked_dependents"] = unchecked
+    if watch.unchecked:
+        answer["unchecked_dependents"] = watch.unchecked
     if news:
         answer["warning"] = news
     return answer
@@ -112,15 +112,15 @@ def _ending_with_the_engine(query: Query) -> Iterator[None]:
         query.host.background.discard(task)
 
 
-async def _write(query: Query, journal: Journal, plan: Plan, files: list[str]) -> tuple[str, list[ProblemItem]]:
+async def _write(query: Query, journal: Journal, plan: Plan, watch: Watch) -> tuple[str, list[ProblemItem]]:
     """The id that undoes it, and the problems that it brought."""
     await _check(query, journal, plan)
-    before = await verdict.examine(query, files, share=0.45)
+    before = await verdict.examine(query, watch, share=0.45)
     await _check(query, journal, plan)
     try:
         undo = await delivered(query, plan, partial(journal.carry, on_trial=not plan.keep_on_errors))
         query.commit()
-        after = await verdict.examine(query, files, share=0.75 if plan.bindings else 0.95)
+        after = await verdict.examine(query, watch, share=0.75 if plan.bindings else 0.95)
         brought = verdict.brought(plan, before, after)
         harm = None if plan.keep_on_errors else await verdict.harm_of(query, plan, brought, before, after)
         await asyncio.to_thread(journal.displaced.sweep)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from adapter.core.query import Query
+from adapter.edits.affected import Watch
 from adapter.edits.bindings import rebound
 from adapter.edits.plan import Plan
 from adapter.files.encoding import decode
@@ -38,12 +39,16 @@ class Harm(NamedTuple):
     in_doubt: bool  # others changed sources meanwhile, and may have done it
 
 
-async def examine(query: Query, files: list[str], share: float) -> Examined:
+async def examine(query: Query, watch: Watch, share: float) -> Examined:
     """The problems of files as they are now. One that does not exist has none."""
+    files = watch.files
+
+    async def matters(file: str) -> bool:
+        return file not in watch.for_free
 
     async def operation(inner: Query) -> tuple[dict[str, list[ProblemItem]], View]:
         sources = [file for file in files if inner.snapshot.in_project(file) and inner.catalog.serves(file)]
-        found = await problems_in(inner, sources)
+        found = await problems_in(inner, sources, matters)
         shown = {
             file: [problem_item(inner, file, each) for each in own if each.severity in ("error", "warning")]
             for file, own in found.items()

@@ -1,5 +1,7 @@
 """A server's problems in files, as data and as items."""
 
+from collections.abc import Awaitable, Callable
+
 from adapter.core.paging import clipped, excerpt
 from adapter.core.query import Query
 from adapter.model.items import ProblemItem
@@ -7,9 +9,11 @@ from adapter.semantics.survey import Survey
 from lsp_clients.lsp.client import Problem
 
 
-async def problems_in(query: Query, files: list[str]) -> dict[str, list[Problem]]:
+async def problems_in(
+    query: Query, files: list[str], matters: Callable[[str], Awaitable[bool]] | None = None
+) -> dict[str, list[Problem]]:
     """The problems of each file. One that could not be analysed is left out, and is a gap."""
-    survey = Survey(query, files)
+    survey = Survey(query, files, matters)
     await survey.run()
     return survey.found
 

@@ -53,10 +53,13 @@ async def is_local(query: Query, subject: Subject) -> bool:
 def _unresolved(query: Query, place: Place, word: str) -> Failure:
     if f"{place.file}:{place.line}:{word}" not in words_on(query, place.file, place.line, limit=None):
         return no_symbol(query, place)
-    gap = query.gaps.first("no_index") or query.gaps.about(place.file)
-    why = gap.why if gap else ""
-    if not why and query.gaps.first("stale_index"):
-        why = "it is a library's, or in a file that must be compiled again"
+    why = ""
+    if gap := query.gaps.first("no_index"):
+        why = gap.why
+    elif gap := query.gaps.about(place.file):
+        why = f"its file could not be examined ({gap.why})"
+    elif query.gaps.first("stale_index"):
+        why = "it is a library's, or in a file that has changed since it last compiled"
     code: Code = "server_failed" if why else "not_found"
     reason = why or "its receiver has no known type, or an import is missing"
     return Failure(code, f"{word} at {place} cannot be tied to a declaration: {reason}. Try find_symbol {word}.")

@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 # How the name of a source starts that a server has generated for itself.
 GENERATED = "jar:generated/"
+# Where in the state folder the copies of roots lie that outlast their servers, with what was compiled in them.
+KEPT_COPIES = "copies/v1"
 FINE_TICK = 20_000_000
 _COARSE_TICK = 2_000_000_000
 

@@ -58,6 +58,10 @@ class Client:
         self._names: dict[str, str | None] = {}
         self._trial: dict[str, Text] = {}
 
+    def rest_on_everything(self) -> None:
+        """For an answer that is taken from the server's own files, on which any source may have had an effect."""
+        self._basis.everything = True
+
     def source_at(self, uri: str) -> str | None:
         """The name of one of the project's sources."""
         name = (self.session.path(uri) or "").removeprefix(self._files.root + "/")

@@ -27,6 +27,7 @@ class RunningServer(Protocol):
     data_dir: str  # an empty folder for this process alone
     server: ServerProcess
     documents: Documents
+    answered: bool  # a question, so its start has succeeded
     capabilities: dict[str, Any]
     registered: set[str]  # the methods that the server has registered since its start
     pushed: dict[str, list[Any]]  # the diagnostics that the server has published, by path

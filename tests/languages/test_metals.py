@@ -4,13 +4,14 @@ import psutil
 import pytest
 
 from tests.harness.commands import commit_all, git
-from tests.harness.support import assert_ended, lines, shop, write
+from tests.harness.support import assert_ended, lines, provided, shop, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 USER = "app/src/main/scala/shop/User.scala"
 
 
 async def test_the_main_tools_through_metals(open_project, tmp_path):
+    await provided("metals")
     lspan = open_project(shop("scala", tmp_path / "shop"))
     commit_all(lspan.root)
     before = await lspan.whole("references", target="Cart.total", timeout=1500)
@@ -28,7 +29,7 @@ async def test_the_main_tools_through_metals(open_project, tmp_path):
     await lspan.whole("undo")
     assert git(lspan.root, "status", "--porcelain", "--ignored") == ""
 
-    folder = lspan.engine.lifecycle.running()[0].data_dir
+    folder = lspan.engine.lifecycle.running()[0].driver.env["XDG_DATA_HOME"]
     started = [
         each for each in psutil.process_iter(["cmdline"]) if any(folder in word for word in each.info["cmdline"] or ())
     ]
@@ -38,6 +39,7 @@ async def test_the_main_tools_through_metals(open_project, tmp_path):
 
 
 async def test_a_failed_import_says_why(open_project):
+    await provided("metals")
     lspan = open_project({"build.sbt": "scalaVersion := lost\n", "A.scala": "class A { def work = 1 }\n"})
     answer = await lspan.call("references", target="A.work", timeout=1500)
     assert "its import failed" in {gap["what"]: gap["why"] for gap in answer["gaps"]}["the Scala build"]

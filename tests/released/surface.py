@@ -7,7 +7,7 @@ import shlex
 from pathlib import Path
 
 from tests.harness import support
-from tests.languages.scala.conftest import NO_METALS, two_modules
+from tests.languages.scala.conftest import NO_BUILD, two_modules
 from tests.released.installation import commit
 
 HERE = Path(__file__).parent
@@ -103,7 +103,7 @@ def python_answers(lspan):
 
 def scala_answers(lspan):
     two_modules(support.shop("scala", lspan.root), "3")
-    lspan.env.update(NO_METALS)
+    lspan.env.update(NO_BUILD)
     return _commands(lspan, "scala") | _profile(lspan, "scala-semantic", "scala-semantic")
 
 

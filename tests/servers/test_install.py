@@ -201,8 +201,8 @@ def test_maven_takes_the_users_mirror_and_proxy(tmp_path, monkeypatch):
         for of, name in (("*,!central", "other"), ("central", "ours"))
     )
     write(tmp_path, {"settings.xml": f'<settings xmlns="urn:maven"><mirrors>{mirrors}</mirrors></settings>'})
-    monkeypatch.setattr(maven, "_SETTINGS", str(tmp_path / "settings.xml"))
+    (tmp_path / ".m2").symlink_to(tmp_path)
     monkeypatch.delenv("COURSIER_REPOSITORIES", raising=False)
     monkeypatch.setenv("https_proxy", "http://127.0.0.1:3128")
-    assert maven.mirror() == "http://127.0.0.1/ours"
-    assert {"-Dhttps.proxyHost=127.0.0.1", "-Dhttps.proxyPort=3128"} <= set(maven.proxy_properties())
+    assert maven.coursier_variables({"HOME": str(tmp_path)}) == {"COURSIER_REPOSITORIES": "http://127.0.0.1/ours"}
+    assert {"-Dhttps.proxyHost=127.0.0.1", "-Dhttps.proxyPort=3128"} <= set(maven.proxy_properties(os.environ))

@@ -14,7 +14,7 @@ from time import time
 
 from adapter.core.state import bases
 from adapter.core.state.displaced import Displaced
-from lsp_clients.base.files import read_or_empty, stamp, write_atomically
+from lsp_clients.base.files import KEPT_COPIES, read_or_empty, stamp, write_atomically
 from lsp_clients.base.locks import try_lock
 
 HOUR, DAY = 3600, 86400
@@ -122,7 +122,7 @@ def pieces_of(state: str) -> Iterator[Piece]:
         yield from _records(folder)
     half_dropped = r"((?:[0-9a-f]{12}-\w+|[0-9a-f]{16}|bytecode|rust-target|\d+-[\w.]+-\w+)(?:\.[0-9a-f]{8})?\.old)"
     homes = {bases.home(state): BASES, f"{state}/running": SERVERS, f"{state}/edits": UNDO, f"{state}/daemon": LOGS}
-    for folder, kind in {**homes, state: BUILDS, f"{state}/runs": BUILDS}.items():
+    for folder, kind in {**homes, state: BUILDS, f"{state}/runs": BUILDS, f"{state}/{KEPT_COPIES}": BUILDS}.items():
         for path in _named(folder, half_dropped):
             yield Piece(kind, path, *_measure(path), 0)
 
@@ -139,6 +139,8 @@ def _bases(state: str) -> Iterator[Piece]:
 
 def _builds(state: str) -> Iterator[Piece]:
     runs = f"{state}/runs"
+    for path in _named(f"{state}/{KEPT_COPIES}", r"([0-9a-f]{12}-\d+)(?:\.lock)?"):
+        yield Piece(BUILDS, path, *_measure(path), 14 * DAY, (f"{path}.lock",))
     for path in _named(runs, r"([0-9a-f]{16})\.lock"):
         yield Piece(BUILDS, path, 0, 0, 0, (f"{path}.lock",))
     for path in _named(runs, r"(tmp\w{8})"):  # no run lasts longer than a day

@@ -1,4 +1,4 @@
-"""A rename's replacements. No compiler checks them afterwards, so whatever could change the meaning is refused."""
+"""A rename's replacements. The check afterwards may not run, so whatever could change the meaning is refused."""
 
 import re
 from collections import defaultdict

@@ -1,8 +1,9 @@
-"""Scala has two sources: the compiler's index while that is fresh, and else its server."""
+"""Scala has two sources: the compiler's index, and Metals where that is in use and the index is stale."""
 
 from adapter.core.semantics import Semantics
 from adapter.languages.scala.index import hierarchy, symbols
-from adapter.languages.scala.index.loading import index_for, semanticdb
+from adapter.languages.scala.index.building import running_builds
+from adapter.languages.scala.index.loading import at_hand, in_tree, index_for
 from adapter.languages.scala.index.semantics import IndexSemantics
 from adapter.languages.scala.semanticdb import names
 from adapter.languages.scala.semanticdb.render import keyword
@@ -24,7 +25,7 @@ class ScalaSemantics(ServerSemantics):
 
     async def is_cacheable(self) -> bool:
         """A fresh index is at hand, and is no part of a cache key."""
-        return bool((await semanticdb(self.query)).unfresh)
+        return not running_builds(self.query) and bool((await in_tree(self.query)).unfresh)
 
     async def linearization(self, place: Place) -> list[str] | None:
         query = self.query
@@ -34,7 +35,7 @@ class ScalaSemantics(ServerSemantics):
         return [qualified_name(query, supertype) for supertype in await ancestry(query, target)]
 
     async def symbol_fields(self, place: Place) -> SymbolMarks:
-        compiled = await semanticdb(self.query)
+        compiled = await at_hand(self.query)
         found = symbols.symbols_at(self.query, compiled, place)
         if not found:
             return {}

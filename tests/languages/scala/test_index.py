@@ -9,7 +9,7 @@ import pytest
 from adapter.languages.scala.semanticdb import names
 from tests.harness.scalac import scalac
 from tests.harness.support import lines, uses, write
-from tests.languages.scala.conftest import NO_METALS
+from tests.languages.scala.conftest import NO_BUILD
 
 pytestmark = pytest.mark.xdist_group("scala")
 LIB, USE = "package p\nobject Lib { def work = 1 }\n", "package p\nobject Use { val a = Lib.work }\n"
@@ -52,7 +52,7 @@ async def test_a_source_root_other_than_the_root(open_project, tmp_path):
     root = write(tmp_path / "r", {**FILES, "other/src/Lib.scala": LIB})
     for module in ("core", "other"):
         assert not scalac().errors(root / module)
-    lspan = open_project(root, **NO_METALS)
+    lspan = open_project(root, **NO_BUILD)
     assert await uses(lspan, "core/src/Lib.scala#work") == ["core/src/Use.scala:2"]
     assert await uses(lspan, "other/src/Lib.scala#work") == []
     assert (await lspan.call("references", target="p/Lib.work()."))["error"] == "ambiguous"
@@ -72,7 +72,7 @@ async def test_stale_uncompiled_and_damaged_files_are_gaps(open_compiled):
     )
     assert "changed since" in gaps(answer)["core/src/Use.scala"]
     assert "no SemanticDB" in gaps(answer)["core/src/New.scala"]
-    assert "lspan install metals" in gaps(answer)["the Scala server"]
+    assert "LSPAN_SCALA_BUILD is never" in gaps(answer)["the Scala server"]
     assert (await lspan.call("rename", target="work", new_name="job"))["error"] == "refused"
     scalac().compile(root)
     assert len(await uses(lspan, "work")) == 3
@@ -90,7 +90,7 @@ async def test_scala_2_without_synthetics(open_project, tmp_path):
     source = "object A { implicit val n: Int = 1; def f(implicit i: Int) = i; val g = f }"
     root, compiler = write(tmp_path / "r", {"A.scala": source}), scalac("2.13")
     assert not compiler.run(root / "out", [root / "A.scala"], *compiler.semanticdb(root, synthetics=False))
-    lspan = open_project(root, **NO_METALS)
+    lspan = open_project(root, **NO_BUILD)
     assert "synthetics:on" in gaps(await lspan.call("references", target="A.n"))["out"]
     assert await uses(lspan, "A.f") == ["A.scala:1"]
 
@@ -123,7 +123,7 @@ async def test_java_beside_scala_and_sbts_own_definition(open_project, tmp_path)
         },
     )
     assert not scalac().run(root / "out", [root / "U.scala", root / "p/J.java"], *scalac().semanticdb(root))
-    lspan = open_project(root, **NO_METALS)
+    lspan = open_project(root, **NO_BUILD)
     assert lines(await lspan.whole("definition", target="U.scala:2:work")) == ["p/J.java:2"]
     assert (await lspan.call("references", target="U.scala:2:work"))["error"] == "server_missing", "Java's uses count"
     assert "sbt" in gaps(await lspan.call("references", target="Deps.all"))["project/Deps.scala"]

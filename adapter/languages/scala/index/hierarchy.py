@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from adapter.core.query import Query
+from adapter.languages.scala.index.loading import note_unbuilt
 from adapter.languages.scala.index.symbols import declarations_of, symbols_of
 from adapter.languages.scala.semanticdb import names
 from adapter.languages.scala.semanticdb.project import Compiled
@@ -33,6 +34,7 @@ def supertypes(query: Query, compiled: Compiled, declaration: Declaration, *, no
 
 
 def subtypes(query: Query, compiled: Compiled, declaration: Declaration) -> list[Declaration]:
+    note_unbuilt(query, compiled, declaration.symbol.name, "inheritance")
     children = _related(query, compiled, declaration, lambda relations, own: relations.children.get(own, []))
     # An enum's simple case is a value of the enum's type, and no class.
     symbols = query.index.outline(query.view, declaration.file).symbols
@@ -60,5 +62,6 @@ def note_library_implementations(query: Query, compiled: Compiled, symbols: list
 
 
 def overriding(query: Query, compiled: Compiled, member: Declaration) -> list[Declaration]:
+    note_unbuilt(query, compiled, member.symbol.name, "declaration")
     note_library_implementations(query, compiled, symbols_of(query, compiled, member))
     return declarations_of(query, compiled, _related(query, compiled, member, Relations.overriding))

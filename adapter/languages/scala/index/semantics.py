@@ -4,6 +4,8 @@ from adapter.core.query import Query
 from adapter.core.semantics import Callees, Semantics
 from adapter.core.uses import Subject, Use, Uses
 from adapter.languages.scala.index import describe, hierarchy, symbols
+from adapter.languages.scala.index.building import build_spec
+from adapter.languages.scala.index.libraries import library_source
 from adapter.languages.scala.index.uses import recorded_uses
 from adapter.languages.scala.semanticdb import names
 from adapter.languages.scala.semanticdb.project import Compiled
@@ -20,17 +22,28 @@ from lsp_clients.base.positions import Place
 
 
 class IndexSemantics(Semantics):
-    has_diagnostics = False  # its files compile, or are a gap already
     without_libraries = "SemanticDB does not hold them"
 
     def __init__(self, query: Query, compiled: Compiled, server: Semantics) -> None:
         self.query, self.compiled, self._server = query, compiled, server
+        self.has_diagnostics = compiled.is_built  # else its files compile, or are a gap already
 
     async def definitions(self, places: list[Place]) -> dict[Place, list[Place]]:
         return {place: symbols.definitions(self.query, self.compiled, place) for place in places}
 
     async def type_definitions(self, place: Place) -> list[Place]:
-        return symbols.type_definitions(self.query, self.compiled, place) or await self._server.type_definitions(place)
+        query, compiled = self.query, self.compiled
+        if found := symbols.type_definitions(query, compiled, place):
+            return found
+        if not build_spec(query):
+            return await self._server.type_definitions(place)
+        sources = [await self._library_source(place, each) for each in symbols.types_at(query, compiled, place)]
+        return list(filter(None, sources))
+
+    async def _library_source(self, place: Place, symbol: str) -> Place | None:
+        return await self.query.memo_async(
+            ("library source", symbol), lambda: library_source(self.query, place.file, symbol)
+        )
 
     async def _outside_the_index(self, place: Place) -> tuple[str | None, list[Place]]:
         """The symbol at a place if no compiled source declares it, and its declarations in the project's Java."""
@@ -45,15 +58,19 @@ class IndexSemantics(Semantics):
         return None if in_java else symbol
 
     async def foreign_definitions(self, place: Place) -> list[Place]:
-        """The index only names a library's symbols. Their source is the server's to give."""
+        """The index only names a library's symbols. Their source is in a jar, or is Metals's to give."""
         symbol, in_java = await self._outside_the_index(place)
         if len(in_java) > 1:
             message = f"{symbol} is one of {len(in_java)} overloads. Use a candidate."
             raise Failure("ambiguous", message, list(map(str, in_java)))
-        if in_java or not symbol or self.query.gaps:
+        if in_java or not symbol or self.compiled.unfresh:
             return in_java
         try:
-            return places_of(self.query, await ask(self.query, "definition", place))
+            if not build_spec(self.query):
+                return places_of(self.query, await ask(self.query, "definition", place))
+            if found := await self._library_source(place, symbol):
+                return [found]
+            raise Failure("not_found", "No sources jar of the build's libraries declares it. Try references.")
         except Failure as failure:
             failure.message = f"{symbol} is declared outside the project's Scala sources. {failure.message}"
             raise
@@ -100,8 +117,16 @@ class IndexSemantics(Semantics):
         return {"signature": item["text"], **declared_by(item), **facts, "doc": describe.doc_at(self.query, home)}
 
     async def described_foreign(self, place: Place) -> InfoItem | None:
-        if not await self.foreign_symbol(place):
+        symbol = await self.foreign_symbol(place)
+        if not symbol:
             return None
+        if build_spec(self.query) and not self.compiled.unfresh:
+            try:
+                if await self._library_source(place, symbol):
+                    return None
+            except Failure as failure:
+                if failure.code != "server_missing":
+                    raise
         return describe.library_item(self.query, self.compiled, place)
 
     async def inferred_types(self, file: str, first: int, last: int) -> list[InferredType]:

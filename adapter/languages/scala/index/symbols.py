@@ -4,7 +4,7 @@ import re
 
 from adapter.core.query import Query
 from adapter.languages.scala import identifiers
-from adapter.languages.scala.index.loading import note_unfresh, semanticdb
+from adapter.languages.scala.index.loading import note_unbuilt, note_unfresh, semanticdb
 from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.document import Document, Mark
 from adapter.languages.scala.semanticdb.project import EXTENSION, Compiled
@@ -80,10 +80,14 @@ def definitions(query: Query, compiled: Compiled, place: Place) -> list[Place]:
     return places_of(compiled, symbols_at(query, compiled, place), place.file)
 
 
+def types_at(query: Query, compiled: Compiled, place: Place) -> list[str]:
+    """The types of the symbols at a place. The index knows none for a library's value or method."""
+    known = (each for each in symbols_at(query, compiled, place) if each in compiled.homes or names.mark(each) == "#")
+    return [_type_with_members(compiled, each) for each in known]
+
+
 def type_definitions(query: Query, compiled: Compiled, place: Place) -> list[Place]:
-    return places_of(
-        compiled, [_type_with_members(compiled, each) for each in symbols_at(query, compiled, place)], place.file
-    )
+    return places_of(compiled, types_at(query, compiled, place), place.file)
 
 
 def foreign_symbol(query: Query, compiled: Compiled, place: Place) -> str | None:
@@ -149,6 +153,7 @@ async def whole_index(query: Query) -> Compiled:
         raise Failure("not_found", f"{query.view.root} has no Scala sources, and this is about Scala. Check the root.")
     compiled = await semanticdb(query)
     note_unfresh(query, compiled)
+    note_unbuilt(query, compiled, None)
     return compiled
 
 

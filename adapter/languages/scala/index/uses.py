@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from adapter.core.query import Query
 from adapter.languages.scala.index import unrecorded
 from adapter.languages.scala.index.hierarchy import note_library_implementations
+from adapter.languages.scala.index.loading import note_unbuilt
 from adapter.languages.scala.index.symbols import place_of, symbols_at
 from adapter.languages.scala.semanticdb import names, schema
 from adapter.languages.scala.semanticdb.document import Document, Mark, ids_in
@@ -70,7 +71,13 @@ def recorded_uses(query: Query, compiled: Compiled, place: Place, *, whole: bool
         query.gap("unrecorded", place.file, f"the compiler recorded no symbol on line {place.line}")
         at = query.view.text(place.file).offset(place.line, place.col)
         words = {each.name for each in query.index.occurrences_within(query.view, place.file, at, at + 1)}
-    files = [place.file] if local else [*compiled.documents, *compiled.unfresh]
+        if place.file in compiled.unfresh:
+            _add_by_name(query, compiled, place, words, uses)
+    files = [place.file] if local else [*compiled.documents, *compiled.unfresh, *compiled.unbuilt]
+    if not local:
+        is_implicit = any(compiled.has(each, unrecorded.IMPLICIT) for each in uses.family)
+        for word in words:
+            note_unbuilt(query, compiled, None if is_implicit else word)
     for word in words:
         _add_unrecorded(query, compiled, word, files, uses)
     if whole and uses.family and uses.family[0] in compiled.homes:
@@ -78,6 +85,20 @@ def recorded_uses(query: Query, compiled: Compiled, place: Place, *, whole: bool
             query.gap("libraries", f"the calls of {names.dotted(each)}", "this overrides it, and a library owns it")
     unrecorded.note_gaps(query, compiled, uses.family)
     return uses
+
+
+def _add_by_name(query: Query, compiled: Compiled, place: Place, words: set[str], uses: Recorded) -> None:
+    """A declaration has no record while its file does not compile, but its users' records still have its name."""
+    outline = query.index.outline(query.view, place.file)
+    declared = outline.symbol_at(query.view.text(place.file).offset(place.line, place.col))
+    is_alone = declared and sum(each.path == declared.path for each in outline.symbols) == 1
+    dotted = f"{outline.package}.{declared.path}".lstrip(".") if declared and is_alone else None
+    for document in (each for each in compiled.documents.values() if any(map(each.mentions, words))):
+        recorded = {each.symbol for each in document.message.occurrences}
+        namesakes = {each for each in recorded if each not in compiled.homes and names.name(each) in words}
+        for mark in (mark for mark in document.marks_of(namesakes) if mark.end > mark.start):
+            listed = uses.found if names.dotted(mark.symbol) == dotted else uses.possible
+            listed[document.file, mark.start] = _kind(query, compiled, document, mark)
 
 
 def _is_same(compiled: Compiled, symbol: str, one: Document | None, other: Document) -> bool:

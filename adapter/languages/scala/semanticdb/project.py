@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from functools import cached_property
+from typing import NamedTuple
 
 from adapter.files.view import View
 from adapter.languages.scala.semanticdb import locate, names, schema
@@ -19,6 +20,16 @@ HOW_TO_INDEX = (
 )
 _STALE = "it has changed since it was compiled; compile again"
 _UNCOMPILED = "it has no SemanticDB; compile it"
+_UNINDEXED = "the build compiled it, but wrote no SemanticDB that fits it"
+
+
+class Built(NamedTuple):
+    """What lspan's own builds made of a snapshot."""
+
+    digest: str
+    documents: dict[str, str]  # the path of each file's SemanticDB
+    unbuilt: dict[str, str]
+    stopped: dict[str, str]  # why a file may have no SemanticDB that fits
 
 
 class Compiled:
@@ -28,6 +39,8 @@ class Compiled:
         self.documents = documents  # the fresh ones
         self.unfresh = unfresh  # the other sources, with the reason
         self.stamps = stamps  # of the SemanticDB files that were read
+        self.unbuilt: dict[str, str] = {}  # the sources that no compile takes, with the reason
+        self.is_built = False  # by lspan, which then has the compiler's messages too
 
     @cached_property
     def homes(self) -> dict[str, list[Document]]:
@@ -116,14 +129,14 @@ class Store:
 
     def __init__(self) -> None:
         self._documents: Lru[tuple[str, str, Stamp | None, str], Document | str] = Lru(96 << 20)
-        self._projects: Lru[str, tuple[str, Compiled]] = Lru(4)
+        self._projects: Lru[str, tuple[str, Compiled]] = Lru(8)
 
     def load(self, view: View) -> Compiled:
         digest, last = self._projects.get(view.root) or ("", None)
         whole = last and digest == view.snapshot.digest and not last.unfresh
         if last and whole and all(stamp(path) == old for path, old in last.stamps.items()):
             return last
-        sources = [file for file in view.snapshot.ending_in((EXTENSION,)) if not _is_build(view, file)]
+        sources = code_files(view)
         claims = locate.index_files(view.root, view.other_worktrees, sources)
         stamps = {path: stamp(path) for paths in claims.values() for path in paths}
         compiled = Compiled({}, {}, stamps)
@@ -137,6 +150,24 @@ class Store:
                     str(self._read(view, file, newest[0], stamps[newest[0]])) if newest else _UNCOMPILED
                 )
         self._projects.put(view.root, (view.snapshot.digest, compiled))
+        return compiled
+
+    def load_built(self, view: View, built: Built) -> Compiled:
+        """The index that lspan's own builds have written."""
+        key = f"built {view.root}"
+        known, last = self._projects.get(key) or ("", None)
+        if last and known == built.digest:
+            return last
+        compiled = Compiled({}, {}, {path: stamp(path) for path in built.documents.values()})
+        compiled.unbuilt, compiled.is_built = built.unbuilt, True
+        for file, path in built.documents.items():
+            verdict = self._read(view, file, path, compiled.stamps[path])
+            if isinstance(verdict, Document):
+                compiled.documents[file] = verdict
+        for file in code_files(view):
+            if file not in compiled.documents and file not in compiled.unbuilt and _holds_code(view, file):
+                compiled.unfresh[file] = built.stopped.get(file) or _UNINDEXED
+        self._projects.put(key, (built.digest, compiled))
         return compiled
 
     def _read(self, view: View, file: str, path: str, now: Stamp | None) -> Document | str:
@@ -159,6 +190,10 @@ class Store:
         else:
             verdict = _STALE if messages[0].md5 else "its SemanticDB has no md5 to check; compile with md5 on"
         return self._documents.put(key, verdict, len(raw) + 200)
+
+
+def code_files(view: View) -> list[str]:
+    return [file for file in view.snapshot.ending_in((EXTENSION,)) if not _is_build(view, file)]
 
 
 def _is_build(view: View, file: str) -> bool:
