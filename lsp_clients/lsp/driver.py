@@ -11,6 +11,7 @@ from lsp_clients.base.positions import Text
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.config.settings import Settings
 from lsp_clients.install.installer import Provided
+from lsp_clients.lsp.data_folder import DataFolder
 from lsp_clients.lsp.documents import Changes, Documents
 from lsp_clients.lsp.planner import Unit
 from lsp_clients.lsp.server import ServerProcess
@@ -24,7 +25,8 @@ class RunningServer(Protocol):
     settings: Settings
     root: str
     signature: str  # a hash of what a running server cannot be told of
-    data_dir: str  # an empty folder for this process alone
+    folder: DataFolder
+    data_dir: str  # its path. It is for this process alone, and empty unless it was saved
     server: ServerProcess
     documents: Documents
     answered: bool  # a question, so its start has succeeded
@@ -118,6 +120,13 @@ class Driver:
 
     def stopped(self) -> None:
         """Runs once the process has gone."""
+
+    def can_be_saved(self) -> bool:
+        """Whether a later process could go on from this one's folder. It is asked before and after a clean exit."""
+        return False
+
+    def save(self) -> None:
+        """Completes that folder, in a thread."""
 
     def is_own(self, name: str) -> bool:
         """Whether a file in a mirror is the server's, and stands for none of the user's."""

@@ -62,7 +62,7 @@ class Pool:
             ):
                 slot.revision = files.revision
                 return session
-            self.stop(session, "its build, environment or many files changed")
+            self.stop(session, "its build, environment or many files changed", save=False)
         session = Session(spec, unit, settings, files, signature, self._make_driver, self._lost)
         self._on_event(files.root, f"{spec.name} ({unit.name}) starts")
         self._slots[key] = _Slot(session, files.revision, failures)
@@ -86,10 +86,10 @@ class Pool:
                     slot.failures = 1 if session.answered else slot.failures + 1
                     slot.failed_at = time.monotonic()
                     self._on_event(key.root, f"{key.server} ({key.unit}) {what_happened}")
-                self._clean_up(session)
+                self._clean_up(session, save=False)
 
-    def _clean_up(self, session: Session) -> None:
-        task = asyncio.create_task(session.stop())
+    def _clean_up(self, session: Session, *, save: bool) -> None:
+        task = session.stop(save=save)
         self._stopping.add(task)
         task.add_done_callback(self._stopping.discard)
 
@@ -97,11 +97,12 @@ class Pool:
         """The sessions of a root, or of all roots. A failed one is listed until it is replaced."""
         return [slot.session for key, slot in self._slots.items() if root in (None, key.root)]
 
-    def stop(self, session: Session, why: str) -> None:
+    def stop(self, session: Session, why: str, *, save: bool = True) -> None:
+        """`save` is false where the next server must not go on from what this one knows."""
         self._slots = {key: slot for key, slot in self._slots.items() if slot.session is not session}
         if not session.server.lost:
             self._on_event(session.root, f"{session.spec.name} ({session.unit.name}) stops: {why}")
-            self._clean_up(session)
+            self._clean_up(session, save=save)
 
     async def settled(self) -> None:
         """Waits until the servers that were told to stop have gone."""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from lsp_clients.lsp.connection import Connection
 
 EXIT_GRACE = 2.0
+SAVE_GRACE = 10.0  # a new daemon waits longer than this for the one before
 STALL_GRACE = 3.0
 SPIN_LIMIT = 300.0
 
@@ -37,6 +38,7 @@ class ServerProcess:
         self.activities: dict[Any, str] = {}
         self.replied = 0.0  # when it last answered a request
         self._progressed = 0.0  # when it last reported progress
+        self._is_leaving = False
         self._never_cancelled = never_cancelled
         self._handler = handler
         self._on_lost = on_lost
@@ -80,6 +82,8 @@ class ServerProcess:
         reading = asyncio.create_task(self._connection.read(output))
         self._tasks.append(reading)
         await asyncio.wait([reading, self._exited], return_when=asyncio.FIRST_COMPLETED)
+        if self._is_leaving:
+            return None  # `stop` ends it
         if reading.done() and (fault := reading.result()):
             return self.end(fault)
         await asyncio.wait([reading, draining, self._exited], timeout=EXIT_GRACE)
@@ -161,16 +165,20 @@ class ServerProcess:
         self._announce()
         self._on_lost(what_happened)
 
-    async def stop(self) -> None:
-        """Asks the server to leave before it is killed."""
+    async def stop(self, *, saving: bool = False) -> bool:
+        """Asks the server to leave before it is killed. With `saving` it gets time to; true if it left with code 0."""
         try:
-            if self._connection and not self.lost:
+            if self._connection and self._exited and not self.lost:
                 with contextlib.suppress(TimeoutError, Failure):
                     await asyncio.wait_for(self.request("shutdown", None), EXIT_GRACE)
+                    self._is_leaving = True
                     self.notify("exit", None)
+                    if saving:
+                        await asyncio.wait([self._exited], timeout=SAVE_GRACE)
         finally:
             self.end("was stopped")
         await self.gone()
+        return self._is_leaving and self._exited is not None and self._exited.result() == 0
 
     async def gone(self) -> None:
         if self._exited:

@@ -3,21 +3,20 @@
 import asyncio
 import contextlib
 import os
-import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, BinaryIO
+from typing import Any
 
 from lsp_clients import VERSION
 from lsp_clients.base.errors import Failure, FilesMoved, Progress, ServerLost
 from lsp_clients.base.files import Files, digest_of
-from lsp_clients.base.locks import try_lock
 from lsp_clients.base.positions import path_to_uri, uri_to_path
 from lsp_clients.config.rows import ServerSpec, merged
 from lsp_clients.config.settings import Settings
 from lsp_clients.install import installer, locate
 from lsp_clients.lsp import capabilities
+from lsp_clients.lsp.data_folder import DataFolder
 from lsp_clients.lsp.documents import Documents
 from lsp_clients.lsp.driver import DriverFactory
 from lsp_clients.lsp.planner import Unit
@@ -48,6 +47,8 @@ class Session:
         self.pushed: dict[str, list[Any]] = {}
         self.config = merged(unit.settings, spec.settings)
         self.tree = files.root  # the folder that the server reads; a driver may point it at a mirror
+        inputs = digest_of(signature, unit.identity, settings.config_dir, settings.servers_dir)
+        self.folder = DataFolder(settings.state_dir, digest_of(self.root, spec.name, unit.name), inputs)
         self.data_dir = ""
         self.stage = "starting"
         self.failure = ""  # why it could not start
@@ -55,7 +56,7 @@ class Session:
         self.weighed = False  # against the memory budget, after its first answer
         self.used = time.monotonic()
         self._on_lost = on_lost
-        self._data_lock: BinaryIO | None = None
+        self._stopping: asyncio.Task[None] | None = None
         self._listeners: list[Progress] = []
         self._commanding = asyncio.Lock()
         self._edits: list[Any] = []
@@ -101,7 +102,8 @@ class Session:
             self.spec, self.root, self.settings, self.report, install=self.settings.may_install
         )
         self.report("starting")
-        self._claim_data_dir()
+        await self.folder.claim()
+        self.data_dir = self.folder.path
         await self.driver.prepare(files, provided)
         values = {"python": sys.executable, "root": self.root, "data": self.data_dir, "state": self.settings.state_dir}
         command = locate.expand(provided.program.command, {**values, **provided.runtimes})
@@ -143,33 +145,31 @@ class Session:
             expected = isinstance(error, FilesMoved) or (isinstance(error, Failure) and error.code == "server_missing")
             self.server.end("was stopped" if expected else "could not start")
 
-    def _claim_data_dir(self) -> None:
-        """An empty folder for this process alone, at the same path as last time unless another lspan has that one."""
-        stem = os.path.join(
-            self.settings.state_dir, "running", digest_of(self.root, self.spec.name, self.unit.name)[:12]
-        )
-        slot = 0
-        while not (lock := try_lock(f"{stem}-{slot}.lock")):
-            slot += 1
-        self._data_lock, self.data_dir = lock, f"{stem}-{slot}"
-        shutil.rmtree(self.data_dir, ignore_errors=True)
-        os.makedirs(self.data_dir, exist_ok=True)
-
     def _lost(self, what_happened: str) -> None:
         self._on_lost(self, what_happened)
 
-    async def stop(self) -> None:
+    def stop(self, *, save: bool) -> asyncio.Task[None]:
+        """With `save`, a later session may go on from this one's folder, if the driver agrees."""
+        if not self._stopping:
+            self._stopping = asyncio.create_task(self._stop(save=save))
+        return self._stopping
+
+    async def _stop(self, *, save: bool) -> None:
+        is_saved = False
         try:
             if not self._starting.done():
                 self._starting.cancel()
                 self.server.end("was stopped")
-            await self.server.stop()
+            save = save and self.ready and not self.failure and self.driver.can_be_saved()
+            if await self.server.stop(saving=save) and save and self.driver.can_be_saved():
+                with contextlib.suppress(OSError):
+                    await asyncio.to_thread(self.driver.save)
+                    is_saved = True
         finally:
-            if lock := self._data_lock:
-                self._data_lock = None
-                with lock:
-                    self.driver.stopped()
-                    await asyncio.to_thread(shutil.rmtree, self.data_dir, ignore_errors=True)
+            if self.data_dir:
+                self.driver.stopped()
+            # A request that was still under way may have changed the folder meanwhile.
+            await self.folder.release(save=is_saved and self.driver.can_be_saved())
 
     def uri(self, name: str) -> str:
         return path_to_uri(os.path.normpath(os.path.join(self.tree, name)))

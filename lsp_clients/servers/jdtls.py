@@ -1,4 +1,4 @@
-"""jdtls: one process for a root's Maven and Gradle builds, and one for sources that belong to no build.
+"""jdtls, from its import of a build to its answers.
 
 It works on a mirror, because it writes Eclipse's files and class files into the tree that it reads.
 """
@@ -7,20 +7,20 @@ import asyncio
 import os
 import re
 import shutil
+import time
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from lsp_clients.base.errors import FilesMoved
-from lsp_clients.base.files import Files, digest, digest_of, inside, nearest, read_or_empty, write_atomically
+from lsp_clients.base.files import Files, inside, nearest, read_or_empty, write_atomically
 from lsp_clients.base.positions import Text, path_to_uri, uri_to_path
 from lsp_clients.config.rows import merged
 from lsp_clients.install import locate
 from lsp_clients.install.installer import Provided
-from lsp_clients.lsp import driver, planner
+from lsp_clients.lsp import driver
 from lsp_clients.lsp.documents import Changes
 from lsp_clients.lsp.driver import RunningServer, Sources
-from lsp_clients.lsp.planner import Layout, Unit
 from lsp_clients.servers import jdtls_builds, jdtls_codes, jdtls_generators
 from lsp_clients.servers.jdtls_builds import Learnt
 from lsp_clients.servers.jdtls_changes import Announcer
@@ -29,67 +29,17 @@ from lsp_clients.servers.jdtls_generated import GeneratedSources
 from lsp_clients.servers.jdtls_generators import Generators
 from lsp_clients.servers.jdtls_lombok import Lombok
 from lsp_clients.servers.jdtls_modules import Module, lift_exclusions, modules_in
+from lsp_clients.servers.jdtls_plain import PlainSources
+from lsp_clients.servers.jdtls_planner import PLAIN, Planner, parent_poms
 from lsp_clients.servers.jdtls_releases import Releases, release_for_tests
+from lsp_clients.servers.jdtls_saved import Import, drop_lagging_indexes, may_change_the_build, surroundings
 from lsp_clients.servers.mirror import Mirror
 
-_PLAIN = "plain sources"
-_PACKAGE = re.compile(r"^[ \t]*package\s+([\w.$]+)\s*;", re.MULTILINE)
-_IMPORT = re.compile(r"^[ \t]*import\s+(?:static\s+)?((?:[a-z_$][\w$]*\.)+)", re.MULTILINE)
+__all__ = ["Driver", "Planner"]
+
 _NO_REASON = "run the build to see why"
 _BUILT = (1, 2)  # without errors in the sources, and with
 _UNDEFINED_MODULE = "8389908"
-
-
-def _parent_poms(root: str) -> list[str]:
-    """The unbroken line of pom.xml files above a root, by their paths from it."""
-    poms = []
-    for levels in range(1, root.count("/") + 1):
-        pom = "../" * levels + "pom.xml"
-        if not os.path.exists(f"{root}/{pom}"):
-            break
-        poms.append(pom)
-    return poms
-
-
-def _source_root(files: Files, name: str) -> str | None:
-    """The folder in which a file's package starts. None when the file's folder does not end in its package."""
-    package = None if files.sources[name].skipped else _PACKAGE.search(files.text(name).content)
-    folder, ending = "/" + os.path.dirname(name), "/" + package[1].replace(".", "/") if package else ""
-    return folder.removesuffix(ending).strip("/") if folder.endswith(ending) else None
-
-
-class Planner(planner.Planner):
-    async def layout(self, files: Files) -> Layout:
-        builds = self.marked_folders(files)
-        java, (release, *_) = await self.runtime("java")
-        jdk = f"Java {release} at {java}" if java else "no JDK yet"
-        outer = [f"{files.root}/{pom}" for pom in _parent_poms(files.root)] + [f"{self.settings.home}/.m2/settings.xml"]
-        identity = digest_of(java, self.settings.home)
-        generated_from = self.per_snapshot("generated from", files, lambda: self._generator_inputs(files))
-        built = Unit(
-            environment=f"{jdk}; modules: {', '.join(folder or '.' for folder in builds)}",
-            identity=identity,
-            fingerprint=digest_of(
-                release, sorted(digest(pom) for pom in map(read_or_empty, outer) if pom), generated_from
-            ),
-        )
-        plain = Unit(name=_PLAIN, environment=jdk, identity=identity, fingerprint=str(release))
-
-        def unit_of(name: str) -> Unit:
-            in_build = nearest(name, builds) is not None if name in files.sources else builds
-            return built if in_build else plain
-
-        def may_generate() -> bool:
-            return bool(builds) and jdtls_generators.may_generate(self.settings.state_dir, files, built.fingerprint)
-
-        return Layout([built if builds else plain], unit_of, may_generate=may_generate)
-
-    def _generator_inputs(self, files: Files) -> dict[str, str]:
-        """Generators run at the import, so a change to what they read starts a new server."""
-        return Generators(jdtls_builds.scripts(files)).input_digests(files)
-
-    def unused_build_files(self, files: Files) -> set[str]:
-        return jdtls_builds.passed_over(files, Learnt.read(self.settings.state_dir, files))
 
 
 class Driver(driver.Driver):
@@ -100,11 +50,9 @@ class Driver(driver.Driver):
 
     def __init__(self, session: RunningServer) -> None:
         super().__init__(session)
-        self._plain = session.unit.name == _PLAIN
+        self._plain: PlainSources | None = None
         self._status: dict[str, str] = {}
         self._source_roots: list[str] = []
-        self._packages: set[str] = set()
-        self._trigger: list[str] = []
         self._import_errors: list[str] = []
         self._announcer = Announcer(session)
         self._faults = Faults(session.spec.name)
@@ -113,49 +61,85 @@ class Driver(driver.Driver):
         self._failures: dict[str, str] = {}  # what else did not load, and why
         self._has_processors = False
         self._uses_gradle = False
+        self._import: Import | None = None  # of a build, once it is known
+        self._missed: tuple[Changes, dict[str, str]] | None = None  # what has changed since a workspace was saved
+        self._updates_under_way = 0
 
     def loses_concurrent_answers(self) -> bool:
         return True
 
     async def prepare(self, files: Files, provided: Provided) -> None:
         session = self.session
-        self._mirror = Mirror(files.root, session.data_dir)
-        session.tree = self._mirror.tree
-        os.makedirs(session.tree)
-        self._files = files  # as they were at the start
+        self._files, self._provided = files, provided  # as they were at the start
+        self._plain = PlainSources(files) if session.unit.name == PLAIN else None
         self._scripts = {} if self._plain else jdtls_builds.scripts(files)
         self._learnt = Learnt.read(session.settings.state_dir, files)
         self._generators = Generators(self._scripts)
+        self._mirror = Mirror(files.root, session.data_dir)
+        session.tree = self._mirror.tree
         self._generated = GeneratedSources(session.tree, files, self._generators)
         if self._plain:
-            names = [name for name in files.everything if name in files.sources or name.endswith(".jar")]
-            roots = {name: _source_root(files, name) for name, entry in files.sources.items() if entry.in_project}
-            self._source_roots = sorted({root for root in roots.values() if root is not None})
-            self._trigger = [session.uri(name) for name, root in roots.items() if root is not None][:1]
-            self._packages = {
-                os.path.dirname(name)[len(root) :].strip("/") for name, root in roots.items() if root is not None
-            }
-            project = {"sourcePaths": [root or "." for root in self._source_roots], "referencedLibraries": ["**/*.jar"]}
-            owned: dict[str, Any] = {"project": project}
+            await self._fill_mirror({*files.sources, *self._plain.jars})
+            self._source_roots, owned = self._plain.roots, self._plain.settings()
+            loose_jars = [f"{files.root}/{name}" for name in self._plain.jars]
         else:
             unused = jdtls_builds.passed_over(files, self._learnt)
-            names = [*self._generated.mirrored - unused, *_parent_poms(files.root)]
+            await self._fill_mirror({*self._generated.mirrored - unused, *parent_poms(files.root)})
             self._uses_gradle = any(name.endswith((".gradle", ".gradle.kts")) for name in self._scripts.keys() - unused)
-            owned = self._generators.settings(session.data_dir) | self._gradle(files, provided)
-        loose_jars = [f"{files.root}/{name}" for name in names if self._plain and name.endswith(".jar")]
+            owned, loose_jars = self._generators.settings(session.data_dir) | self._gradle(files, provided), []
         self._lombok = Lombok(session, self._learnt, list(self._scripts.values()), loose_jars)
         if self._lombok.agent:
             self.arguments = [f"--jvm-arg=-javaagent:{self._lombok.agent}"]
-        self._provided = provided
         self._problem_names = await asyncio.to_thread(jdtls_codes.problem_names, provided.program.path)
         session.config = merged({"java": owned}, session.config)
-        await asyncio.to_thread(self._mirror.fill, names, files)
         # An empty list of Gradle versions keeps jdtls from asking Gradle's web service for one.
         write_atomically(f"{session.data_dir}/cache/tooling/gradle/versions.json", b"[]")
         self.env = {"XDG_CACHE_HOME": f"{session.data_dir}/cache"}
         if provided.program.origin != "lspan":
             # conda's launcher finds its files through this variable.
             self.env["CONDA_PREFIX"] = os.path.dirname(os.path.dirname(provided.program.path))
+
+    async def _fill_mirror(self, names: set[str]) -> None:
+        session = self.session
+        self._mirrored = names
+        if session.folder.is_restored:
+            if await asyncio.to_thread(self._resume, Import.read(session.data_dir)):
+                return
+            await session.folder.empty()
+            self._mirror = Mirror(self._files.root, session.data_dir)
+        os.makedirs(session.tree)
+        await asyncio.to_thread(self._mirror.fill, names, self._files)
+
+    def _resume(self, saved: Import) -> bool:
+        """Takes up a saved import, unless a new one might differ. The mirror stays as Eclipse knows it, for now."""
+        if not saved.is_recent() or saved.surroundings != self._surroundings(saved.modules):
+            return False
+        files = self._files
+        changes, texts = self._mirror.resume(set(saved.mirrored), self._mirrored, files)
+        created = [name for name in changes.created if name in files.sources and files.sources[name].in_project]
+        if (
+            len(changes.names) > self.restart_beyond
+            or any(nearest(name, saved.source_roots) is None for name in created)
+            or any(name in files.build_files or texts.get(name) == "" for name in changes.names)
+            or may_change_the_build(changes.names, saved.mirrored, self._mirrored, "\n".join(self._scripts.values()))
+        ):
+            return False
+        self._import, self._missed = saved, (changes, texts)
+        return True
+
+    def _surroundings(self, modules: list[Module]) -> str:
+        return surroundings(modules, self._scripts, self._provided, self.session.settings.home, self.session.tree)
+
+    def can_be_saved(self) -> bool:
+        """A failed import may succeed next time. Processors may read any file, so they start anew."""
+        is_sound = not self._updates_under_way and not self._has_processors and not self.load_errors()
+        return is_sound and self._import is not None and self._import.is_recent()
+
+    def save(self) -> None:
+        assert self._import
+        drop_lagging_indexes(self.session.data_dir, self._import.modules)
+        self._import.mirrored = sorted(self._mirrored)
+        self._import.write(self.session.data_dir)
 
     def _gradle(self, files: Files, provided: Provided) -> dict[str, Any]:
         """With no wrapper in the project, the machine's Gradle serves rather than one that jdtls would download."""
@@ -168,7 +152,7 @@ class Driver(driver.Driver):
         return {
             "workspaceFolders": list(map(path_to_uri, self._workspace_folders())),
             "settings": self.session.config,
-            "triggerFiles": self._trigger,
+            "triggerFiles": list(map(self.session.uri, self._plain.triggers if self._plain else ())),
             "extendedClientCapabilities": {"classFileContentsSupport": True},
         }
 
@@ -205,21 +189,40 @@ class Driver(driver.Driver):
         session = self.session
         await session.server.until(lambda: "ServiceReady" in self._status)
         await self._announcer.until_queue_is_empty()
-        if not self._plain:
+        if self._plain:
+            self._learn(await modules_in(self._command, self._workspace_folders()))
+        else:
             listed = await self._command("java.project.listSourcePaths")
             paths = (each["path"] for each in listed.get("data") or ())
             self._source_roots = [path[len(session.tree) + 1 :] for path in paths if inside(path, session.tree)]
+            await (self._check_resumed(self._import) if self._import else self._finish_import())
+        # This comes before any change, or Eclipse would know the secondary types of only the changed files.
+        await self._until_indexed(self._source_roots)
+        if self._missed and self._missed[0].names:
+            await self._update(*self._missed)
+
+    async def _finish_import(self) -> None:
         if self._import_error() == _NO_REASON and self._uses_gradle:
-            reason = await jdtls_builds.gradle_error(self._files, session.tree, self._provided.env)
+            reason = await jdtls_builds.gradle_error(self._files, self.session.tree, self._provided.env)
             self._import_errors += filter(None, [reason])
         modules = await modules_in(self._command, self._workspace_folders())
+        await self._take_modules(modules)
+        await self._lift_exclusions()
+        await self._generate()
+        around = await asyncio.to_thread(self._surroundings, modules)
+        self._import = Import(time.time(), self._source_roots, modules, around, mirrored=[])
+
+    async def _check_resumed(self, saved: Import) -> None:
+        """If Eclipse has not got back what it had, the request is made anew, to a server that imports the build."""
+        if self._import_error() or set(self._source_roots) != set(saved.source_roots):
+            raise FilesMoved
+        await self._take_modules(saved.modules)
+        self._generated.find_folders(self._source_roots)
+
+    async def _take_modules(self, modules: list[Module]) -> None:
         self._learn(modules)
-        if not self._plain:
-            self._modules = {module.folder: module for module in modules if inside(module.folder, session.tree)}
-            await self._raise_releases()
-            await self._lift_exclusions()
-            await self._generate()
-        await self._until_indexed(self._source_roots)
+        self._modules = {module.folder: module for module in modules if inside(module.folder, self.session.tree)}
+        await self._raise_releases()
 
     def _learn(self, modules: list[Module]) -> None:
         """If the import shows that jdtls should have started otherwise, the request is made anew, to a new server."""
@@ -302,19 +305,26 @@ class Driver(driver.Driver):
             return True
         present = [name for name in (*changes.created, *changes.changed) if files.sources[name].in_project]
         if self._plain:
-            return not {_source_root(files, name) for name in present} <= {None, *self._source_roots}
+            return any(self._plain.needs_new_root(files, name) for name in present)
         return any(self.cannot_analyse(name) for name in changes.created if name in present)
 
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
-        changes = self._generated.for_mirror(changes)
+        await self._update(self._generated.for_mirror(changes), texts)
+
+    async def _update(self, changes: Changes, texts: dict[str, str]) -> None:
+        self._updates_under_way += 1  # one that fails stays so
         # jdtls refreshes a file's parent only if it knew that folder, so a new folder is announced itself.
-        folders = {_highest_missing(self.session.tree, name) for name in changes.created} - set(changes.created)
+        new_folders = {self._mirror.highest_missing(name) for name in changes.created} - set(changes.created)
         async with self._releases.raised():
             self._mirror.apply(changes, texts)
-            created = [*sorted(folders), *changes.created]
-            await self._announcer.announce(Changes(created, changes.changed, changes.deleted))
+            self._mirrored = self._mirrored.difference(changes.deleted).union(changes.created)
+            # To Eclipse, an empty folder is a package that can be imported.
+            emptied = self._mirror.remove_emptied(changes.deleted, self._source_roots)
+            created, deleted = [*sorted(new_folders), *changes.created], [*changes.deleted, *emptied]
+            await self._announcer.announce(Changes(created, changes.changed, deleted))
             await self._run_processors()
             await self._until_indexed(self._source_roots if self._has_processors else changes.names)
+        self._updates_under_way -= 1
 
     def only_edits(self, command: str) -> bool:
         return False
@@ -322,14 +332,7 @@ class Driver(driver.Driver):
     def searches(self, files: Files, origin: str, name: str) -> bool:
         if self.cannot_analyse(name) or self._is_not_compiled(name) or files.sources[name].skipped:
             return False
-        if not self._plain:
-            return not self.load_errors()
-        # A use whose receiver comes from a jar that is not there is dropped in silence.
-        imported = (package.rstrip(".") for package in _IMPORT.findall(files.text(name).content))
-        known = all(
-            each.startswith(("java.", "javax.")) or each.replace(".", "/") in self._packages for each in imported
-        )
-        return known and _source_root(files, name) is not None
+        return self._plain.is_understood(files, name) if self._plain else not self.load_errors()
 
     def cannot_analyse(self, name: str) -> str | None:
         if nearest(name, self._source_roots) is not None or self._generators.reads(name):
@@ -403,8 +406,3 @@ class Driver(driver.Driver):
             return read_or_empty(path).decode(errors="replace"), False
         content = await self.session.server.request("java/classFileContents", {"uri": uri}) or ""
         return content, not content.startswith("// Source code is decompiled")
-
-
-def _highest_missing(tree: str, name: str) -> str:
-    parent = os.path.dirname(name)
-    return name if os.path.isdir(f"{tree}/{parent}") else _highest_missing(tree, parent)

@@ -4,9 +4,9 @@ import contextlib
 import os
 import shutil
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
-from lsp_clients.base.files import Files
+from lsp_clients.base.files import Files, nearest, read_or_empty
 from lsp_clients.lsp.documents import Changes, is_oversize
 
 _COPY_LIMIT = 4 << 20
@@ -20,8 +20,35 @@ class Mirror:
         self._clock = 0
 
     def fill(self, names: Iterable[str], files: Files) -> None:
-        texts = {name: files.text(name).portable for name, entry in files.sources.items() if entry.misread}
-        self._copy(names, texts | {name: "" for name, entry in files.sources.items() if is_oversize(entry)})
+        self._copy(names, _stand_ins(files))
+
+    def resume(self, held: set[str], wanted: set[str], files: Files) -> tuple[Changes, dict[str, str]]:
+        """What to `apply` to a mirror that an earlier server has left. It writes nothing."""
+        texts, changed = _stand_ins(files), []
+        for name in sorted(held):
+            copy = os.path.normpath(f"{self.tree}/{name}")
+            with contextlib.suppress(OSError):
+                self._clock = max(self._clock, int(os.lstat(copy).st_mtime))
+            if name in wanted and not os.path.islink(copy):
+                own = texts[name].encode(errors="replace") if name in texts else read_or_empty(f"{self._root}/{name}")
+                if own != read_or_empty(copy):
+                    changed.append(name)
+        return Changes(sorted(wanted - held), changed, sorted(held - wanted)), texts
+
+    def highest_missing(self, name: str) -> str:
+        """The outermost folder above a file that the mirror lacks; else the file."""
+        parent = os.path.dirname(name)
+        return name if os.path.isdir(f"{self.tree}/{parent}") else self.highest_missing(parent)
+
+    def remove_emptied(self, deleted: Iterable[str], tops: Collection[str]) -> list[str]:
+        """Removes the folders, strictly below one of `tops`, that deleted files have left empty, and names them."""
+        removed = []
+        for name in deleted:
+            with contextlib.suppress(OSError):
+                while (name := os.path.dirname(name)) and nearest(name, tops) not in (None, name):
+                    os.rmdir(f"{self.tree}/{name}")
+                    removed.append(name)
+        return removed
 
     def link(self, folders: Iterable[str]) -> None:
         """Puts folders outside the root where relative paths lead."""
@@ -60,3 +87,9 @@ class Mirror:
                     if os.access(source, os.X_OK):  # a build's wrapper
                         os.chmod(copy, 0o700)
                 os.utime(copy, (self._clock, self._clock))
+
+
+def _stand_ins(files: Files) -> dict[str, str]:
+    """The texts of the sources that a server must not read as they are on disk."""
+    texts = {name: files.text(name).portable for name, entry in files.sources.items() if entry.misread}
+    return texts | {name: "" for name, entry in files.sources.items() if is_oversize(entry)}

@@ -49,6 +49,17 @@ def test_what_costs_least_goes_first(tmp_path):
     assert not os.listdir(tmp_path / "bases/v1")
 
 
+def test_what_speeds_up_a_servers_start_counts(tmp_path):
+    fresh, old = (f"saved/v1/{letter * 12}-0_{letter * 16}/workspace/a" for letter in "ab")
+    shared = {"java-index/a.index": 0, "java-builds/a.json": 0}
+    fill(tmp_path, {fresh: 0.5, old: 1.5, **shared})
+    assert sweep(tmp_path, 10)[1] == {fresh, *shared}
+    with try_lock(f"{tmp_path}/{SERVER}.lock"):
+        (tmp_path / SERVER / "mirror").mkdir(parents=True)
+        assert sweep(tmp_path, 1)[1] == set(shared)
+    assert sweep(tmp_path, 0)[1] == set()
+
+
 def test_what_nobody_uses_goes_within_the_budget_too(tmp_path):
     gone = [
         f"{OTHER}/undo/1.json",

@@ -16,10 +16,12 @@ from adapter.core.state import bases
 from adapter.core.state.displaced import Displaced
 from lsp_clients.base.files import KEPT_COPIES, read_or_empty, stamp, write_atomically
 from lsp_clients.base.locks import try_lock
+from lsp_clients.lsp.data_folder import SAVED
 
 HOUR, DAY = 3600, 86400
 RECORD_SECONDS = 90 * DAY
 UNDO, PLANS, BASES, SERVERS, BUILDS, LOGS = "undo", "plans", "bases", "servers", "builds", "logs"
+_SERVERS_OUTPUT = ("rust-target", "java-index", "java-builds")
 _UNFINISHED = ("journal.json", "writing", "unchecked")
 _OTHERS_BYTES = ("displaced", "rescued", "notes")
 
@@ -106,8 +108,8 @@ def _any(folder: str, pattern: str) -> Callable[[], bool]:
 
 
 def last_growth(state: str) -> float:
-    """When an edit was last stored or a merge base made, by any process."""
-    patterns = ("edits/*/undo", "edits/*/plans", "bases/*")
+    """When an edit was last stored, a merge base made or a server saved, by any process."""
+    patterns = ("edits/*/undo", "edits/*/plans", "bases/*", SAVED)
     return max((_modified(path) for each in patterns for path in glob.glob(f"{glob.escape(state)}/{each}")), default=0)
 
 
@@ -115,13 +117,17 @@ def pieces_of(state: str) -> Iterator[Piece]:
     # A server's folder, with its mirror, is of no use once the process that locked it has gone.
     for path in _named(f"{state}/running", r"([0-9a-f]{12}-\d+)(?:\.lock)?"):
         yield Piece(SERVERS, path, *_measure(path), 0, (f"{path}.lock",))
+    for path in _named(f"{state}/{SAVED}", r"([0-9a-f]{12}-\d+_[0-9a-f]{16})"):  # its taker renames it, so no lock
+        yield Piece(SERVERS, path, *_measure(path), DAY)
     yield from _bases(state)
     yield from _builds(state)
     yield from _logs(state)
     for folder in _named(f"{state}/edits", r"([0-9a-f]{16})"):
         yield from _records(folder)
-    half_dropped = r"((?:[0-9a-f]{12}-\w+|[0-9a-f]{16}|bytecode|rust-target|\d+-[\w.]+-\w+)(?:\.[0-9a-f]{8})?\.old)"
+    folders = "|".join(["bytecode", *_SERVERS_OUTPUT])
+    half_dropped = rf"((?:[0-9a-f]{{12}}-\w+|[0-9a-f]{{16}}|{folders}|\d+-[\w.]+-\w+)(?:\.[0-9a-f]{{8}})?\.old)"
     homes = {bases.home(state): BASES, f"{state}/running": SERVERS, f"{state}/edits": UNDO, f"{state}/daemon": LOGS}
+    homes[f"{state}/{SAVED}"] = SERVERS
     for folder, kind in {**homes, state: BUILDS, f"{state}/runs": BUILDS, f"{state}/{KEPT_COPIES}": BUILDS}.items():
         for path in _named(folder, half_dropped):
             yield Piece(kind, path, *_measure(path), 0)
@@ -146,7 +152,8 @@ def _builds(state: str) -> Iterator[Piece]:
     for path in _named(runs, r"(tmp\w{8})"):  # no run lasts longer than a day
         young = time() - _modified(path) < 2 * DAY
         yield Piece(BUILDS, path, *_measure(path), 0, is_needed=_always if young else _never, remove=shutil.rmtree)
-    for path, users in ((f"{runs}/bytecode", "runs/*.lock"), (f"{state}/rust-target", "running/*/mirror")):
+    servers_output = [(f"{state}/{name}", "running/*/mirror") for name in _SERVERS_OUTPUT]
+    for path, users in ((f"{runs}/bytecode", "runs/*.lock"), *servers_output):
         if os.path.isdir(path):
             yield Piece(BUILDS, path, *_measure(path), RECORD_SECONDS, is_needed=_any(state, users))
 

@@ -183,7 +183,7 @@ async def restart(query: Query, arguments: RestartArguments) -> RestartResult:
     wanted = query.catalog.named(arguments["server"]).name if "server" in arguments else None
     sessions = [session for session in pool.sessions(query.view.root) if wanted in (None, session.spec.name)]
     for session in sessions:
-        pool.stop(session, "restart was called")
+        pool.stop(session, "restart was called", save=False)
     forget_failures(query.settings)
     query.workspace.forget_answers()
     await pool.settled()
