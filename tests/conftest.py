@@ -30,6 +30,7 @@ def own_folders(tmp_path_factory):
         patch.setenv("LSPAN_SERVERS_DIR", settings_of(dict(os.environ), "/").servers_dir)
         patch.setenv("LSPAN_STATE_DIR", str(tmp_path_factory.mktemp("state")))
         patch.setenv("LSPAN_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
+        patch.setenv("LSPAN_EARLY_START", "never")  # or the first test to connect would find a server more
         yield
         support.command("daemon", "stop", cwd="/")
 

@@ -30,6 +30,11 @@ class Key(NamedTuple):
     latest: str  # lists pairs: the digest of the sources for which an entry holds, and its exact key
 
 
+def environment_key(inputs: ServerInputs) -> str:
+    """It has a value once any entry has been stored for these inputs, whatever the sources were."""
+    return digest_of("has entries", inputs.environment)
+
+
 @dataclass
 class _Pending:
     value: Any
@@ -202,6 +207,7 @@ class Entries:
             sources = self._inputs[key.server].files.share.digest
             others = [each for each in self._variants.get(key, ()) if each[0] != sources and each[1] != exact]
             values[key.latest] = [[sources, exact], *others][:_VARIANTS]
+        values.update({environment_key(self._inputs[server]): True for server in {key.server for key in listed}})
         self._cache.put_many(values)
         for server in {key.server for key in listed}:
             manifests.store(self._cache, self._inputs[server].files.share)

@@ -69,6 +69,10 @@ class Planner:
         outermost = (folder for folder in marked if not folder or nearest(os.path.dirname(folder), marked) is None)
         return tuple(outermost) or ("",)
 
+    async def is_harmless_to_load(self, files: Files) -> bool:
+        """Whether its layout and its server would run and download nothing that the repository has chosen."""
+        return False
+
     def unused_build_files(self, files: Files) -> set[str]:
         """Where a folder has the builds of two tools, the files of the one that the server does not import."""
         return set()

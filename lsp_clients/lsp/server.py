@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import importlib
 import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
@@ -10,11 +9,13 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 from lsp_clients.base.errors import Failure, ServerLost
+from lsp_clients.base.imports import imported
 from lsp_clients.base.process import Group, reader_of
 
 if TYPE_CHECKING:
     from lsp_clients.lsp.connection import Connection
 
+CONNECTION_MODULE = "lsp_clients.lsp.connection"
 EXIT_GRACE = 2.0
 SAVE_GRACE = 10.0  # a new daemon waits longer than this for the one before
 STALL_GRACE = 3.0
@@ -64,7 +65,7 @@ class ServerProcess:
         draining = asyncio.create_task(self._drain(errors))
         self._tasks = [draining]
         # pygls takes half a second to import: the server boots meanwhile.
-        module = await asyncio.to_thread(importlib.import_module, "lsp_clients.lsp.connection")
+        module = await imported(CONNECTION_MODULE)
         self._connection = module.Connection(
             self.name, writer, self._receive, self.log, self.suspect_stall, self._never_cancelled
         )

@@ -20,6 +20,7 @@ from lsp_clients.lsp.documents import Changes
 from lsp_clients.lsp.driver import RunningServer
 from lsp_clients.lsp.planner import Layout, Unit
 from lsp_clients.servers.go_builds import tags_in, whole_constraint
+from lsp_clients.servers.go_downloads import needs_download
 from lsp_clients.servers.go_vendor import Vendored
 from lsp_clients.servers.gopls_builds import Build, build_for
 from lsp_clients.servers.gopls_inputs import Inputs
@@ -121,6 +122,18 @@ class Planner(planner.Planner):
             return _unit_for(build, own_build, unit) if build else unit
 
         return Layout([unit], unit_of, lambda: self._lost_warnings(root))
+
+    async def is_harmless_to_load(self, files: Files) -> bool:
+        """`go list` fetches modules and toolchains, and runs the C compiler."""
+        go, root = await self._environment(), files.root
+        own = [f"{root}/{name}" for name in files.build_files if name.endswith(("go.mod", "go.work"))]
+        above = [f"{folder}/{name}" for folder in _ancestors(root) for name in ("go.work", "go.mod")]
+        if any(needs_download(read_or_empty(path).decode(errors="replace"), go) for path in own + above):
+            return False
+        if not all(inside(folder, root) for path in own + above for folder in _linked_folders(path)):
+            return False
+        readable = (name for name, entry in files.sources.items() if not entry.skipped and files.holds(name, b'"C"'))
+        return not any(_IMPORTS_C.search(files.text(name).content) for name in readable)
 
     async def _lost_warnings(self, root: str) -> str:
         """gopls skips most analyzers on all that imports a library in a newer Go than its own, and is silent."""

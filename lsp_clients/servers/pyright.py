@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from lsp_clients.base import process
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import Files, digest_of, inside, nearest, write_atomically
 from lsp_clients.base.positions import Text, path_to_uri
@@ -65,6 +66,16 @@ class Planner(planner.Planner):
             return "ignored" if configuration and configuration.ignores(path) else None
 
         return Layout(list(units.values()), unit_of, unchecked=unchecked, advice=advice)
+
+    async def is_harmless_to_load(self, files: Files) -> bool:
+        """An interpreter that git ignores has not come with a clone."""
+        checkouts = [files.root, *files.other_worktrees()[:1]]
+        for folder in {"", *self.marked_folders(files)}:
+            if python := self._own_interpreter(files, checkouts, folder):
+                command, checkout = ["git", "check-ignore", "-q", "--", python], nearest(python, checkouts)
+                if not checkout or (await process.run(command, checkout, self.settings.env))[0]:
+                    return False
+        return True
 
     def _configuration(self, files: Files, folder: str) -> Configuration:
         """A folder is a checkout's path, or one in the root."""

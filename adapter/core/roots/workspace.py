@@ -80,6 +80,9 @@ class Workspace:
     def unused_build_files(self, spec: ServerSpec, view: View, settings: Settings) -> set[str]:
         return self._planner(spec, settings).unused_build_files(ServerFiles(view, spec))
 
+    async def is_harmless_to_load(self, spec: ServerSpec, view: View, settings: Settings) -> bool:
+        return await self._planner(spec, settings).is_harmless_to_load(ServerFiles(view, spec))
+
     async def inputs(self, spec: ServerSpec, view: View, settings: Settings) -> ServerInputs:
         if spec.name in view.catalog.untrusted:
             raise untrusted(self.root, spec.name)
