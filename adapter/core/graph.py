@@ -175,7 +175,7 @@ class Affected:
     def __init__(self, graph: Graph, before: Mapping[str, Earlier], aspect: Aspect) -> None:
         self._graph, self._before, self._aspect = graph, before, aspect
         self._steps = dict.fromkeys(before, 0)  # of imports, from each file found to the change
-        self._is_everything = False
+        self._is_everything = self._reaches_libraries = False
         self._is_complete = not before
         self._guesses = 0
         self._search = self._spread()
@@ -198,7 +198,7 @@ class Affected:
                 self._guesses += 1
                 return True
             next(self._search, None)
-        return self._is_everything or file in self._steps
+        return self._is_everything or file in self._steps or (self._reaches_libraries and file not in graph.sources)
 
     def files(self) -> list[str]:
         """Those that exist, the nearest to the change first."""
@@ -252,4 +252,4 @@ class Affected:
                         if search.passes_on and found not in passing and part.exposes(found, search):
                             passing.add(found)
                             pending.append((found, None, steps + 1))
-        self._is_complete = True
+        self._reaches_libraries, self._is_complete = part.reaches_libraries(), True

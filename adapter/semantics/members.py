@@ -7,7 +7,7 @@ from adapter.model.symbols import TYPE_KINDS, Mention
 from adapter.semantics.declarations import identity, outline_of
 from adapter.semantics.lookup import all_definitions, declarations_at, place_of
 from adapter.semantics.targets.names import is_stub
-from adapter.semantics.word_search import files_spelling, sources_spelling
+from adapter.semantics.word_search import files_spelling, sources_holding, sources_spelling
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
 
@@ -89,7 +89,9 @@ async def same_scope(query: Query, file: str, name: str) -> list[Declaration]:
     if query.snapshot.in_project(file):
         scope = grammar.scope(file)
         near = (
-            each for each in query.sources(query.spec(file)) if each.startswith(scope) and grammar.scope(each) == scope
+            each
+            for each in sources_holding(query, query.spec(file), name)
+            if each.startswith(scope) and grammar.scope(each) == scope
         )
         files += files_spelling(query, name, near)
     else:

@@ -19,8 +19,9 @@ def inert_around(query: Query, file: str, word: str, at: int) -> Stretch | None:
 
 def _inert(query: Query, file: str, word: str) -> Extents[Stretch]:
     def find() -> Extents[Stretch]:
-        grammar = grammar_of(file)
-        return Extents(query.index.derived(query.view, file, grammar.stretches, word) if grammar.comments else [])
+        content = query.view.text(file).content
+        stretches = query.index.stretches(query.view, file, word)
+        return Extents([each for each in stretches if content.find(word, each.start, each.end) >= 0])
 
     return query.memo(("inert", file, word), find)
 

@@ -113,6 +113,10 @@ class Dependencies(Part, ABC):
         """Whether a source's own interface may rest on what it was found by."""
         return True
 
+    def reaches_libraries(self) -> bool:
+        """After the searches: whether a library's own imports may now resolve otherwise."""
+        return any(change.comes_or_goes for change in self.changes.values())
+
     @cached_property
     def shows_docs(self) -> bool:
         return self.aspect in ("hovers", "anything")

@@ -4,10 +4,10 @@ import asyncio
 import contextlib
 import re
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from adapter.files.encoding import decode
-from adapter.files.store import Store
+from adapter.files.store import Store, pack, unpack
 from adapter.files.view import View
 from adapter.model.kinds import OccurrenceKind
 from adapter.model.symbols import Extents, Occurrence, Outline, Stretch
@@ -16,6 +16,7 @@ from adapter.syntax.grammar import WORD, first_error, whole_word
 from adapter.syntax.language import grammar_named, grammar_of
 from adapter.syntax.parser import Node
 from adapter.syntax.stored import pack_outline, parser_release, unpack_outline
+from adapter.syntax.words import Words, words_in
 from adapter.syntax.workers import CORES, WorkerLost, Workers
 from lsp_clients.base import turns
 from lsp_clients.base.files import digest
@@ -30,16 +31,11 @@ _LARGE_TREES = 4
 _LARGE_TREE_SECONDS = 20
 _LONG = 50_000
 _PASSES = 16
-_WORDS_KEPT = 400_000
+_WORDS_KEPT = 200_000
 _QUOTED = re.compile(r"[\"'`](?:[\w./]+[.:#])?\Z")
 
 T = TypeVar("T")
 Key = tuple[str, str]
-
-
-class _Words(NamedTuple):
-    identifiers: dict[str, list[Occurrence]]
-    before_quotes: set[str]
 
 
 class Index:
@@ -48,7 +44,7 @@ class Index:
         self._outlines: Lru[Key, Outline] = Lru(300_000)
         self._packed: Lru[Key, bytes] = Lru(96 << 20)  # outlines
         self._occurrences: Lru[tuple[Key, str], list[Occurrence]] = Lru(1_000_000)
-        self._words: Lru[Key, _Words | int] = Lru(_WORDS_KEPT)  # or how many names were asked for
+        self._words: Lru[Key, Words | int] = Lru(_WORDS_KEPT)  # or how many names were asked for
         self._derived: Lru[tuple[Key, Hashable], tuple[Any]] = Lru(400_000)
         self._trees: Lru[Key, Node] = Lru(2 << 20)  # a tree takes thirty times the memory of its text
         self._large_trees: dict[Key, Node] = {}  # in workers, which end once they hold none
@@ -191,7 +187,7 @@ class Index:
         if found is None:
             content, words = view.text(file).content, self._all_words(view, file)
             if words:
-                found = list(words.identifiers.get(name, ()))
+                found = words.occurrences(name)
             elif grammar_of(file).has_parser:
                 found = parser.apply(grammar_of(file).occurrences, self.tree(view, file), name)
             else:
@@ -209,23 +205,41 @@ class Index:
             if _QUOTED.search(content, max(at - 200, 0), at) and self.stretch_at(view, file, at) == "strings":
                 yield Occurrence(name, at, "string")
 
-    def _all_words(self, view: View, file: str) -> _Words | None:
+    def _all_words(self, view: View, file: str) -> Words | None:
         """A pass for each name would be quadratic in a file's size, so after some one pass takes them all."""
-        key, grammar, content = self._key(view, file), grammar_of(file), view.text(file).content
-        if not grammar.has_parser or len(content) < _LONG:
+        if words := self._stored_words(view, file):
+            return words
+        if not grammar_of(file).has_parser or len(view.text(file).content) < _LONG:
             return None
-        known = self._words.get(key) or 0
-        if isinstance(known, _Words):
-            return known
-        if known < _PASSES:
-            self._words.put(key, known + 1, 10)
+        key = self._key(view, file)
+        passes = self._words.get(key)
+        if isinstance(passes, int) and passes < _PASSES:
+            self._words.put(key, passes + 1, 10)
             return None
-        words = _Words({}, parser.apply(_before_quotes, self.tree(view, file)))
-        found = parser.apply(grammar.occurrences, self.tree(view, file), None)
-        for each in found:
-            turns.checkpoint()
-            words.identifiers.setdefault(each.name, []).append(each)
-        self._words.put(key, words, min(len(found), _WORDS_KEPT // 3))
+        return self.store_words(view, file)
+
+    def _stored_words(self, view: View, file: str) -> Words | None:
+        key = self._key(view, file)
+        known = self._words.get(key)
+        if known is None:
+            stored_key = self.stored_key("words", *key)
+            packed = self.store.get_many([stored_key]).get(stored_key)
+            data = unpack(stored_key, packed)[0] if packed else None
+            known = self._keep_words(key, data) if data else self._words.put(key, 0, 10)
+        return known if isinstance(known, Words) else None
+
+    def store_words(self, view: View, file: str) -> Words:
+        """After this, a search for any name in the file needs no tree."""
+        if words := self._stored_words(view, file):
+            return words
+        key, data = self._key(view, file), parser.apply(words_in, self.tree(view, file), grammar_of(file))
+        stored_key = self.stored_key("words", *key)
+        self.store.put_many({stored_key: pack(stored_key, data)[0]})
+        return self._keep_words(key, data)
+
+    def _keep_words(self, key: Key, data: list[Any]) -> Words:
+        words = Words(data)
+        self._words.put(key, words, min(len(words), _WORDS_KEPT // 3))
         return words
 
     def occurrences_within(self, view: View, file: str, start: int, end: int) -> list[Occurrence]:
@@ -235,21 +249,21 @@ class Index:
         return parser.apply(grammar.occurrences, self.tree(view, file), None, (start, end))
 
     def first_error(self, view: View, file: str) -> int | None:
+        if words := self._stored_words(view, file):
+            return words.first_error
         return self.derived(view, file, first_error) if grammar_of(file).identifiers else None
 
-    def stretches(self, view: View, file: str) -> list[Stretch]:
-        """The list is shared."""
+    def stretches(self, view: View, file: str, *holding: str) -> list[Stretch]:
+        """The comments and strings; given a word, at least those that hold it. The list is shared."""
+        if words := self._stored_words(view, file):
+            return words.stretches
         grammar = grammar_of(file)
-        return self.derived(view, file, grammar.stretches) if grammar.comments else []
+        return self.derived(view, file, grammar.stretches, *holding) if grammar.comments else []
 
     def stretch_at(self, view: View, file: str, offset: int) -> str:
         """`comments` or `strings`; nothing in code."""
         extents = self._kept(view, file, "extents", lambda: Extents(self.stretches(view, file)))
         return next((each.kind for each in extents.holding(offset)), "")
-
-
-def _before_quotes(root: Node) -> set[str]:
-    return set(re.findall(r"(?<![\w$])([\w$]++)[\"'`]", root.text()))
 
 
 def _is_worth_storing(view: View, file: str) -> bool:

@@ -1,6 +1,8 @@
 """What is stored outlasts the edits that cannot affect it, and no others."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -141,3 +143,41 @@ async def test_after_index_new_questions_get_the_servers_answers(fresh_process, 
 async def test_index_needs_the_cache(open_project):
     answer = await open_project(PYTHON).call("index")
     assert answer["error"] == "refused" and "LSPAN_CACHE_MB" in answer["message"]
+
+
+async def test_a_new_module_that_hides_a_librarys_import_is_seen(fresh_process, tmp_path):
+    root = write(tmp_path / "root", {"user.py": "from tool import helper\n\nhelper.work()\n"})
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", root / ".venv"], check=True)
+    installed = {
+        "tool.py": "import helper as helper\n",
+        "tool-1.dist-info/METADATA": "Name: tool\nRequires-Dist: helper\n",
+        "tool-1.dist-info/RECORD": "tool.py,,\n",
+        "helper.py": "def work(): ...\n",
+        "helper-1.dist-info/METADATA": "Name: helper\n",
+        "helper-1.dist-info/RECORD": "helper.py,,\n",
+    }
+    write(next(root.glob(".venv/lib/*/site-packages")), installed)
+    lspan = fresh_process(root, VIRTUAL_ENV=str(root / ".venv"))
+    assert "site-packages" in lines(await lspan.whole("definition", target="user.py:3:work"))[0]
+    write(root, {"helper.py": "\n\ndef work(): ...\n"})
+    assert lines(await lspan.whole("definition", target="user.py:3:work")) == ["helper.py:3"]
+
+
+async def test_a_variable_that_is_declared_twice_has_all_its_uses_after_index(fresh_process, open_project, tmp_path):
+    source = """\
+import sys
+
+if sys.platform == "win32":
+    Mode: type = int
+else:
+    Mode: type = str
+
+print(Mode, __all__ := ["Mode"])
+
+
+def use(mode: "list[Mode]"): ...
+"""
+    lspan = fresh_process(write(tmp_path / "root", {"modes.py": source}))
+    await lspan.whole("index")
+    expected = await open_project({"modes.py": source}).whole("references", target="Mode")
+    assert await lspan.whole("references", target="Mode") == expected and expected["total"] > 1

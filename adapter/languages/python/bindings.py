@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 from adapter.core.query import Query
@@ -49,9 +50,18 @@ class Bindings(Outlines):
         super().__init__(query)
         self._bases: dict[tuple[Declaration, Mention], Bound | None] = {}
         self._known: dict[str, dict[str, Bound]] = {}
-        self._modules: dict[str, list[str]] = defaultdict(list)
-        for file in query.snapshot.ending_in((".py",)):
-            self._modules[os.path.basename(module_path(file))].append(file)
+
+    @cached_property
+    def _modules(self) -> dict[str, list[str]]:
+        """The files, by the last names of their modules."""
+
+        def compute() -> dict[str, list[str]]:
+            found = defaultdict(list)
+            for file in self.query.snapshot.ending_in((".py",)):
+                found[os.path.basename(module_path(file))].append(file)
+            return dict(found)
+
+        return self.query.per_listing("python modules", compute)
 
     def _imports(self, file: str) -> list[tuple[int, str, Foreign]]:
         """Each with its offset and the name that it binds."""

@@ -60,6 +60,7 @@ def _from_import(file: str, found: re.Match[str]) -> Iterator[str]:
 
 class PythonDependencies(Dependencies):
     drivers = frozenset({"pyright"})
+    _has_installed_users = False
 
     @classmethod
     def read(cls, file: str, text: Text) -> Reading:
@@ -182,8 +183,12 @@ class PythonDependencies(Dependencies):
                 yield EVERYTHING
             # A regular package hides all of an installed one of its name. Stubs and namespaces hide only a part.
             for user in self._installed_users(name, hides_installed=is_whole and file.endswith(".py")):
+                self._has_installed_users = True
                 yield Search(user, word=user)
                 yield Search(user + _PASSED, word=user)
+
+    def reaches_libraries(self) -> bool:
+        return self._has_installed_users
 
     def _installed_users(self, name: str, *, hides_installed: bool) -> set[str]:
         users = set()

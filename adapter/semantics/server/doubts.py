@@ -13,7 +13,7 @@ from adapter.semantics.branches import is_in_branch
 from adapter.semantics.declarations import module_of, qualified_name
 from adapter.semantics.lookup import all_definitions, offset_of, place_of
 from adapter.syntax.declaration import Declaration
-from adapter.syntax.grammar import stem
+from adapter.syntax.grammar import WORD, stem
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.files import inside, nearest
 from lsp_clients.base.positions import Place
@@ -29,6 +29,10 @@ def is_import(query: Query, place: Place) -> bool:
     if not place.col or not query.snapshot.in_project(place.file):
         return False
     at = offset_of(query, place)
+    word = WORD.match(query.view.text(place.file).content, at)
+    if word:  # by name, stored words serve
+        spelt = query.index.occurrences(query.view, place.file, word[0])
+        return any(each.kind == "import" and each.at == at for each in spelt)
     return any(each.kind == "import" for each in query.index.occurrences_within(query.view, place.file, at, at + 1))
 
 

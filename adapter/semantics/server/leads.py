@@ -50,8 +50,7 @@ class Leads:
                 self._targets.append(target)
         for place, targets in found.items():
             self._places[f"{place.line}:{place.col}"] = [numbers[tuple(encoded[target])] for target in targets]
-        is_library = self._file not in query.snapshot.entries
-        if is_library:  # no graph knows which of the project's modules it imports
+        if self._file not in query.snapshot.entries:  # a library, whose imports no graph has
             leave_libraries = (
                 not own or any(each.file in query.snapshot.entries for each in own) for own in found.values()
             )
@@ -60,7 +59,7 @@ class Leads:
         query.entries.put_fact(
             self._key,
             value,
-            Basis(asked={"definitions": {self._file}}, listing=is_library, interfaces=self._interfaces),
+            Basis(asked={"definitions": {self._file}}, interfaces=self._interfaces),
         )
 
     def _encoded(self, place: Place) -> Target:

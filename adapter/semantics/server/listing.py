@@ -1,6 +1,6 @@
 """A server's own list of a symbol's references, as a stored fact, or made from the stored leads of its name."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from adapter.semantics.server.leads import leads_of
 from adapter.semantics.server.requests import ask, client_for
 from adapter.semantics.word_search import sources_holding, sources_spelling
 from adapter.syntax.declaration import Declaration
-from adapter.syntax.grammar import WORD, whole_word
+from adapter.syntax.grammar import WORD
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.basis import Basis
 from lsp_clients.base.positions import Place, Span
@@ -70,28 +70,23 @@ def _has_other_names(query: Query, name: str, spans: list[Span], holding: list[s
     return any(grammar_of(file).offers_otherwise(query.view.text(file).content, name) for file in files)
 
 
-def _linkable(query: Query, file: str, name: str | None = None, members: Container[str] = ()) -> dict[str, list[int]]:
-    """By word, the offsets that a server may list as references: identifiers, and links in strings and comments.
+def _linkable(query: Query, file: str, names: Mapping[str, bool]) -> dict[str, list[int]]:
+    """Where a server may list each name as a reference: its identifiers, and links in strings and comments.
 
-    A member needs a receiver, so the bare names of `members` are left out. Most are local variables.
+    `names` says which only members have. Those need a receiver, so that most local variables are left out.
     """
     grammar, content = grammar_of(file), query.view.text(file).content
-    assert grammar.links
-    if name:
-        spelt = query.index.occurrences(query.view, file, name)
-    else:
-        spelt = query.index.occurrences_within(query.view, file, 0, len(content))
-    found: dict[str, set[int]] = {name: set()} if name else {}
-    outline = query.index.outline(query.view, file)
-    for each in spelt:
-        is_local = each.name in members and not each.qualified and not outline.named(each.name)
-        if each.kind != "string" and not is_local:
-            found.setdefault(each.name, set()).add(each.at)
-    pattern = whole_word(name) if name else WORD
-    for link in grammar.links.finditer(content):
-        for word in pattern.finditer(content, *link.span()):
-            found.setdefault(word[0], set()).add(word.start())
-    return {word: sorted(offsets) for word, offsets in found.items()}
+    words, outline = query.index.store_words(query.view, file), query.index.outline(query.view, file)
+    found = {}
+    for name, is_member in names.items():
+        needs_receiver = is_member and not outline.named(name)
+        spelt = (each for each in words.occurrences(name) if each.kind != "string")
+        found[name] = {each.at for each in spelt if each.qualified or not needs_receiver}
+    for link in grammar.links.finditer(content) if grammar.links else ():
+        for word in WORD.finditer(content, *link.span()):
+            if word[0] in found:
+                found[word[0]].add(word.start())
+    return {name: sorted(offsets) for name, offsets in found.items()}
 
 
 async def is_indexed(query: Query, declaration: Declaration) -> bool:
@@ -112,7 +107,7 @@ async def listing_from_leads(query: Query, declarations: list[Declaration]) -> L
     leads = await leads_of(query, files)
     spellings = {file: leads[file].spellings(name) for file in files}
     missing = [file for file in files if spellings[file] is None]
-    spellings |= {file: _linkable(query, file, name)[name] for file in missing}
+    spellings |= {file: _linkable(query, file, {name: False})[name] for file in missing}
     places = {place_of(query, file, at): (file, at) for file in files for at in spellings[file] or ()}
     found = await all_definitions(query, places)
     for file in missing:
@@ -140,12 +135,10 @@ async def store_leads(query: Query, files: list[str], names: Mapping[str, bool])
     for file, own in leads.items():
         words = names.keys() & WORD.findall(query.view.text(file).content)
         if missing := sorted(word for word in words if own.spellings(word) is None):
-            offsets = _linkable(query, file, members={word for word in missing if names[word]})
-            spellings[file] = {word: offsets.get(word, []) for word in missing}
+            spellings[file] = _linkable(query, file, {word: names[word] for word in missing})
     places = []
     for file, by_word in spellings.items():
-        spelt = query.index.occurrences_within(query.view, file, 0, len(query.view.text(file).content))
-        imports = (each.at for each in spelt if each.kind == "import")  # one that fails explains a possible use
+        imports = query.index.store_words(query.view, file).imports()  # one that fails explains a possible use
         places += [place_of(query, file, at) for at in sorted({*imports, *chain(*by_word.values())})]
     await all_definitions(query, places)
     for file, by_word in spellings.items():

@@ -79,6 +79,8 @@ class _Indexing:
     async def _store_files(self, query: Query, batch: list[str]) -> dict[str, list[Place]]:
         """Gives the declarations whose uses do not follow from the files' leads."""
         files = [file for file in batch if query.snapshot.in_project(file) and await query.fact_key(file)]
+        for file in filter(lambda file: grammar_of(file).has_parser, files):
+            query.index.store_words(query.view, file)
         await store_leads(query, files, self._names)
         await Survey(query, files).run()
         declared = {}
