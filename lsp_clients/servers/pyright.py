@@ -72,7 +72,8 @@ class Planner(planner.Planner):
         checkouts = [files.root, *files.other_worktrees()[:1]]
         for folder in {"", *self.marked_folders(files)}:
             if python := self._own_interpreter(files, checkouts, folder):
-                command, checkout = ["git", "check-ignore", "-q", "--", python], nearest(python, checkouts)
+                checkout = nearest(python, checkouts)
+                command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "check-ignore", "-q", python]
                 if not checkout or (await process.run(command, checkout, self.settings.env))[0]:
                     return False
         return True
