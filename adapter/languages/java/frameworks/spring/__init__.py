@@ -16,7 +16,7 @@ from adapter.languages.java.frameworks.spring import database, names
 from adapter.languages.java.frameworks.spring.classes import Class, Classes, Member, decapitalized
 from adapter.languages.java.frameworks.spring.configuration import add_configuration, is_configuration
 from adapter.languages.java.frameworks.spring.controllers import Controllers
-from adapter.languages.java.frameworks.spring.meaning import Meaning, declaration_of
+from adapter.languages.java.frameworks.spring.meaning import Meaning, declaration_of, words_of_field
 from adapter.languages.java.frameworks.spring.sites import Site, Sites
 from adapter.languages.java.frameworks.spring.sources import Source
 from adapter.languages.java.frameworks.spring.syntax import Quoted
@@ -74,7 +74,15 @@ class Spring(Framework):
     @cached_property
     def _is_imported(self) -> bool:
         """XML and templates can name a class that knows nothing of Spring. Its own strings cannot."""
-        return any(sources_holding(self.query, self._spec, library) for library in _LIBRARIES)
+        holding = ((file, name) for name in _LIBRARIES for file in sources_holding(self.query, self._spec, name))
+        return any(self._is_in_code(file, name) for file, name in holding)
+
+    def _is_in_code(self, file: str, library: str) -> bool:
+        query = self.query
+        if query.view.entry(file).skipped or f"\nimport {library}" in (content := query.view.text(file).content):
+            return True
+        places = (found.start() for found in re.finditer(re.escape(library), content))
+        return any(query.index.stretch_at(query.view, file, at) != "comments" for at in places)
 
     async def is_used(self) -> bool:
         return self.query.catalog.for_file("Any.java") is not None
@@ -115,7 +123,18 @@ class Spring(Framework):
                 files.update(file for file in holding if _may_have_site(query.view.utf8(file) or b"", spelt))
         return [site for site in await self._sites_in(sorted(files)) if (site.name or site.word.text) in words]
 
+    async def _may_be_named(self, declaration: Declaration) -> bool:
+        """Most projects have no Spring. For them this saves reading the members of the declaration's classes."""
+        query, name = self.query, declaration.symbol.name
+        if self._is_imported or database.may_be_mapped(query.view.text(declaration.file).content):
+            return True
+        words = words_of_field(name)  # they include those of a method or a class
+        files = [file for word in sorted(words) for file in await query.other_files(self._spec, word)]
+        return any(file.endswith(_READ) for file in files)
+
     async def entries(self, subject: Subject, ledger: Ledger) -> Iterable[Entry]:
+        if not subject.declaration or not await self._may_be_named(subject.declaration):
+            return []
         declared = self._declared(subject.declaration)
         if not declared:
             return []

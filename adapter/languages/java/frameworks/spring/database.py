@@ -46,6 +46,10 @@ def _has_own_table(classes: Classes, entity: Class) -> bool:
     return is_root and not entity.annotations.keys() & {"Inheritance", "SecondaryTable", "SecondaryTables"}
 
 
+def may_be_mapped(source: str) -> bool:
+    return any(mark in source for mark in _MAPPED)
+
+
 async def in_sql(classes: Classes, declared: Class | Member, ledger: Ledger) -> list[Entry]:
     """The spellings in SQL scripts: likely where the name is the database's, and else something else."""
     owner = declared if isinstance(declared, Class) else declared.owner

@@ -60,6 +60,11 @@ def declaration_of(classes: Classes, site: Site) -> Class | Member | None:
     return next((member for role in roles for member in found.having(role)), next(iter(found.members), None))
 
 
+def words_of_field(name: str) -> set[str]:
+    """Lombok's getter of `isOpen` is `isOpen`, so that field's property is `open`."""
+    return {name, property_name(name), *(prefix + capital(name) for prefix in ("get", "set", "is"))}
+
+
 class Meaning:
     """For a field or a method. A field is renamed with the accessors of its own class."""
 
@@ -67,8 +72,7 @@ class Meaning:
         self._classes, self._member, self._family = classes, member, family | {member.key}
         self.words = {member.name, member.property_name}
         if member.role == "field":
-            self.words |= {prefix + capital(member.name) for prefix in ("get", "set", "is")}
-            self.words.add(property_name(member.name))  # Lombok's getter of `isOpen` is `isOpen`
+            self.words |= words_of_field(member.name)
 
     def spelling(self, site: Site) -> tuple[int, Spelling]:
         """The part of a site that stands for the member."""
