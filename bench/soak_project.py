@@ -46,6 +46,35 @@ _TEMPLATES = {
         "build": ("build.sbt", 'scalaVersion := "3.3.7"\n'),
     },
 }
+# Further versions of the library, as a text of its template and what takes that one's place.
+_EDITS = {
+    "python": {
+        "comment": ("class Base", "# A remark.\n\nclass Base"),
+        "body": ("    return Base()", "    Base().Run()\n    return missing"),
+        "signature": ("() -> Base", "(count) -> Base"),
+        "import": ("class Base", "from sub.Sub import Sub\nclass Base"),
+        "half-finished": ("def Run(self): ...", "def Run(self"),
+    },
+    "go": {
+        "comment": ("type Base", "// A remark.\n\ntype Base"),
+        "body": ("return nil", "Base(nil).Run(); return missing"),
+        "signature": ("() Base", "(count int) Base"),
+        "import": ("type Base", 'import "fmt"\ntype Base'),
+        "half-finished": ("return nil }", "return nil"),
+    },
+    "java": {
+        "comment": ("public class", "// A remark.\n\npublic class"),
+        "body": ("return null;", "((Base) null).Run(); return missing;"),
+        "signature": ("() { return", "(int count) { return"),
+        "import": ("public class", "import gone.Missing;\npublic class"),
+        "half-finished": ("return null; }", "return null;"),
+    },
+    "scala": {
+        "comment": ("trait Base", "// A remark.\n\ntrait Base"),
+        "body": ("= null", "= { (null: Base).Run(); null }"),
+        "import": ("trait Base", "import java.util.List\ntrait Base"),
+    },
+}
 QUESTIONS: list[tuple[str, dict[str, Any]]] = [
     ("references", {"target": "Work"}),
     ("references", {"target": "Base.Run", "detailed": True}),
@@ -53,6 +82,7 @@ QUESTIONS: list[tuple[str, dict[str, Any]]] = [
     ("implementations", {"target": "Base"}),
     ("diagnostics", {"severity": "error"}),
     ("rename", {"target": "Base.Run", "new_name": "Walk", "preview": True}),
+    ("symbol_info", {"target": "Work"}),
 ]
 
 
@@ -61,8 +91,13 @@ class State(NamedTuple):
     blank_lines: int = 0
     second_user: str = ""  # its folder
     has_subtype: bool = False
+    edit: str = ""  # of the library
 
     def changed(self, chance: random.Random) -> "State":
+        if chance.random() < 0.3:
+            # An edit comes with one state of the other files, or there would be too many states to judge.
+            edit = chance.choice(list(_EDITS["python"]))
+            return State(blank_lines=self.blank_lines, has_subtype=True, edit=edit)
         field, values = chance.choice(
             [
                 ("function", ["Work", "Work", "Gone"]),
@@ -71,7 +106,7 @@ class State(NamedTuple):
                 ("has_subtype", [False, True]),
             ]
         )
-        return self._replace(**{field: chance.choice(values)})  # type: ignore[arg-type]
+        return self._replace(edit="", **{field: chance.choice(values)})  # type: ignore[arg-type]
 
 
 class Checkout:
@@ -92,7 +127,9 @@ class Checkout:
             return str(templates["user"].format(name=name, function=state.function, **names))
 
         sources = {
-            "lib/Lib": templates["lib"].format(name=state.function),
+            "lib/Lib": templates["lib"]
+            .format(name=state.function)
+            .replace(*_EDITS[self._language].get(state.edit, ("", ""))),
             "app/A": "\n" * state.blank_lines + user("app", "A") + self._comment,
         }
         if state.second_user:
@@ -130,7 +167,7 @@ class Checkout:
             self._compiled = self._files
 
     def renew_comment(self, chance: random.Random) -> None:
-        """A last line that no answer shows. It makes the files new to the cache, so that the server is asked."""
+        """A last line that no answer shows. It makes one file new to the cache, so that the server is asked."""
         self._comment = f"{'#' if self._language == 'python' else '//'} {chance.getrandbits(64)}\n"
         self.move_to(self.state, chance)
 
