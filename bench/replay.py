@@ -182,13 +182,13 @@ class Replay:
         self.counts["edits"] += 1
         await self.ask(stored, uncached, f"{commit[:10]} and {what}")
 
-    async def run(self) -> bool:
+    async def run(self, *, with_index: bool) -> bool:
         began, (first, *commits) = time.monotonic(), self.history.commits
         self.history.go_to(first)
         async with self.daemon(self.uncached_env) as uncached:
             for start in range(0, len(commits), RESTART_EVERY):
                 async with self.daemon(self.stored_env) as stored:
-                    if start == RESTART_EVERY:
+                    if start == RESTART_EVERY and with_index:
                         indexed = await stored.data("index", timeout=SECONDS)
                         assert "error" not in indexed, indexed
                     for commit in commits[start : start + RESTART_EVERY]:
@@ -205,11 +205,16 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--questions", type=int, default=3, help="after each commit, and after each edit")
     parser.add_argument("--builds", action="store_true", help="replay build files too, each of which voids everything")
+    parser.add_argument("--no-index", action="store_true", help="do not run `index` after the first restart")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="lspan-replay-") as scratch:
         folder = Path(scratch).resolve()
         history = History(options.checkout.resolve(), folder / "root", options.commits, with_builds=options.builds)
-        sys.exit(not asyncio.run(Replay(history, folder, options.seed, options.questions).run()))
+        sys.exit(
+            not asyncio.run(
+                Replay(history, folder, options.seed, options.questions).run(with_index=not options.no_index)
+            )
+        )
 
 
 if __name__ == "__main__":

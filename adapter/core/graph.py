@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice, takewhile
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from adapter.core.interfaces import Interface, Summary, outside_bodies, summary_of
 from adapter.core.roots.workspace import ServerInputs
@@ -97,23 +97,32 @@ class Graph:
     # Finding the files that ask for a key
 
     @property
-    def has_searched_enough(self) -> bool:
+    def _has_searched_enough(self) -> bool:
         return len(self._holding) > _WORDS or self._files_read > _FILES
+
+    def is_dear(self, search: Search) -> bool:
+        """Whether it would read much of a large tree."""
+        if len(self.sources) <= _MANY_SOURCES or not search.key:
+            return False
+        return self._has_searched_enough or len(self._candidates(search)) > _FILES
 
     def find(self, search: Search) -> list[str]:
         checkpoint()
         if not search.key:
             return self._starting(search.prefix)
-        candidates: Iterable[str]
-        if self.has_searched_enough:
-            candidates = self._askers.get(search.key, ())
-        elif search.word and not self._has_few(search.prefix):
-            candidates = self._with_text(search.word)
-        else:
-            candidates = self._starting(search.prefix)
-        within = (file for file in candidates if file.startswith(search.prefix))
-        found = (file for file in within if search.key in self._asks(file))
+        found = (file for file in self._candidates(search) if search.key in self._asks(file))
         return [file for file in found if not search.beside or not search.beside.isdisjoint(self._asks(file))]
+
+    def _candidates(self, search: Search) -> list[str]:
+        if self._has_searched_enough:
+            files = self._askers.get(search.key, [])
+        elif not search.word or self._has_few(search.prefix):
+            return self._starting(search.prefix)
+        else:
+            files = self._with_text(search.word)
+            if search.other_word and len(files) > _FEW:
+                files = sorted(set(files).intersection(self._with_text(search.other_word)))
+        return [file for file in files if file.startswith(search.prefix)]
 
     @cached_property
     def opaque(self) -> list[str]:
@@ -166,6 +175,12 @@ class Graph:
         return askers
 
 
+class _Step(NamedTuple):
+    what: str | Search  # a file whose dependents are to be sought, or a search for some
+    distance: int  # in imports, from a changed file
+    passes_on: bool = True
+
+
 class Affected:
     """The sources about which a server may now answer otherwise: the changed ones and their dependents.
 
@@ -174,11 +189,11 @@ class Affected:
 
     def __init__(self, graph: Graph, before: Mapping[str, Earlier], aspect: Aspect) -> None:
         self._graph, self._before, self._aspect = graph, before, aspect
-        self._steps = dict.fromkeys(before, 0)  # of imports, from each file found to the change
-        self._is_everything = self._reaches_libraries = False
-        self._is_complete = not before
+        self._distances = dict.fromkeys(before, 0)  # of the files found so far
+        self._is_everything = bool(before) and not graph.part
+        self._pending = deque(_Step(file, 0) for file in before if graph.part)
+        self._taken: set[str | Search] = set()  # the steps beyond the changes themselves
         self._guesses = 0
-        self._search = self._spread()
 
     @cached_property
     def alters_interfaces(self) -> bool:
@@ -192,13 +207,15 @@ class Affected:
         return False
 
     def __contains__(self, file: str) -> bool:
-        graph = self._graph
-        while not (file in self._steps or self._is_everything or self._is_complete):
-            if graph.has_searched_enough and len(graph.sources) > _MANY_SOURCES and self._guesses < _GUESSES:
+        while self._pending and file not in self._distances and not self._is_everything:
+            next_step = self._pending[0].what
+            if self._guesses < _GUESSES and isinstance(next_step, Search) and self._graph.is_dear(next_step):
                 self._guesses += 1
                 return True
-            next(self._search, None)
-        return self._is_everything or file in self._steps or (self._reaches_libraries and file not in graph.sources)
+            self._advance()
+        if self._is_everything or file in self._distances:
+            return True
+        return bool(self._before) and file not in self._graph.sources and self._part.reaches_libraries()
 
     def files(self) -> list[str]:
         """Those that exist, the nearest to the change first."""
@@ -206,15 +223,15 @@ class Affected:
 
     def rings(self) -> list[list[str]]:
         """The changed files, their direct dependents, and so on. Last come those that are only in doubt."""
-        for _ in self._search:
-            pass
+        while self._pending:
+            self._advance()
         sources = self._graph.sources
-        rings: list[list[str]] = [[] for _ in range(max(self._steps.values(), default=0) + 1)]
-        for file, steps in sorted(self._steps.items()):
+        rings: list[list[str]] = [[] for _ in range(max(self._distances.values(), default=0) + 1)]
+        for file, distance in sorted(self._distances.items()):
             if file in sources:
-                rings[steps].append(file)
+                rings[distance].append(file)
         if self._is_everything:
-            rings.append([file for file in sources if file not in self._steps])
+            rings.append([file for file in sources if file not in self._distances])
         return rings
 
     def _change(self, file: str, earlier: Earlier) -> Change:
@@ -225,31 +242,45 @@ class Affected:
         is_visible = not is_there or earlier.differs(self._graph.interface(file), self._aspect)
         return Change(was_there=True, is_there=is_there, names=earlier.listed_names, is_visible=is_visible)
 
-    def _spread(self) -> Iterator[None]:
-        """Stops before each search."""
+    @cached_property
+    def _changes(self) -> dict[str, Change]:
+        return {file: self._change(file, earlier) for file, earlier in self._before.items()}
+
+    @cached_property
+    def _part(self) -> Dependencies:
         graph = self._graph
-        if not graph.part:
-            self._is_everything = bool(self._before)
+        assert graph.part
+        return graph.part(graph.inputs.files, graph.inputs.layout, self._changes, self._aspect, graph)
+
+    def _advance(self) -> None:
+        """Takes one step. Other tasks may take it meanwhile, and this one may be cancelled, so it notes nothing until
+        it has all that follows from it.
+        """
+        if not self._pending:
             return
-        changes = {file: self._change(file, earlier) for file, earlier in self._before.items()}
-        part = graph.part(graph.inputs.files, graph.inputs.layout, changes, self._aspect, graph)
-        pending: deque[tuple[str, Change | None, int]] = deque((file, change, 0) for file, change in changes.items())
-        passing = {file for file, change in changes.items() if change.is_visible}
-        if passing:
-            self._steps = {**dict.fromkeys(graph.opaque, 1), **self._steps}
-            pending += [(file, None, 1) for file in graph.opaque]
-        done: set[Search] = set()
-        while pending:
-            file, change, steps = pending.popleft()
-            for search in part.searches(file, change):
-                if search == EVERYTHING:
-                    self._is_everything = True
-                elif search not in done:
-                    done.add(search)
-                    yield
-                    for found in graph.find(search):
-                        self._steps.setdefault(found, steps + 1)
-                        if search.passes_on and found not in passing and part.exposes(found, search):
-                            passing.add(found)
-                            pending.append((found, None, steps + 1))
-        self._reaches_libraries, self._is_complete = part.reaches_libraries(), True
+        step = self._pending[0]
+        following = list(self._after(step))
+        if not self._pending or self._pending[0] is not step:
+            return
+        self._pending.popleft()
+        for later in following:
+            if later.what == EVERYTHING:
+                self._is_everything = True
+                continue
+            if isinstance(later.what, str):
+                self._distances.setdefault(later.what, later.distance)
+            if later.passes_on and later.what not in self._taken:
+                self._taken.add(later.what)
+                self._pending.append(later)
+
+    def _after(self, step: _Step) -> Iterator[_Step]:
+        graph, part, what, distance = self._graph, self._part, step.what, step.distance
+        if isinstance(what, Search):
+            for file in graph.find(what):
+                passes_on = what.passes_on and file not in self._taken and part.exposes(file, what)
+                yield _Step(file, distance, passes_on)
+            return
+        change = self._changes[what] if not distance else None
+        if change and change.is_visible:
+            yield from (_Step(file, 1) for file in graph.opaque)
+        yield from (_Step(search, distance + 1) for search in part.searches(what, change))

@@ -64,6 +64,7 @@ class Search(NamedTuple):
     beside: frozenset[str] = frozenset()  # and for one of these
     prefix: str = ""  # their names start so
     word: str = ""  # a text that they are sure to hold, which saves reading the others
+    other_word: str = ""  # a second one, for where many hold the first
     passes_on: bool = True  # whether what depends on them is affected too
 
 

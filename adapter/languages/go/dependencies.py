@@ -76,9 +76,9 @@ class GoDependencies(Dependencies):
         # Nothing imports the variant of a package that has its tests.
         yield package._replace(passes_on=not _is_test(file))
         if not _is_test(file):
-            yield from self._importers(file, change)
+            yield from self._importers(file)
 
-    def _importers(self, file: str, change: Change | None) -> Iterator[Search]:
+    def _importers(self, file: str) -> Iterator[Search]:
         folder = os.path.dirname(file)
         top = nearest(folder, self._modules)
         if top is None or self._modules[top] in ("", "std", "cmd"):
@@ -89,7 +89,8 @@ class GoDependencies(Dependencies):
         paths = {f"{module}/{below}".rstrip("/") for module in modules}
         paths.update(_VENDORED.findall(folder))
         for path in sorted(paths):
-            self._folders[path].add(folder)
+            if not self.shows_facts and not self._alters_imports:
+                self._qualifiers[path].update(name for name in self.names(file) if name.isidentifier())
             yield Search(path, word=path)
         if not _NEVER_FROM_OUTSIDE.search(f"{below}/"):
             for user in sorted({user for module in modules for user in self._libraries_using(module)}):
@@ -97,35 +98,21 @@ class GoDependencies(Dependencies):
 
     def exposes(self, file: str, search: Search) -> bool:
         """What only bodies use is no part of a package's types."""
-        if self.shows_facts or search.key not in self._folders:
+        if not self._qualifiers.get(search.key):
             return True
         code = self.outside_bodies(file, with_docs=self.shows_docs)
-        aliases = {token["alias"] for token in _imports(code) if token["path"] == search.key} - {"import"}
-        names = self._package_names(search.key)
-        if "." in aliases or names is None:
-            return True
-        return any(re.search(rf"\b{re.escape(name)}\s*\.", code) for name in filter(None, {*aliases, *names}))
-
-    def _package_names(self, path: str) -> set[str] | None:
-        """What the package with an import path is called, or was; none where that is unknown."""
-        if path not in self._known_names:
-            folders = self._folders[path]
-            earlier = [change.names for file, change in self.changes.items() if os.path.dirname(file) in folders]
-            now = [self.names(file) for file in self._by_folder(folders) if not _is_test(file)]
-            known = None if None in earlier else {name for names in (*earlier, *now) for name in names or ()}
-            self._known_names[path] = known and {*known, os.path.basename(path)}
-        return self._known_names[path] or None
-
-    def _by_folder(self, folders: set[str]) -> list[str]:
-        return [file for file in self.files.sources if file.rpartition("/")[0] in folders]
+        aliases = {token["alias"] for token in _imports(code) if token["path"] == search.key} - {"import", None}
+        names = {*aliases, *self._qualifiers[search.key]}
+        return "." in aliases or any(re.search(rf"\b{re.escape(name)}\s*(?:\.|/[/*])", code) for name in names)
 
     @cached_property
-    def _known_names(self) -> dict[str, set[str] | None]:
-        return {}
+    def _alters_imports(self) -> bool:
+        """Then a cycle may have come or gone, which every package on it feels, or a package has another name."""
+        return any(change.comes_or_goes or change.names != self.names(file) for file, change in self.changes.items())
 
     @cached_property
-    def _folders(self) -> dict[str, set[str]]:
-        """By each import path that was searched for."""
+    def _qualifiers(self) -> dict[str, set[str]]:
+        """The names of the packages that were searched for, by their import paths."""
         return defaultdict(set)
 
     @cached_property

@@ -22,8 +22,10 @@ def reading_of(root: Node, content: str) -> Reading:
     """vet learns from bodies, and says nothing where one that is imported has an error. So `facts` has them."""
     clauses = parser.find_kinds(root, ["package_clause"])
     names = [clause.named_children()[-1].text() for clause in clauses if clause.named_children()]
+    paths = [path.text() for spec in parser.find_kinds(root, ["import_spec"]) if (path := spec.field("path"))]
+    names += ["".join(path.split()) for path in paths]
     # cgo compiles the comment above its import.
-    if first_error(root) is not None or parser.find_kinds(root, ["import_spec"], regex='["`]C["`]$'):
+    if first_error(root) is not None or '"C"' in paths:
         return Reading((), names, content)
     remarks = sorted(_remarks(root, content))
     bodies = (node.field("body") for node in parser.find_kinds(root, ["function_declaration", "method_declaration"]))

@@ -22,7 +22,9 @@ _IMPORT = re.compile(
 )
 _LISTED_MODULE = re.compile(rf"(?:^|,){_SPACE}*({_DOTTED})")
 _COMMENT = re.compile(r"#.*")
-_WORD = re.compile(r"\w+|\*")
+_WORD = re.compile(r"\w+")
+_BORROWED_LIST = re.compile(r"\.\s*__all__|\bimport\b.*__all__")
+_ANY = "*"
 _QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
 # After a package's key, where an import only passes through it.
 _PASSED = "/"
@@ -82,7 +84,10 @@ class PythonDependencies(Dependencies):
                 or not content[content.rfind("\n", 0, found.start()) + 1 : found.start()].strip()
             ):
                 keys.update(_from_import(file, found))
-        if _is_package(file) and "__all__" in content:  # it may list submodules
+        # The submodules that it lists are what `import *` takes. A list from elsewhere may name any.
+        if _is_package(file) and "__all__" in content:
+            if _BORROWED_LIST.search(content):
+                keys.add(_key(os.path.dirname(file), [_ANY]))
             keys.update(_key(os.path.dirname(file), [name]) for name in _QUOTED_NAME.findall(content))
         return frozenset(map(sys.intern, keys))
 
@@ -120,19 +125,19 @@ class PythonDependencies(Dependencies):
             prefix = "" if self._may_be_root(parts[:start]) else "/".join([*parts[:start], ""])
             word = plain[max(start, len(parts) - 1 - (not self._is_folder(parts)))]
             for ending in endings:
-                yield Search(_key(None, plain[start:]) + ending, prefix=prefix, word=word)
-            if start < len(parts) - 1:
-                yield Search(_key(None, [*plain[start:-1], "*"]), prefix=prefix, word=plain[-2])
+                yield Search(_key(None, plain[start:]) + ending, prefix=prefix, word=word, other_word=plain[-1])
         for ending in endings:
-            yield from self._relative(_key("", parts) + ending, parts if self._is_folder(parts) else parts[:-1])
-        if parts:
-            yield from self._relative(_key("", [*parts[:-1], "*"]), parts[:-1])
+            yield from self._relative(_key("", parts) + ending, parts)
+        yield Search(_key("", [*parts[:-1], _ANY]), prefix="/".join([*parts[:-1], "__init__."]))
 
-    def _relative(self, key: str, folder: list[str]) -> Iterator[Search]:
-        """A relative import of something in a folder either lies in it too, or spells its name."""
-        yield Search(key, prefix="/".join([*folder, ""]))
-        if folder and folder[-1].isidentifier():
-            yield Search(key, word=folder[-1])
+    def _relative(self, key: str, parts: list[str]) -> Iterator[Search]:
+        """A relative import spells a module's name unless it lies below it, and its folder's unless it lies in that."""
+        yield Search(key, prefix="/".join([*parts, ""]))
+        if parts and parts[-1].isidentifier():
+            yield Search(key, prefix="/".join([*parts[:-1], ""]), word=parts[-1])
+            if len(parts) > 1 and parts[-2].isidentifier():
+                first, second = (parts[-1], "") if self._is_folder(parts) else parts[-2:]
+                yield Search(key, word=first, other_word=second)
 
     def _is_folder(self, parts: list[str]) -> bool:
         """Whether it is surely a package, and no module."""
