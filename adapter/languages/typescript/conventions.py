@@ -57,6 +57,8 @@ class TypeScriptConventions(Conventions):
     def is_reflected(self, query: Query, way: list[Declaration]) -> bool:
         """An enum's members can be listed, and the fields of a type describe data that comes from elsewhere."""
         own, holders = way[-1], [each.symbol.kind for each in way[:-1]]
+        if "titled" in own.symbol.flags:
+            return True
         if own.symbol.kind == "enum_member" or (own.symbol.kind == "field" and holders[-1:] != ["class"]):
             return True
         return is_reached_by_shape(query, own) or super().is_reflected(query, way)

@@ -33,6 +33,7 @@ _SHORTHANDS = {"shorthand_property_identifier": "literal", "shorthand_property_i
 _LOADED = re.compile(r"[^{}]*\}\s*=\s*(?:require|await import)\(")
 _COMMON_JS = re.compile(r"(?:module\.)?exports\s*=|\{[^{}]*\}\s*=\s*require\(")
 _AFTER_SIGNATURE = re.compile(r"(?:=>|[\s;{=])+$")
+_END_TO_END = re.compile(r"(?:^|/)(?:cypress|e2e)/|\.(?:cy|e2e-spec)\.\w+$")
 _KEYWORDS = """await break case catch class const continue debugger default delete do else enum export extends false
 finally for function if import in instanceof new null return super switch this throw true try typeof var void while
 with yield"""
@@ -191,6 +192,9 @@ class JavaScriptGrammar(Tabled):
 
     def is_name(self, word: str) -> bool:
         return super().is_name(word.removeprefix("#"))
+
+    def is_test(self, file: str) -> bool:
+        return super().is_test(file) or bool(_END_TO_END.search(file))
 
     def is_file_name(self, word: str) -> bool:
         return not re.search(r"""["'`\\\s]""", word)

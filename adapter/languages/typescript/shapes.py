@@ -31,7 +31,7 @@ def is_reached_by_shape(query: Query, member: Declaration) -> bool:
     holder = query.index.outline(query.view, file).enclosing(symbol.at)
     if not holder or "titled" in symbol.flags or holder.kind in ("interface", "type", "namespace", "enum"):
         return False
-    if holder.kind == "variable":
+    if holder.kind in ("variable", "field"):
         return True
     files = sources_spelling(query, query.spec(file), symbol.name)
     return any(query.index.derived(query.view, each, _signatures, symbol.name) for each in files)

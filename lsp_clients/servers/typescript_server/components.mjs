@@ -2,6 +2,7 @@
 import { fileURLToPath } from "node:url";
 
 import { ts } from "./compiler.mjs";
+import { isComponent } from "./files.mjs";
 
 export const HELPERS = fileURLToPath(new URL("component.d.ts", import.meta.url));
 
@@ -16,6 +17,9 @@ const ASSIGNED_LATER = [2448, 2454, 7005, 7034, 2695];
 export function componentKind(text = "") {
   return ts.getScriptKindFromFileName(`_.${/\/\/ (\w+)\n$/.exec(text.slice(-20))?.[1] ?? "ts"}`);
 }
+
+/** A name that lspan has repeated from the script starts with an escape. */
+export const isEcho = (path, text, offset) => isComponent(path) && text.startsWith("\\u", offset);
 
 /** The problems that the framework's own checker would report too. Only that one knows the types in markup. */
 export function trueProblems(path, text, problems) {

@@ -2,30 +2,15 @@
 import { dirname } from "node:path";
 
 import { ts } from "./compiler.mjs";
+import { arrivalOf } from "./move_arrival.mjs";
 import { hazardsOfMove } from "./move_hazards.mjs";
-import { Changes, importersOf, relativeSpecifier, replacing, specifierFor } from "./specifiers.mjs";
+import { Changes, importersOf, relativeSpecifier, replacing, resolved, specifierFor } from "./specifiers.mjs";
+import { extentOf, isExported, namesOf, without } from "./statements.mjs";
 import { formatOf, PREFERENCES } from "./style.mjs";
 
 const MOVE = "Move to file";
 
-function namesOf(statement) {
-  const declarations = ts.isVariableStatement(statement) ? statement.declarationList.declarations : [statement];
-  return declarations.map(({ name }) => name?.text);
-}
-
-const isExported = (statement) => ts.hasSyntacticModifier(statement, ts.ModifierFlags.Export);
 const isType = (statement) => ts.isInterfaceDeclaration(statement) || ts.isTypeAliasDeclaration(statement);
-
-/** With the comments right above it, and the one that ends its line. */
-function extentOf(source, statements) {
-  let pos = statements[0].getStart(source);
-  for (const comment of (ts.getLeadingCommentRanges(source.text, statements[0].pos) ?? []).reverse()) {
-    if (/\n\s*\n/.test(source.text.slice(comment.end, pos))) break;
-    pos = comment.pos;
-  }
-  const { end } = statements.at(-1);
-  return { pos, end: ts.getTrailingCommentRanges(source.text, end)?.at(-1).end ?? end };
-}
 
 export function moveDeclaration(projects, params, target) {
   const { files } = projects;
@@ -42,18 +27,27 @@ export function moveDeclaration(projects, params, target) {
     return impossible(`other code stands between the declarations of ${name}`);
   }
 
+  if (files.exists(target) && !project.has(target)) return impossible("the other file belongs to another project");
   const range = { pos: statements[0].getStart(source), end: statements.at(-1).end };
   const format = { ...formatOf(source.text), semicolons: ts.probablyUsesSemicolons(source) ? "ignore" : "remove" };
-  const made = service.getEditsForRefactor(path, format, range, MOVE, MOVE, PREFERENCES, { targetFile: target });
+  // An alias that compiles may mean nothing at run time, so one is written only where the file has no other kind.
+  const own = source.imports.filter((each) => resolved(project, source, each)?.isExternalLibraryImport === false);
+  const usesAliases = own.length && !own.some(({ text }) => ts.pathIsRelative(text));
+  const preferences = { ...PREFERENCES, importModuleSpecifierPreference: usesAliases ? "non-relative" : "relative" };
+  const refactor = () => service.getEditsForRefactor(path, format, range, MOVE, MOVE, preferences, { targetFile: target });
+  const made = asIfNew(project, target, refactor);
   if (!made?.edits.length) return impossible(made?.notApplicableReason?.replace(/\.$/, "") ?? "the compiler offers no such move");
-  const after = (file) => ts.textChanges.applyChanges(files.text(file) ?? "", sorted(made.edits.find((each) => each.fileName === file)));
+  const printed = made.edits.find((each) => each.isNewFile).textChanges[0].newText;
+  const remainder = ts.textChanges.applyChanges(source.text, sorted(made.edits.find((each) => each.fileName === path)));
 
   const move = { name, source, project, statements, target, isType: statements.every(isType) };
+  const arrival = arrivalOf(move, printed);
+  if (arrival.clash) return impossible(`${arrival.clash} means something else in the other file`);
   const importers = importersOf(projects, path).filter((each) => each.source.fileName !== path);
   const isEntry = projects.packages.entriesOf(projects.packages.homeOf(path)).includes(path);
   const changes = new Changes();
   const users = [];
-  let rest = withHeader(move, after(path));
+  let rest = withHeader(move, remainder);
   if (statements.some(isExported)) {
     const followed = importers.filter(({ module, source: { fileName } }) => fileName !== target && !module.isExternalLibraryImport);
     for (const importer of followed) {
@@ -70,11 +64,28 @@ export function moveDeclaration(projects, params, target) {
     isNewFile: !files.exists(fileName),
     textChanges: [{ span: { start: 0, length: files.text(fileName)?.length ?? 0 }, newText }],
   });
-  const listed = made.edits.filter(({ fileName }) => fileName === project.configPath && !project.isRest);
+  const listed = made.edits.filter(({ fileName }) => fileName === project.configPath && !project.isRest && !files.exists(target));
   return {
-    changes: [whole(path, rest), whole(target, asWritten(move, after(target))), ...changes.all, ...listed],
+    changes: [whole(path, rest), whole(target, arrival.text), ...changes.all, ...listed],
     doubts: hazardsOfMove(projects, move, importers, users),
   };
+}
+
+/**
+ * The compiler is at its soundest with a new file, and with imports whose symbols it does not know. Those it copies as
+ * written, where it would fail on `import fs from "node:fs"`, or take that for a type's.
+ */
+function asIfNew({ host, program }, target, refactor) {
+  const checker = program.getTypeChecker();
+  const [{ isUnknownSymbol }, { fileExists }] = [checker, host];
+  checker.isUnknownSymbol = () => true;
+  host.fileExists = (path) => path !== target && fileExists(path);
+  try {
+    return refactor();
+  } finally {
+    Object.assign(checker, { isUnknownSymbol });
+    Object.assign(host, { fileExists });
+  }
 }
 
 function sorted(change) {
@@ -85,23 +96,6 @@ function sorted(change) {
 function withHeader({ source, statements }, text) {
   const header = statements[0].pos ? "" : source.text.slice(0, extentOf(source, statements).pos);
   return (text.includes(header.trim()) ? text : header + text).replace(/^\s*\n/, "").replace(/(\r?\n)\s*$/, "$1");
-}
-
-/** The compiler prints what it moves anew, without blank lines and in its own style. */
-function asWritten({ name, source, statements, target }, text) {
-  const made = ts.createSourceFile(target, text, ts.ScriptTarget.Latest, true);
-  const printed = made.statements.filter((each) => namesOf(each).includes(name));
-  const { pos, end } = extentOf(source, statements);
-  const exports = printed.some(isExported) ? statements.filter((each) => !isExported(each)) : [];
-  const keywords = exports.map((each) => {
-    const start = ts.getDecorators(each)?.length ? ts.skipTrivia(source.text, ts.getDecorators(each).at(-1).end) : each.getStart(source);
-    return { span: { start: start - pos, length: 0 }, newText: "export " };
-  });
-  const code = ts.textChanges.applyChanges(source.text.slice(pos, end), keywords);
-  const previous = made.statements[made.statements.indexOf(printed[0]) - 1];
-  const before = text.slice(0, previous ? extentOf(made, [previous]).end : 0);
-  const parts = [before, code, text.slice(extentOf(made, printed).end)].map((part) => part.trim());
-  return `${parts.filter(Boolean).join("\n\n")}\n`;
 }
 
 function reexport({ name, source, project, target, isType }) {
@@ -127,14 +121,9 @@ function redirected({ project, source, literal }, { name, target, isType }) {
   const list = statement.importClause?.namedBindings ?? statement.exportClause;
   const taking = list?.elements?.filter((each) => (each.propertyName ?? each.name).text === name) ?? [];
   if (!taking.length) return undefined;
-  const kept = list.elements.filter((each) => !taking.includes(each));
-  if (!kept.length && !statement.importClause?.name) return replacing(source, literal, from);
-  const start = statement.getStart(source);
-  const [, opening, closing] = /^(\{\s*)[^]*?(,?\s*\})$/.exec(list.getText(source));
-  const gap = opening.includes("\n") ? `,${opening.slice(1)}` : ", ";
-  const before = text.slice(0, list.getStart(source) - start);
-  const shorter = kept.length ? before + opening + kept.map((each) => each.getText(source)).join(gap) + closing : before.replace(/,\s*$/, "");
+  const shorter = without(source, statement, taking);
+  if (!shorter) return replacing(source, literal, from);
   const keyword = /^\w+(\s+type(?=\s*\{))?/.exec(text)[0];
   const added = `${keyword} { ${taking.map((each) => each.getText(source)).join(", ")} } from ${from}${ending}`;
-  return replacing(source, statement, `${shorter}${text.slice(list.end - start)}\n${indent}${added}`);
+  return replacing(source, statement, `${shorter}\n${indent}${added}`);
 }

@@ -30,7 +30,9 @@ export function hazardsOfMove(projects, move, importers, users) {
   if (bound && dirname(target) !== dirname(source.fileName)) doubts.push(`${at(source, bound)} depends on the folder of its file`);
   if (move.isType) return doubts;
 
-  if (statements.some(isChangeable)) doubts.push(`${name} can be assigned, which no importer may do`);
+  // In TypeScript, an assignment to an import is an error.
+  const variable = ts.isSourceFileJS(source) && [...statements, ...named(move)].find(isChangeable);
+  if (variable) doubts.push(`the variable at ${at(source, variable)} can be assigned, which no importer may do`);
   if (statements.some(runsCode)) doubts.push(`${name} runs code when its file is loaded, which would happen at another time`);
   const existing = project.program.getSourceFile(target);
   const directives = (file) => file.statements.filter(ts.isPrologueDirective).map((each) => each.expression.text).join();
@@ -44,15 +46,19 @@ export function hazardsOfMove(projects, move, importers, users) {
   return doubts;
 }
 
-/** The files whose values the moved code names. */
-function needs({ source, project, statements, target }) {
+/** The other statements of its file whose values the moved code names. */
+function named({ source, project, statements }) {
   const checker = project.program.getTypeChecker();
   const names = statements.flatMap((each) => descendants(each, (node) => !ts.isPartOfTypeNode(node))).filter(ts.isIdentifier);
   const symbolOf = (node) => (ts.isShorthandPropertyAssignment(node.parent) ? checker.getShorthandAssignmentValueSymbol(node.parent) : checker.getSymbolAtLocation(node));
   const declarations = names.map(symbolOf).flatMap((symbol) => (symbol && source.locals.has(symbol.escapedName) ? (symbol.declarations ?? []) : []));
-  const tops = declarations.map((each) => ts.findAncestor(each, (node) => node.parent === source)).filter((top) => top && !statements.includes(top));
+  return declarations.map((each) => ts.findAncestor(each, (node) => node.parent === source)).filter((top) => top && !statements.includes(top));
+}
+
+function needs(move) {
+  const { source, project, target } = move;
   const homeOf = (top) => (ts.isImportDeclaration(top) ? resolved(project, source, top.moduleSpecifier)?.resolvedFileName : source.fileName);
-  return tops.map(homeOf).filter((path) => path !== target);
+  return named(move).map(homeOf).filter((path) => path !== target);
 }
 
 function loadedBy(projects, path) {

@@ -1,6 +1,6 @@
 // The requests that only read.
 import { ts } from "./compiler.mjs";
-import { HELPERS, trueProblems } from "./components.mjs";
+import { HELPERS, isEcho, trueProblems } from "./components.mjs";
 import { isComponent, uriOf } from "./files.mjs";
 
 export const QUESTION_CAPABILITIES = {
@@ -21,7 +21,8 @@ function links({ files }, found = []) {
 }
 
 function locations({ files }, found) {
-  const distinct = new Map(found.map((each) => [`${each.fileName}:${each.textSpan.start}`, each]));
+  const written = found.filter(({ fileName, textSpan }) => !isEcho(fileName, files.text(fileName), textSpan.start));
+  const distinct = new Map(written.map((each) => [`${each.fileName}:${each.textSpan.start}`, each]));
   return Array.from(distinct.values(), ({ fileName, textSpan }) => ({ uri: uriOf(fileName), range: files.range(fileName, textSpan) }));
 }
 

@@ -12,7 +12,10 @@ _PIECE = re.compile(
 )
 _LOOP = re.compile(r"\s*\(?(.*?)\)?\s+(?:in|of)\s+(.*)", re.DOTALL)
 _ARGUMENT = re.compile(r"(?:v-bind:|v-model:|:)?([\w-]+)")
-_ROOT = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w$.])([\w$]+)(?=\s*(?:[?!]?\.(?!\.)|\[|\Z))""")
+_ROOT = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w$.])([\w$]+)""")
+_TAKES_A_PART = re.compile(r"[?!]?\.(?!\.)|\[|\Z")
+_BOUND = re.compile(r"""(?:v-for|v-slot[^=\s]*|#[^=\s]+|slot-scope)=["'](.*?)(?:\s(?:in|of)\s|["'])""", re.DOTALL)
+_DEFINED = re.compile(r"(?:\bconst\s+([\w$]+)\s*=\s*)?(?:withDefaults\(\s*)?\bdefineProps(?:<([\w$]+)>)?")
 _VOID = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr")
 _FUNCTION = re.compile(r"\s*(?:async\s+)?function\b|\s*\{")
 
@@ -21,12 +24,41 @@ def is_component_tag(tag: str) -> bool:
     return bool(re.fullmatch(r"[A-Z][\w$]*(?:\.[\w$]+)*|[\w$]+(?:\.[\w$]+)+", tag))
 
 
+def _echo(name: str) -> str:
+    """The same name to the compiler, in a spelling that no search finds. The server lists no such place as a use."""
+    return f"\\u{ord(name[0]):04x}{name[1:]}"
+
+
+def _props_of(scripts: str) -> tuple[set[str], str]:
+    """The props that a script declares itself, and an expression that has them as members."""
+    defined = _DEFINED.search(scripts)
+    if not defined or not (defined[1] or defined[2]):
+        return set(), ""
+    declared = re.search(rf"\b(?:interface|type)\s+{re.escape(defined[2])}\b", scripts) if defined[2] else defined
+    names, depth = set(), 0
+    for token in re.finditer(r"[{(]|[})]|([\w$]+)\??\s*:", scripts[declared.end() :].lstrip("(") if declared else ""):
+        depth += (token[0] in "{(") - (token[0] in "})")
+        if depth == 1 and token[1]:
+            names.add(token[1])
+        if depth <= 0:
+            break
+    return names, _echo(defined[1]) if defined[1] else f"(__unknown as {_echo(defined[2])})"
+
+
+def _may_bind(before: str, after: str) -> bool:
+    """Whether a name may be a key or a parameter, or an arrow function before it may have one of that name."""
+    is_key = before.endswith(("{", ",")) and after.startswith((":", ",", "}"))
+    return is_key or "=>" in before or bool(re.match(r"[\w$\s,)]*=>", after))
+
+
 class VueMarkup:
     def __init__(self, code: Code, scripts: str) -> None:
         self._code, self._content = code, code.file_content
         self._variables = set(re.findall(r"\b(?:const|let|var)\s+([\w$]+)", scripts))
         for pattern in re.findall(r"\b(?:const|let|var)\s*\{([^=;]*)\}", scripts):
             self._variables.update(re.findall(r"[\w$]+", pattern))
+        self._props, self._props_holder = _props_of(scripts)
+        self._props -= {*self._variables, *re.findall(r"[\w$]+", " ".join(_BOUND.findall(self._content)))}
         self._open: list[tuple[str, int]] = []  # each element, with the number of blocks that it has opened
         self._literal_depth: int | None = None  # of the element with v-pre
 
@@ -118,10 +150,14 @@ class VueMarkup:
             self._code.add("\n);")
 
     def _unwrapped(self, extent: Extent) -> None:
-        """A template reads a ref of the script without its `.value`."""
+        """A template reads a ref of the script without its `.value`, and a prop without its holder."""
         at, end = extent
         for root in _ROOT.finditer(self._content, at, end):
-            if root[1] in self._variables:
+            before, after = self._content[extent[0] : root.start()].rstrip(), self._content[root.end() : end].lstrip()
+            if root[1] in self._variables and _TAKES_A_PART.match(after):
                 self._code.add((at, root.start()), "__unwrap(", root.span(), ")")
                 at = root.end()
+            elif root[1] in self._props and not _may_bind(before, after):
+                self._code.add((at, root.start()), f"{self._props_holder}.")
+                at = root.start()
         self._code.add((at, end))

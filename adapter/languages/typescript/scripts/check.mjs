@@ -23,8 +23,10 @@ function checkTypes(config) {
   if (svelte) return run(svelte, ["--output", "machine", "--tsconfig", config]).status;
   const compiler = installed("vue-tsc", folder) ?? installed("tsc", folder);
   if (!compiler) fail(`${relative("", config)} needs tsc, which is not installed. Install the project's packages.`);
-  // A project with references can be checked only against what they have built.
-  const isComposed = /^\s*[{,]?\s*"references"\s*:\s*\[\s*[^\s\]]/m.test(readFileSync(config, "utf8").replaceAll(",", ",\n"));
+  // A project with references can be checked only against what they have built, unless it is made to emit nothing.
+  const settings = readFileSync(config, "utf8").replace(/^\s*\/\/.*/gm, "");
+  const onlyChecks = /"noEmit"\s*:\s*true/.test(settings) && !/"(files|include)"\s*:\s*\[\s*\]/.test(settings);
+  const isComposed = /"references"\s*:\s*\[\s*[^\s\]]/.test(settings) && !onlyChecks;
   const words = isComposed ? ["--build", config, ...force] : ["--project", config, "--noEmit"];
   return run(compiler, [...words, "--pretty", "false"]).status;
 }
