@@ -1,13 +1,13 @@
-"""Scala on real libraries: `python -m bench.scala [first-answer] [agreement] [renames]`.
+"""Scala on real libraries: `python -m bench.scala [first-answer] [agreement] [renames]`, or `edit-loop [PROJECT]`.
 
 The judge is the compiler: its typed trees for references, its `baseClasses` for linearizations, and a compile for each
-rename. Where Metals is installed, it is asked too.
+rename. Where Metals is installed, it is asked too. `edit-loop` takes a name of bench/projects.py or an sbt checkout.
 """
 
 import asyncio
+import os
 import random
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -16,6 +16,10 @@ from pathlib import Path
 from typing import Any
 
 from bench.projects import HOME, copy_of
+from bench.scala_loop import edit_loop
+from lsp_clients.config import catalog
+from lsp_clients.install.locate import find_server
+from lspan.settings import settings_of
 from tests.harness.commands import git, run
 from tests.harness.inprocess import InProcess
 from tests.harness.rpc import LSPAN
@@ -46,7 +50,8 @@ def compiled_scalaz() -> Path:
 
 
 def has_metals() -> bool:
-    return subprocess.run([LSPAN, "install", "metals"], capture_output=True).returncode == 0
+    settings = settings_of(dict(os.environ), "/")
+    return find_server(catalog.load("/", settings).named("metals"), "/", settings) is not None
 
 
 def first_answer() -> None:
@@ -58,13 +63,13 @@ def first_answer() -> None:
 
     root = compiled_scalaz()
     index, compiling = min(seconds(root) for _ in range(3)), float((root / "target/compile-seconds").read_text())
-    print(f"SemanticDB {index:.2f} s; the compile that Metals awaits {compiling:.0f} s ({compiling / index:.0f} times)")
+    print(f"SemanticDB {index:.2f} s; the compile itself {compiling:.0f} s ({compiling / index:.0f} times)")
     if has_metals():
         with tempfile.TemporaryDirectory() as folder:
             cold = seconds(copy_of("scalaz", Path(folder, "scalaz")))
         print(f"cold Metals {cold:.0f} s ({cold / index:.0f} times)")
     else:
-        print("Metals could not be installed, so it was not measured")
+        print("Metals is not installed, so it was not measured")
 
 
 def typed_trees(root: Path) -> list[list[str]]:
@@ -109,7 +114,7 @@ def line_of(item: Item) -> str:
 
 async def agreement() -> None:
     root = compiled_scalaz()
-    rows, lspan = typed_trees(root), InProcess(root, LSPAN_INSTALL="never")
+    rows, lspan = typed_trees(root), InProcess(root, LSPAN_SCALA_BUILD="never", LSPAN_INSTALL="never")
     uses = defaultdict(set)
     for _, symbol, where, _ in (row for row in rows if row[0] == "use"):
         uses[symbol].add(where)
@@ -162,7 +167,10 @@ async def renames() -> None:
             copy_of("scala-parallel", Path(folder, "parallel")),
             Scalac("2.13", "-Xmx2g", "-XX:TieredStopAtLevel=1"),
         )
-        lspan, counts = InProcess(compiler.compile(root), LSPAN_INSTALL="never"), Counter[str]()
+        lspan, counts = (
+            InProcess(compiler.compile(root), LSPAN_SCALA_BUILD="never", LSPAN_INSTALL="never"),
+            Counter[str](),
+        )
         # A member that overrides a library's cannot be renamed by any tool, and is no test of this one.
         named = [each for each in await declarations(lspan) if each["name"].isidentifier() and each["name"] != "this"]
         random.Random(SEED).shuffle(named)
@@ -187,5 +195,7 @@ async def renames() -> None:
 
 
 if __name__ == "__main__":
+    if sys.argv[1:2] == ["edit-loop"]:
+        sys.exit(0 if edit_loop(*sys.argv[2:3]) else 1)
     for part in sys.argv[1:] or ("first-answer", "agreement", "renames"):
         first_answer() if part == "first-answer" else asyncio.run({"agreement": agreement, "renames": renames}[part]())

@@ -44,7 +44,7 @@ class Soak:
         self.chance = random.Random(seed)
         self.env = {"LSPAN_STATE_DIR": str(folder / "state"), "LSPAN_INSTALL": "never"}
         self.counts: Counter[str] = Counter()
-        self.answers: list[tuple[int, int, set[State], bool, Answer]] = []
+        self.answers: list[tuple[int, int, set[State], Answer]] = []
         self.processes: set[psutil.Process] = set()
         self.step = 0
         self.checkouts = [Checkout(folder / "main", language)]
@@ -59,7 +59,7 @@ class Soak:
         tool, arguments = QUESTIONS[index]
         states = states or {self.checkouts[0].state}
         answer = await asyncio.wait_for(client.data(tool, **arguments, timeout=HANG_SECONDS * 2), HANG_SECONDS)
-        self.answers.append((self.step, index, states, self.checkouts[0].uncompiled, answer))
+        self.answers.append((self.step, index, states, answer))
 
     def edit(self) -> None:
         checkout = self.checkouts[0]
@@ -91,8 +91,6 @@ class Soak:
             for _ in range(1 if kind == "edit" else 6):
                 self.edit()
         elif kind in ("query", "concurrent"):
-            if checkout.uncompiled and chance.random() < 0.7:
-                checkout.compile()
             await asyncio.gather(*(self.ask(client) for _ in range(1 if kind == "query" else 4)))
         elif kind == "switch":
             self.checkouts.reverse()
@@ -110,7 +108,6 @@ class Soak:
     async def disturb_a_query(self, client: Mcp, kind: str) -> None:
         checkout = self.checkouts[0]
         checkout.renew_comment(self.chance)
-        checkout.compile()
         states = {checkout.state}
         query = asyncio.create_task(self.ask(client, states))
         status = await self.status(client)
@@ -129,7 +126,6 @@ class Soak:
         with tempfile.TemporaryDirectory(dir=self.folder) as root:
             checkout = Checkout(Path(root), self.language)
             checkout.move_to(state, self.chance)
-            checkout.compile()
             fresh = InProcess(Path(root), **self.env, LSPAN_CACHE_MB="0")
             answers = [essence(await fresh.call(tool, **arguments)) for tool, arguments in QUESTIONS]
             await fresh.engine.close()
@@ -141,10 +137,9 @@ class Soak:
             for state in sorted({each for _, _, states, *_ in self.answers for each in states})
         }
         self.counts["states"] = len(fresh)
-        for step, index, states, uncompiled, answer in self.answers:
+        for step, index, states, answer in self.answers:
             expected = [fresh[state][index] for state in states]
             verdict = "equal" if essence(answer) in expected else "WRONG" if answer.get("complete") else "UNANSWERED"
-            verdict = "flagged" if verdict == "UNANSWERED" and uncompiled else verdict
             self.counts[verdict] += 1
             if verdict.isupper():
                 print(f"step {step} {states} {QUESTIONS[index]}:\n  got   {answer}\n  fresh {expected}")

@@ -6,8 +6,6 @@ import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tests.harness.scalac import scalac
-
 _POM = (
     "<project><modelVersion>4.0.0</modelVersion><groupId>t</groupId><artifactId>m</artifactId><version>1</version>"
     "<properties><maven.compiler.release>17</maven.compiler.release></properties></project>\n"
@@ -37,7 +35,7 @@ _TEMPLATES = {
         " void Use() { new Sub().Run(); }\n}\n",
         "build": ("pom.xml", _POM),
     },
-    # Code that does not compile has no SemanticDB, so here the users follow the function's name.
+    # Answers about code that does not compile depend on the last compile, so here the users follow the function's name.
     "scala": {
         "path": "src/main/scala/{}.scala",
         "lib": "package lib\ntrait Base {{ def Run(): Unit }}\nobject Lib {{ def {name}(): Base = null }}\n",
@@ -115,7 +113,6 @@ class Checkout:
         self._language, self._templates = language, _TEMPLATES[language]
         self._files: dict[str, str] = {}
         self._comment = ""
-        self._compiled: dict[str, str] = {}
         root.mkdir(parents=True, exist_ok=True)
 
     def _wanted(self) -> dict[str, str]:
@@ -155,16 +152,6 @@ class Checkout:
                 if by_rename:
                     os.replace(self.root / f"{name}.tmp", self.root / name)
         self._files = wanted
-
-    @property
-    def uncompiled(self) -> bool:
-        """Scala is answered from SemanticDB, so an answer may be incomplete between an edit and the next compile."""
-        return self._language == "scala" and self._compiled != self._files
-
-    def compile(self) -> None:
-        if self.uncompiled:
-            scalac().compile(self.root)
-            self._compiled = self._files
 
     def renew_comment(self, chance: random.Random) -> None:
         """A last line that no answer shows. It makes one file new to the cache, so that the server is asked."""

@@ -37,10 +37,11 @@ def _cells(spec: ServerSpec) -> list[str]:
     language, endings = _language_of(spec), set(spec.extensions)
     titles = dict.fromkeys(language.titles.values()) or [spec.language.capitalize()]
     auxiliaries = [other.name for other in shipped().auxiliaries if endings.intersection(other.extensions)]
+    stand_ins = [spec.stand_in] if spec.stand_in else []
     runners = [runner.name for runner in runner_table()[0] if endings.intersection(runner.extensions)]
     return [
         ", ".join(titles),
-        ", ".join([spec.name, *auxiliaries]),
+        ", ".join([*stand_ins, spec.name, *auxiliaries]),
         _has(language, Mover),
         _has(language, Dialect),
         _extraction(language),

@@ -19,7 +19,7 @@ from lsp_clients.servers.scala_build.planner import SWITCH, defines_build
 from lsp_clients.servers.scala_build.report import Report, empty_report
 
 UNBUILT = "it is in no module of the build"
-BLOCKED = "it was not compiled, as its module needs one that does not compile"
+BLOCKED = "it was not compiled, as an earlier part of the build has failed"
 # Each tool's wrapper, and the program for a project that has none.
 _PROGRAMS = {
     "maven": ("mvnw", Runtime("mvn", conda=["maven"])),

@@ -30,6 +30,7 @@ Global / commands += Command.command("lspanIndex") { state =>
 }
 
 Global / commands += Command.command("lspanReady") { state =>
+  Project.extract(state).get(Global / bspWorkspace).keys.foreach(target => System.out.println(s"lspan: target ${target.uri}"))
   System.out.println("lspan: sbt is ready")
   System.out.flush()
   state

@@ -27,6 +27,7 @@ from lsp_clients.servers.scala_build.tool import (
     write_if_changed,
 )
 
+_TARGET = re.compile(r"lspan: target (\S+#(\S+))")
 _READY = "lspan: sbt is ready"
 _OLDEST = (1, 4)  # that speaks BSP
 _SUCCEEDED = 1
@@ -47,6 +48,7 @@ class Sbt(Tool):
         self._stream: IO[bytes]
         self._ids = itertools.count(1)
         self._output: list[str] = []
+        self._declared: dict[str, str] = {}  # the name of each target of the build
         self._names: dict[str, str] = {}  # by target
         self._needs: dict[str, list[str]] = {}
         self._modules: dict[str, Module] = {}
@@ -128,6 +130,10 @@ class Sbt(Tool):
             raise failure from None
         # Where modules share a source, the first one's index serves, and the JVM's is the most usual.
         targets.sort(key=lambda target: (target.get("data", {}).get("platform", 1), target["id"]["uri"]))
+        listed = {target["id"]["uri"] for target in targets}
+        # Its list leaves out the modules whose libraries cannot be had. Their compile then tells why.
+        for uri in sorted(self._declared.keys() - listed):
+            self._names[uri], self._needs[uri] = self._declared[uri], []
         for target in targets:
             if target.get("dataKind") != "sbt":
                 uri = target["id"]["uri"]
@@ -164,6 +170,7 @@ class Sbt(Tool):
                 break
         if not output or not output[-1].endswith(_READY):
             raise BuildFailure(complaint(output), output)
+        self._declared = {found[1]: found[2] for line in output if (found := _TARGET.search(line))}
         threading.Thread(target=self._listen, args=[self._process], daemon=True).start()
         if not (address := read_or_empty(portfile)):
             raise BuildFailure(f"sbt's server did not start: {complaint(output[:-1])}")

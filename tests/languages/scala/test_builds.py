@@ -130,6 +130,9 @@ async def test_since_and_a_build_that_does_not_load(open_project):
     write(lspan.root, {"A.scala": f"{source}object B {{ def young = {{ 3; 4 }} }}\n"})
     answer = await lspan.whole("diagnostics", since="HEAD")
     assert (answer["old"], lines(answer)) == (1, ["A.scala:2"])
+    write(lspan.root, {"build.sbt": 'scalaVersion := "3.3.7"\nupdate := sys.error("no libraries")\n'})
+    gaps = (await lspan.call("diagnostics"))["gaps"]
+    assert any(gap["kind"] == "build" and "no libraries" in gap["why"] for gap in gaps), gaps
     write(lspan.root, {"build.sbt": "scalaVersion := lost\n"})
     gaps = {gap["what"]: gap["why"] for gap in (await lspan.call("references", target="A.old"))["gaps"]}
     assert gaps["the Scala build"].startswith("it did not load: build.sbt:1: error: not found: value lost")
