@@ -25,6 +25,13 @@ def _has(language: Language, part: type[Part]) -> str:
     return "yes" if language.has(part) else "no"
 
 
+def _syntax_edits(language: Language) -> str:
+    dialect = language.part(Dialect)
+    if dialect and dialect.parameters is Dialect.parameters:
+        return "all but `change_signature`"
+    return _has(language, Dialect)
+
+
 def _extraction(language: Language) -> str:
     if language.has(Extractor):
         return "yes"
@@ -41,9 +48,9 @@ def _cells(spec: ServerSpec) -> list[str]:
     runners = [runner.name for runner in runner_table()[0] if endings.intersection(runner.extensions)]
     return [
         ", ".join(titles),
-        ", ".join([*stand_ins, spec.name, *auxiliaries]),
+        ", ".join([*stand_ins, f"{spec.name} (untested)" if spec.driver == "untested" else spec.name, *auxiliaries]),
         _has(language, Mover),
-        _has(language, Dialect),
+        _syntax_edits(language),
         _extraction(language),
         _has(language, Conventions),
         ", ".join(runners) or "no",

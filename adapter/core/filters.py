@@ -154,7 +154,8 @@ class Filter:
         for file in named:
             query.spec(file)
         files = self.select([file for spec in query.catalog.active for file in query.sources(spec)] + named)
-        if not files and self._include:  # the few files of a language that the project is not written in
+        # The few files of a language that the project is not written in, or whose server is missing.
+        if not files and (self._include or not any(map(query.sources, query.catalog.active))):
             files = self.select([file for spec in query.catalog.enabled for file in query.sources(spec)])
         if not files:
             where = "match paths and scope" if self.narrows else f"are in {query.view.root}"

@@ -87,7 +87,7 @@ class Mover(Part):
 
     async def follow(self, pairs: Pairs) -> None:
         """Updates the code for the moves that the draft holds."""
-        served = filter(self.query.catalog.serves, self.draft.moves)
+        served = filter(self.query.catalog.serves, filter(self.query.catalog.regular_for, self.draft.moves))
         file = next(file for file in served if not find_dialect(file))
         if not self.force:
             raise Failure("unsupported", f"lspan cannot update the imports of {file}. Pass force to move it as it is.")

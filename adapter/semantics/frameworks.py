@@ -8,7 +8,7 @@ from adapter.core.spelling import Spelling
 from adapter.core.uses import Key, Subject
 from adapter.model.kinds import OccurrenceKind, Odds, Why
 from adapter.syntax.declaration import Declaration
-from adapter.syntax.language import Language, Part, grammar_of, language_of, languages
+from adapter.syntax.language import Language, Part, language_of, languages, regular_grammar_of
 from lsp_clients.base.positions import Place
 from lsp_clients.lsp.client import Problem
 
@@ -138,7 +138,7 @@ async def framework_declaration_at(query: Query, file: str, at: int) -> Place | 
 
 async def frameworks_reading(query: Query, file: str) -> list[Framework]:
     """A source is read by its own language's frameworks, and any other file by those of the root's languages."""
-    if grammar_of(file).identifiers:
+    if regular_grammar_of(file).identifiers:
         asked = [language_of(file)]
     else:
         asked = [language for language in languages() if query.snapshot.ending_in(language.extensions)]

@@ -9,12 +9,19 @@ from adapter.model.tools.search import PatternArguments
 from adapter.semantics.word_search import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.grammar import Grammar, first_error
-from adapter.syntax.language import grammar_named, languages
+from adapter.syntax.language import grammar_named, language_of, languages
 from adapter.syntax.parser import Node
 from lsp_clients.base.endings import source_ending
 from lsp_clients.base.errors import Failure
 
 LANGUAGES = tuple(name for language in languages() if not language.is_prose for name in language.extensions_by_grammar)
+_GRAMMAR_NAMES = {
+    ending: name
+    for language in languages()
+    for name, endings in language.extensions_by_grammar.items()
+    for ending in endings
+    if name in LANGUAGES
+}
 
 
 VARIABLE = re.compile(r"(\$\$\$|\$)([A-Z][A-Z0-9_]*)")
@@ -37,17 +44,27 @@ def readings(grammar: Grammar, pattern: str) -> list[Pattern]:
     return found or ([pattern] if valid or ("$$$" in pattern and balanced) else [])
 
 
+def _searched(query: Query, files: list[str], chosen: str | None) -> dict[Grammar, list[str]]:
+    """A language that is on request is searched where it is chosen, counts in the root, or has all the sources."""
+    found: dict[str, list[str]] = {chosen: []} if chosen else {}
+    for file in files:
+        name = _GRAMMAR_NAMES.get(source_ending(file))
+        if name and chosen in (None, name):
+            found.setdefault(name, []).append(file)
+    counting = {
+        name: own
+        for name, own in found.items()
+        if chosen or not language_of(own[0]).is_on_request or query.catalog.serves(own[0])
+    }
+    wanted = counting or found
+    return {grammar_named(name): wanted[name] for name in LANGUAGES if name in wanted}
+
+
 async def matching(query: Query, pattern: str, arguments: PatternArguments) -> AsyncIterator[tuple[str, list[Node]]]:
     """Each file that may match the pattern, with its matches."""
     admits = Filter(query, arguments)
-    grammars = [grammar_named(name) for name in LANGUAGES if arguments.get("language", name) == name]
-    files = admits.project_files()
-    by_grammar = {each: [file for file in files if source_ending(file) in each.extensions] for each in grammars}
-    usable = {
-        each: found
-        for each in grammars
-        if (by_grammar[each] or "language" in arguments) and (found := readings(each, pattern))
-    }
+    by_grammar = _searched(query, admits.project_files(), arguments.get("language"))
+    usable = {grammar: found for grammar in by_grammar if (found := readings(grammar, pattern))}
     if not usable:
         raise Failure(
             "bad_argument",

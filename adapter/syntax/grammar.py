@@ -12,6 +12,7 @@ from adapter.syntax.parser import Node
 from lsp_clients.base.positions import Text
 
 WORD = re.compile(r"[\w$]+")
+_SPECIAL = re.compile(r"[\\.+*?()|\[\]{}^$]")  # in the parser's regular expressions
 SIGNATURE_LIMIT = 240
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|testing|testdata|__tests__)/|[._](?:test|spec)\.\w+$")
 
@@ -113,7 +114,7 @@ class Grammar:
         """The occurrences of one name, or of all names within a range."""
         if within:
             root = _smallest_around(root, *within)
-        conditions = {"regex": f"^{name.replace('$', '[$]')}$"} if name else {}
+        conditions = {"regex": "^" + _SPECIAL.sub(r"\\\g<0>", name) + "$"} if name else {}
         found = []
         for node in parser.find_kinds(root, self.identifiers, **conditions):
             at, parent = parser.start(node), node.parent()

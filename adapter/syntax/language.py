@@ -42,6 +42,8 @@ class Language:
         # Further sources, which count as having its first ending: see `forms.py`.
         self.other_sources: Mapping[str, list[str]] = data.get("other_sources", {})
         self.is_prose: bool = data.get("prose", False)
+        # To a question about another language its files are plain text, as an unknown language's are.
+        self.is_on_request: bool = data.get("on_request", False)
         # By ending, the names that people know it by, where those are not its own name with a capital.
         self.titles = {ending: title for title, endings in data.get("titles", {}).items() for ending in endings}
         self.framework_title: str = data.get("framework_title", "")  # the same for its tests' framework
@@ -129,6 +131,11 @@ def part_of(file: str, base: type[PartT]) -> type[PartT]:
 
 def grammar_of(file: str) -> Grammar:
     return _grammar_for(source_ending(file))
+
+
+def regular_grammar_of(file: str) -> Grammar:
+    """The grammar by which a question about another language reads a file."""
+    return _NO_GRAMMAR if language_of(file).is_on_request else grammar_of(file)
 
 
 @functools.lru_cache(maxsize=1024)

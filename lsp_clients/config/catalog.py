@@ -62,11 +62,18 @@ class Catalog:
         stand_ins = [self.servers[spec.stand_in] for spec in self.enabled if spec.stand_in]
         builds = [spec.build_pattern.pattern for spec in (*self.enabled, *stand_ins, *self.auxiliaries)]
         # The pattern also keys what is derived from the active rows.
-        optional = " ".join(spec.name for spec in self.enabled if spec.may_be_incidental)
+        optional = " ".join(
+            spec.name + ("?" if spec.on_request else "") for spec in self.enabled if spec.may_be_incidental
+        )
         return re.compile("|".join([*sources, *builds, f"(?!)(?#{optional})"]))
 
     def for_file(self, name: str) -> ServerSpec | None:
         return self.by_extension.get(source_ending(name))
+
+    def regular_for(self, name: str) -> ServerSpec | None:
+        """A file's row, unless that is on request: such a file is plain text to whatever is not about its code."""
+        spec = self.for_file(name)
+        return None if spec and spec.on_request else spec
 
     def serves(self, name: str) -> bool:
         """Whether a file has a server and is not incidental."""

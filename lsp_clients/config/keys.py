@@ -11,7 +11,7 @@ _SERVER_KEYS: dict[str, Any] = {
     "language": str, "extensions": _WORDS, "command": _WORDS, "version": str, "driver": str, "enabled": bool,
     "typed": bool, "runtimes": _WORDS, "root_markers": _WORDS, "build_files": _WORDS, "env": {"*": str},
     "settings": dict, "options": dict, "guest": bool, "beside": bool, "advice": str, "helix_servers": _WORDS,
-    "otherwise": str, "whole": bool,
+    "otherwise": str, "whole": bool, "on_request": bool,
     "install": {
         **dict.fromkeys(("program", *REGISTRIES), _WORDS), "built_with": str, "dependencies": bool, "optional": bool,
     },

@@ -55,6 +55,7 @@ class ServerSpec:
     enabled: bool = True
     exhaustive_references: bool = False  # so other places that spell a name need not be examined
     may_be_incidental: bool = False  # is left out of questions about a whole project that has only a few of its files
+    on_request: bool = False  # is incidental beside any other language, and starts only for a question about its files
     auxiliary: bool = False  # takes no extension, and adds fixes and formatting to the server that has it
     stand_in: str = ""  # the row that serves in its place while it is not installed
     checks_all_files: bool = False  # at once, so that the problems of all cost no more than those of one

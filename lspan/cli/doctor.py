@@ -50,6 +50,8 @@ async def _report(workspace: Workspace, settings: Settings, *, use_daemon: bool)
     if view.catalog.untrusted:
         print(untrusted(workspace.root, ", ".join(sorted(view.catalog.untrusted))).message)
     for spec in (*view.catalog.enabled, *view.catalog.auxiliaries):
+        if spec.on_request and spec not in needed:
+            continue
         count = source_count(view, spec) if spec in needed else 0
         if spec.auxiliary:
             role = "for fixes and formatting"

@@ -11,6 +11,7 @@ from typing import Any
 
 from adapter.model.answers import Answer
 from adapter.model.tools.review import DiagnosticsResult
+from adapter.syntax.language import language_of
 from lsp_clients.base.errors import Failure
 from lspan import link, words
 from lspan.setup.clients import CLIENTS, HOOK_SECONDS
@@ -143,6 +144,7 @@ def _report(files: list[str], cwd: str) -> str:
     if not files:
         return ""
     check = _Check(cwd)
+    files = _without_strays(files, cwd)
     sources = [file for file in files if os.path.isfile(file) and check.errors(os.path.relpath(file, cwd), [file])]
     if check.since and sources:
         check.dependents(sources)
@@ -156,6 +158,20 @@ def _report(files: list[str], cwd: str) -> str:
         lines.append(f"lspan did not finish checking the edit; `{whole}` checks the whole project.")
         lines += [f"incomplete: {', '.join(dict.fromkeys(what))}: {why}" for why, what in check.unchecked.items()]
     return "\n".join(lines)
+
+
+def _without_strays(files: list[str], cwd: str) -> list[str]:
+    """An edit is no request for a language that is on request, unless the root is written in it."""
+    waiting = [file for file in files if language_of(file).is_on_request]
+    if not waiting:
+        return files
+    status = _call("status", {}, cwd, IMPACT_SECONDS)
+    counting = [
+        file
+        for file in waiting
+        if "error" not in status and os.path.isfile(file) and language_of(file).name not in status.get("strays", {})
+    ]
+    return [file for file in files if file not in waiting or file in counting]
 
 
 def _has_commit(cwd: str) -> bool:

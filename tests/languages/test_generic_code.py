@@ -72,6 +72,7 @@ def test_generic_code_does_not_choose_by_a_language_or_its_extension():
     generic = [path for path in ADAPTER.rglob("*.py") if not path.is_relative_to(ADAPTER / "languages")]
     generic += [path for package in ("mcp_front", "toon", "lspan") for path in (ADAPTER.parent / package).rglob("*.py")]
     generic.remove(ADAPTER.parent / "mcp_front/table.py")  # a domain of tools is called `scala`
+    generic.remove(ADAPTER.parent / "lspan/cli/completion.py")  # and a shell `bash`
     names |= {name.capitalize() for name in names}
     found = [f"{path}:{line}" for path in generic for line in choices_by_name(path.read_text(), names)]
     assert generic and found == []

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from adapter.core.cache import code_digest
-from adapter.core.roots.incidental import without_incidental
+from adapter.core.roots.incidental import without_incidental, without_missing
 from adapter.core.roots.stand_ins import with_stand_ins
 from adapter.files.contents import Contents
 from adapter.files.libraries import Libraries
@@ -74,7 +74,8 @@ class Workspace:
     async def view(self, settings: Settings) -> View:
         catalog = load(self.root, settings)
         snapshot = await self._tree(self.root, settings, catalog).snapshot()
-        catalog = with_stand_ins(without_incidental(catalog, snapshot), snapshot, settings)
+        catalog = without_missing(without_incidental(catalog, snapshot), self.root, settings)
+        catalog = with_stand_ins(catalog, snapshot, settings)
         return View(snapshot, catalog, self._contents, self._libraries)
 
     def unused_build_files(self, spec: ServerSpec, view: View, settings: Settings) -> set[str]:

@@ -125,7 +125,11 @@ class GoResults(Results):
 
     def _types_named(self, name: str, package: str, file: str) -> list[Declaration]:
         """With no package, those of the file's own."""
-        types = (each for each in self._by_name.get(name, ()) if each.symbol.kind in ("struct", "interface", "type"))
+        types = (
+            each
+            for each in self._by_name.get(name, ())
+            if each.file.endswith(".go") and each.symbol.kind in ("struct", "interface", "type")
+        )
         if not package:
             return [each for each in types if self._package(each.file) == self._package(file)]
         return [each for each in types if self._package(each.file)[1] == package]

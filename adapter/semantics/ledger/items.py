@@ -31,8 +31,8 @@ def place_text(query: Query, file: str, at: int) -> str:
 async def spelling_item(query: Query, file: str, at: int, kind: PlaceKind) -> UseItem:
     if at < 0:
         return {"file": file, "line": 1, "col": 1, "kind": kind, "in": "the file's name", "text": excerpt(file)}
-    is_parsed = grammar_of(file).identifiers and query.snapshot.in_project(file)
-    outline = await outline_of(query, file) if is_parsed and query.catalog.serves(file) else Outline()
+    is_parsed = query.catalog.serves(file) and grammar_of(file).identifiers and query.snapshot.in_project(file)
+    outline = await outline_of(query, file) if is_parsed else Outline()
     return use_item(query, file, at, outline, kind)
 
 

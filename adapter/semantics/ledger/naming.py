@@ -9,7 +9,7 @@ from adapter.files.roles import ending_of
 from adapter.model.kinds import Odds, SymbolKind
 from adapter.model.symbols import Symbol
 from adapter.semantics.ledger.shapes import Shape
-from adapter.syntax.language import Language, Part, grammar_of, language_of, languages
+from adapter.syntax.language import Language, Part, language_of, languages, regular_grammar_of
 
 NOTHING = re.compile("(?!)")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -108,7 +108,7 @@ def naming_of(file: str) -> Naming:
 def can_use(file: str, language: Language) -> bool:
     """Whether code in a file can name a language's symbols. That of an unknown language may."""
     ending = ending_of(file)
-    return ending in language.kin or not (ending in _claimed() or grammar_of(file).identifiers)
+    return ending in language.kin or not (ending in _claimed() or regular_grammar_of(file).identifiers)
 
 
 @functools.cache

@@ -34,6 +34,7 @@ _NAME = re.compile(
 _ODD_ENDING = re.compile(
     r"(?:(?P<owner>[^`]*)[.#])?`(?P<quoted>[^`]+)`|(?:(?P<of>.*\w)[.#])?(?P<operator>(?:\w+_)?[^\w\s.$]+)"
 )
+_WITH_SIGNS = re.compile(r"\w+(?:[?!=]|'+|(?:-+\w+)+)")
 LISTED_CANDIDATES = 20
 
 
@@ -98,11 +99,36 @@ async def matching_in(query: Query, file: str, name: Name) -> list[Declaration]:
 
 async def in_project(query: Query, name: Name) -> list[Declaration]:
     """The project's declarations of a name. With none, a server that could not list its symbols fails it."""
+    incidental = [spec for spec in query.catalog.enabled if spec not in query.catalog.active and not spec.on_request]
+    return await _declared_in(query, name, query.catalog.active, incidental)
+
+
+async def _on_request(query: Query, name: Name) -> list[Declaration]:
+    """The declarations in languages that are on request, which must hide no symbol of the project's libraries."""
+    waiting = [spec for spec in query.catalog.enabled if spec not in query.catalog.active and spec.on_request]
+    return await _declared_in(query, name, [], waiting)
+
+
+def has_signs(name: str) -> bool:
+    return bool(_WITH_SIGNS.fullmatch(name))
+
+
+async def spelt_with_signs(query: Query, given: str) -> list[Declaration]:
+    """The declarations of a name such as `valid?` or `log-error` that is given without its backticks."""
+    parts = tuple(_SEPARATOR.split(given))
+    if not has_signs(parts[-1]):
+        return []
+    name, specs = Name(given, parts, None), [spec for spec in query.catalog.enabled if spec.on_request]
+    return distinct(query, name, await _declared_in(query, name, [], specs))
+
+
+async def _declared_in(
+    query: Query, name: Name, active: list[ServerSpec], incidental: list[ServerSpec]
+) -> list[Declaration]:
     # An anonymous class has a number for a name, which its file does not spell.
     word = next((part for part in reversed(name.parts) if not re.fullmatch(r"\$\d+", part)), "")
     first_failure = None
-    incidental = [spec for spec in query.catalog.enabled if spec not in query.catalog.active]
-    for specs in (query.catalog.active, incidental):
+    for specs in (active, incidental):
         files = [file for spec in specs for file in _may_declare(query, spec, word)]
         if specs is incidental:  # their symbols must cost no server
             files = [file for file in files if grammar_of(file).has_parser]
@@ -200,7 +226,7 @@ async def declarations_named(query: Query, name: Name, file: str | None = None) 
         if not found:
             # A file that is skipped may be the one that declares it.
             files_spelling(query, name.parts[-1], active_sources(query))
-            found = await in_libraries(query, name)
+            found = await in_libraries(query, name) or await _on_request(query, name)
     if not found:
         raise await _unknown(query, name, file)
     return distinct(query, name, found)
@@ -226,7 +252,7 @@ def only(query: Query, given: str, found: list[Declaration]) -> Declaration:
 def module_file(query: Query, given: str) -> str | None:
     """The file of a project's module, by its dotted name."""
     present = (language for language in languages() if query.snapshot.ending_in(language.extensions))
-    grammars = (grammar for language in present for grammar in language.grammars.values())
+    grammars = (grammar for language in present if not language.is_on_request for grammar in language.grammars.values())
     endings = tuple(f"/{name}" for grammar in grammars for name in grammar.module_files(given))
     files = [file for file in query.snapshot.project if f"/{file}".endswith(endings)]
     return files[0] if len(files) == 1 and not query.view.exists(given) else None

@@ -14,7 +14,7 @@ from adapter.semantics.targets import names
 from adapter.semantics.targets.names import Name
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import whole_word
-from adapter.syntax.language import grammar_of
+from adapter.syntax.language import grammar_of, language_of
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import Place
 
@@ -51,7 +51,8 @@ def is_position(target: str) -> bool:
 
 
 def looks_like_path(query: Query, text: str) -> bool:
-    return bool(query.catalog.for_file(text) or grammar_of(text).has_parser) or text.startswith(("/", "./", "../"))
+    has_ending = query.catalog.for_file(text) or language_of(text).extensions
+    return bool(has_ending) or text.startswith(("/", "./", "../"))
 
 
 async def declarations(query: Query, target: str) -> list[Declaration]:
@@ -78,6 +79,8 @@ async def _by_name(query: Query, target: str) -> list[Declaration]:
             return await _in_file(query, file, inner)
     if query.snapshot.in_project(target):
         raise Failure("bad_argument", f"{target} is a file, not a symbol. {_FORMS}")
+    if found := await names.spelt_with_signs(query, target):
+        return found
     name = Name.parse(target)
     path = next((path for path in (*(path for path, _ in splits), target) if looks_like_path(query, path)), None)
     if path and (not name or "/" in path or splits):
@@ -108,7 +111,9 @@ async def _made_by_frameworks(query: Query, name: Name) -> list[Declaration]:
 
 async def _in_file(query: Query, file: str, inner: str) -> list[Declaration]:
     symbols = (await outline_of(query, file)).symbols
-    titled = (each for each in symbols if each.kind == "heading" or "titled" in each.flags)
+    titled = (
+        each for each in symbols if each.kind == "heading" or "titled" in each.flags or names.has_signs(each.name)
+    )
     if headings := [each for each in titled if inner in (each.name, each.path)]:
         return [Declaration(file, each) for each in headings]
     if lines := _LINE_RANGE.fullmatch(inner):

@@ -8,7 +8,7 @@ from adapter.core.query import Query
 from adapter.semantics.declarations import declarations_in
 from adapter.semantics.targets.declared import Declared, Update
 from adapter.syntax.declaration import Declaration
-from adapter.syntax.language import grammar_of
+from adapter.syntax.language import grammar_of, regular_grammar_of
 from lsp_clients.base.files import Entry
 from lsp_clients.base.turns import checkpoint
 
@@ -115,7 +115,7 @@ async def symbol_table(query: Query, *, with_servers: bool = True) -> SymbolTabl
     rest = snapshot.selected(
         ("not parsed", pattern), inputs, lambda name, entry: name not in parsed and is_source(name, entry)
     )
-    rest = [file for file in rest if catalog.serves(file) or grammar_of(file).has_parser]
+    rest = [file for file in rest if catalog.serves(file) or regular_grammar_of(file).has_parser]
     declared = await _declared(query, parsed, may_stop=with_servers)
     others: list[Declaration] = []
     if with_servers and not query.gaps.about(_UNPARSED):

@@ -105,7 +105,7 @@ async def _delete_file(draft: Draft, file: str, *, force: bool) -> list[str]:
     sure: set[Key] = set()
     possible: set[Key] = set()
     base, words = os.path.basename(file), []
-    if query.catalog.for_file(file):
+    if query.catalog.regular_for(file):
         declared = (await outline_of(query, file)).symbols
         symbols = [Declaration(file, each) for each in declared if "titled" not in each.flags]
         known = bool(find_dialect(file))

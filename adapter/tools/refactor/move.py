@@ -28,14 +28,14 @@ def _is_name(query: Query, mover: Mover, to: str, *, by_name: bool) -> bool:
         return False
     if ending and mover.named(first):
         return True
-    is_file = ending in _PLAIN_ENDINGS or bool(query.catalog.for_file(to))
+    is_file = ending in _PLAIN_ENDINGS or bool(query.catalog.regular_for(to))
     return not is_file and (by_name or (bool(ending) and mover.names_packages))
 
 
 def _destination(query: Query, origin: str, to: str, *, by_name: bool) -> tuple[str, bool]:
     """Also tells whether it is a folder."""
     draft = Draft(query)
-    file = next(filter(query.catalog.for_file, draft.files_at(origin)), origin)
+    file = next(filter(query.catalog.regular_for, draft.files_at(origin)), origin)
     ending = os.path.splitext(file)[1]
     mover = mover_of(draft, file)
     to = (_is_name(query, mover, to, by_name=by_name) and mover.path_for(to, file)) or to

@@ -122,7 +122,7 @@ class Reach:
         query = self._query
         for use in (await uses_at(query, made.place))["found"]:
             file = use["file"]
-            if use["kind"] == "call" and query.snapshot.in_project(file) and query.catalog.for_file(file):
+            if use["kind"] == "call" and query.snapshot.in_project(file) and query.catalog.regular_for(file):
                 at = _offset(query, use)
                 if _rules(via.file).hands_on(query.index.tree(query.view, file), at):
                     await self.add_user(file, at, "read", "possible", via)
@@ -143,7 +143,7 @@ class Reach:
                 await self._add_generated_user(use["file"], via)
             if not query.snapshot.in_project(use["file"]):
                 continue
-            if query.catalog.for_file(use["file"]):
+            if query.catalog.regular_for(use["file"]):
                 await self.add_user(use["file"], _offset(query, use), use["kind"], relation, via)
             else:
                 await self._add_readers(use["file"], via)

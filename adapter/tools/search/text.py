@@ -94,7 +94,7 @@ def _scan(
             )
             break
         skipped = query.view.entry(file).skipped
-        if skipped and (skipped != BINARY or query.catalog.for_file(file)):
+        if skipped and (skipped != BINARY or query.catalog.regular_for(file)):
             query.gap("skipped", file, f"skipped: {skipped}")
         if skipped:
             continue

@@ -17,7 +17,7 @@ from adapter.semantics.ledger.shapes import Shape
 from adapter.semantics.word_search import files_spelling
 from adapter.syntax import parser
 from adapter.syntax.grammar import stem, whole_word
-from adapter.syntax.language import grammar_of, language_of
+from adapter.syntax.language import language_of, regular_grammar_of
 from lsp_clients.base.errors import Failure
 
 _SPACE = re.compile(r"\s")
@@ -50,7 +50,7 @@ def leftovers_of(draft: Draft, movers: list[Mover], old_paths: list[str]) -> lis
 
 def _in_file(draft: Draft, file: str, pattern: re.Pattern[str], *, is_path: bool) -> list[Leftover]:
     text, found = draft.settle(file), []
-    regions, grammar = Regions(text.content), grammar_of(file)
+    regions, grammar = Regions(text.content), regular_grammar_of(file)
     inert = Extents(parser.apply(grammar.stretches, grammar.parse(text)) if grammar.comments else [])
     for match in pattern.finditer(text.content):
         start, end = match.span()

@@ -72,7 +72,8 @@ async def move_paths(
         for old in draft.moves:
             for framework in await frameworks_reading(query, old):
                 await framework.check_file(old, draft.moves)
-    by_language = {grammar_of(file): file for file in draft.moves if query.catalog.serves(file)}
+    served = filter(query.catalog.serves, filter(query.catalog.regular_for, draft.moves))
+    by_language = {grammar_of(file): file for file in served}
     movers = [mover_of(draft, file, force=arguments["force"]) for file in by_language.values()]
     for mover in movers:
         await mover.follow(pairs)

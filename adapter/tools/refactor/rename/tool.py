@@ -108,7 +108,7 @@ async def _rename_paths(query: Query, paths: list[str], arguments: RenameArgumen
     for old in paths:
         ending = os.path.splitext(old)[1] if query.snapshot.in_project(old) else ""
         name = arguments["new_name"].removesuffix(ending) if ending else arguments["new_name"]
-        source = next(filter(query.catalog.for_file, Draft(query).files_at(old)), None)
+        source = next(filter(query.catalog.regular_for, Draft(query).files_at(old)), None)
         if "/" in name or name in ("", ".", "..") or (source and not grammar_of(source).is_file_name(name)):
             raise Failure("bad_argument", f"{name!r} is not a valid name for {old}. Choose another, or use move.")
         pairs[old] = joined(os.path.dirname(old), name + ending)

@@ -295,7 +295,7 @@ class Pytest(Framework):
         await self._layout.read_settings()
         if self.query.snapshot.in_project(file) and not self._layout.is_about_tests(file):
             return ()
-        return [each.key for each in self._wirings.of(name).requests if self.query.catalog.for_file(each.file)]
+        return [each.key for each in self._wirings.of(name).requests if self.query.catalog.regular_for(each.file)]
 
     async def needed_imports(self, file: str) -> set[str]:
         if not file.endswith(".py"):

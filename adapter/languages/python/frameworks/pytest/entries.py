@@ -47,7 +47,7 @@ async def requested(layout: Layout, wiring: Wiring, providers: list[Provider], s
 def _kind(layout: Layout, name: str, file: str, at: int) -> OccurrenceKind:
     """To call a fixture's value is to read the fixture."""
     query = layout.query
-    spelt = query.index.occurrences(query.view, file, name) if query.catalog.for_file(file) else []
+    spelt = query.index.occurrences(query.view, file, name) if query.catalog.regular_for(file) else []
     return "write" if any(each.at == at and each.kind == "write" for each in spelt) else "read"
 
 
@@ -122,7 +122,7 @@ def _is_path(layout: Layout, entry: Entry) -> bool:
     line = content[content.rfind("\n", 0, max(entry.at, 0)) + 1 : max(entry.at, 0)]
     if re.search(r"usefixtures|(?:conftest|fixtures|\btest\w*)[.:]\Z", line):
         return True
-    if not layout.query.catalog.for_file(entry.file):
+    if not layout.query.catalog.regular_for(entry.file):
         return False
     around = layout.query.index.outline(layout.query.view, entry.file).around(entry.at)
     return any(each.name == "__all__" for each in around)
