@@ -21,8 +21,9 @@ async def _first_answer(run: Run, target: str) -> tuple[float, bool]:
     await lspan_command(run.env, "daemon", "stop")
     began = time.perf_counter()
     async with mcp([LSPAN, "serve"], run.env, run.root) as client:
-        assert "complete: true" in await client.text("references", target=target, limit=5000)
+        answer = await client.text("references", target=target, limit=5000, timeout=600)
         seconds = time.perf_counter() - began
+    assert "complete: true" in answer, answer
     return seconds, bool((await lspan_command(run.env, "daemon", "status"))["servers"])
 
 
