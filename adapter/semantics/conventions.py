@@ -4,6 +4,7 @@ import functools
 import re
 
 from adapter.core.query import Query
+from adapter.core.uses import Key
 from adapter.model.symbols import Occurrence, Symbol
 from adapter.semantics.declarations import head_of
 from adapter.syntax.declaration import Declaration
@@ -79,6 +80,14 @@ class Conventions(Part):
 
     def loaders(self, query: Query, file: str) -> list[str]:
         """The files that load this one directly."""
+        return []
+
+    def may_be_held(self, query: Query, file: str) -> bool:
+        """Whether code may name a file's namespace as an object, and so get at its names by strings."""
+        return True
+
+    def searches_for_files(self, query: Query, file: str) -> list[Key]:
+        """The places in a file's language that may find any namespace at run time."""
         return []
 
     def takers(self, query: Query, file: str, names: set[str] | None = None) -> list[str]:

@@ -1,6 +1,7 @@
 """The hook for a framework's rules: what it makes a name mean, where no server can tell."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from adapter.core.ledger import OTHER, Entry, Finding, Ledger
 from adapter.core.query import Query
@@ -13,6 +14,14 @@ from lsp_clients.base.positions import Place
 from lsp_clients.lsp.client import Problem
 
 Moves = Mapping[str, str | None]  # the files of one edit, with their new names; None for one that is deleted
+
+
+class Runner(NamedTuple):
+    """A place that may make a framework run a declaration, as a request does a view."""
+
+    file: str
+    at: int
+    is_sure: bool
 
 
 class Framework(Part):
@@ -73,6 +82,18 @@ class Framework(Part):
     async def runs_unnamed(self, declaration: Declaration) -> bool | None:
         """For impact: whether it runs for all that its class or file holds, beyond its uses. None for no opinion."""
         return None
+
+    async def runners_of(self, declaration: Declaration, file: str, at: int) -> list[Runner] | None:
+        """For impact: where a use only hands a declaration to the framework, the places that may make that run it."""
+        return None
+
+    async def runners_of_file(self, file: str) -> list[Runner] | None:
+        """For impact: all the places that may make it run a file that is no source. None where it cannot tell."""
+        return None
+
+    async def loaders_of(self, file: str) -> list[str]:
+        """For impact: the files for whose code it loads a source, which they do not import."""
+        return []
 
     async def asking_for(self, file: str, name: str) -> Iterable[Key]:
         """For impact: the places in sources that may have meant a name which a file no longer declares."""

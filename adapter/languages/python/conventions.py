@@ -5,9 +5,10 @@ import re
 import sys
 
 from adapter.core.query import Query
+from adapter.core.uses import Key
 from adapter.files.roles import role_of
 from adapter.languages.python.grammar import PythonGrammar, is_module, module_path
-from adapter.languages.python.loaders import sources_loading
+from adapter.languages.python.loaders import is_held, module_searches, sources_loading
 from adapter.languages.python.loading import CodeRunOnImport
 from adapter.languages.python.pytest_settings import collected
 from adapter.model.symbols import Occurrence, Symbol
@@ -157,6 +158,13 @@ class PythonConventions(Conventions):
         below = [each for each in sources if each.startswith(prefix)] if name in ("__init__", "conftest") else []
         name = os.path.basename(folder) if name == "__init__" else name
         return below + (sources_loading(query, query.spec(file), name) if name else [])
+
+    def may_be_held(self, query: Query, file: str) -> bool:
+        return not is_module(file) or query.memo(("held", file), lambda: is_held(query, file))
+
+    def searches_for_files(self, query: Query, file: str) -> list[Key]:
+        spec = query.spec(file)
+        return query.memo(("module searches", spec.name), lambda: module_searches(query, spec))
 
     def takers(self, query: Query, file: str, names: set[str] | None = None) -> list[str]:
         def having(home: str, pattern: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Everything that may run differently once some declarations do. In doubt, it counts as reached."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,8 +13,8 @@ from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Occurrence
 from adapter.model.tools.review import Reached
 from adapter.semantics import overrides, types
 from adapter.semantics.conventions import Conventions, conventions_of
-from adapter.semantics.declarations import outline_of
-from adapter.semantics.frameworks import frameworks_of
+from adapter.semantics.declarations import head_of, outline_of
+from adapter.semantics.frameworks import Runner, frameworks_of, frameworks_reading
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.lookup import item_place, offset_of
 from adapter.semantics.members import declared_supertypes, members_of, owner_of
@@ -27,6 +28,8 @@ from lsp_clients.base.files import is_generated
 
 Node = Declaration | str  # a name stands for what runs when that file is loaded
 _NO_RULES = Conventions()
+# What stands before a name that is the end of no dotted path: a quote, or a variable.
+_BARE = {"string": re.compile(r"""["']\Z"""), "untyped": re.compile(r"(?<![\w.])\w+\.\Z")}
 
 
 class Step(NamedTuple):
@@ -39,6 +42,7 @@ class Reach:
     def __init__(self, query: Query, tests: list[Test]) -> None:
         self._query = query
         self._tests = {test.declaration for test in tests}
+        self._suites = {test.suite for test in tests}
         self._test_files = {test.file for test in tests}
         self.steps: dict[Node, Step] = {}
         # All the ways from each node, where `steps` has only the first. They start from None.
@@ -80,10 +84,29 @@ class Reach:
             query.call.progress(f"followed {len(self.steps) - len(self._pending)} of {len(self.steps)} symbols")
             node = self._pending.popleft()
             if isinstance(node, str):
-                for file in _rules(node).loaders(query, node):
-                    self.add(file, "importer", node)
+                await self._follow_file(node)
             else:
                 await self._follow(node)
+
+    async def _follow_file(self, file: str) -> None:
+        query = self._query
+        loaders = list(_rules(file).loaders(query, file))
+        if conventions_of(file):
+            for framework in await frameworks_of(query, file):
+                loaders += await framework.loaders_of(file)
+        elif runners := await self._runners_of_file(file):
+            await self._add_runners(runners, file)
+        for loader in dict.fromkeys(loaders):
+            self.add(loader, "importer", file)
+
+    async def _runners_of_file(self, file: str) -> list[Runner] | None:
+        async def ask() -> list[Runner] | None:
+            for framework in await frameworks_reading(self._query, file):
+                if (runners := await framework.runners_of_file(file)) is not None:
+                    return runners
+            return None
+
+        return await self._query.memo_async(("runners", file), ask)
 
     def occurrences(self, file: str, name: str) -> list[tuple[str, Occurrence]]:
         query = self._query
@@ -143,12 +166,13 @@ class Reach:
                 await self._add_generated_user(use["file"], via)
             if not query.snapshot.in_project(use["file"]):
                 continue
-            if query.catalog.regular_for(use["file"]):
-                await self.add_user(use["file"], _offset(query, use), use["kind"], relation, via)
-            else:
+            if not query.catalog.regular_for(use["file"]):
                 await self._add_readers(use["file"], via)
-        for use in uses["possible"]:
-            await self._add_possible(use, node, via)
+            elif (runners := await self._runners(use, node, via)) is not None:
+                await self._add_runners(runners, via)
+            else:
+                await self.add_user(use["file"], _offset(query, use), use["kind"], relation, via)
+        await self._add_possible_users(uses["possible"], node, via)
         if not rules.loads and node.symbol.kind in TYPE_KINDS and self.steps[via].relation == "changed":
             # Who imports a type's members runs its initializers, and names it nowhere else.
             for use in (use for use in uses["found"] if use["kind"] == "import" and conventions_of(use["file"])):
@@ -156,6 +180,64 @@ class Reach:
                     for each in (await outline_of(query, use["file"])).symbols:
                         self.add(Declaration(use["file"], each), "importer", via)
         return found
+
+    async def _add_possible_users(self, uses: list[WeighedItem], node: Declaration, via: Declaration) -> None:
+        if uses and await self._is_of_a_suite(node):
+            return await self.add_holder(node, via)
+        strong = [use for use in uses if not _needs_namespace(self._query, use)]
+        if len(strong) < len(uses) and await self._is_only_imported(node):
+            await self._add_searchers(node)
+            uses = strong
+        for use in uses:
+            await self._add_possible(use, node, via)
+
+    async def _add_searchers(self, node: Declaration) -> None:
+        """Whoever gets at it by a bare string must first have found its file, at one of these places."""
+        for file, at in _rules(node.file).searches_for_files(self._query, node.file):
+            await self.add_user(file, at, "call", "possible", node)
+
+    async def _is_only_imported(self, node: Declaration) -> bool:
+        """Whether it is a function that code gets only by an import, or by a search for its file."""
+        query, rules = self._query, _rules(node.file)
+        if node.symbol.kind != "function" or node.symbol.container or node.grammar.is_test(node.file):
+            return False
+        if rules.read_by_tools.search(node.file) or rules.may_be_held(query, node.file):
+            return False
+        # A search that other code builds on would reach more than the doubtful places do.
+        searching = {file for file, _ in rules.searches_for_files(query, node.file)}
+        if not all(grammar_of(user).is_test(user) for file in searching for user in rules.loaders(query, file)):
+            return False
+        if not rules.is_registered(query, node):
+            return True
+        return any([await framework.accounts_for(node) for framework in await frameworks_of(query, node.file)])
+
+    async def _is_of_a_suite(self, member: Declaration) -> bool:
+        """Only a suite's own tests have an object of it, so only they can call its methods, by whatever way."""
+        query, symbol = self._query, member.symbol
+        if symbol.kind != "method" or member in self._tests or not member.grammar.is_test(member.file):
+            return False
+        owner = await owner_of(query, member)
+        is_plain = member.grammar.dynamic_members and "@" not in head_of(query, member) and "static" not in symbol.flags
+        if not owner or not is_plain:  # another may need no object
+            return False
+        classes = [owner, *await types.inheritors(query, owner)]
+        bases = [await declared_supertypes(query, each, note_gaps=False) for each in classes]
+        leaves = set(classes).difference(*bases)
+        return leaves <= self._suites
+
+    async def _runners(self, use: UseItem, node: Declaration, via: Declaration) -> list[Runner] | None:
+        """Those who run it through a framework. Unless only a function's work differs, the handing over may fail."""
+        kinds = (each.symbol.kind for each in self._way(via) if not isinstance(each, str))
+        if node != via or not any(kind in ("function", "method", "property") for kind in kinds):
+            return None
+        for framework in await frameworks_of(self._query, node.file):
+            if (runners := await framework.runners_of(node, use["file"], _offset(self._query, use))) is not None:
+                return runners
+        return None
+
+    async def _add_runners(self, runners: list[Runner], via: Node) -> None:
+        for file, at, is_sure in runners:
+            await self.add_user(file, at, "read", "caller" if is_sure else "possible", via)
 
     async def _add_possible(self, use: WeighedItem, node: Declaration, via: Declaration) -> None:
         query, file = self._query, use["file"]
@@ -179,8 +261,10 @@ class Reach:
                 await self.add_user(source, spelt.at, spelt.kind, "possible", via)
 
     async def _add_readers(self, file: str, via: Declaration) -> None:
-        """Nothing says when a file without a server runs, so whoever names it or has the symbol's holder may run it."""
+        """Unless a framework knows who runs a file without a server, whoever names it or has the holder may."""
         query = self._query
+        if await self._runners_of_file(file):
+            return self.add(file, "possible", via)
         if not grammar_of(file).is_test(file):
             self.add(file, "possible", via)
         for source, at in query.memo(("readers", file), lambda: readers_of(query, file)):
@@ -200,8 +284,12 @@ class Reach:
             return not typed or in_tests  # `cls()`, or a class that is passed as a value
         if symbol.kind not in CALLABLE_KINDS:
             return (bool(symbol.container) and not typed) or (not used and hooked)
-        if rules.called_implicitly.match(symbol.name) or made_up_name(query, node):
+        if rules.called_implicitly.match(symbol.name):
             return True
+        if made_up_name(query, node):
+            if not await self._is_only_imported(node):
+                return True
+            await self._add_searchers(node)
         if not symbol.container:
             return not used and hooked
         if rules.is_registered(query, node) or (not used and (in_tests or not typed)):
@@ -247,6 +335,16 @@ class Reach:
 
 def file_of(node: Node) -> str:
     return node if isinstance(node, str) else node.file
+
+
+def _needs_namespace(query: Query, use: WeighedItem) -> bool:
+    """Whether a place can mean a function only by way of an object that stands for that function's file."""
+    if use["why"] not in _BARE or not conventions_of(use["file"]):
+        return False
+    if use["odds"] <= Odds.FITTING:
+        return True
+    at = _offset(query, use)
+    return bool(_BARE[use["why"]].search(query.view.text(use["file"]).content, max(at - 80, 0), at))
 
 
 def _offset(query: Query, use: UseItem) -> int:

@@ -13,12 +13,16 @@ from adapter.languages.python.frameworks.django.names import is_migration
 from adapter.languages.python.frameworks.django.places import Places
 from adapter.languages.python.frameworks.django.project import Project
 from adapter.languages.python.frameworks.django.renames import Renames
+from adapter.languages.python.frameworks.django.rendering import Rendering
+from adapter.languages.python.frameworks.django.requests import Requests
 from adapter.languages.python.frameworks.django.routes import Route
-from adapter.semantics.frameworks import Framework, Moves, likely
+from adapter.languages.python.frameworks.django.template_syntax import is_template
+from adapter.semantics.frameworks import Framework, Moves, Runner, likely
 from adapter.semantics.lookup import declared_at, definitions, offset_of, place_of
 from adapter.semantics.word_search import any_source_holds
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
+from adapter.syntax.language import grammar_of
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import Place
 
@@ -34,6 +38,10 @@ class Django(Framework):
     @cached_property
     def _places(self) -> Places:
         return Places(Project(self.query, self.query.spec("manage.py")))
+
+    @cached_property
+    def _requests(self) -> Requests:
+        return Requests(self._project)
 
     @property
     def _project(self) -> Project:
@@ -73,6 +81,24 @@ class Django(Framework):
         targets = {meaning.target for meaning in await places.meanings(file, at)}
         target = targets.pop() if len(targets) == 1 else None
         return target.place if isinstance(target, Declaration) else None
+
+    async def runners_of(self, declaration: Declaration, file: str, at: int) -> list[Runner] | None:
+        return self._requests.for_view(declaration, file, at) if self._places.is_source(file) else None
+
+    async def runners_of_file(self, file: str) -> list[Runner] | None:
+        return await Rendering(self._places, self._requests).of(file) if is_template(file) else None
+
+    async def loaders_of(self, file: str) -> list[str]:
+        query = self.query
+        if file in self._project.settings.files:
+            return [each for each in query.sources(self._project.spec) if grammar_of(each).is_test(each)]
+        if self._places.is_source(file) and self._project.names.outline(file).named("urlpatterns"):
+            return [runner.file for runner in self._requests.for_any_view()]
+        return []
+
+    async def runs_unnamed(self, declaration: Declaration) -> bool | None:
+        is_routing = declaration.symbol.path == "urlpatterns"
+        return True if is_routing or self._project.settings.first_of(declaration) else None
 
     async def accounts_for(self, declaration: Declaration) -> bool:
         return await Renames(self._places).accounts_for(declaration)
