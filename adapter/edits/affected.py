@@ -56,6 +56,7 @@ class Watch(NamedTuple):
     files: list[str]  # those to check before and after an edit, the likeliest to break first
     unchecked: int  # further files that depend on the change, which were too many
     for_free: set[str]  # the files that are there only as their server checks all at once
+    asked: tuple[ServerSpec, ...] = ()  # the rows whose files are checked though they are incidental
 
 
 async def watched(query: Query, plan: Plan) -> Watch:
@@ -63,7 +64,8 @@ async def watched(query: Query, plan: Plan) -> Watch:
     files |= _neighbours(query, plan)
     further: list[str] = []
     for_free: set[str] = set()
-    for spec in query.catalog.active:
+    asked = _asked_about(query, plan)
+    for spec in (*query.catalog.active, *asked):
         sources = query.sources(spec)
         own = [change for change in plan.changes if query.catalog.for_file(change.file) is spec]
         build = any(spec.build_pattern.match(os.path.basename(change.file)) for change in plan.changes)
@@ -87,7 +89,15 @@ async def watched(query: Query, plan: Plan) -> Watch:
         # What a rename can break spells the name, all but always.
         room = _BEYOND_A_RENAME if plan.renamed else FEW_SOURCES
     for_free.difference_update(files, further[:room])
-    return Watch([*sorted(files), *further[:room], *sorted(for_free)], len(further) - room, for_free)
+    return Watch([*sorted(files), *further[:room], *sorted(for_free)], len(further) - room, for_free, asked)
+
+
+def _asked_about(query: Query, plan: Plan) -> tuple[ServerSpec, ...]:
+    """A rename within one language that is on request has used its server, which can then check it too."""
+    specs = _specs(query, plan)
+    if plan.renamed and len(specs) == 1 and specs[0].on_request and specs[0] not in query.catalog.active:
+        return (specs[0],) if specs[0].install else ()
+    return ()
 
 
 def _neighbours(query: Query, plan: Plan) -> set[str]:

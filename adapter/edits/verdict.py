@@ -47,7 +47,8 @@ async def examine(query: Query, watch: Watch, share: float) -> Examined:
         return file not in watch.for_free
 
     async def operation(inner: Query) -> tuple[dict[str, list[ProblemItem]], View]:
-        sources = [file for file in files if inner.snapshot.in_project(file) and inner.catalog.serves(file)]
+        served = (file for file in files if inner.catalog.serves(file) or inner.catalog.for_file(file) in watch.asked)
+        sources = list(filter(inner.snapshot.in_project, served))
         found = await problems_in(inner, sources, matters)
         shown = {
             file: [problem_item(inner, file, each) for each in own if each.severity in ("error", "warning")]

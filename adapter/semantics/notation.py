@@ -1,11 +1,12 @@
 """How a language writes names in code and in targets. Unless it says otherwise, a name is a word."""
 
+import re
 from collections.abc import Awaitable, Callable
 
 from adapter.core.query import Query
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import WORD
-from adapter.syntax.language import Part, grammar_of, languages_with, part_of
+from adapter.syntax.language import Part, grammar_of, language_of, languages_with, part_of
 from lsp_clients.base.positions import Place
 
 ByName = Callable[[Query, str], Awaitable[list[Declaration]]]
@@ -32,7 +33,17 @@ class Notation(Part):
             return None
         if word[0] in grammar_of(file).keywords and word[0] not in ("this", "super"):  # these name a constructor
             return None
+        if "$" in word[0] and language_of(file).has_sigil:
+            return self._after_sigil(place, word)
         return Place(file, line, word.start() + 1)
+
+    def _after_sigil(self, place: Place, word: re.Match[str]) -> Place | None:
+        """Only the syntax tells `$total` in a string from a name that has a dollar sign."""
+        view, (file, line, col) = self.query.view, place
+        start = view.text(file).offset(line, 1)
+        names = self.query.index.occurrences_within(view, file, start + word.start(), start + word.end())
+        name = next((name for name in names if start + col <= name.at + len(name.name)), None)
+        return Place(file, line, name.at - start + 1) if name else None
 
     def on_line(self, file: str, line: int, name: str) -> tuple[str, list[int]]:
         """A target's name as the code has it, and its columns on a line where a search for a word would miss them."""
@@ -57,7 +68,7 @@ def notation_of(query: Query, file: str) -> Notation:
 def notation_for_symbol(query: Query, target: str) -> Notation | None:
     """The notation of the root's language in which a target is a compiler's symbol."""
     for language in languages_with(Notation):
-        if files := query.snapshot.ending_in(language.extensions):
+        if not language.is_on_request and (files := query.snapshot.ending_in(language.extensions)):
             notation = notation_of(query, files[0])
             if notation.is_symbol(target):
                 return notation

@@ -8,7 +8,7 @@ from adapter.semantics.word_search import files_spelling, sources_holding
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import whole_word
-from adapter.syntax.language import grammar_of
+from adapter.syntax.language import grammar_of, whole_word_in
 from lsp_clients.lsp.client import Span
 
 
@@ -67,7 +67,7 @@ class Occurrences:
     def name_in(self, span: Span) -> Key:
         """The place of the name in a server's reference. jdtls gives a whole call or qualified name."""
         content, name = self._query.view.text(span.file).content, self._name
-        named = whole_word(name).search(content, span.start, max(span.end, span.start + len(name)) + 1)
+        named = whole_word_in(span.file, name).search(content, span.start, max(span.end, span.start + len(name)) + 1)
         if not named or content.startswith(("this(", "super("), span.start):
             return span.file, span.start
         return span.file, named.start()
@@ -89,7 +89,7 @@ class Occurrences:
         query = self._query
         for file in self._files:
             text = query.view.text(file)
-            spelt = (each.start() for each in whole_word(self._name).finditer(text.content))
+            spelt = (each.start() for each in whole_word_in(file, self._name).finditer(text.content))
             rest = [at for at in spelt if (file, at) not in explained]
             code = [at for at in rest if (file, at) in self.at or not inert_around(query, file, self._name, at)]
             error = query.index.first_error(query.view, file) if code else None

@@ -1,10 +1,12 @@
 """Finds the files that hold a word, by their text alone."""
 
 import mmap
+import re
 from collections.abc import Iterable
 
 from adapter.core.query import Query
 from adapter.syntax.grammar import whole_word
+from adapter.syntax.language import language_of, whole_word_in
 from lsp_clients.base.turns import checkpoint
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.lsp.documents import SIZE_LIMIT
@@ -23,7 +25,7 @@ def files_spelling(query: Query, name: str, files: Iterable[str], *, note_gaps: 
             basis.read.add(file)
             if note_gaps and _skipped_holds(view.path(file), spelt):
                 query.gap("skipped", file, f"skipped: {view.entry(file).skipped}")
-        elif spelt in data and (not name or word.search(view.text(file).content)):
+        elif spelt in data and (not name or _spells(file, view.text(file).content, name, word)):
             found.append(file)
     if name:
         basis.words.add(name)
@@ -32,6 +34,12 @@ def files_spelling(query: Query, name: str, files: Iterable[str], *, note_gaps: 
         for folder in query.snapshot.unreadable:
             query.gap("skipped", folder, "the folder cannot be read")
     return found
+
+
+def _spells(file: str, content: str, name: str, word: re.Pattern[str]) -> bool:
+    if word.search(content):
+        return True
+    return language_of(file).has_sigil and bool(whole_word_in(file, name).search(content))
 
 
 def sources_holding(query: Query, spec: ServerSpec, text: str) -> list[str]:

@@ -7,12 +7,13 @@ import functools
 import importlib
 import os
 import pkgutil
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from adapter.syntax.grammar import Grammar
+from adapter.syntax.grammar import Grammar, whole_word
 from lsp_clients.base.endings import source_ending
 
 _PACKAGE = "adapter.languages"
@@ -44,6 +45,7 @@ class Language:
         self.is_prose: bool = data.get("prose", False)
         # To a question about another language its files are plain text, as an unknown language's are.
         self.is_on_request: bool = data.get("on_request", False)
+        self.has_sigil: bool = data.get("sigil", False)  # a `$` before a name may be no part of it
         # By ending, the names that people know it by, where those are not its own name with a capital.
         self.titles = {ending: title for title, endings in data.get("titles", {}).items() for ending in endings}
         self.framework_title: str = data.get("framework_title", "")  # the same for its tests' framework
@@ -131,6 +133,13 @@ def part_of(file: str, base: type[PartT]) -> type[PartT]:
 
 def grammar_of(file: str) -> Grammar:
     return _grammar_for(source_ending(file))
+
+
+def whole_word_in(file: str, name: str) -> re.Pattern[str]:
+    """Matches a name as a file's language may spell it."""
+    if language_of(file).has_sigil:
+        return re.compile(rf"{re.escape(name)}(?!\w)(?<!\w{re.escape(name)})")
+    return whole_word(name)
 
 
 def regular_grammar_of(file: str) -> Grammar:

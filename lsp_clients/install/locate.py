@@ -96,7 +96,7 @@ async def runtime_version(path: str, runtime: Runtime, settings: Settings) -> tu
     if key not in _versions:
         code, output = await process.run([path, runtime.version_argument], "/", settings.env)
         # A JVM may first echo its options, which hold numbers too.
-        found = re.search(r'(?:version "?(?:go)?|Maven |^v?)(\d+(?:\.\d+)*)', output, re.MULTILINE)
+        found = re.search(r'(?:version:? "?(?:go)?|Maven |^v?)(\d+(?:\.\d+)*)', output, re.MULTILINE)
         if code or not found:
             return ()
         _versions[key] = _numbers(found[1])

@@ -75,8 +75,7 @@ async def test_nothing_of_them_is_imported_listed_or_checked_by_the_hook(tmp_pat
     ],
 )
 async def test_only_the_main_language_counts(open_project, files, counting):
-    found = "".join(f'[servers.{name}]\ncommand = ["/bin/true"]\n' for name in ("dart", "bash-language-server"))
-    assert set((await open_project(files, found).whole("status"))["sources"]) == counting
+    assert set((await open_project(files).whole("status"))["sources"]) == counting
 
 
 async def test_a_missing_server_is_named_and_leaves_plain_edits_complete(open_project):
@@ -92,3 +91,15 @@ async def test_an_untested_server_gives_no_complete_answer_until_the_user_relies
     doubted = await open_project(files, row).call("references", target="work")
     assert not doubted["complete"] and "untested" in doubted["gaps"][0]["why"]
     assert (await open_project(files, row + 'driver = "generic"\n').call("references", target="work"))["complete"]
+
+
+async def test_a_java_caller_is_a_likely_use_of_a_kotlin_function(open_project):
+    row = f"[servers.kotlin-language-server]\ncommand = {json.dumps([sys.executable, str(FAKE_SERVER), 'none'])}\n"
+    files = {
+        "Rates.kt": "package tax\n\nclass Rates {\n    fun vatPercent() = 20\n}\n",
+        "Gross.java": "package tax;\n\nclass Gross { int of(Rates rates) { return rates.vatPercent(); } }\n",
+    }
+    answer = await open_project(files, row).call("references", target="Rates.kt#vatPercent")
+    assert [(item["file"], item["line"], item.get("likely")) for item in answer["possible_items"]] == [
+        ("Gross.java", 3, True)
+    ]

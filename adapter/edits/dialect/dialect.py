@@ -134,7 +134,7 @@ class Dialect(Indentation, Part):
         return site.part("parameters")
 
     def parameters(self, source: Source, listed: Node) -> list[Parameter]:
-        raise NotImplementedError
+        raise Failure("unsupported", f"lspan cannot change signatures in {self.grammar.name}. Use edit_member.")
 
     def is_pattern(self, source: Source, parameter: Parameter) -> bool:
         """Whether a parameter without a name binds others, by taking its value apart."""

@@ -1,6 +1,7 @@
 """Dart's syntax. A constructor without a name of its own has that of its class."""
 
 from adapter.model.kinds import OccurrenceKind, SymbolKind
+from adapter.model.symbols import Symbol
 from adapter.syntax import parser
 from adapter.syntax.nested import Nested, child, children
 from adapter.syntax.parser import Node
@@ -22,6 +23,7 @@ _MEMBERS = dict.fromkeys(
     ("member_expression", "null_aware_member_expression", "assignable_expression", "cascade_call_expression"),
     "property",
 )
+_IMPLICIT = ("call", "toString", "noSuchMethod")
 _KEYWORDS = """assert break case catch class const continue default do else enum extends false final finally for if
     in is new null rethrow return super switch this throw true try var void while with"""
 
@@ -93,6 +95,13 @@ class DartGrammar(Nested):
         clauses += [mixins for clause in clauses for mixins in children(clause, "mixins")]
         written = [base for clause in clauses for base in children(clause, "type")]
         return [name for base in written for name in children(base, "type_identifier")[-1:]]
+
+    def implicit_use(self, symbol: Symbol) -> str | None:
+        if symbol.kind == "constructor":
+            return "a subclass's constructor or an enum's value may call it without its name"
+        if symbol.kind == "method" and (symbol.name in _IMPLICIT or "quoted" in symbol.flags):
+            return "an operator, a call of the object or an interpolation calls it without its name"
+        return None
 
     def module(self, file: str, package: str, exists: object) -> str:
         return f"/{file}".rpartition("/lib/")[2].strip("/").removesuffix(".dart").replace("/", ".")

@@ -14,7 +14,7 @@ from adapter.semantics.targets import names
 from adapter.semantics.targets.names import Name
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import whole_word
-from adapter.syntax.language import grammar_of, language_of
+from adapter.syntax.language import grammar_of, language_of, whole_word_in
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import Place
 
@@ -198,7 +198,7 @@ def words_on(query: Query, file: str, line: int, limit: int | None = 10) -> list
 
 async def _name_on_line(query: Query, file: str, line: int, given: str, declared: list[Declaration]) -> Place:
     text, name = query.view.text(file), given.rpartition(".")[2]
-    ends = [found.end() for found in whole_word(given).finditer(text.line(line))] if name else []
+    ends = [found.end() for found in whole_word_in(file, given).finditer(text.line(line))] if name else []
     cols = [end - len(name) + 1 for end in ends] or [each.symbol.col for each in declared if each.symbol.name == name]
     name, unusual = notation_of(query, file).on_line(file, line, name)
     cols = unusual or cols

@@ -9,10 +9,10 @@ from adapter.edits.draft import Draft
 from adapter.edits.mover import Mover, joined
 from adapter.edits.plan import Replacement
 from adapter.semantics.members import owner_of
-from adapter.syntax.grammar import whole_word
 from adapter.syntax.language import (
     Part,
     part_of,
+    whole_word_in,
 )
 from adapter.tools.refactor.rename import shorthands
 from adapter.tools.refactor.rename.words import minimal
@@ -37,7 +37,7 @@ class Renamer(Part):
         query = self.query
         edits: Edits = defaultdict(set)
         for use in uses.found.values():
-            if query.snapshot.in_project(use.file) and whole_word(subject.name).match(
+            if query.snapshot.in_project(use.file) and whole_word_in(use.file, subject.name).match(
                 query.view.text(use.file).content, use.at
             ):
                 edits[use.file].add(Replacement(use.at, use.at + len(subject.name), new_name))
