@@ -49,6 +49,7 @@ class Bindings(Outlines):
     def __init__(self, query: Query) -> None:
         super().__init__(query)
         self._bases: dict[tuple[Declaration, Mention], Bound | None] = {}
+        self._files: dict[tuple[str, str], str | None] = {}
         self._known: dict[str, dict[str, Bound]] = {}
 
     @cached_property
@@ -65,6 +66,14 @@ class Bindings(Outlines):
 
     def _imports(self, file: str) -> list[tuple[int, str, Foreign]]:
         """Each with its offset and the name that it binds."""
+        kept, key = self.query.index.by_snapshot, (self.query.view.entry(file).digest, ("imports", file))
+        found: list[tuple[int, str, Foreign]] | None = kept.get(key)
+        if found is None:
+            found = self._read_imports(file)
+            kept.put(key, found, len(found) + 4)
+        return found
+
+    def _read_imports(self, file: str) -> list[tuple[int, str, Foreign]]:
         functions = [each.symbol for each in self.declarations(file) if each.symbol.kind in CALLABLE_KINDS]
         found = []
         for statement in _IMPORT.finditer(self.query.view.text(file).content):
@@ -77,6 +86,11 @@ class Bindings(Outlines):
         return found
 
     def file_of(self, module: str, origin: str) -> str | None:
+        if (module, origin) not in self._files:
+            self._files[module, origin] = self._find_file(module, origin)
+        return self._files[module, origin]
+
+    def _find_file(self, module: str, origin: str) -> str | None:
         path = module.lstrip(".").replace(".", "/")
         if dots := len(module) - len(path):
             path = os.path.normpath(os.path.join(os.path.dirname(origin), "../" * (dots - 1), path))

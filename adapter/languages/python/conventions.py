@@ -1,5 +1,7 @@
 """Python's conventions."""
 
+import bisect
+import itertools
 import os
 import re
 import sys
@@ -154,8 +156,11 @@ class PythonConventions(Conventions):
             return [
                 each for each in files_spelling(query, os.path.basename(file), sources) if _quotes(query, each, file)
             ]
-        prefix = os.path.join(folder, "")
-        below = [each for each in sources if each.startswith(prefix)] if name in ("__init__", "conftest") else []
+        below = []
+        if name in ("__init__", "conftest"):
+            ordered, prefix = query.memo("sorted Python sources", lambda: sorted(sources)), os.path.join(folder, "")
+            later = itertools.islice(ordered, bisect.bisect_left(ordered, prefix), None)
+            below = list(itertools.takewhile(lambda each: each.startswith(prefix), later))
         name = os.path.basename(folder) if name == "__init__" else name
         return below + (sources_loading(query, query.spec(file), name) if name else [])
 

@@ -144,6 +144,7 @@ def _marked(query: Query, runner: Runner, files: list[str]) -> dict[str, str]:
         pattern = runner.marked_by.get(os.path.basename(file))
         return not pattern or bool(re.search(pattern.encode(), query.view.utf8(file) or b""))
 
-    named = (file for file in files if os.path.basename(file) in runner.markers)
+    markers = tuple(runner.markers)
+    named = (file for file in files if file.endswith(markers) and os.path.basename(file) in markers)
     marked = {os.path.dirname(file): file for file in named if counts(file)}
     return {"": "", **marked} if runner.optional_marker else marked

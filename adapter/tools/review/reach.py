@@ -96,8 +96,12 @@ class Reach:
                 loaders += await framework.loaders_of(file)
         elif runners := await self._runners_of_file(file):
             await self._add_runners(runners, file)
-        for loader in dict.fromkeys(loaders):
-            self.add(loader, "importer", file)
+        edges = self.edges[file]
+        for loader in loaders:
+            if loader in self.steps:  # as most are, in a large project
+                edges[loader, "importer"] = None
+            else:
+                self.add(loader, "importer", file)
 
     async def _runners_of_file(self, file: str) -> list[Runner] | None:
         async def ask() -> list[Runner] | None:
