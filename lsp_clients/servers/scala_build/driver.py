@@ -24,7 +24,7 @@ BLOCKED = "it was not compiled, as an earlier part of the build has failed"
 _PROGRAMS = {
     "maven": ("mvnw", Runtime("mvn", conda=["maven"])),
     "gradle": ("gradlew", Runtime("gradle", conda=["gradle"])),
-    "mill": ("mill", Runtime("mill", conda=["mill 0.12.*"])),
+    "mill": ("mill", Runtime("mill")),  # conda-forge's does not know its own version
 }
 
 
@@ -61,12 +61,12 @@ class Driver(FollowingDriver):
             return [f"{folder}/{wrapper}"] if runs else ["/bin/sh", f"{folder}/{wrapper}"]
         if path := shutil.which(runtime.name, path=os.pathsep.join(locate.search_path(settings))):
             return [path]
-        if not settings.may_install and not locate.is_installed(locate.runtime_prefix(runtime, settings)):
+        is_there = locate.is_installed(locate.runtime_prefix(runtime, settings))
+        if not runtime.conda or not (settings.may_install or is_there):
             raise Failure("server_missing", f"The Scala build needs {runtime.name}, which is not on PATH. Install it.")
         path = await installer.install_runtime(runtime, settings, self.session.report)
         # conda's scripts expect an activated environment.
-        prefix, java_home = locate.runtime_prefix(runtime, settings), self.java_home
-        return ["/usr/bin/env", f"CONDA_PREFIX={prefix}", f"JAVA_HOME={java_home}", path]
+        return ["/usr/bin/env", f"JAVA_HOME={self.java_home}", path]
 
     def options(self) -> dict[str, Any]:
         return {**self._site, "settings": self.session.config}

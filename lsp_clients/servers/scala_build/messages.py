@@ -47,5 +47,7 @@ def complaint(output: list[str]) -> str:
     errors = [found[1] for line in output if (found := _COMPLAINT.match(line))]
     if "* What went wrong:" in output:
         errors = output[output.index("* What went wrong:") + 1 :]
+    elif summary := next((line for line in output if "Resolution failed" in line), None):  # Mill's
+        errors = [line for line in output[output.index(summary) :] if line.strip("- ")]
     said = list(dict.fromkeys(errors))[:4] or [line for line in output if line.strip()][-3:]
     return " ".join(" ".join(said).split())[:500].rstrip(".") or "it ended without a word"

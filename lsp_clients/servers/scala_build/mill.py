@@ -42,7 +42,7 @@ class Mill(Tool):
 
     def _mill(self, task: str) -> tuple[bool, list[str]]:
         variables = {**java_options("JAVA_OPTS"), "SEMANTICDB_VERSION": "latest.release"}
-        return self.run(["--no-server", "--keep-going", "--disable-ticker", task], variables)
+        return self.run(["--no-server", "--keep-going", "--ticker", "false", task], variables)
 
     def _read(self, name: str) -> Any:
         try:

@@ -103,12 +103,25 @@ BUILDS = {
 }
 
 
+def mill_folder(folder):
+    """Mill's own launcher, from its makers."""
+    artifact = "-Dartifact=com.lihaoyi:mill-dist:0.12.14:exe"
+    subprocess.run(
+        ["mvn", "-B", "-q", "dependency:copy", artifact, f"-DoutputDirectory={folder}"], cwd=folder, check=True
+    )
+    write(folder, {"bin/mill": f'#!/bin/sh\nexec sh {folder}/mill-dist-0.12.14.exe "$@"\n'})
+    (folder / "bin/mill").chmod(0o755)
+    return folder / "bin"
+
+
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("build", BUILDS)
 async def test_from_a_fresh_clone(open_project, tmp_path, build):
     root = shop("scala", tmp_path / "shop")
     commit_all(write(root, {"build.sbt": None, "project/build.properties": None, ".gitignore": None, **BUILDS[build]}))
-    lspan, cart = open_project(root), "core/src/main/scala/shop/Cart.scala"
+    path = f"{mill_folder(tmp_path)}{os.pathsep}" if build == "mill" else ""
+    lspan = open_project(root, PATH=path + os.environ["PATH"])
+    cart = "core/src/main/scala/shop/Cart.scala"
     assert await uses(lspan, "Cart.total") == USES
     text = (root / cart).read_text()
     write(root, {cart: text.replace("var result = 0", "var result = lost")})
