@@ -1,18 +1,23 @@
 """What lspan's own build and Metals share: a copy that is made equal to a snapshot, and compiled, before a question."""
 
 import asyncio
+import contextlib
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
+from weakref import WeakValueDictionary
 
 from lsp_clients.base.errors import FilesMoved
 from lsp_clients.base.files import Entry, Files, digest_of
 from lsp_clients.lsp import driver
 from lsp_clients.lsp.documents import Changes
 from lsp_clients.lsp.driver import RunningServer
+from lsp_clients.lsp.server import EXIT_GRACE
 from lsp_clients.servers.scala_build.copy import Copy, is_output
 from lsp_clients.servers.scala_build.planner import Planner, defines_build
+
+_holders: WeakValueDictionary[tuple[str, ...], asyncio.Event] = WeakValueDictionary()
 
 
 class FollowingDriver(driver.Driver, ABC):
@@ -22,6 +27,7 @@ class FollowingDriver(driver.Driver, ABC):
         super().__init__(session)
         self.copy = Copy(session)
         self._planner = Planner(session.spec, session.settings)
+        self._released = asyncio.Event()
         self._revision = 0
         self._inputs = ""  # of the last compile
         self._compiling: asyncio.Task[None] | None = None
@@ -31,6 +37,13 @@ class FollowingDriver(driver.Driver, ABC):
         """Brings the copy up to date, and returns once it is compiled. `inputs` is a hash of what the build reads."""
 
     async def open_copy(self) -> None:
+        # The server that this one replaces may still be stopping, and its copy is the one with the latest compile.
+        session = self.session
+        key = (session.settings.state_dir, session.root, session.unit.name, session.unit.identity)
+        if earlier := _holders.get(key):
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(earlier.wait(), 2 * EXIT_GRACE)
+        _holders[key] = self._released
         self.copy.claim()
         self.session.tree = self.copy.tree
         await asyncio.to_thread(self.copy.open, self.session.unit.outside)
@@ -83,3 +96,4 @@ class FollowingDriver(driver.Driver, ABC):
 
     def stopped(self) -> None:
         self.copy.close()
+        self._released.set()

@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from lsp_clients.base.files import Files, digest_of, inside, nearest
+from lsp_clients.base.turns import checkpoint
 from lsp_clients.lsp import planner
 from lsp_clients.lsp.planner import Layout, Unit
 from lsp_clients.servers.scala_build.copy import is_output, version_of
@@ -54,12 +55,12 @@ class Planner(planner.Planner):
             for folder, tool in builds.items()
         }  # fmt: skip
         first = next(iter(units))
-        followed = {
-            name: version_of(entry)
-            for name, entry in files.everything.items()
-            if name not in files.sources and _FOLLOWED.search(name) and nearest(name, units) is not None
-            if not is_output(name, files)
-        }
+        followed = {}
+        for name, entry in files.everything.items():
+            checkpoint()
+            is_read = name not in files.sources and _FOLLOWED.search(name) and nearest(name, units) is not None
+            if is_read and not is_output(name, files):
+                followed[name] = version_of(entry)
 
         def unit_of(name: str) -> Unit:
             folder = nearest(name, units)

@@ -48,6 +48,12 @@ async def test_the_index_is_found_wherever_builds_put_it(open_compiled, tmp_path
     assert await uses(lspan, "work") == ["core/src/Use.scala:2"]
 
 
+async def test_a_tree_that_is_compiled_already_starts_no_build(open_project, tmp_path):
+    lspan = open_project(scalac().compile(write(tmp_path / "r", {**FILES, "build.sbt": ""})))
+    assert await uses(lspan, "work") == ["core/src/Use.scala:2"]
+    assert lspan.engine.lifecycle.pool.sessions() == []
+
+
 async def test_a_source_root_other_than_the_root(open_project, tmp_path):
     root = write(tmp_path / "r", {**FILES, "other/src/Lib.scala": LIB})
     for module in ("core", "other"):

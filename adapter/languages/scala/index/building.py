@@ -4,6 +4,7 @@ from adapter.core.query import Query
 from adapter.languages.scala.semanticdb.project import EXTENSION, Built, code_files
 from lsp_clients.base.files import GENERATED, digest_of, read_or_empty
 from lsp_clients.base.positions import path_to_uri
+from lsp_clients.base.turns import checkpoint
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.servers.scala_build.driver import UNBUILT, Driver
 
@@ -52,10 +53,12 @@ async def built(query: Query, spec: ServerSpec, asked: str) -> Built:
 
 
 def _add(query: Query, driver: Driver, files: list[str], found: Built) -> None:
+    is_broken = bool(driver.load_errors())
     for file in files:
+        checkpoint()
         if driver.is_unbuilt(file):
             found.unbuilt[file] = UNBUILT
-        elif driver.load_errors():
+        elif is_broken:
             found.stopped[file] = driver.cannot_analyse(file) or _BROKEN
     for file, path in driver.report["documents"].items():
         if not driver.is_own(file):
