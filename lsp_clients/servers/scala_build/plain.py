@@ -101,7 +101,7 @@ def definition_for(directives: Directives, folder: str, default_version: str) ->
         f"Test / scalacOptions ++= {_sequence(list(map(_literal, directives['test.option'])))}",
         f"libraryDependencies ++= {_sequence(libraries)}",
         f"resolvers ++= {_sequence([f'{_literal(url)} at {_literal(url)}' for url in repositories])}",
-        f"Compile / unmanagedJars ++= Attributed.blankSeq({_sequence(jars)})",
+        f"Compile / unmanagedJars ++= Attributed.blankSeq[File]({_sequence(jars)})",
         'Compile / sources := IO.readLines(baseDirectory.value / "main.txt").map(file)',
         'Test / sources := IO.readLines(baseDirectory.value / "test.txt").map(file)',
     ]
