@@ -27,18 +27,18 @@ async def _first_answer(run: Run, target: str) -> tuple[float, bool]:
     return seconds, bool((await lspan_command(run.env, "daemon", "status"))["servers"])
 
 
-async def _from_nothing(run: Run) -> float:
+async def _from_nothing(run: Run, target: str) -> float:
     """Only what all projects on a machine share is left, such as the JDK's index."""
     await lspan_command(run.env, "daemon", "stop")
     for folder in ("cache", "saved"):
         shutil.rmtree(run.scratch / "state" / folder, ignore_errors=True)
-    return (await _first_answer(run, run.targets[0]))[0]
+    return (await _first_answer(run, target))[0]
 
 
 async def _beside_the_bare_server(run: Run, target: str) -> list[Row]:
     del run.targets[1:]
     await run.prepare()
-    rounds = [((await run.bare(number))[0], await _from_nothing(run)) for number in range(ROUNDS)]
+    rounds = [((await run.bare(number))[0], await _from_nothing(run, run.targets[0])) for number in range(ROUNDS)]
     bare, ours = map(median, zip(*rounds, strict=True))
     return [(f"{run.name}: from nothing to the first references", ours, f"bare {run.server}", bare, target)]
 
@@ -46,19 +46,21 @@ async def _beside_the_bare_server(run: Run, target: str) -> list[Row]:
 async def _after_a_restart(run: Run, target: str) -> list[Row]:
     """The new question is the first one again, with the cache deleted, so that both starts have the same work."""
     lspan = InProcess(run.root, **run.env)
-    await lspan.whole("references", target=run.targets[0])  # indexes the JDK
+    await lspan.whole("references", target=run.targets[1])  # indexes the JDK
     await lspan.engine.close()
-    first, other = await _from_nothing(run), "the first start"
-    known, has_started = await _first_answer(run, run.targets[0])
-    new = []
-    for _ in range(ROUNDS):
+    found, other = [], "the first start"
+    for symbol in run.targets[:2]:  # the first has many namesakes in the JDK, which take longer than a start
+        first = await _from_nothing(run, symbol)
+        known, has_started = await _first_answer(run, symbol)
         await lspan_command(run.env, "daemon", "stop")
+        assert any((run.scratch / "state").glob("saved/*/*")), "jdtls has not saved its workspace"
         shutil.rmtree(run.scratch / "state/cache")
-        new.append((await _first_answer(run, run.targets[0]))[0])
+        new, _ = await _first_answer(run, symbol)
+        found.append((f"{run.name}: a new question after a restart, about {symbol}", new, other, first, target))
     outcome = "a server started" if has_started else "no server started"
     return [
         (f"{run.name}: a known question after a restart ({outcome})", known, other, first, "no server starts"),
-        (f"{run.name}: a new question after a restart", median(new), other, first, target),
+        *found,
     ]
 
 

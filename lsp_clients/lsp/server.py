@@ -171,11 +171,12 @@ class ServerProcess:
         try:
             if self._connection and self._exited and not self.lost:
                 with contextlib.suppress(TimeoutError, Failure):
-                    await asyncio.wait_for(self.request("shutdown", None), EXIT_GRACE)
-                    self._is_leaving = True
-                    self.notify("exit", None)
-                    if saving:
-                        await asyncio.wait([self._exited], timeout=SAVE_GRACE)
+                    async with asyncio.timeout(SAVE_GRACE if saving else EXIT_GRACE):
+                        await self.request("shutdown", None)
+                        self._is_leaving = True
+                        self.notify("exit", None)
+                        if saving:
+                            await self.gone()
         finally:
             self.end("was stopped")
         await self.gone()

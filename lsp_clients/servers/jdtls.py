@@ -94,6 +94,8 @@ class Driver(driver.Driver):
         session.config = merged({"java": owned}, session.config)
         # An empty list of Gradle versions keeps jdtls from asking Gradle's web service for one.
         write_atomically(f"{session.data_dir}/cache/tooling/gradle/versions.json", b"[]")
+        # A shared index has the time of its library, so this tells the budget that they are in use.
+        write_atomically(f"{session.settings.state_dir}/java-index/used", b"used")
         self.env = {"XDG_CACHE_HOME": f"{session.data_dir}/cache"}
         if provided.program.origin != "lspan":
             # conda's launcher finds its files through this variable.

@@ -3,6 +3,7 @@
 import os
 import shutil
 import zipfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -43,6 +44,8 @@ async def test_what_changed_while_no_server_ran_is_seen(open_project):
     assert await problems(lspan) == [f"{APP}/Main.java:2 UnusedImport"] and not has_resumed(lspan)
 
     await lspan.call("release")
+    await lspan.engine.lifecycle.sweep(anyway=True)
+    assert list(Path(lspan.settings.state_dir, "java-index").rglob("*.index")), "the JDK would be indexed again"
     write(
         lspan.root,
         {
