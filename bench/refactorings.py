@@ -101,6 +101,9 @@ def request(tool: str, root: Path, files: list[Path], rng: random.Random, number
     if tool == "insert_member":  # a copy of it under another name
         code = source.content[symbol.start : at] + f"{name}{MARK}{number}" + source.content[at + len(name) : symbol.end]
         text = textwrap.dedent(source.indent_at(symbol.start) + code)
+        holder = source.outline.enclosing(at)
+        if holder and holder.kind != "class":  # the type of an object admits no further member
+            return None
         is_copyable = symbol.kind in ("function", "method", "class", "interface", "type") and "stub" not in symbol.flags
         arguments = {"target": target, "where": rng.choice(["before", "after"]), "text": text}
         return arguments if is_copyable and not re.search(r"\b(?:default|override)\b", symbol.signature) else None
@@ -136,15 +139,28 @@ def sources_of(project: Project, root: Path) -> list[Path]:
     return sorted(root / name for name in names.split("\0") if (root / name).is_file() and ".d." not in name)
 
 
+async def dead_copy(lspan: InProcess, project: Project, root: Path, rng: random.Random, number: int) -> str:
+    """Adds a declaration that nothing uses, as a tidy project has none, and gives its target."""
+    while not (arguments := request("insert_member", root, sources_of(project, root), rng, number)):
+        pass
+    await lspan.call("insert_member", **arguments)
+    name = re.findall(rf"\w+{MARK}{number}\b", arguments["text"])[0]
+    return f"{arguments['target'].partition(':')[0]}#{name}"
+
+
 async def check(project: Project, options: argparse.Namespace, scratch: Path) -> bool:
     rng = random.Random(options.seed)
     root = project.copy(scratch / project.name)
     empty = git(root, "clean", "-nd")  # the folders that hold no file
     lspan = InProcess(root, LSPAN_STATE_DIR=str(scratch / "state"), **project.env)
     known, counts, pending, seconds = problems(project, root, options.tool), Counter[str](), [], []
+    copies = 0
     for number in range(options.count):
         while not (arguments := request(options.tool, root, sources_of(project, root), rng, number)):
             pass
+        if options.tool == "safe_delete" and options.checkout and number % 2:
+            arguments = {"target": await dead_copy(lspan, project, root, rng, number)}
+            copies += 1
         began = time.monotonic()
         answer = await lspan.call(options.tool, **arguments)
         seconds.append(time.monotonic() - began)
@@ -153,15 +169,15 @@ async def check(project: Project, options: argparse.Namespace, scratch: Path) ->
         else:
             counts["refused" if answer["error"] in ("refused", "unsupported") else "failed"] += 1
             print(f"{answer['error']} {arguments}: {answer['message']} {answer['candidates'][:3]}", flush=True)
-        if pending and (len(pending) == options.batch or number + 1 == options.count):
+        if (pending or copies) and (len(pending) == options.batch or number + 1 == options.count):
             new = problems(project, root, options.tool) - known
-            for _ in pending:
+            for _ in range(len(pending) + copies):
                 await lspan.call("undo")
             if changed := git(root, "status", "--porcelain") + git(root, "clean", "-nd").replace(empty, ""):
                 new[f"not restored: {changed}"] = 1
             counts["failed" if new else "passed"] += len(pending)
-            print(*[f"FAIL {pending}: {list(new)[:5]}\n"] * bool(new), end="", flush=True)
-            pending = []
+            print(*[f"FAIL {list(new)[:5]} after {pending}\n"] * bool(new), end="", flush=True)
+            pending, copies = [], 0
     await lspan.engine.close()
     print(
         f"{project.name}, {options.tool}: {dict(counts)}; median {sorted(seconds)[len(seconds) // 2]:.1f} s", flush=True
