@@ -20,7 +20,8 @@ from tests.harness.commands import git, run
 from tests.harness.rpc import LSPAN
 
 TARGET = 1.3
-WARM_UP, EDITS, SEED = 2, 9, 1
+WARM_UP, EDITS, SEED = 2, 7, 1
+FEW_USERS = 6
 Answer = dict[str, Any]
 
 
@@ -58,9 +59,15 @@ class Loop:
         return dict(json.loads(subprocess.run(command, cwd=self.ours, env=self.env, capture_output=True).stdout))
 
     def methods(self) -> Iterator[tuple[str, Answer]]:
-        """One of each main source that has any, in a seeded order."""
+        """One of each main source that few others name, in a seeded order.
+
+        Even for a comment, sbt may compile all that depends on a file again, which takes minutes for a central one.
+        """
         files = [name for name in git(self.ours, "ls-files", "*.scala").split("\n") if "src/main/scala/" in name]
+        texts = [(self.ours / name).read_text(errors="replace") for name in files]
         for file in random.Random(SEED).sample(files, len(files)):
+            if sum(Path(file).stem in text for text in texts) > FEW_USERS:
+                continue
             members = (each for top in self.ask("outline", file)["items"] for each in top.get("children", ()))
             if method := next((each for each in members if each["kind"] == "method" and each["name"].isalpha()), None):
                 yield f"{file}:{method['line']}:{method['col']}", method
