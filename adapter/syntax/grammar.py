@@ -73,6 +73,8 @@ class Grammar:
     # receiver, and the references are just those words and identifiers that lead to the symbol. `index` then stores
     # where each leads, and need not ask for each symbol's references.
     links: re.Pattern[str] | None = None
+    # The members of a type whose strings declare its fields. The server lists such a string, but it leads nowhere.
+    declaring_lists: tuple[str, ...] = ()
 
     def __init__(self, extensions: tuple[str, ...] = ()) -> None:
         self.extensions = extensions
@@ -137,6 +139,10 @@ class Grammar:
     def is_taken_from_module(self, content: str, at: int) -> bool:
         """Whether one of the `taken_members` comes from a module that its statement loads."""
         return False
+
+    def export_entries(self, content: str, name: str) -> list[int] | None:
+        """The strings by which a file exports a name. None where its list is too involved to tell."""
+        return []
 
     def imported_from(self, content: str, at: int) -> str | None:
         """For an imported name, the last name of its module, where the text shows that."""

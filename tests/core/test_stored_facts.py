@@ -181,3 +181,72 @@ def use(mode: "list[Mode]"): ...
     await lspan.whole("index")
     expected = await open_project({"modes.py": source}).whole("references", target="Mode")
     assert await lspan.whole("references", target="Mode") == expected and expected["total"] > 1
+
+
+async def test_fields_in_patterns_and_slots_have_all_their_uses_after_index(fresh_process, open_project, tmp_path):
+    files = {
+        "shapes.py": """\
+class Box:
+    width: int = 0
+
+
+class Dot:
+    __slots__ = ("size",)
+
+    def __init__(self) -> None:
+        self.size = 1
+""",
+        "user.py": """\
+from shapes import Box, Dot
+
+
+def measure(shape: Box | Dot):
+    match shape:
+        case Box(width=found):
+            return found
+    return Dot().size
+""",
+    }
+    root = write(tmp_path / "root", files)
+    await fresh_process(root).whole("index")
+    later, live = fresh_process(root), open_project(files)
+    for target, places in {"Box.width": ["user.py:6"], "Dot.size": ["shapes.py:6", "user.py:8"]}.items():
+        answer = await later.whole("references", target=target)
+        assert answer == await live.whole("references", target=target) and lines(answer) == places
+    assert started(later) == []
+
+
+async def test_export_lists_and_quoted_annotations_are_uses_after_index(fresh_process, open_project, tmp_path):
+    files = {
+        "nodes.py": """\
+__all__ = [
+    "Node",  # not "Edge"
+]
+__all__ += ['Leaf']
+
+
+class Node: ...
+class Leaf: ...
+class Edge: ...
+class Root: ...
+""",
+        "again.py": 'from nodes import Node, Leaf as Tip\n\nLeaf = 1\n__all__ = ("Node", "Leaf", "Tip")\n',
+        "other.py": '__all__ = ["Node"]\n\n\nclass Node: ...\n',
+        "starred.py": 'from nodes import *\nfrom nodes import Root\n\n__all__ = []\n__all__.append("Root")\n',
+        "hints.py": """\
+from typing import Annotated
+from nodes import Edge
+
+
+def link(first: "Annotated[Edge, 1 + 2]", second: "dict[ str,  Edge ]") -> '''
+    Edge
+''': ...
+""",
+    }
+    root = write(tmp_path / "root", files)
+    await fresh_process(root).whole("index")
+    later, live = fresh_process(root), open_project(files)
+    for name, total in {"Node": 3, "Leaf": 2, "Edge": 4, "Root": 2}.items():
+        assert started(later) == []
+        answer = await later.whole("references", target=f"nodes.py#{name}")
+        assert answer == await live.whole("references", target=f"nodes.py#{name}") and answer["total"] == total

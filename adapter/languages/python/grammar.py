@@ -27,6 +27,12 @@ _ASSIGNS = frozenset({"assignment", "augmented_assignment", "for_statement", "fo
 _IN_ANNOTATION = frozenset({"subscript", "binary_operator", "generic_type", "list", "tuple", "member_type"})
 _PROPERTY = re.compile(r"@[\w.]*(?:property|\.setter|\.deleter)\b")
 _OVERLOAD = re.compile(r"@(?:\w+\.)?overload\b")
+_EXPORTS = re.compile(r"""(?<!["'\w])__all__\b""")
+_STRING_OR_COMMENT = re.compile(r""""\w*"|'\w*'|#.*""")
+_ENTRIES = rf"(?:[\s,]|{_STRING_OR_COMMENT.pattern})*+"
+_PLAIN_EXPORTS = re.compile(
+    rf"^__all__(?:(?P<assigns>(?::[^=\n]*)? ?= ?[\[(])| ?\+= ?\[){_ENTRIES}[\])][ \t\r]*(?:#.*)?$", re.MULTILINE
+)
 _FROM = re.compile(r"from [\w.]*?(\w+) import (?:\([\w\s,]*|[\w ,]*)\Z")
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|tests|conftest)\.py$")
 _NO_MODULES = (".ipynb", ".pyw")
@@ -89,8 +95,9 @@ class PythonGrammar(Grammar):
     dynamic_members = True
     own_receivers = ("self.",)
     after_module = (".", " import ")
-    # An annotation in quotes, an entry of `__all__`, and a type comment.
-    links = re.compile(r"""(?<=["'])(?:[\w.*]++|[\[\](),|] ?| \| )++(?=["'])|# *type:.*""")
+    # An annotation in quotes, where `Annotated` takes any expression, and a type comment.
+    links = re.compile(r"""(?<=["'])\s*+(?:[\w.*]++|\s*+[\[\](),|]\s*+)++\s*+(?=["'])|\bAnnotated\[.*|# *type:.*""")
+    declaring_lists = ("__slots__",)
     star_imports = ("import *",)
     static_condition = re.compile(r"sys\.(?:platform|version_info)|os\.name|TYPE_CHECKING|if (?:False|0)\b")
 
@@ -205,6 +212,8 @@ class PythonGrammar(Grammar):
             return ("import", False) if is_import else ("read", parser.start(parent) != parser.start(node))
         if kind == "keyword_argument" and is_field(node, parent, "name"):
             return "write", True
+        if kind == "keyword_pattern" and parser.start(parent) == parser.start(node):
+            return "read", True  # of the subject's attribute
         if kind in _BINDS or (kind in _BINDS_NAME and is_field(node, parent, "name")):
             return "declaration", False
         if kind in _PATTERNS or kind in ("as_pattern_target", "delete_statement"):
@@ -229,6 +238,16 @@ class PythonGrammar(Grammar):
         while above is not None and above.kind() in _IN_ANNOTATION:
             above = above.parent()
         return "type" if above is not None and above.kind() == "type" else "read"
+
+    def export_entries(self, content: str, name: str) -> list[int] | None:
+        quoted = re.compile(rf"""(?<=["']){re.escape(name)}(?=["'])""")
+        if "__all__" not in content or not quoted.search(content):
+            return []
+        lists = list(_PLAIN_EXPORTS.finditer(content))
+        if len(lists) != len(_EXPORTS.findall(content)) or any(each["assigns"] for each in lists[1:]):
+            return None
+        parts = (part for each in lists for part in _STRING_OR_COMMENT.finditer(content, *each.span()))
+        return [part.start() + 1 for part in parts if part[0] in (f'"{name}"', f"'{name}'")]
 
     def imported_from(self, content: str, at: int) -> str | None:
         found = _FROM.search(content[max(at - 600, 0) : at])

@@ -89,18 +89,31 @@ def _linkable(query: Query, file: str, names: Mapping[str, bool]) -> dict[str, l
     return {name: sorted(offsets) for name, offsets in found.items()}
 
 
+def is_declared_by_string(query: Query, declaration: Declaration) -> bool:
+    """Whether a list in its type names it, so that only the server's own references have all of its places."""
+    file, symbol = declaration
+    if not symbol.container:
+        return False
+    outline, content = query.index.outline(query.view, file), query.view.text(file).content
+    lists = (each for name in declaration.grammar.declaring_lists for each in outline.named(name))
+    own = (each for each in lists if each.container == symbol.container)
+    return any(symbol.name in WORD.findall(content, each.start, each.end) for each in own)
+
+
 async def is_indexed(query: Query, declaration: Declaration) -> bool:
     """Whether the leads of its name are stored for most of the files that spell it."""
     home, name = declaration.file, declaration.symbol.name
     if not query.entries.are_kept or not declaration.grammar.links or not query.snapshot.in_project(home):
+        return False
+    if is_declared_by_string(query, declaration):
         return False
     files = sources_spelling(query, query.spec(home), name)
     covered = sum(leads.spellings(name) is not None for leads in (await leads_of(query, files)).values())
     return covered * 2 >= len(files) > 0
 
 
-async def listing_from_leads(query: Query, declarations: list[Declaration]) -> Listing:
-    """The places that lead to one of a symbol's declarations."""
+async def listing_from_leads(query: Query, declarations: list[Declaration]) -> Listing | None:
+    """The places that lead to one of a symbol's declarations. None where only the server can tell them all."""
     home, symbol = declarations[0]
     name = symbol.name
     files = sources_spelling(query, query.spec(home), name)
@@ -120,8 +133,31 @@ async def listing_from_leads(query: Query, declarations: list[Declaration]) -> L
     # A variable that is declared twice leads to one of the two, from the other as well.
     for declaration in declarations:
         own.update(each for each in found.get(declaration.place, ()) if each in places and each.file == home)
-    listed = (places[place] for place, targets in found.items() if not own.isdisjoint(targets))
-    return Listing([Span(file, at, at + len(name)) for file, at in listed])
+    listed = {places[place] for place, targets in found.items() if not own.isdisjoint(targets)}
+    if not symbol.container:
+        for file in files:
+            entries = _export_entries(query, file, name, listed)
+            if entries is None:
+                return None
+            listed.update((file, at) for at in entries)
+    return Listing([Span(file, at, at + len(name)) for file, at in sorted(listed)])
+
+
+def _export_entries(query: Query, file: str, name: str, listed: set[tuple[str, int]]) -> list[int] | None:
+    """An entry of an export list leads nowhere. It means what its file binds to the name at the top level."""
+    grammar, content = grammar_of(file), query.view.text(file).content
+    entries = grammar.export_entries(content, name)
+    if entries == []:
+        return []
+    outline = query.index.outline(query.view, file)
+    bindings = {each.at for each in outline.named(name) if not each.container}
+    renamed = {each.original.at for each in outline.aliases if each.alias.name != name}
+    for each in query.index.occurrences(query.view, file, name):
+        if each.kind == "import" and each.at not in renamed and not outline.enclosing(each.at):
+            bindings.add(each.at)
+    if any((file, at) in listed for at in bindings):
+        return entries
+    return None if any(star in content for star in grammar.star_imports) else []
 
 
 async def _is_one_of(query: Query, target: Place, declarations: list[Declaration]) -> bool:

@@ -12,7 +12,7 @@ from adapter.model.tools.workspace import IndexResult
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.members import ancestry
-from adapter.semantics.server.listing import store_leads
+from adapter.semantics.server.listing import is_declared_by_string, store_leads
 from adapter.semantics.survey import Survey
 from adapter.semantics.targets.table import symbol_table
 from adapter.semantics.word_search import readable
@@ -89,6 +89,7 @@ class _Indexing:
             if not grammar_of(file).links:
                 declared[file] = [each.place for each in symbols if "local" not in each.symbol.flags]
                 continue
+            declared[file] = [each.place for each in symbols if is_declared_by_string(query, each)]
             for each in symbols:
                 if each.symbol.bases:  # for the leads in the libraries' types
                     await ancestry(query, each, note_gaps=False)
