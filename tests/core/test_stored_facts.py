@@ -250,3 +250,30 @@ def link(first: "Annotated[Edge, 1 + 2]", second: "dict[ str,  Edge ]") -> '''
         assert started(later) == []
         answer = await later.whole("references", target=f"nodes.py#{name}")
         assert answer == await live.whole("references", target=f"nodes.py#{name}") and answer["total"] == total
+
+
+async def test_the_impact_of_a_go_method_needs_no_server_after_index(fresh_process, open_project, tmp_path):
+    files = {
+        "go.mod": GO_MOD,
+        "work/work.go": """\
+package work
+
+type Worker interface{ Toil() int }
+
+type Ant struct{}
+
+func (Ant) Toil() int { return 1 }
+
+func Drive(worker Worker) int { return worker.Toil() }
+""",
+    }
+    root = write(tmp_path / "root", files)
+    await fresh_process(root).whole("index")
+    later, live = fresh_process(root), open_project(files)
+    for target in ("Ant.Toil", "Worker.Toil"):
+        answer = await later.whole("impact", target=target)
+        assert answer == await live.whole("impact", target=target) and "work/work.go:9" in lines(answer)
+    assert started(later) == []
+
+    write(root, {"bee/bee.go": "package bee\n\ntype Bee struct{}\n\nfunc (Bee) Toil() int { return 2 }\n"})
+    assert "bee/bee.go:5" in lines(await later.whole("impact", target="Worker.Toil"))

@@ -56,3 +56,22 @@ async def test_a_library_that_requires_the_project_passes_a_change_on(open_proje
         return (await graph_of(query)).affected({"shop/__init__.py": "unknown"}).files()
 
     assert await run(open_project(root), ask) == ["shop/__init__.py", "through.py"]
+
+
+async def test_no_library_passes_on_a_change_to_a_go_program(open_project):
+    files = {
+        "go.mod": "module example.com/shop\n\ngo 1.22\n\nrequire example.com/absent v1.0.0\n",
+        "cmd/main.go": "package main\n\nfunc main() {}\n",
+        "kit/kit.go": "package kit\n",
+        "user/user.go": 'package user\n\nimport _ "example.com/absent"\n',
+    }
+
+    async def ask(query):
+        graph, found = await query.graph(query.catalog.named("gopls")), {}
+        for file in ("cmd/main.go", "kit/kit.go"):
+            earlier = graph.interface_of(file, f"{files[file]}\nvar Gone = 1\n".encode())
+            found[file] = graph.affected({file: earlier}).files()
+        return found
+
+    expected = {"cmd/main.go": ["cmd/main.go"], "kit/kit.go": ["kit/kit.go", "user/user.go"]}
+    assert await run(open_project(files), ask) == expected

@@ -92,7 +92,8 @@ class GoDependencies(Dependencies):
             if not self.shows_facts and not self._alters_imports:
                 self._qualifiers[path].update(name for name in self.names(file) if name.isidentifier())
             yield Search(path, word=path)
-        if not _NEVER_FROM_OUTSIDE.search(f"{below}/"):
+        is_program = not self._alters_imports and "main" in self.names(file)
+        if not is_program and not _NEVER_FROM_OUTSIDE.search(f"{below}/"):
             for user in sorted({user for module in modules for user in self._libraries_using(module)}):
                 yield Search(f"{user}/", word=user)
 

@@ -1,5 +1,7 @@
 """The semantics of a language whose syntax does not show which interfaces a type has, so that its server is asked."""
 
+from collections.abc import Awaitable, Callable
+
 from adapter.core.query import Query
 from adapter.semantics.declarations import identity, outline_of
 from adapter.semantics.lookup import declarations_at
@@ -9,6 +11,7 @@ from adapter.semantics.server.semantics import ServerSemantics
 from adapter.semantics.word_search import sources_spelling
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import ServerRefused
+from lsp_clients.base.positions import Place
 
 
 class ImplicitSemantics(ServerSemantics):
@@ -21,15 +24,17 @@ class ImplicitSemantics(ServerSemantics):
 
     async def implicit_supertypes(self, declaration: Declaration) -> list[Declaration]:
         query = self.query
-        return await query.memo_async(
-            ("met", declaration.place), lambda: _from_server(query, declaration, "supertypes")
-        )
+        return await _cached(query, "met", declaration, lambda: _from_server(query, declaration, "supertypes"))
 
     async def implicit_subtypes(self, declaration: Declaration) -> list[Declaration]:
         if not self.has_implicit_subtypes(declaration):
             return []
-        found = await _from_server(self.query, declaration, "subtypes")
-        return found + await _unsearched_subtypes(self.query, declaration)
+
+        async def find() -> list[Declaration]:
+            found = await _from_server(self.query, declaration, "subtypes")
+            return found + await _unsearched_subtypes(self.query, declaration)
+
+        return await _cached(self.query, "met by", declaration, find)
 
     async def implicitly_overridden(self, owner: Declaration, member: Declaration) -> list[Declaration]:
         if owner.symbol.kind == "interface":
@@ -55,6 +60,24 @@ class ImplicitSemantics(ServerSemantics):
     ) -> list[Declaration]:
         interfaces = await self.implicit_supertypes(inheritor)
         return [above for interface in interfaces for above in await ancestry(self.query, interface, note_gaps=False)]
+
+
+async def _cached(
+    query: Query, relation: str, declaration: Declaration, find: Callable[[], Awaitable[list[Declaration]]]
+) -> list[Declaration]:
+    """The declarations that are related to one, as an answer of its own that other questions share."""
+    question = (relation, declaration.place)
+
+    async def places() -> list[Place]:
+        return [each.place for each in await find()]
+
+    async def recall() -> list[Declaration]:
+        if not query.entries.are_kept or not declaration.grammar.has_parser:
+            return await find()
+        stored = await query.cached(declaration.file, question, places)
+        return await declarations_at(query, [Place(*place) for place in stored])
+
+    return await query.memo_async(question, recall)
 
 
 async def _from_server(query: Query, declaration: Declaration, direction: str) -> list[Declaration]:
@@ -109,7 +132,7 @@ async def by_method_sets(query: Query, member: Declaration) -> list[Declaration]
                 found.append(namesake)
         return [each for each in found if each != member]
 
-    return await query.memo_async(("method sets", member.place), compute)
+    return await _cached(query, "method sets", member, compute)
 
 
 async def _is_abstract(query: Query, member: Declaration) -> bool:

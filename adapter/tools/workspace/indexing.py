@@ -9,6 +9,7 @@ from adapter.core.overdue import in_time
 from adapter.core.query import Query
 from adapter.model.arguments import Common
 from adapter.model.tools.workspace import IndexResult
+from adapter.semantics import overrides
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.members import ancestry
@@ -19,7 +20,6 @@ from adapter.semantics.word_search import readable
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.errors import Failure
-from lsp_clients.base.positions import Place
 
 _BATCH = 40
 _ABOUT_ONE_SYMBOL = ("not_found", "bad_argument", "ambiguous", "unsupported")
@@ -71,12 +71,12 @@ class _Indexing:
         if failed := next((gap for gap in gaps if gap.kind in ("build", "limit")), None):
             raise Failure("server_failed", f"Its facts were not stored. Mind {failed.what}: {failed.why}.")
         for file in batch:
-            for place in declared.get(file, ()):
-                await self._store_uses(place)
+            for declaration in declared.get(file, ()):
+                await self._store_about(declaration)
             self.done += not query.gaps.about(file)
             query.call.progress(f"indexed {self.done} of {self.total} files")
 
-    async def _store_files(self, query: Query, batch: list[str]) -> dict[str, list[Place]]:
+    async def _store_files(self, query: Query, batch: list[str]) -> dict[str, list[Declaration]]:
         """Gives the declarations whose uses do not follow from the files' leads."""
         files = [file for file in batch if query.snapshot.in_project(file) and await query.fact_key(file)]
         for file in filter(lambda file: grammar_of(file).has_parser, files):
@@ -87,18 +87,28 @@ class _Indexing:
         for file in files:
             symbols = [Declaration(file, symbol) for symbol in (await outline_of(query, file)).symbols]
             if not grammar_of(file).links:
-                declared[file] = [each.place for each in symbols if "local" not in each.symbol.flags]
+                declared[file] = [each for each in symbols if "local" not in each.symbol.flags]
                 continue
-            declared[file] = [each.place for each in symbols if is_declared_by_string(query, each)]
+            declared[file] = [each for each in symbols if is_declared_by_string(query, each)]
             for each in symbols:
                 if each.symbol.bases:  # for the leads in the libraries' types
                     await ancestry(query, each, note_gaps=False)
         return declared
 
-    async def _store_uses(self, place: Place) -> None:
+    async def _store_about(self, declaration: Declaration) -> None:
         """An answer with a gap is not stored, but the facts behind it are."""
         try:
-            await self._query.run_apart(lambda query: uses_at(query, place), self._quiet)
+            await self._query.run_apart(lambda query: uses_at(query, declaration.place), self._quiet)
+            semantics = await self._query.semantics(declaration.file)
+            if semantics.implicit_interfaces and declaration.symbol.kind == "method" and declaration.grammar.has_parser:
+                await self._query.run_apart(lambda query: _store_relatives(query, declaration), self._quiet)
         except Failure as failure:
             if failure.code not in _ABOUT_ONE_SYMBOL:
                 raise
+
+
+async def _store_relatives(query: Query, method: Declaration) -> None:
+    """`impact` needs them, and only the server knows them where no type names its interfaces."""
+    await overrides.overriding(query, method)
+    await overrides.overridden(query, method, note_gaps=False)
+    await (await query.semantics(method.file)).through_inheritors(method)
