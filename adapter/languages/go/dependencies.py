@@ -15,6 +15,7 @@ from adapter.syntax.dependencies import EVERYTHING, Change, Dependencies, Readin
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.files import inside, nearest, read_or_empty
 from lsp_clients.base.positions import Text
+from lsp_clients.servers.go_vendor import Vendored
 
 # Imports come before the first declaration.
 _HEADER_TOKEN = re.compile(
@@ -68,6 +69,10 @@ class GoDependencies(Dependencies):
     def searches(self, file: str, change: Change | None) -> Iterator[Search]:
         folder = os.path.dirname(file)
         package = Search(f":{folder}", prefix=os.path.join(folder, ""))
+        if change and (self._vendored.original_of(file) or any(self._vendored.copies_of(file))):
+            # A place in a copy counts as one in its original only while the two are the same, bodies and all.
+            yield EVERYTHING
+            return
         if change and not change.is_visible:
             # A package is checked as a whole, as for cycles of initialisation, and messages name places all over it.
             if self.shows_facts or self.aspect == "errors":
@@ -110,6 +115,10 @@ class GoDependencies(Dependencies):
     def _alters_imports(self) -> bool:
         """Then a cycle may have come or gone, which every package on it feels, or a package has another name."""
         return any(change.comes_or_goes or change.names != self.names(file) for file, change in self.changes.items())
+
+    @cached_property
+    def _vendored(self) -> Vendored:
+        return Vendored(self.files.root, self.files.build_files)
 
     @cached_property
     def _qualifiers(self) -> dict[str, set[str]]:
