@@ -41,6 +41,7 @@ class FaultItem(ProblemItem):
 class RunStatus(TypedDict):
     success: bool
     ran: list[str]
+    not_installed: NotRequired[list[str]]
     exit_code: NotRequired[int]
     timed_out: NotRequired[bool]
 

@@ -61,6 +61,7 @@ class Runner:
     causes: Sequence[str] = ()  # the first that is found in the root's part gives the `cause`
     # By a marker's name, what its text must hold for it to count.
     marked_by: Mapping[str, str] = field(default_factory=dict)
+    packages: str = ""  # the folder, in the project's or above it, that shows that its packages are installed
     fallback: bool = False  # it takes only the sources that no other runner does
     titles: bool = False  # a test's name is the titles of its suites and its own, and a report gives it with its file
     # A file's name, and what in its text shows that the project has tests that its source does not show.

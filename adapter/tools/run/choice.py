@@ -1,6 +1,8 @@
 """The projects and tests that a call's arguments name."""
 
 import re
+from collections.abc import Collection
+from pathlib import Path
 
 from adapter.core.filters import Filter
 from adapter.core.paths import existing_file
@@ -22,6 +24,20 @@ def projects_in(query: Query, admits: Filter) -> list[Project]:
         where = "that match paths" if admits.narrows else f"in {query.view.root}"
         raise Failure("not_found", f"No sources {where} have a build ({markers}). Check paths and the root.")
     return found
+
+
+def not_installed(query: Query, projects: Collection[Project], *, are_named: bool) -> list[Project]:
+    """The projects to leave out: a job for a root's back end does not install the packages of its front end."""
+
+    def is_installed(project: Project) -> bool:
+        folder = Path(query.view.root, project.folder)
+        packages = project.runner.packages
+        return not packages or any((above / packages).is_dir() for above in (folder, *folder.parents))
+
+    if are_named or all(project.runner.packages for project in projects_of(query)):
+        return []
+    left_out = [project for project in projects if not is_installed(project)]
+    return left_out if len(left_out) < len(projects) else []
 
 
 def with_tests(query: Query, admits: Filter) -> list[Project]:

@@ -27,7 +27,7 @@ from adapter.model.tools.run import (
 from adapter.semantics.testing.discovery import Batch, batches, reasons, tests_of
 from adapter.semantics.testing.model import Test
 from adapter.semantics.testing.table import Project
-from adapter.tools.run.choice import chosen_by, projects_in, with_tests
+from adapter.tools.run.choice import chosen_by, not_installed, projects_in, with_tests
 from adapter.tools.run.execution import Outcome, execute
 from adapter.tools.run.locations import Locator, complaint_item, finding
 from adapter.tools.run.reports import Case
@@ -86,7 +86,9 @@ def _last_words(outcome: Outcome) -> str:
     return " ".join(lines[-3:] if cause is None else lines[cause : cause + 3])[:400]
 
 
-def _summary(query: Query, outcomes: list[Outcome], items: list[FaultItem], arguments: Common) -> RunResult:
+def _summary(
+    query: Query, outcomes: list[Outcome], items: list[FaultItem], arguments: Common, absent: list[Project]
+) -> RunResult:
     counts, detailed = Counter(item["severity"] for item in items), arguments.get("detailed")
     success = not counts["error"] and not query.gaps
     # Where the items say what went wrong, the output would only repeat it.
@@ -100,6 +102,8 @@ def _summary(query: Query, outcomes: list[Outcome], items: list[FaultItem], argu
         output = "…\n" + output[-limit:].split("\n", 1)[-1]
     codes = [each.exit_code for each in outcomes if each.exit_code is not None]
     status: RunStatus = {"success": success, "ran": list(dict.fromkeys(each.project.label for each in outcomes))}
+    if absent:
+        status["not_installed"] = [project.label for project in absent]
     if codes:
         status["exit_code"] = next(filter(None, codes), 0)
     if len(codes) < len(outcomes):
@@ -117,6 +121,8 @@ def _summary(query: Query, outcomes: list[Outcome], items: list[FaultItem], argu
 @_paged
 async def build(query: Query, arguments: BuildArguments) -> RunResult:
     projects, outcomes, items = projects_in(query, Filter.of_paths(query, arguments)), [], []
+    absent = not_installed(query, projects, are_named=bool(arguments.get("paths")))
+    projects = [project for project in projects if project not in absent]
     for project in projects:
         words = "rebuild" if arguments["rebuild"] and project.runner.rebuild else "build"
         built = await _execute(query, project, words, [], alone=len(projects) == 1)
@@ -127,7 +133,7 @@ async def build(query: Query, arguments: BuildArguments) -> RunResult:
         items += (own := _complaints(query, outcome))
         if outcome.exit_code and not any(item["severity"] == "error" for item in own):
             items.append(finding(query, outcome.project.marker, 1, 1, "error", "build", _last_words(outcome)))
-    return _summary(query, outcomes, items, arguments)
+    return _summary(query, outcomes, items, arguments, absent)
 
 
 def _from_source(tests: list[Test]) -> list[TestItem]:
@@ -204,6 +210,8 @@ def _read(
 @_paged
 async def run_tests(query: Query, arguments: RunTestsArguments) -> RunTestsResult:
     choice = await chosen_by(query, arguments)
+    absent = not_installed(query, choice, are_named=bool(arguments.get("target") or arguments.get("paths")))
+    choice = {project: chosen for project, chosen in choice.items() if project not in absent}
     known = {project: await tests_of(query, project) for project in choice}
     # A guard keeps a test out of the tool's plain run, so it is lifted only for tests that were asked for.
     asked = bool(arguments.get("target") or arguments.get("paths") or arguments.get("since"))
@@ -236,4 +244,4 @@ async def run_tests(query: Query, arguments: RunTestsArguments) -> RunTestsResul
         tally["left_out"] = explained[:limit]
     if arguments.get("detailed"):
         tally["results"] = results[:limit]
-    return {**tally, **_summary(query, outcomes, items, arguments)}
+    return {**tally, **_summary(query, outcomes, items, arguments, absent)}
