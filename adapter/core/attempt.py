@@ -14,7 +14,6 @@ from adapter.core.servers import Servers
 from adapter.files.contents import Contents
 from adapter.files.view import View
 from adapter.model.gaps import Gap, Gaps
-from adapter.syntax.index import Index
 from lsp_clients.base.basis import Basis
 from lsp_clients.base.errors import Failure, FilesMoved
 from lsp_clients.lsp.documents import Changes
@@ -24,7 +23,6 @@ class Shared(Protocol):
     """What all requests share."""
 
     cache: Cache
-    index: Index
     contents: Contents
     lifecycle: Lifecycle
 
@@ -34,7 +32,7 @@ class Attempt:
         self._shared, self.call, self.workspace, self.view = shared, call, workspace, view
         self.gaps = Gaps()
         self.servers = Servers(shared.lifecycle.pool, call, workspace, view)
-        self.entries = Entries(shared.cache, shared.contents, shared.index, view)
+        self.entries = Entries(shared.cache, shared.contents, view)
         self.committed = False  # it has had an effect, so it is the last
         self.lost_a_server = False  # an earlier attempt did
 
@@ -70,7 +68,7 @@ class Attempt:
                 old = then.files.sources
                 moved = Changes.between(old, now.files.sources).names
                 before = {name: old[name].digest if name in old else ABSENT for name in moved}
-                versions = Versions(shared.cache, shared.contents, view, Graph(view, shared.index, now))
+                versions = Versions(shared.cache, shared.contents, view, Graph(view, now))
                 moves[then.spec.name] = Difference(view, versions, before, is_live=True)
         return moves
 

@@ -82,9 +82,9 @@ class Difference:
             return True
         if any(map(self._brings, basis.words)):
             return True
-        if not basis.asked and not basis.interfaces:
+        if not self._reaches(basis):
             return False
-        if self._reaches(basis) and not self._has_asked_git:
+        if not self._has_asked_git:
             await self._ask_git()
         return self._reaches(basis)
 

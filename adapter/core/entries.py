@@ -15,7 +15,6 @@ from adapter.core.graph import Graph
 from adapter.core.roots.workspace import ServerInputs
 from adapter.files.contents import Contents
 from adapter.files.view import View
-from adapter.syntax.index import Index
 from lsp_clients.base.basis import Basis
 from lsp_clients.base.files import digest_of
 
@@ -43,8 +42,8 @@ class _Pending:
 
 
 class Entries:
-    def __init__(self, cache: Cache, contents: Contents, index: Index, view: View) -> None:
-        self._cache, self._contents, self._index, self._view = cache, contents, index, view
+    def __init__(self, cache: Cache, contents: Contents, view: View) -> None:
+        self._cache, self._contents, self._view = cache, contents, view
         self.basis = Basis(listing=True)  # of all that was computed or read so far
         self.searches: list[Search] = []  # the same, of the other files
         self._inputs: dict[str, ServerInputs] = {}
@@ -72,7 +71,7 @@ class Entries:
 
     def versions(self, inputs: ServerInputs) -> Versions:
         if inputs.spec.name not in self._versions:
-            graph = Graph(self._view, self._index, inputs)
+            graph = Graph(self._view, inputs)
             self._versions[inputs.spec.name] = Versions(self._cache, self._contents, self._view, graph)
         return self._versions[inputs.spec.name]
 
@@ -207,7 +206,8 @@ class Entries:
             sources = self._inputs[key.server].files.share.digest
             others = [each for each in self._variants.get(key, ()) if each[0] != sources and each[1] != exact]
             values[key.latest] = [[sources, exact], *others][:_VARIANTS]
-        values.update({environment_key(self._inputs[server]): True for server in {key.server for key in listed}})
+        used = [self._inputs[server] for server in {key.server for key in listed}]
+        values.update({environment_key(inputs): True for inputs in used})
         self._cache.put_many(values)
-        for server in {key.server for key in listed}:
-            manifests.store(self._cache, self._inputs[server].files.share)
+        for inputs in used:
+            manifests.store(self._cache, inputs.files.share)

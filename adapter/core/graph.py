@@ -13,7 +13,6 @@ from adapter.files.contents import why_skipped
 from adapter.files.encoding import decode
 from adapter.files.view import View
 from adapter.syntax.dependencies import EVERYTHING, Aspect, Change, Dependencies, Search
-from adapter.syntax.index import Index
 from adapter.syntax.language import language_of
 from lsp_clients.base.files import Entry, digest
 from lsp_clients.base.lru import Lru
@@ -48,7 +47,7 @@ def _part_for(spec: ServerSpec) -> type[Dependencies] | None:
 class Graph:
     """Of one server's sources in one snapshot."""
 
-    def __init__(self, view: View, index: Index, inputs: ServerInputs) -> None:
+    def __init__(self, view: View, inputs: ServerInputs) -> None:
         self._view, self.inputs = view, inputs
         self.sources = inputs.files.sources
         self.part = _part_for(inputs.spec)

@@ -14,6 +14,7 @@ from adapter.core.traced import TracedView
 from adapter.model.answers import Answer
 from adapter.model.arguments import Common
 from adapter.model.gaps import Gap, GapKind
+from adapter.syntax.index import Index
 from adapter.syntax.language import Language, language_of
 from lsp_clients.base import turns
 from lsp_clients.base.basis import Basis
@@ -43,6 +44,7 @@ async def together(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
 class Host(Shared, Protocol):
     """The engine is the host."""
 
+    index: Index
     background: set[asyncio.Task[Any]]  # the tasks that end when it does
 
     def semantics_for(self, query: "Query", file: str) -> Semantics: ...

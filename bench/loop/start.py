@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+from bench.loop.commands import Row
 from bench.speed import Run
 from tests.harness.inprocess import InProcess
 from tests.harness.rpc import LSPAN, lspan_command, mcp
 
 ROUNDS = 3
-Row = tuple[str, float, str, float, str]
 
 
 async def _first_answer(run: Run, target: str) -> tuple[float, bool]:

@@ -112,7 +112,7 @@ async def test_what_differs_is_affected(open_project, language, server, seed):
     interfaces, shown, answers, faults = {}, {}, {}, []
 
     async def look(query, edit):
-        graph = Graph(query.view, query.index, await query.inputs(query.catalog.named(server)))
+        graph = Graph(query.view, await query.inputs(query.catalog.named(server)))
         texts = project.texts()
         for client in {await query.client(file) for file in graph.sources}:
             client.expect_diagnostics(list(graph.sources))

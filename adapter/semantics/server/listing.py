@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from adapter.core.entries import Key
 from adapter.core.query import Query
-from adapter.semantics.lookup import all_definitions, declarations_at, place_of
+from adapter.semantics.lookup import all_definitions, declared_at, place_of
 from adapter.semantics.server.leads import leads_of
 from adapter.semantics.server.requests import ask, client_for
 from adapter.semantics.word_search import sources_holding, sources_spelling
@@ -125,11 +125,8 @@ async def listing_from_leads(query: Query, declarations: list[Declaration]) -> L
     found = await all_definitions(query, places)
     for file in missing:
         leads[file].add({}, {name: spellings[file] or []})
-    own = {
-        target
-        for target in {each for targets in found.values() for each in targets}
-        if await _is_one_of(query, target, declarations)
-    }
+    reached = {target for targets in found.values() for target in targets}
+    own = {target for target in reached if await declared_at(query, target) in declarations}
     # A variable that is declared twice leads to one of the two, from the other as well.
     for declaration in declarations:
         own.update(each for each in found.get(declaration.place, ()) if each in places and each.file == home)
@@ -158,10 +155,6 @@ def _export_entries(query: Query, file: str, name: str, listed: set[tuple[str, i
     if any((file, at) in listed for at in bindings):
         return entries
     return None if any(star in content for star in grammar.star_imports) else []
-
-
-async def _is_one_of(query: Query, target: Place, declarations: list[Declaration]) -> bool:
-    return any(each in declarations for each in await declarations_at(query, [target]))
 
 
 async def store_leads(query: Query, files: list[str], names: Mapping[str, bool]) -> None:
