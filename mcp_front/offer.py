@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from lsp_clients.base.errors import Progress
 from mcp_front.dispatcher import Dispatcher
 from mcp_front.table import BY_NAME, INSTRUCTIONS
-from toon.views import render, well_formed
+from toon.views import AGENT, render, well_formed
 
 
 class Listed(NamedTuple):
@@ -38,7 +38,7 @@ class Offer(Protocol):
 class OwnTools:
     def __init__(self, dispatcher: Dispatcher, which: str, form: str | None, *, read_only: bool) -> None:
         self.dispatcher, self.instructions = dispatcher, INSTRUCTIONS
-        self._which, self._form, self._read_only = which, form or "toon", read_only
+        self._which, self._form, self._read_only = which, form or AGENT, read_only
 
     def listing(self) -> list[Listed]:
         listed = []

@@ -13,10 +13,10 @@ from adapter.model.tools.refactor import ReplacementItem
 from adapter.model.tools.run import FaultItem
 from adapter.model.tools.transform import FixItem
 from toon import rows
+from toon.blocks import Block, Line
 
 T = TypeVar("T")
 L = TypeVar("L", bound=Location)
-Code = list[tuple[int, str]]  # lines of source, with their numbers
 
 
 class Records(Generic[T]):
@@ -25,7 +25,8 @@ class Records(Generic[T]):
     def line(self, item: T) -> str:
         return rows.plain(item)
 
-    def text(self, items: Sequence[T]) -> list[str]:
+    def text(self, items: Sequence[T]) -> Sequence[Line]:
+        """Over MCP, a list with a `Block` in it is shown like this too."""
         return [self.line(item).rstrip() for item in items]
 
     def toon(self, key: str, items: Sequence[T]) -> Json:
@@ -60,8 +61,8 @@ class Places(Records[L]):
         yield from rows.call_sites(item)
         yield from rows.context(item)
 
-    def code(self, item: L) -> Code:
-        return []
+    def code(self, item: L) -> Block | None:
+        return None
 
     def fits_one_row(self, item: L) -> bool:
         return item.keys().isdisjoint({"children", "calls", "before"})
@@ -72,11 +73,14 @@ class Places(Records[L]):
             yield from (f"{indent}  {line}" for line in self.details(item))
             yield from self.lines(_children(item), f"{indent}  ")
 
-    def text(self, items: Sequence[L]) -> list[str]:
-        lines = []
+    def text(self, items: Sequence[L]) -> Sequence[Line]:
+        lines: list[Line] = []
         for item in items:
             head, *below = self.lines([item])
-            lines += [head.rstrip(), *(f"{number}\t{line}" for number, line in self.code(item)), *below]
+            lines.append(head.rstrip())
+            if code := self.code(item):
+                lines.append(code)
+            lines += below
         return lines
 
     def toon(self, key: str, items: Sequence[L]) -> Json:
@@ -86,7 +90,9 @@ class Places(Records[L]):
 
     def _with_code(self, item: L) -> Json:
         head, *details = self.lines([item])
-        shown: Json = {"at": head.rstrip(), "code": [{"n": number, "text": line} for number, line in self.code(item)]}
+        code = self.code(item)
+        numbered = enumerate(code.text.split("\n"), code.first_line or 1) if code else ()
+        shown: Json = {"at": head.rstrip(), "code": [{"n": number, "text": line} for number, line in numbered]}
         if details:
             shown["types"] = [line.strip() for line in details]
         return shown
@@ -149,16 +155,16 @@ class Definitions(Places[DefinitionItem]):
     def describe(self, item: DefinitionItem) -> str:
         return rows.label(item) if "body" in item else rows.place(item)
 
-    def code(self, item: DefinitionItem) -> Code:
-        return list(enumerate(item["body"].split("\n"), item["start_line"])) if "body" in item else []
+    def code(self, item: DefinitionItem) -> Block | None:
+        return Block(item["body"], item["start_line"]) if "body" in item else None
 
 
 class Sources(Places[SourceItem]):
     def describe(self, item: SourceItem) -> str:
         return rows.label(item)
 
-    def code(self, item: SourceItem) -> Code:
-        return list(enumerate(item["text"].split("\n"), item["start_line"]))
+    def code(self, item: SourceItem) -> Block:
+        return Block(item["text"], item["start_line"])
 
     def details(self, item: SourceItem) -> Iterator[str]:
         for hint in item.get("types", ()):
@@ -168,7 +174,7 @@ class Sources(Places[SourceItem]):
 class Outlines(Places[OutlineItem]):
     """The declarations of one file stand below its name. Others are places like any."""
 
-    def text(self, items: Sequence[OutlineItem]) -> list[str]:
+    def text(self, items: Sequence[OutlineItem]) -> Sequence[Line]:
         file = self._only_file(items)
         return [file, *self._members(items)] if file else super().text(items)
 

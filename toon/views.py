@@ -2,12 +2,15 @@
 
 import json
 import re
+from collections.abc import Callable, Container, Iterator, Sequence
 
 from adapter.model.answers import Answer, Json
 from toon import rows
+from toon.blocks import Block, Line
 from toon.layouts import layout_of
 
 FORMATS = ("text", "toon", "json")
+AGENT = "agent"  # the default over MCP: TOON, and after it the fields that hold blocks
 _BESIDE_ITEMS = ("possible_items", "mention_items")
 _FEW_TESTS = 30
 _COUNTS = ("possible", "leftovers")
@@ -18,13 +21,27 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def render(answer: Answer, form: str) -> str:
     if form == "text":
-        return printable("\n".join(_text(answer)))
+        return printable("\n".join(_flat(_text(answer), Block.numbered)))
     if form == "json":
         encoded = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
         return encoded if encoded.isascii() else _SURROGATE.sub(_escaped, encoded)
+    if form == AGENT:
+        return _SURROGATE.sub("\ufffd", "\n".join(_flat(_for_agent(answer), Block.fenced)))
+    return _encoded(_toon(answer))
+
+
+def _encoded(view: Json) -> str:
     import toon_format
 
-    return toon_format.encode(well_formed(_toon(answer)))
+    return toon_format.encode(well_formed(view))
+
+
+def _flat(lines: Sequence[Line], show: Callable[[Block], list[str]]) -> Iterator[str]:
+    for line in lines:
+        if isinstance(line, Block):
+            yield from show(line)
+        else:
+            yield line
 
 
 def printable(text: str) -> str:
@@ -59,9 +76,11 @@ def _more(answer: Json) -> str:
     return f"{len(answer['items'])} of {answer['total']} shown; pass next as cursor for the rest"
 
 
-def _toon(answer: Answer) -> Json:
+def _toon(answer: Answer, leave_out: Container[str] = ()) -> Json:
     view: Json = {}
     for key, value in answer.items():
+        if key in leave_out:
+            continue
         if value and (layout := layout_of(answer.result_type, key)):
             view.update(layout.toon(key, value))
         elif isinstance(value, str) and "\n" in value:
@@ -73,10 +92,25 @@ def _toon(answer: Answer) -> Json:
     return view
 
 
-def _text(answer: Answer) -> list[str]:
+def _for_agent(answer: Answer) -> list[Line]:
+    with_blocks: dict[str, Sequence[Line]] = {}
+    for key, value in answer.items():
+        if value and (layout := layout_of(answer.result_type, key)):
+            lines = layout.text(value)
+            if any(isinstance(line, Block) for line in lines):
+                with_blocks[key] = lines
+        elif isinstance(value, str) and "\n" in value:
+            with_blocks[key] = [Block(value)]
+    shown: list[Line] = [_encoded(_toon(answer, leave_out=with_blocks))]
+    for key, lines in with_blocks.items():
+        shown += [f"{key}:", *(line if isinstance(line, Block) else printable(line) for line in lines)]
+    return shown
+
+
+def _text(answer: Answer) -> list[Line]:
     if "error" in answer:
         return [f"{answer['error']}: {answer['message']}", *(f"  {each}" for each in answer["candidates"])]
-    lines: list[str] = []
+    lines: list[Line] = []
     facts, after = [], list[str]()
     # The items have no heading, so they come before the lists that have one.
     for key, value in sorted(answer.items(), key=lambda field: field[0] in _BESIDE_ITEMS):
@@ -103,4 +137,4 @@ def _text(answer: Answer) -> list[str]:
         lines.append("; ".join(facts))
     if "next" in answer:
         lines.append(f"{len(answer['items'])} shown; for the rest add --cursor {answer['next']}, or raise --limit")
-    return lines + [f"incomplete: {gap['what']}: {gap['why']}" for gap in answer.get("gaps", ())]
+    return [*lines, *(f"incomplete: {gap['what']}: {gap['why']}" for gap in answer.get("gaps", ()))]

@@ -45,7 +45,7 @@ async def test_the_main_job_from_the_official_clients(tmp_path, language):
                 version = python.protocol_version
         assert (version >= "2026") == (client in ("new", "auto"))
         assert not any(result.get("isError") or "structuredContent" in result for result in results), results
-        answers = [toon_format.decode(result["content"][0]["text"]) for result in results]
+        answers = [toon_format.decode(result["content"][0]["text"].partition("\ndiff:\n")[0]) for result in results]
         assert [(each["complete"], each.get("total")) for each in answers] == [
             (True, 1),
             (True, 3),
