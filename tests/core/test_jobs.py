@@ -61,17 +61,17 @@ async def slow(open_project, tmp_path):
 
 async def test_a_command_accounts_for_every_file(slow):
     slow.dispatcher.caller.lasting = False
-    answer = await slow.call("diagnostics", timeout=4, detailed=True)
+    answer = await slow.cut_short("diagnostics", detailed=True, once=lambda answer: answer.get("timed_out") == 4)
     assert [answer[state] for state in ("considered", *("analysed", *get_args(LeftOut)))] == [9, 1, 4, 1, 1, 2]
     assert not answer["complete"] and "job" not in answer and lines(answer) == ["a.fake:1"]
     assert answer["unanalysed"][1] == {"file": "c.fake", "state": "skipped", "why": "skipped: it is binary"}
 
 
 async def test_a_job_is_collected_and_never_stale(slow, tmp_path):
-    question = {"paths": ["a.fake", "d*"], "timeout": 2}
-    early = await slow.call("diagnostics", **question)
+    question = {"paths": ["a.fake", "d*"]}
+    early = await slow.cut_short("diagnostics", **question, once=lambda answer: answer.get("analysed"))
     assert (early["complete"], early["state"], early["analysed"], early["not_reached"]) == (False, "running", 1, 6)
-    assert (await slow.call("diagnostics", **{**question, "timeout": 0.01}))["job"] == early["job"]
+    assert (await slow.call("diagnostics", **question, timeout=0.01))["job"] == early["job"]
     assert (await slow.call("job", id=early["job"], wait=0))["state"] == "running"
     await asyncio.to_thread((tmp_path / "go-on").write_text, "")
     assert (await slow.whole("job", id=early["job"]))["analysed"] == 7

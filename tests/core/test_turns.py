@@ -143,7 +143,7 @@ async def test_work_that_can_stop_halfway_answers_with_what_it_has(open_project,
         return parse(content, language)
 
     monkeypatch.setattr(parser, "parse", endless_for_one)
-    answer = await lspan.call(tool, timeout=2, **arguments)
+    answer = await lspan.cut_short(tool, **arguments, once=lambda answer: answer.get("items"))
     assert [gap["kind"] for gap in answer["gaps"]] == ["limit"]
     assert {item["file"] for item in answer["items"]} == {"b.py"}
     monkeypatch.setattr(parser, "parse", parse)

@@ -162,5 +162,6 @@ async def test_an_edit_that_never_gets_its_turn_says_so(open_project):
     lspan = open_project({"a.txt": "1"})
     await lspan.whole("find_file", query="a")
     async with Journal(str(lspan.root), lspan.settings.state_dir).turn():
-        answer = await lspan.call("replace_text", path="a.txt", old="1", new="2", timeout=2)
+        edit = {"path": "a.txt", "old": "1", "new": "2"}
+        answer = await lspan.cut_short("replace_text", **edit, once=lambda answer: answer["error"] == "busy")
     assert (answer["error"], contents(lspan.root)) == ("busy", {"a.txt": b"1"})

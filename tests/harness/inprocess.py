@@ -1,6 +1,7 @@
 """lspan's engine in this process, for checks that need no transport."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,17 @@ class InProcess:
         answer = await self.call(tool, **arguments)
         assert answer.get("complete"), answer.get("gaps") or answer
         return answer
+
+    async def cut_short(self, tool: str, /, *, once: Callable[[Any], object], **arguments: Any) -> dict[str, Any]:
+        """The answer of a call whose time runs out at the right step, which `once` tells from the answer.
+
+        No timeout is sure to be long enough for the steps before, so it is doubled until one is.
+        """
+        for doublings in range(9):
+            answer = await self.call(tool, timeout=0.25 * 2**doublings, **arguments)
+            if once(answer):
+                return answer
+        raise AssertionError(f"{tool} never got that far: {answer}")
 
 
 def started(lspan):

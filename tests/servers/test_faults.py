@@ -28,12 +28,17 @@ from tests.harness.support import (
 FILES = {"a.fake": "work\nwork\n"}
 
 
+def says(text):
+    return lambda answer: text in answer.get("message", "")
+
+
 @pytest.mark.parametrize("fault", ["crash", "crash_with_child", "crash_at_start", "malformed", "huge", "freeze"])
 async def test_a_passing_fault_is_retried_on_a_new_server(open_project, tmp_path, fault):
     lspan = open_project(FILES, fake_row(fault, tmp_path / "mark"))
     if fault == "freeze":
         await lspan.whole("outline", path="a.fake")
-        assert (await lspan.call("references", target="work", timeout=0.5))["error"] == "timeout"
+        answer = await lspan.cut_short("references", target="work", once=lambda _: (tmp_path / "mark").exists())
+        assert answer["error"] == "timeout"
     assert await uses(lspan, "work") == ["a.fake:2"]
     assert (tmp_path / "mark").exists()
 
@@ -74,11 +79,10 @@ async def test_restarts_back_off_until_restart_is_called(open_project):
 async def test_a_slow_start_is_not_ready_goes_on_and_serves_the_retry(open_project, tmp_path):
     os.mkfifo(tmp_path / "go-on")
     lspan = open_project(FILES, fake_row("slow_start", tmp_path / "go-on"))
-    answer = await lspan.call("references", target="work", timeout=0.2)
+    answer = await lspan.cut_short("references", target="work", once=says("Indexing (40%)"))
     assert answer["error"] == "not_ready"
     server = lspan.engine.lifecycle.running()[0].server
-    await server.until(lambda: server.activities)
-    assert "Indexing (40%)" in (await lspan.call("diagnostics", timeout=0.2))["message"]
+    assert (await lspan.cut_short("diagnostics", once=says("Indexing (40%)")))["progress"]
     await asyncio.to_thread((tmp_path / "go-on").write_text, "")
     assert await uses(lspan, "work") == ["a.fake:2"]
     assert lspan.engine.lifecycle.running()[0].server is server
@@ -87,7 +91,8 @@ async def test_a_slow_start_is_not_ready_goes_on_and_serves_the_retry(open_proje
 async def test_a_deadline_cancels_the_request_at_the_server(open_project, tmp_path):
     lspan = open_project(FILES, fake_row("hang", tmp_path / "mark"))
     await lspan.whole("outline", path="a.fake")
-    assert (await lspan.call("references", target="work", timeout=0.3))["error"] == "timeout"
+    answer = await lspan.cut_short("references", target="work", once=lambda _: (tmp_path / "mark").exists())
+    assert answer["error"] == "timeout"
     server = lspan.engine.lifecycle.running()[0].server
     await asyncio.wait_for(server.until(lambda: "was cancelled" in server.log_lines), 30)
     assert await uses(lspan, "work") == ["a.fake:2"]
@@ -162,7 +167,7 @@ async def test_a_server_that_freezes_while_it_is_told_of_changes_is_replaced(ope
     await uses(lspan, "work")
     os.kill((await lspan.whole("status"))["items"][0]["pid"], signal.SIGSTOP)
     write(lspan.root, {"b.py": "from a import work\n"})
-    assert (await lspan.call("references", target="work", timeout=0.5))["error"] == "timeout"
+    assert (await lspan.cut_short("references", target="work", once=says("gave no answer")))["error"] == "timeout"
     assert await uses(lspan, "work") == ["b.py:1"]
 
 
