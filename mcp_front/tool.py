@@ -31,6 +31,7 @@ DETAILED = shared("detailed", "List what is otherwise counted or cut.", "boolean
 TIMEOUT = shared("timeout", "Seconds. Default 50 over MCP, 600 on the command line.", "number", bounds=(0.001, 86400))
 ROOT = shared("root", "The project folder, for this call alone.")
 PREVIEW = flag("preview", "Write nothing; give the diff and a plan.")
+CHECK = shared("check", "A preview that also gives the problems which the edit would bring.", "boolean", default=False)
 FORCE = flag("force", "Go on despite gaps, clashes or new errors.")
 FINDINGS = ("sarif", "github", "gitlab")
 GRAPH = ("mermaid",)

@@ -12,12 +12,13 @@ from adapter.core.query import Query
 from adapter.edits import verdict
 from adapter.edits.affected import Watch, basis_of, watched
 from adapter.edits.delivery import delivered, routed
+from adapter.edits.forecast import forecast
 from adapter.edits.guard import refuse_unsafe
 from adapter.edits.journal import Journal, uninterrupted
 from adapter.edits.plan import Plan
 from adapter.edits.writer import Overtaken
 from adapter.model.arguments import Forceable, Previewable
-from adapter.model.edits import ApplyPlanArguments, Changed, EditResult, Moved
+from adapter.model.edits import ApplyPlanArguments, Brought, Changed, EditResult, Moved
 from adapter.model.items import ProblemItem
 from lsp_clients.base.errors import Failure, FilesMoved
 
@@ -58,9 +59,13 @@ async def carry_out(query: Query, plan: Plan, arguments: Previewable | Forceable
     moved: Moved = {"moves": [{"from": old, "to": new} for old, new in plan.moves.items()]} if plan.moves else {}
     diff = await asyncio.to_thread(plan.diff, whole=arguments.get("detailed", False))
     about: Changed = {"files": plan.files, **moved, "diff": diff}
-    if arguments["preview"]:
+    if arguments["preview"] or arguments["check"]:
+        foreseen: Brought = {}
+        if arguments["check"]:
+            watch = await watched(query, plan)
+            foreseen = _listed(await forecast(query, plan, watch), watch)
         await _check(query, journal, plan)
-        return {"applied": False, "plan": await asyncio.to_thread(journal.save, plan), **about}
+        return {"applied": False, "plan": await asyncio.to_thread(journal.save, plan), **about, **foreseen}
     plan = replace(
         plan, author=query.call.caller.id, keep_on_errors=plan.keep_on_errors or bool(arguments.get("force"))
     )
@@ -78,14 +83,19 @@ async def carry_out(query: Query, plan: Plan, arguments: Previewable | Forceable
     answer: EditResult = {"applied": True, "undo": undo, **about}
     if plan.buffered:
         answer["unsaved"] = sorted(plan.buffered)
-    answer["diagnostics"] = brought[:LISTED_PROBLEMS]
-    if len(brought) > LISTED_PROBLEMS:
-        answer["more_diagnostics"] = len(brought) - LISTED_PROBLEMS
-    if watch.unchecked:
-        answer["unchecked_dependents"] = watch.unchecked
+    answer = {**answer, **_listed(brought, watch)}
     if news:
         answer["warning"] = news
     return answer
+
+
+def _listed(problems: list[ProblemItem], watch: Watch) -> Brought:
+    listed: Brought = {"diagnostics": problems[:LISTED_PROBLEMS]}
+    if len(problems) > LISTED_PROBLEMS:
+        listed["more_diagnostics"] = len(problems) - LISTED_PROBLEMS
+    if watch.unchecked:
+        listed["unchecked_dependents"] = watch.unchecked
+    return listed
 
 
 @contextlib.asynccontextmanager

@@ -39,21 +39,29 @@ class Harm(NamedTuple):
     in_doubt: bool  # others changed sources meanwhile, and may have done it
 
 
+def sources_among(view: View, watch: Watch) -> list[str]:
+    catalog = view.catalog
+    served = (file for file in watch.files if catalog.serves(file) or catalog.for_file(file) in watch.asked)
+    return list(filter(view.snapshot.in_project, served))
+
+
+async def problems_of(query: Query, sources: list[str], watch: Watch) -> dict[str, list[ProblemItem]]:
+    async def matters(file: str) -> bool:
+        return file not in watch.for_free
+
+    return {
+        file: [problem_item(query, file, each) for each in own if each.severity in ("error", "warning")]
+        for file, own in (await problems_in(query, sources, matters)).items()
+    }
+
+
 async def examine(query: Query, watch: Watch, share: float) -> Examined:
     """The problems of files as they are now. One that does not exist has none."""
     files = watch.files
 
-    async def matters(file: str) -> bool:
-        return file not in watch.for_free
-
     async def operation(inner: Query) -> tuple[dict[str, list[ProblemItem]], View]:
-        served = (file for file in files if inner.catalog.serves(file) or inner.catalog.for_file(file) in watch.asked)
-        sources = list(filter(inner.snapshot.in_project, served))
-        found = await problems_in(inner, sources, matters)
-        shown = {
-            file: [problem_item(inner, file, each) for each in own if each.severity in ("error", "warning")]
-            for file, own in found.items()
-        }
+        sources = sources_among(inner.view, watch)
+        shown = await problems_of(inner, sources, watch)
         return {**{file: [] for file in set(files).difference(sources)}, **shown}, inner.view
 
     result = await _within(query, operation, share, "new problems")

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 
 from adapter.files.contents import read_bytes, why_skipped
@@ -59,6 +60,16 @@ def _joins_project(disk: Snapshot, name: str) -> bool:
     return not foreign and disk_text(f"{disk.root}/{name}") is None
 
 
+def _entry(old: Entry | None, data: bytes) -> Entry:
+    stamp = old.stamp._replace(size=len(data)) if old else Stamp(0, 0, 0, len(data))
+    entry = Entry(stamp, digest(data), True, misread=True)
+    return entry._replace(assumed_ending=old.assumed_ending, embedded=old.embedded) if old else entry
+
+
+def _is_source(name: str, entry: Entry, catalog: Catalog) -> bool:
+    return bool(entry.assumed_ending) or os.path.splitext(name)[1] in catalog.by_extension
+
+
 def overlaid(disk: Snapshot, held: Held, catalog: Catalog) -> Snapshot:
     """Servers read build files from the disk whatever they are told, so only a source's entry changes."""
     entries, unsaved = disk.entries.copy(), {}
@@ -66,11 +77,22 @@ def overlaid(disk: Snapshot, held: Held, catalog: Catalog) -> Snapshot:
         old, data = entries.get(name), _as_saved(f"{disk.root}/{name}", text)
         if why_skipped(data) or not _joins_project(disk, name):
             continue
-        stamp = old.stamp._replace(size=len(data)) if old else Stamp(0, 0, 0, len(data))
-        entry = Entry(stamp, digest(data), True, misread=True)
-        if old:
-            entry = entry._replace(assumed_ending=old.assumed_ending, embedded=old.embedded)
+        entry = _entry(old, data)
         unsaved[name] = Unsaved(entry, data, doubt, disputed)
-        is_source = entry.assumed_ending or os.path.splitext(name)[1] in catalog.by_extension
-        entries[name] = entry if is_source else old or Entry(stamp, "", True)
+        entries[name] = entry if _is_source(name, entry, catalog) else old or Entry(entry.stamp, "", True)
     return replace(disk, entries=entries, unsaved=unsaved)
+
+
+def previewed(real: Snapshot, files: Mapping[str, bytes | None], catalog: Catalog) -> Snapshot:
+    """The sources as an edit would leave them; None deletes one. No other snapshot derives anything from this one."""
+    entries, unsaved = real.entries.copy(), real.unsaved.copy()
+    for name, data in files.items():
+        entry = _entry(entries.get(name), data or b"")
+        if not _is_source(name, entry, catalog):
+            continue
+        if data is None:
+            entries.pop(name, None)
+        else:
+            entries[name] = entry = entry._replace(skipped=why_skipped(data))
+            unsaved[name] = Unsaved(entry, data, doubt="", disputed=False)
+    return Snapshot(real.root, entries, real.left_out, real.unreadable, unsaved)

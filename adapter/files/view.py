@@ -33,6 +33,9 @@ class View:
         self._utf8: dict[str, bytes] = {}
         self._texts: dict[str, Text] = {}
 
+    def on(self, snapshot: Snapshot) -> "View":
+        return View(snapshot, self.catalog, self._contents, self.libraries)
+
     def entry(self, name: str) -> Entry:
         """A file's entry with its digest, which the snapshot has only for sources and build files."""
         checkpoint()

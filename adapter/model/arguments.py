@@ -30,6 +30,7 @@ class Filtered(InPaths, total=False):
 
 class Previewable(Common):
     preview: bool
+    check: bool
 
 
 class Forceable(Previewable):

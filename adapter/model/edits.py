@@ -17,16 +17,19 @@ class Changed(Moved):
     diff: str
 
 
-class EditResult(Changed):
-    """A preview has a `plan`. An applied edit has `undo`, and the `diagnostics` that it brought."""
+class Brought(TypedDict, total=False):
+    diagnostics: list[ProblemItem]
+    more_diagnostics: int
+    unchecked_dependents: int
+
+
+class EditResult(Changed, Brought):
+    """A preview has a `plan`, an applied edit `undo`. `diagnostics` are what it brought, or with `check` would."""
 
     applied: bool
     plan: NotRequired[str]
     undo: NotRequired[str]
     unsaved: NotRequired[list[str]]
-    diagnostics: NotRequired[list[ProblemItem]]
-    more_diagnostics: NotRequired[int]
-    unchecked_dependents: NotRequired[int]
     warning: NotRequired[str]
 
 

@@ -19,7 +19,7 @@ GapKind = Literal[
     "implicit",  # uses that spell no name
     "libraries",  # it lies inside a library
     "limit",  # time or a budget ran out
-    "unsaved",  # an editor's text is in doubt
+    "unsaved",  # an editor's text is in doubt, or a server cannot be shown a preview's
     "changed",  # files changed under the work
     "shard",  # a shard's answer is missing or cut
 ]

@@ -12,8 +12,10 @@ from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import Files
 from lsp_clients.base.positions import Place, Span, Text
 from lsp_clients.base.severity import SEVERITIES, Severity
+from lsp_clients.base.shared_lock import SharedLock
 from lsp_clients.base.turns import checkpoint
 from lsp_clients.lsp.capabilities import kind_name
+from lsp_clients.lsp.documents import Changes
 from lsp_clients.lsp.edits import ServerEdit, workspace_edit
 from lsp_clients.lsp.session import Session
 
@@ -57,6 +59,7 @@ class Client:
         self._files = files
         self._names: dict[str, str | None] = {}
         self._trial: dict[str, Text] = {}
+        self._turns = session.documents.turns
 
     def rest_on_everything(self) -> None:
         """For an answer that is taken from the server's own files, on which any source may have had an effect."""
@@ -77,7 +80,7 @@ class Client:
 
     def steady(self) -> contextlib.AbstractAsyncContextManager[None]:
         """Keeps the server from showing another request's trial text meanwhile."""
-        return contextlib.nullcontext() if self._trial else self.session.documents.steady()
+        return contextlib.nullcontext() if self._trial else self._turns.shared()
 
     def trying(self, name: str, content: str) -> contextlib.AbstractAsyncContextManager["Client"]:
         """A client to which alone the server shows the file with this content, for an edit of several steps."""
@@ -93,8 +96,20 @@ class Client:
             self._basis.read.update(changed)
             trial_client = Client(self.session, self._files, self._basis)
             trial_client._trial = {name: self.text(name).respelt(content) for name, content in changed.items()}
-            async with self.session.documents.trying({name: trial_client.text(name).portable for name in changed}):
+            texts = {name: trial_client.text(name).portable for name in changed}
+            async with self.session.documents.trying(texts, self._turns):
                 yield trial_client
+
+    def can_preview(self, previewed: Files) -> bool:
+        return self.driver.can_preview(previewed, Changes.between(self._files.sources, previewed.sources))
+
+    @contextlib.asynccontextmanager
+    async def previewing(self, previewed: Files) -> AsyncIterator["Client"]:
+        """A client to which alone the server shows the project as an edit would leave it."""
+        async with self.session.documents.previewing(self._files, previewed):
+            client = Client(self.session, previewed, self._basis)
+            client._turns = SharedLock()  # it has the server's turn, which its own requests share
+            yield client
 
     def searches(self, origin: str, name: str) -> bool:
         return self.driver.searches(self._files, origin, name)
@@ -184,7 +199,8 @@ class Client:
 
     async def generated_sources(self, text: str) -> list[str]:
         """The names of the sources that the server has generated for itself and that hold a text."""
-        uris = await asyncio.to_thread(self.driver.generated_uris, text)
+        async with self.steady():
+            uris = await asyncio.to_thread(self.driver.generated_uris, text)
         return sorted(filter(None, [await self._name(uri) for uri in uris]))
 
     def expect_diagnostics(self, names: list[str]) -> None:
@@ -283,7 +299,8 @@ class Client:
             name = self._files.admit(path)
             return name and self.driver.original_of(self._files, name)
         if name and name not in self.session.fetched:
-            content, final = await self.driver.virtual_source(uri)
+            async with self.steady():
+                content, final = await self.driver.virtual_source(uri)
             self._files.admit_virtual(name, uri, content)
             if final:
                 self.session.fetched.add(name)

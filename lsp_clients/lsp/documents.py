@@ -82,7 +82,10 @@ class Documents:
         self._versions = itertools.count(1)
         self._syncing: asyncio.Task[None] | None = None
         self.shown: dict[str, Shown] = {}
-        self._trial = SharedLock()
+        self.turns = SharedLock()  # requests share it, and one that shows other texts holds it alone
+        self._previewed: dict[str, str] = {}
+        self._no_preview = asyncio.Event()
+        self._no_preview.set()
 
     def hide_oversize(self) -> None:
         """Opens the oversize files with no text, before the server reads them from disk."""
@@ -105,6 +108,9 @@ class Documents:
 
     async def _sync_sources(self, files: Files) -> None:
         await self._until_sent()
+        while not self._no_preview.is_set():
+            await self._no_preview.wait()
+            await self._until_sent()
         changes = self.changes(files)
         if not changes.names and not self._first:
             return
@@ -180,14 +186,10 @@ class Documents:
             for name in texts:
                 self._release(name)
 
-    def steady(self) -> contextlib.AbstractAsyncContextManager[None]:
-        """Holds off `trying`, for a request that must see the files' real text."""
-        return self._trial.shared()
-
     @contextlib.asynccontextmanager
-    async def trying(self, texts: dict[str, str]) -> AsyncIterator[None]:
+    async def trying(self, texts: dict[str, str], turns: SharedLock) -> AsyncIterator[None]:
         """Shows open files with other texts, while no other request is under way."""
-        async with self._trial.alone():
+        async with turns.alone():
             real = {name: self.shown[name].text for name in texts}
             for name, text in texts.items():
                 self._reopen(name, text)
@@ -197,6 +199,40 @@ class Documents:
                 for name, text in texts.items():
                     if self.shown[name].text is text:  # else a sync has put a newer text there
                         self._reopen(name, real[name])
+
+    @contextlib.asynccontextmanager
+    async def previewing(self, real: Files, previewed: Files) -> AsyncIterator[None]:
+        """Shows the project as an edit would leave it. Other requests wait until the server has the real one again."""
+        changes = Changes.between(real.sources, previewed.sources)
+        before = {name: self._text(real, name) for name in (*changes.changed, *changes.deleted)}
+        after = {name: self._text(previewed, name) for name in (*changes.changed, *changes.created)}
+        turn = contextlib.AsyncExitStack()
+        await turn.enter_async_context(self.turns.alone())
+        self._no_preview.clear()
+        turn.callback(self._no_preview.set)
+        try:
+            await self._until_sent()
+            if any(self._known.get(name) != real.sources.get(name) for name in changes.names):
+                raise FilesMoved
+        except BaseException:
+            await turn.aclose()
+            raise
+        pins = self._pinned.intersection(changes.names)
+        self._previewed = after | dict.fromkeys(changes.deleted, "")
+        showing = self._syncing = asyncio.create_task(self._send(changes, after, set(after)))
+
+        async def take_back() -> None:
+            async with turn:
+                await asyncio.wait([showing])
+                self._previewed = {}
+                await self._send(Changes(changes.deleted, changes.changed, changes.created), before, pins)
+
+        try:
+            await self._until_sent()
+            yield
+        finally:
+            # A task of its own, so that a cancelled preview is taken back too.
+            self._syncing = asyncio.create_task(take_back())
 
     def _reopen(self, name: str, text: str) -> None:
         self._did_close(name)
@@ -209,7 +245,7 @@ class Documents:
     def _hold(self, name: str, text: str) -> None:
         self._open[name] += 1
         if self._open[name] == 1:
-            self._did_open(name, text)
+            self._did_open(name, self._previewed.get(name, text))  # a waiting request may open it meanwhile
 
     def _release(self, name: str) -> None:
         self._open[name] -= 1

@@ -136,6 +136,10 @@ class Driver:
         """Whether the changes call for a new server process."""
         return len(changes.names) > self.restart_beyond
 
+    def can_preview(self, files: Files, changes: Changes) -> bool:
+        """Whether all its diagnostics follow changes that `apply` tells it of and that are not on disk."""
+        return False
+
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
         """Returns once the server will answer from the changed files."""
         self.session.documents.announce(changes)

@@ -224,6 +224,9 @@ class Driver(driver.Driver):
                 self._failed_loads[params["token"]] = value.get("message", "")
                 self.session.server.activities.pop(params["token"], None)
 
+    def can_preview(self, files: Files, changes: Changes) -> bool:
+        return not changes.deleted
+
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
         if self._overlay:
             self._overlay.update({name: texts.get(name, "") for name in changes.names})

@@ -310,6 +310,9 @@ class Driver(driver.Driver):
             return any(self._plain.needs_new_root(files, name) for name in present)
         return any(self.cannot_analyse(name) for name in changes.created if name in present)
 
+    def can_preview(self, files: Files, changes: Changes) -> bool:
+        return not self.outgrown(files, changes)
+
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
         await self._update(self._generated.for_mirror(changes), texts)
 

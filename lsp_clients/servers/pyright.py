@@ -225,6 +225,10 @@ class Driver(driver.Driver):
         # Before it has listed the files, pyright answers from the few that it knows, with no error.
         await self.session.server.until(lambda: self._enumerations)
 
+    def can_preview(self, files: Files, changes: Changes) -> bool:
+        """It looks for an imported module on disk, so it would not find a new file for another."""
+        return not changes.deleted and (not changes.created or len(changes.names) == 1)
+
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
         await super().apply(changes, texts)
         self._refreshed = set()

@@ -107,6 +107,9 @@ class Driver(driver.Driver):
             or any(map(TARGET_FILE.search, changes.created + changes.deleted))
         )
 
+    def can_preview(self, files: Files, changes: Changes) -> bool:
+        return not self.outgrown(files, changes)
+
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
         self.stopped()
         self._mirror.apply(changes, texts)

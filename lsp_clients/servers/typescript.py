@@ -84,6 +84,10 @@ class Driver(driver.Driver):
         self._sources = files.sources
         return super().outgrown(files, changes)
 
+    def can_preview(self, files: Files, changes: Changes) -> bool:
+        """It looks for an imported module on disk, so it would not find a new file for another."""
+        return not changes.deleted and (not changes.created or len(changes.names) == 1)
+
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None:
         """An ignored file may be imported, but is no project's own."""
         await super().apply(changes, texts)

@@ -154,7 +154,7 @@ class Bridge:
 
     def _writes(self, request: dict[str, Any]) -> bool:
         name, arguments = _call_in(request)
-        return name in self._writers and arguments.get("preview") is not True
+        return name in self._writers and arguments.get("preview") is not True and arguments.get("check") is not True
 
     def _fail(self, identity: str | int, request: dict[str, Any], reason: str, code: str = "server_failed") -> None:
         reply: dict[str, Any] = {"error": {"code": -32603, "message": reason}}

@@ -50,7 +50,7 @@ EXAMPLES = {
     "structural_replace": ["lspan structural-replace '$C.total()' 'abs($C.total())' --preview"],
     "edit_member": ["lspan edit-member Ebook.price 'return 6' --part body --preview"],
     "insert_member": ["lspan insert-member Cart 'def clear(self) -> None: self.items.clear()' --preview"],
-    "replace_text": ["lspan replace-text shop/item.py 'return 10' 'return 12' --preview"],
+    "replace_text": ["lspan replace-text shop/item.py 'return 10' 'return 12' --check"],
     "create_file": ["lspan create-file shop/tax.py 'RATE = 20' --preview"],
     "rename": ["lspan rename Cart.total sum --preview"],
     "quick_fixes": ["lspan quick-fixes shop/cart.py:1"],

@@ -177,7 +177,7 @@ async def _rename_symbol(query: Query, place: Place, subject: Subject, arguments
         raise Failure("refused", "The server found nothing to rename here. Check the target with definition.")
     notes = await rest.fields()
     listed: Replacements = {}
-    if arguments["preview"] and arguments.get("detailed"):
+    if (arguments["preview"] or arguments["check"]) and arguments.get("detailed"):
         listed["edit_items"] = [_edit_item(query, file, each) for file in sorted(edits) for each in sorted(edits[file])]
     done = await carry_out(query, plan, arguments)
     return {**done, "edits": sum(map(len, edits.values())), **notes, **listed}
