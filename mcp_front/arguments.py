@@ -4,7 +4,7 @@ import difflib
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from adapter.core import as_typed
@@ -14,7 +14,7 @@ TEXT_LIMIT = 4096
 LIST_LIMIT = 10_000
 _WANTED = {
     "string": "a string", "boolean": "true or false", "integer": "a whole number", "number": "a number",
-    "array": "a list of strings", "object": "an object",
+    "array": "a list of strings", "object": "an object", "calls": "a list of objects with tool and arguments",
 }  # fmt: skip
 
 
@@ -37,6 +37,9 @@ class Argument:
 
     def schema(self) -> dict[str, Any]:
         schema: dict[str, Any] = {"type": self.type}
+        if self.type == "calls":
+            fields = {"tool": {"type": "string"}, "arguments": replace(self, type="object", explained=False).schema()}
+            schema = {"type": "array", "items": object_schema(fields, [])}
         if self.type == "array":
             schema["items"] = {"type": "string"}
         if self.type == "object":
@@ -82,6 +85,8 @@ class Argument:
     def _has_type(self, value: Any) -> bool:
         if self.type == "array":
             return isinstance(value, list) and all(isinstance(each, str) for each in value)
+        if self.type == "calls":
+            return isinstance(value, list) and all(isinstance(each, dict) for each in value)
         if self.type == "number":
             return type(value) is int or (type(value) is float and math.isfinite(value))
         return type(value) is {"string": str, "boolean": bool, "integer": int, "object": dict}[self.type]

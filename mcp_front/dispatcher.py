@@ -5,6 +5,7 @@ import difflib
 import logging
 import sys
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, cast
 
 from adapter.core.call import Call, Caller, deadlines
@@ -40,7 +41,9 @@ class Dispatcher:
     def listing(self, which: str) -> list[Tool]:
         if which == "all":
             return [*self.available(), *META_TOOLS]
-        return [*(tool for tool in self.available() if tool.core and which == "core"), *META_TOOLS]
+        if which == "core":
+            return [*(tool for tool in self.available() if tool.core), *META_TOOLS]
+        return [tool for tool in META_TOOLS if not tool.core]
 
     async def call(self, name: str, given: Mapping[str, Any], progress: Progress, *, whole: bool = False) -> Answer:
         """A failure is an answer with `error`. `whole` puts all items on one page, for a report."""
@@ -68,8 +71,8 @@ class Dispatcher:
                 arguments["tool"], {**outer, **arguments.get("arguments", {})}, progress, whole=whole
             )
         if tool.meta:
-            offered = await self._offered(root_for(arguments, self.caller.root))
-            return _completed(tool, tool.meta(offered, arguments))
+            offered = await self._offered(root_for(arguments, self.caller.root), progress)
+            return _completed(tool, await tool.meta(offered, arguments))
         if (tool.writes or tool.executes) and self._read_only:
             does = "writes" if tool.writes else "runs the project's code"
             raise Failure("refused", f"{tool.name} {does}, and lspan was started with --read-only. Start it without.")
@@ -87,7 +90,7 @@ class Dispatcher:
         seconds = arguments.get("timeout", self._timeout)
         root = self.caller.root if tool.action and "root" not in arguments else root_for(arguments, self.caller.root)
         is_rule = tool.writes or tool.executes or tool.long
-        call = Call(self.caller, root, progress, *deadlines(seconds), result_type=tool.result_type, is_rule=is_rule)
+        call = Call(self.caller, root, progress, *deadlines(seconds), tool.result_type, tool.brief, is_rule)
         try:
             async with asyncio.timeout_at(call.deadline):
                 await self._slots.acquire()
@@ -113,12 +116,13 @@ class Dispatcher:
         job = Job(tool.name, tool.operation, arguments, call, seconds, repeatable=not tool.executes)
         return await self._engine.jobs.first_answer(job, wait, call.progress)
 
-    async def _offered(self, root: str) -> Offered:
+    async def _offered(self, root: str, progress: Progress) -> Offered:
         tools = self.available()
         domains = {tool.domain for tool in tools}
         if not await self._engine.contents.editors.attached(root):
             domains.discard("editor")
-        return Offered(tools, [domain for domain in DOMAINS if domain in domains])
+        listed = [domain for domain in DOMAINS if domain in domains]
+        return Offered(tools, listed, tool_named, partial(self.call, progress=progress), self._timeout)
 
 
 def _completed(tool: Tool, result: Mapping[str, object]) -> Answer:

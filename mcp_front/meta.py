@@ -1,7 +1,9 @@
 """The tools that describe the other tools."""
 
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
+from adapter.model.answers import Answer, Json
 from adapter.model.arguments import Common
 from adapter.model.tools.meta import DomainItem, DomainsResult, ToolItem, ToolsArguments, ToolsResult
 from lsp_clients.base.errors import Failure
@@ -14,9 +16,12 @@ class Offered(NamedTuple):
 
     tools: list[Tool]
     domains: list[str]
+    tool_named: Callable[[str], Tool]
+    call: Callable[[str, Json], Awaitable[Answer]]
+    seconds: float  # for a call that gives no timeout
 
 
-def domains(offered: Offered, arguments: Common) -> DomainsResult:
+async def domains(offered: Offered, arguments: Common) -> DomainsResult:
     items: list[DomainItem] = [
         {"domain": domain, "tools": " ".join(tool.name for tool in offered.tools if tool.domain == domain)}
         for domain in offered.domains
@@ -24,7 +29,7 @@ def domains(offered: Offered, arguments: Common) -> DomainsResult:
     return {"total": len(items), "items": items}
 
 
-def tools(offered: Offered, arguments: ToolsArguments) -> ToolsResult:
+async def tools(offered: Offered, arguments: ToolsArguments) -> ToolsResult:
     domain = arguments["domain"]
     items = [_item(tool) for tool in offered.tools if domain in (tool.domain, tool.name)]
     if not items:

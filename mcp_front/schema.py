@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, get_args, get_origin, is_typeddict
 
-from adapter.model.answers import Envelope, Failed, JobState, Json, Page
+from adapter.model.answers import Answer, Envelope, Failed, JobState, Json, Page
 from adapter.model.declared import fields_of
 from mcp_front.table import BY_NAME
 from mcp_front.tool import Tool
@@ -31,6 +31,8 @@ class _Definitions:
         origin, inner = get_origin(hint), get_args(hint)
         if is_typeddict(hint):
             return self._named(hint)
+        if hint is Answer:
+            return _reference("run")
         if origin in (list, Sequence):
             return {"type": "array", "items": self.of(inner[0])}
         if origin is dict:

@@ -1,6 +1,6 @@
 """Every tool. The listing, the validation, the meta-tools, the command line and docs/tools.md all come from here."""
 
-from mcp_front import meta
+from mcp_front import ask, meta
 from mcp_front.rows import actions, editor, edits, pipeline, questions, scala, workspace
 from mcp_front.tool import Tool, shared
 
@@ -34,7 +34,11 @@ _ROWS = (*questions.ROWS, *pipeline.ROWS, *edits.ROWS, *actions.ROWS, *workspace
 TOOLS = tuple(sorted(_ROWS, key=lambda tool: list(DOMAINS).index(tool.domain)))
 
 # fmt: off
+ASK = Tool("ask", "meta", "Call several reading tools at once, listed or not.",
+           (shared("calls", 'Up to 20, as JSON: [{"tool": "read", "arguments": {"target": "main"}}].', "calls", required=True),),
+           positional=("calls",), meta=ask.ask, core=True, alone=True)
 META_TOOLS = (
+    ASK,
     Tool("domains", "meta", "List all tools by domain: type hierarchy, text search, undo and more.", positional=(),
          meta=meta.domains),
     Tool("tools", "meta", "Describe a domain's tools.", (shared("domain", "One of `domains`.", required=True),),

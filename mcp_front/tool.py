@@ -49,7 +49,7 @@ class Tool:
     listed: tuple[Argument, ...] = ()
     operation: Operation[Any, Any] | None = None  # runs on a snapshot of the root
     action: Callable[[Engine, Call, Any], Awaitable[Mapping[str, object]]] | None = None  # needs no snapshot
-    meta: Callable[[Any, Any], Mapping[str, object]] | None = None  # needs only the table
+    meta: Callable[[Any, Any], Awaitable[Mapping[str, object]]] | None = None  # needs only the other tools
     positional: tuple[str, ...] = ("target",)
     core: bool = False
     writes: bool = False  # in the user's tree
@@ -57,6 +57,8 @@ class Tool:
     formats: tuple[str, ...] = ()  # of the command line, beyond text, toon and json
     long: bool = False  # over MCP it goes on as a job when its call's time is up
     executes: bool = False  # runs the project's code
+    alone: bool = False  # it changes what other calls see, or makes calls itself
+    brief: bool = False  # the default views abridge its items, unless `detailed`
     # Whichever of the three it has. Its annotations are the types of the tool's arguments and result.
     function: Callable[..., object] | None = field(init=False)
 
@@ -68,6 +70,11 @@ class Tool:
     @property
     def result_type(self) -> type:
         return signature_of(self.function).result if self.function else NoResult
+
+    @property
+    def only_reads(self) -> bool:
+        """Whether `ask` may run it."""
+        return self.read_only and not (self.writes or self.executes or self.alone)
 
     @property
     def relays(self) -> bool:

@@ -5,13 +5,18 @@ import re
 from collections.abc import Callable, Container, Iterator, Sequence
 
 from adapter.model.answers import Answer, Json
-from toon import rows
+from adapter.model.tools.meta import AskResult
+from toon import brief, rows
 from toon.blocks import Block, Line
 from toon.layouts import layout_of
 
 FORMATS = ("text", "toon", "json")
-AGENT = "agent"  # the default over MCP: TOON, and after it the fields that hold blocks
-_BESIDE_ITEMS = ("possible_items", "mention_items")
+AGENT = "agent"  # the default over MCP: TOON, and after it the brief lists and the fields that hold blocks
+# Each list's count, mark and meaning.
+_BESIDE_ITEMS = {
+    "possible_items": ("possible", "?", "they spell the name, and nothing ties them to the symbol"),
+    "mention_items": ("mentions", "#", "in comments and prose"),
+}
 _FEW_TESTS = 30
 _COUNTS = ("possible", "leftovers")
 # A terminal would obey these, and a file name that is not UTF-8 leaves lone surrogates.
@@ -81,7 +86,9 @@ def _toon(answer: Answer, leave_out: Container[str] = ()) -> Json:
     for key, value in answer.items():
         if key in leave_out:
             continue
-        if value and (layout := layout_of(answer.result_type, key)):
+        if key == "answers":
+            view[key] = list(map(_toon, value))
+        elif value and (layout := layout_of(answer.result_type, key)):
             view.update(layout.toon(key, value))
         elif isinstance(value, str) and "\n" in value:
             view[key] = [{"line": line} for line in value.split("\n")]
@@ -92,31 +99,69 @@ def _toon(answer: Answer, leave_out: Container[str] = ()) -> Json:
     return view
 
 
+def _failure(answer: Answer) -> list[str]:
+    return [f"{answer['error']}: {answer['message']}", *(f"  {each}" for each in answer["candidates"])]
+
+
+def _in_turn(several: Answer, view: Callable[[Answer], list[Line]]) -> list[Line]:
+    lines: list[Line] = []
+    for number, (tool, answer) in enumerate(zip(several["tools"], several["answers"], strict=True), 1):
+        lines += [printable(f"## {number} {tool}"), *view(answer)]
+    return lines
+
+
+def _text_with_warning(answer: Answer) -> list[Line]:
+    """A command's own warning goes to standard error."""
+    return [*_text(answer), f"warning: {answer['warning']}"] if "warning" in answer else _text(answer)
+
+
 def _for_agent(answer: Answer) -> list[Line]:
-    with_blocks: dict[str, Sequence[Line]] = {}
+    if "error" in answer:  # of one call among several
+        return [printable(line) for line in _failure(answer)]
+    if answer.result_type is AskResult:
+        head = _encoded(_toon(answer, leave_out=("answers", "tools", "gaps")))
+        return [head, *_in_turn(answer, _for_agent)]
+    as_text: dict[str, Sequence[Line]] = {}
     for key, value in answer.items():
-        if value and (layout := layout_of(answer.result_type, key)):
+        if key == "items" and value and answer.detail == "brief":
+            as_text[key] = brief.lines(answer.result_type, value)
+        elif value and (layout := layout_of(answer.result_type, key)):
             lines = layout.text(value)
             if any(isinstance(line, Block) for line in lines):
-                with_blocks[key] = lines
+                as_text[key] = lines
         elif isinstance(value, str) and "\n" in value:
-            with_blocks[key] = [Block(value)]
-    shown: list[Line] = [_encoded(_toon(answer, leave_out=with_blocks))]
-    for key, lines in with_blocks.items():
+            as_text[key] = [Block(value)]
+    shown: list[Line] = [_encoded(_toon(answer, leave_out=as_text))]
+    for key, lines in as_text.items():
         shown += [f"{key}:", *(line if isinstance(line, Block) else printable(line) for line in lines)]
     return shown
 
 
+def _set_apart(answer: Answer, key: str) -> list[str]:
+    """A long list scrolls its heading away, so each row is marked too."""
+    count, mark, meaning = _BESIDE_ITEMS[key]
+    layout = layout_of(answer.result_type, key)
+    assert layout
+    heading = f"{key} ({len(answer[key])} of {answer[count]}; {meaning}):"
+    return ["", heading, *(f"{mark} {line}" for line in layout.text(answer[key]))]
+
+
 def _text(answer: Answer) -> list[Line]:
     if "error" in answer:
-        return [f"{answer['error']}: {answer['message']}", *(f"  {each}" for each in answer["candidates"])]
+        return [*_failure(answer)]
+    if answer.result_type is AskResult:
+        return _in_turn(answer, _text_with_warning)
     lines: list[Line] = []
     facts, after = [], list[str]()
     # The items have no heading, so they come before the lists that have one.
     for key, value in sorted(answer.items(), key=lambda field: field[0] in _BESIDE_ITEMS):
         if key in ("complete", "gaps", "next", "warning"):
             continue
-        if value and (layout := layout_of(answer.result_type, key)):
+        if key == "items" and value and answer.detail == "brief":
+            lines += brief.lines(answer.result_type, value)
+        elif key in _BESIDE_ITEMS and value and answer.detail == "detailed":
+            lines += _set_apart(answer, key)
+        elif value and (layout := layout_of(answer.result_type, key)):
             if key != "items":
                 lines.append(f"{key}:")
             lines += layout.text(value)

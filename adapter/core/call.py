@@ -33,6 +33,7 @@ class Call:
     deadline: float  # on the event loop's clock
     soft_deadline: float  # when work that can stop halfway should, to answer with what it has
     result_type: type = NoResult  # of its tool
+    is_brief: bool = False  # the default views abridge its items, unless it is detailed
     is_rule: bool = False  # an edit or an exit code rests on its paths
 
 

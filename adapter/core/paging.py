@@ -1,15 +1,17 @@
 """The parts that all answers share: completeness, paging and context."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from adapter.core.query import Query
-from adapter.model.answers import Answer, Envelope, Json, LazyItems
+from adapter.model.answers import Answer, Detail, Envelope, Json, LazyItems
 from adapter.model.arguments import Common
 from adapter.model.declared import extends, item_type
 from adapter.model.gaps import Gap
 from adapter.model.items import Extent, Location
+from adapter.model.symbols import CALLABLE_KINDS, VALUE_KINDS
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of
 
@@ -22,6 +24,19 @@ _TOKEN = re.compile(r"\W?[A-Za-z][a-z]{0,8}|\d{1,3}| (?=\d)|[!-/:-@\[-`{-~]{1,2}
 _PAGING = ("cursor", "limit", "timeout", "root", "context", "wait")
 
 Located = TypeVar("Located", bound=Location)
+
+
+# The tokens that are left for an answer which shares its page with others.
+shared_room: ContextVar[int | None] = ContextVar("shared_room", default=None)
+
+
+def page_tokens() -> int:
+    return shared_room.get() or PAGE_TOKENS
+
+
+def is_budgeted(arguments: Common) -> bool:
+    """A limit lifts the budget, except on a shared page."""
+    return "limit" not in arguments or shared_room.get() is not None
 
 
 def clipped(text: str, limit: int = MESSAGE_LIMIT) -> str:
@@ -51,7 +66,7 @@ def finish(result: Mapping[str, Any], arguments: Common, query: Query) -> Answer
     if len(gaps) > shown:
         gaps[shown:] = [Gap("limit", f"{len(gaps) - shown} more", "detailed lists them, up to limit").data()]
     envelope: Envelope = {"complete": False, "gaps": gaps} if gaps else {"complete": True}
-    answer = Answer(envelope, query.call.result_type)
+    answer = Answer(envelope, query.call.result_type, _detail(arguments, query))
     if "items" not in result:
         return answer.plus(result)
     page, cursor = _page(result["items"], arguments, query, _room_beside(result))
@@ -61,6 +76,12 @@ def finish(result: Mapping[str, Any], arguments: Common, query: Query) -> Answer
         answer["next"] = cursor
     answer["items"] = page
     return answer
+
+
+def _detail(arguments: Common, query: Query) -> Detail:
+    if arguments.get("detailed"):
+        return "detailed"
+    return "brief" if query.call.is_brief else "usual"
 
 
 def _page(items: Sequence[Json], arguments: Common, query: Query, room: int) -> tuple[list[Json], str | None]:
@@ -73,8 +94,8 @@ def _page(items: Sequence[Json], arguments: Common, query: Query, room: int) -> 
     page = list(items[start : start + arguments.get("limit", DEFAULT_LIMIT)])
     if (lines := arguments.get("context")) and _takes_context(item_type(query.call.result_type)):
         page = [_with_context(item, lines, query) for item in page]
-    if "limit" not in arguments:
-        page = _within_budget(page, room)
+    if is_budgeted(arguments):
+        page = _within_budget(page, room, _brief_size if _detail(arguments, query) == "brief" else _size)
     end = start + len(page)
     return page, f"{end}-{''.join(mark())}" if end < len(items) else None
 
@@ -115,35 +136,42 @@ def _size(item: Json) -> int:
     return own + sum(_size(child) + token_estimate(child["file"]) for child in item.get("children", ()))
 
 
+def _brief_size(item: Json) -> int:
+    """A match has its line and its signature. In an outline, most declarations have only their names."""
+    is_named = "start_line" in item and item["kind"] in VALUE_KINDS | CALLABLE_KINDS and "(" not in item["symbol"]
+    own = token_estimate(item["name" if is_named else "signature"]) + 8
+    return own + sum(map(_brief_size, item.get("children", ())))
+
+
 def _room_beside(result: Mapping[str, Any]) -> int:
     """A selection of tests is never cut, so the items give way to it."""
     if "commands" not in result:
-        return PAGE_TOKENS
+        return page_tokens()
     others = {key: value for key, value in result.items() if key != "items"}
-    return max(PAGE_TOKENS - token_estimate(str(others)), PAGE_TOKENS // 8)
+    return max(page_tokens() - token_estimate(str(others)), page_tokens() // 8)
 
 
-def _within_budget(page: list[Json], room: int) -> list[Json]:
+def _within_budget(page: list[Json], room: int, size: Callable[[Json], int]) -> list[Json]:
     for count, item in enumerate(page):
-        room -= _size(item)
+        room -= size(item)
         if not count or item.get("file") != page[count - 1].get("file"):
             room -= token_estimate(item.get("file", ""))
         if room < 0:
-            return page[:count] or [_pruned(item, PAGE_TOKENS)]
+            return page[:count] or [_pruned(item, page_tokens(), size)]
     return page
 
 
-def _pruned(item: Json, room: int) -> Json:
+def _pruned(item: Json, room: int, size: Callable[[Json], int]) -> Json:
     """A tree too large for a page keeps its first branches and counts the rest in `more`; a limit lifts this."""
     kept: list[Json] = []
     children = item.get("children", ())
     for child in children:
-        if _size(child) > room:
-            kept = kept or [_pruned(child, room)]
+        if size(child) > room:
+            kept = kept or [_pruned(child, room, size)]
             pruned = {**item, "children": kept}
             if len(kept) < len(children):
                 pruned["more"] = len(children) - len(kept)
             return pruned
         kept.append(child)
-        room -= _size(child)
+        room -= size(child)
     return item

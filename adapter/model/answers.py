@@ -11,6 +11,8 @@ from lsp_clients.base.errors import Code
 T = TypeVar("T")
 Json = dict[str, Any]  # at the wire's edge, where code serves every tool alike
 
+Detail = Literal["brief", "usual", "detailed"]  # how the default views show an answer
+
 _FINDINGS = "findings"
 Findings = Annotated[int, _FINDINGS]  # a count that fails a pipeline unless it is 0
 
@@ -65,17 +67,18 @@ class NoResult(TypedDict):
 class Answer(Json):
     """A whole answer on its way out. It knows the type of its result, by which views show it."""
 
-    def __init__(self, fields: Mapping[str, Any], result_type: type = NoResult) -> None:
+    def __init__(self, fields: Mapping[str, Any], result_type: type = NoResult, detail: Detail = "usual") -> None:
         super().__init__(fields)
         self.result_type = result_type
+        self.detail = detail
 
     def plus(self, fields: Mapping[str, Any]) -> "Answer":
-        return Answer({**self, **fields}, self.result_type)
+        return Answer({**self, **fields}, self.result_type, self.detail)
 
     @property
     def has_findings(self) -> bool:
         counts = (name for name, field in fields_of(self.result_type).items() if _FINDINGS in field.marks)
-        return any(map(self.get, counts))
+        return any(map(self.get, counts)) or any(inner.has_findings for inner in self.get("answers", ()))
 
 
 Entry = TypeVar("Entry")

@@ -21,6 +21,7 @@ GapKind = Literal[
     "limit",  # time or a budget ran out
     "unsaved",  # an editor's text is in doubt, or a server cannot be shown a preview's
     "changed",  # files changed under the work
+    "call",  # one of several calls or targets failed, or has gaps
     "shard",  # a shard's answer is missing or cut
 ]
 

@@ -13,6 +13,7 @@ TYPE_KINDS: frozenset[SymbolKind] = frozenset(
     {"class", "interface", "struct", "enum", "record", "annotation", "type", "trait", "object"}
 )
 CALLABLE_KINDS: frozenset[SymbolKind] = frozenset({"function", "method", "constructor", "property"})
+VALUE_KINDS: frozenset[SymbolKind] = frozenset({"field", "variable", "constant", "enum_member"})
 USE_KINDS: tuple[UseKind, ...] = get_args(UseKind)
 
 

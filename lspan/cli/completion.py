@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lsp_clients.base.errors import Failure
 from lspan import words
 from lspan.cli.table import COMMANDS
-from mcp_front.table import TOOLS
+from mcp_front.table import ASK, TOOLS
 from toon.views import FORMATS
 
 
@@ -28,7 +28,7 @@ def _commands() -> dict[str, _Words]:
         found[name] = _Words(
             command.about, first, {flag: _values(value) if value else None for flag, _, value in split}
         )
-    for tool in TOOLS:
+    for tool in (*TOOLS, ASK):
         own: dict[str, list[str] | None] = {
             f"--{each.name.replace('_', '-')}": None if each.type == "boolean" else list(each.choices)
             for each in tool.arguments

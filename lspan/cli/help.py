@@ -4,7 +4,7 @@ from lspan.cli.examples import EXAMPLES
 from lspan.cli.table import COMMANDS
 from mcp_front.arguments import Argument
 from mcp_front.dispatcher import tool_named
-from mcp_front.table import DOMAINS, TOOLS
+from mcp_front.table import ASK, DOMAINS, TOOLS
 from mcp_front.tool import TARGET, TIMEOUT, Tool
 from toon.views import FORMATS
 
@@ -75,6 +75,7 @@ def _tool_help(tool: Tool) -> str:
 def _overview() -> str:
     lines = [f"usage: lspan COMMAND [ARGUMENT ...] {_common_options(())}", ""]
     lines += [f"  {name:<20} {command.about}" for name, command in COMMANDS.items()]
+    lines.append(f"  {ASK.name:<20} {ASK.about}")
     for domain in DOMAINS:
         lines += ["", *(f"  {tool.name.replace('_', '-'):<20} {tool.about}" for tool in TOOLS if tool.domain == domain)]
     return "\n".join([*lines, "", f"A target is {TARGET.about[0].lower()}{TARGET.about[1:]}", "", _FOOTER])

@@ -19,7 +19,7 @@ from mcp_front.dispatcher import Dispatcher, tool_named
 from mcp_front.tool import Tool
 from toon.views import FORMATS
 
-_PATH_LISTS = ("paths", "dependents_of")
+_PATH_LISTS = ("paths", "targets", "dependents_of")
 _SWITCHES = ("no_daemon", "read_only")
 
 
@@ -71,9 +71,12 @@ def _parse(given: list[str]) -> tuple[Tool, dict[str, Any], words.Options]:
 
 
 def _positional(tool: Tool, positionals: list[str]) -> dict[str, Any]:
-    if tool.positional == ("paths",):
-        return {"paths": positionals}
-    words.nothing_left(tool.name, positionals[len(tool.positional) :], {})
+    """A list of paths or targets at the end takes all the words that are left."""
+    count = len(tool.positional)
+    if tool.positional and tool.positional[-1] in _PATH_LISTS:
+        single = dict(zip(tool.positional[:-1], positionals, strict=False))
+        return {**single, tool.positional[-1]: positionals[count - 1 :]}
+    words.nothing_left(tool.name, positionals[count:], {})
     return dict(zip(tool.positional, positionals, strict=False))
 
 

@@ -23,6 +23,8 @@ from mcp_front.tool import (
     shared,
 )
 
+_IN_FULL = shared("detailed", "Show each declaration in full.", "boolean")
+
 # fmt: off
 ROWS = (
     Tool("definition", "navigate", "Where a symbol is declared, also in libraries.",
@@ -54,10 +56,10 @@ ROWS = (
           Argument("budget", "Functions to examine before giving up. Default 2000.", "integer", bounds=(1, 1_000_000)), DETAILED),
          call_path.call_path, positional=("target", "to"), formats=GRAPH),
 
-    Tool("find_symbol", "search", "Find declarations by name: exact, prefix, camel-case, substring or typo.",
-         (shared("query", "A name or part of one; Cart.tot narrows by owner, and * is a wildcard.", required=True),
-          shared("kind", "Keep one kind; type means any kind of type.", choices=get_args(SoughtKind)), *FILTERED, *PAGED),
-         symbols.find_symbol, positional=("query",), core=True),
+    Tool("find_symbol", "search", "Find declarations by a name, its parts or its words in any order.",
+         (shared("query", "A name, part of one or several words; Cart.tot narrows by owner, and * is a wildcard.", required=True),
+          shared("kind", "Keep one kind; type means any kind of type.", choices=get_args(SoughtKind)), *FILTERED, *PAGED, _IN_FULL),
+         symbols.find_symbol, positional=("query",), core=True, brief=True),
     Tool("find_file", "search", "Find files by name, fuzzily or by a glob.",
          (Argument("query", "Part of a name or path, or a glob.", required=True), *FILTERED, *PAGED),
          files.find_file, positional=("query",)),
@@ -73,13 +75,14 @@ ROWS = (
           *FILTERED, *PAGED, CONTEXT, DETAILED),
          structure.structural_search, positional=("pattern",), formats=FINDINGS),
 
-    Tool("outline", "read", "A file's declarations or headings, with signatures and line ranges.",
-         (shared("path", "The file.", required=True), shared("depth", "Levels of nesting.", "integer", bounds=(1, 99)), *PAGED),
-         outline.outline, positional=("path",), core=True),
-    Tool("read", "read", "The source of a symbol, a file or file:10-40, also in libraries.",
-         (shared("target", "A symbol, a file, or file:first-last.", required=True), flag("types", "Add inferred types."),
+    Tool("outline", "read", "A file's declarations or headings, with line ranges; detailed adds signatures.",
+         (shared("path", "The file.", required=True), shared("depth", "Levels of nesting.", "integer", bounds=(1, 99)), *PAGED, _IN_FULL),
+         outline.outline, positional=("path",), core=True, brief=True),
+    Tool("read", "read", "The source of symbols, files or file:10-40, also in libraries.",
+         (shared("target", "A symbol, a file, or file:first-last."), shared("targets", "Several, which share one page.", "array"),
+          flag("types", "Add inferred types."),
           shared("limit", "Lines. Default 400.", "integer", bounds=(1, 5000))),
-         source.read, core=True),
+         source.read, positional=("target", "targets"), core=True),
     Tool("members", "read", "A type's fields and methods.",
          (TARGET, flag("inherited", "Add what it inherits, and say what overrides what."), *PAGED), outline.members),
     Tool("overloads", "read", "All signatures of a function, method or constructor.", (TARGET,), outline.overloads),

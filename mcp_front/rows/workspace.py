@@ -13,13 +13,13 @@ from mcp_front.tool import (
 ROWS = (
     Tool("set_workspace_root", "workspace", "Switch this connection to another project or worktree.",
          (shared("path", "The folder.", required=True),),
-         action=workspace.set_workspace_root, positional=("path",), core=True),
+         action=workspace.set_workspace_root, positional=("path",), core=True, alone=True),
     Tool("get_workspace_root", "workspace", "This connection's root.", action=workspace.get_workspace_root, positional=()),
     Tool("status", "workspace", "The root's languages, servers and environments.",
          (Argument("start", "Start the servers, and wait until they are ready.", "boolean", default=False, advertised=False),),
          workspace.status, positional=()),
     Tool("sync", "workspace", "Reread everything and drop the root's cached answers. Edits never need it.",
-         (), workspace.sync, positional=()),
+         (), workspace.sync, positional=(), alone=True),
     Tool("index", "workspace", "Store the facts of every source now, so that new questions need no server.",
          (), indexing.index, positional=(), long=True),
 

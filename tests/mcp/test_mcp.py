@@ -14,7 +14,7 @@ from tests.harness.support import LANGUAGES, REPOSITORY, contents, fake_row, sho
 
 CORE = [
     "definition", "references", "symbol_info", "call_hierarchy", "find_symbol", "outline", "read", "diagnostics",
-    "rename", "set_workspace_root", "domains", "tools", "run",
+    "rename", "set_workspace_root", "ask", "domains", "tools", "run",
 ]  # fmt: skip
 
 
@@ -64,7 +64,7 @@ async def test_the_main_job_from_the_official_clients(tmp_path, language):
 async def test_the_listing_is_small_flat_and_starts_no_server(tmp_path, which, names, budget):
     write(tmp_path, {"a.py": "x = 1\n"})
     done = await typescript_client("old", [["workspaces", {}]], "--root", tmp_path, "--tools", which, "--no-daemon")
-    assert [tool["name"] for tool in done["tools"]] == (names or [*(tool.name for tool in TOOLS), *CORE[-3:]])
+    assert [tool["name"] for tool in done["tools"]] == (names or [*(tool.name for tool in TOOLS), *CORE[-4:]])
     listing = json.dumps(done["tools"], separators=(",", ":"))
     assert await tokens(listing + done["instructions"]) <= budget
     assert not any(word in listing for word in ("$ref", "anyOf", "oneOf", "allOf"))

@@ -8,14 +8,14 @@ from typing import Literal, get_args, get_origin, is_typeddict
 import jsonschema
 import pytest
 
-from adapter.model.answers import Answer
+from adapter.model.answers import Answer, Json
 from adapter.model.declared import fields_of, signature_of
 from mcp_front.schema import document
 from mcp_front.table import BY_NAME
 from tests.harness import schema
 from tests.harness.support import REPOSITORY
 
-TYPES = {"string": str, "boolean": bool, "integer": int, "number": float, "array": list[str]}
+TYPES = {"string": str, "boolean": bool, "integer": int, "number": float, "array": list[str], "calls": list[Json]}
 USE = {"file": "a.py", "line": 1, "col": 1, "kind": "call", "in": "", "text": "f()"}
 REFERENCES = {"complete": True, "total": 1, "possible": 0, "likely": 0, "mentions": 0, "items": [USE]}
 

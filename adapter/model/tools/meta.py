@@ -1,7 +1,8 @@
-"""The tools that describe the other tools."""
+"""The tools that describe or call the other tools."""
 
 from typing import TypedDict
 
+from adapter.model.answers import Answer, Envelope, Json
 from adapter.model.arguments import Common
 
 
@@ -32,3 +33,14 @@ class ToolItem(TypedDict):
 class ToolsResult(TypedDict):
     total: int
     items: list[ToolItem]
+
+
+class AskArguments(Common):
+    calls: list[Json]
+
+
+class AskResult(Envelope):
+    """For each call in turn, its tool's name and its answer or failure."""
+
+    tools: list[str]
+    answers: list[Answer]

@@ -29,7 +29,9 @@ class OutlineResult(TypedDict):
     items: list[OutlineItem]
 
 
-class ReadArguments(Targeted):
+class ReadArguments(Common):
+    target: NotRequired[str]
+    targets: NotRequired[list[str]]
     types: bool
 
 
@@ -50,6 +52,7 @@ class SourceItem(Extent, SymbolMarks):
     kind: NotRequired[ItemKind]
     symbol: NotRequired[str]
     text: str
+    rest: NotRequired[str]  # where several targets were read
     types: NotRequired[list[InferredType]]
 
 

@@ -10,7 +10,7 @@ SoughtKind = Literal[
     "type", "class", "interface", "struct", "enum", "record", "annotation", "function", "method", "constructor",
     "property", "field", "variable", "constant", "enum_member", "trait", "object", "namespace",
 ]  # fmt: skip
-Match = Literal["exact", "prefix", "camel", "substring", "typo"]
+Match = Literal["exact", "prefix", "camel", "substring", "words", "typo"]
 
 
 class SearchArguments(Common, Filtered):

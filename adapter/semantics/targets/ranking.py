@@ -3,12 +3,13 @@
 import copy
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 
 from adapter.core.similar import typos
 from adapter.model.tools.search import Match
 from lsp_clients.base.turns import checkpoint
 
-MATCHES: tuple[Match, ...] = ("exact", "exact", "prefix", "camel", "substring", "typo")
+MATCHES: tuple[Match, ...] = ("exact", "exact", "prefix", "camel", "substring", "words", "typo")
 
 
 _FEW_NAMES = 500
@@ -101,8 +102,14 @@ class Names:
             ranks[name] = 0 if name == query else 1 if lowered == low else 2 if lowered.startswith(low) else 4
         ranks = dict.fromkeys(self._by_humps(query), 3) | ranks
         if min(ranks.values(), default=9) > 1:
-            ranks = {self.names[index]: 5 for index in typos(query, self._lowered)} | ranks
+            ranks = {self.names[index]: 6 for index in typos(query, self._lowered)} | ranks
         return ranks
+
+    def with_words(self, words: Sequence[str]) -> list[str]:
+        """The names that hold all the words, in any order and case."""
+        first, *others = sorted(_bare(_lowered(list(words))), key=len, reverse=True)
+        holding = self._bare.holding(re.escape(first))
+        return [self.names[index] for index in holding if all(word in self._bare.values[index] for word in others)]
 
     def _by_humps(self, query: str) -> list[str]:
         humps = [hump.lower() for hump in re.findall(r"[A-Z][^A-Z_]*|[^A-Z_]+", query)]

@@ -53,7 +53,7 @@ class SymbolTable:
             checkpoint()
             named[each.symbol.name].append(each)
         names = declared.names.changed([name for name in named if name not in declared.files], [])
-        self.names, self.ranked = names.names, names.ranked
+        self.names, self.ranked, self.with_words = names.names, names.ranked, names.with_words
         self.by_name: Mapping[str, list[Declaration]] = _ByName(query, declared, named)
         self.skipped = list(skipped)
         self._declared = declared

@@ -1,10 +1,13 @@
 """The read tool."""
 
 import re
+from itertools import accumulate
+from typing import NamedTuple
 
-from adapter.core.paging import PAGE_TOKENS, token_estimate
+from adapter.core.paging import LINE_LIMIT, is_budgeted, page_tokens, token_estimate
 from adapter.core.paths import existing_file, file_name
 from adapter.core.query import Query
+from adapter.core.shares import fair_shares
 from adapter.model.items import location_of
 from adapter.model.tools.read import InferredType, ReadArguments, ReadResult, SourceItem
 from adapter.semantics.declarations import symbol_item
@@ -17,7 +20,18 @@ from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import Place
 
 DEFAULT_LINES = 400
+TARGETS_LIMIT = 30
+_HEADING_TOKENS = 40
+_CANDIDATES = 5
 _RANGE = re.compile(r"(.+):(\d{1,9})-(\d{0,9})", re.DOTALL)
+
+
+class _Passage(NamedTuple):
+    file: str
+    first: int
+    last: int
+    named: Declaration | Place | None
+    lines: list[str]  # up to the limit
 
 
 async def _module(query: Query, target: str) -> str | None:
@@ -50,24 +64,71 @@ async def _lines_meant(query: Query, target: str) -> tuple[str, int, int, Declar
 
 
 async def read(query: Query, arguments: ReadArguments) -> ReadResult:
-    file, first, last, named = await _lines_meant(query, arguments["target"])
-    text, around = query.view.text(file), arguments.get("context", 0)
-    first, last = max(first - around, 1), min(last + around, text.line_count)
-    lines = text.lines(first, min(last, first + arguments.get("limit", DEFAULT_LINES) - 1))
-    if "limit" not in arguments:
-        room = PAGE_TOKENS
-        lines = [line for line in lines if (room := room - token_estimate(line) - 6) > 0] or [
-            lines[0][:PAGE_TOKENS] + "…"
-        ]
-    end = first + len(lines) - 1
-    source = "\n".join(lines)
+    targets = arguments.get("targets", [])
+    if "target" in arguments:
+        targets = [arguments["target"], *targets]
+    if not 1 <= len(targets) <= TARGETS_LIMIT:
+        raise Failure(
+            "bad_argument", f"read needs target, or up to {TARGETS_LIMIT} targets: symbols, files or file:10-40."
+        )
+    passages = await _passages(query, list(dict.fromkeys(targets)), arguments)
+    claims = [sum(map(_line_tokens, passage.lines)) for passage in passages]
+    shares = fair_shares(claims, max(page_tokens() - _HEADING_TOKENS * len(passages), len(passages)))
+    items, rests = [], []
+    for passage, share in zip(passages, shares, strict=True):
+        lines = _within(passage.lines, share) if is_budgeted(arguments) else passage.lines
+        item = _item(query, passage, lines)
+        if arguments["types"]:
+            item["types"] = await _types(query, passage.file, passage.first, item["end_line"])
+        if item["end_line"] < passage.last:
+            rests.append(f"{passage.file}:{item['end_line'] + 1}-{passage.last}")
+            if len(passages) > 1:
+                item["rest"] = rests[-1]
+        items.append(item)
+    return {"rest": rests[0], "items": items} if rests and len(passages) == 1 else {"items": items}
+
+
+async def _passages(query: Query, targets: list[str], arguments: ReadArguments) -> list[_Passage]:
+    """A target that fails is a gap, unless all do."""
+    passages, failures = [], {}
+    for target in targets:
+        try:
+            file, first, last, named = await _lines_meant(query, target)
+            text, around = query.view.text(file), arguments.get("context", 0)
+        except Failure as failure:
+            if query.will_retry(failure):
+                raise
+            failures[target] = failure
+            continue
+        first, last = max(first - around, 1), min(last + around, text.line_count)
+        lines = text.lines(first, min(last, first + arguments.get("limit", DEFAULT_LINES) - 1))
+        passages.append(_Passage(file, first, last, named, lines))
+    if not passages:
+        raise failures[targets[0]]
+    for target, error in failures.items():
+        candidates = f" Candidates: {', '.join(error.candidates[:_CANDIDATES])}" if error.candidates else ""
+        query.gap("call", target, f"{error.code}: {error.message}{candidates}")
+    return passages
+
+
+def _line_tokens(line: str) -> int:
+    return token_estimate(line) + 4  # with its indentation, its end and its number
+
+
+def _within(lines: list[str], room: int) -> list[str]:
+    fitting = sum(used <= room for used in accumulate(map(_line_tokens, lines)))
+    if fitting or not lines:
+        return lines[:fitting]
+    width = max(room, LINE_LIMIT)
+    return [f"{lines[0][:width]}…" if len(lines[0]) > width else lines[0]]
+
+
+def _item(query: Query, passage: _Passage, lines: list[str]) -> SourceItem:
+    file, first, _, named, _ = passage
+    last, source = first + len(lines) - 1, "\n".join(lines)
     if isinstance(named, Declaration):
-        item: SourceItem = {**symbol_item(query, named), "start_line": first, "end_line": end, "text": source}
-    else:
-        item = {**location_of(named or Place(file, first, 1)), "start_line": first, "end_line": end, "text": source}
-    if arguments["types"]:
-        item["types"] = await _types(query, file, first, end)
-    return {"rest": f"{file}:{end + 1}-{last}", "items": [item]} if end < last else {"items": [item]}
+        return {**symbol_item(query, named), "start_line": first, "end_line": last, "text": source}
+    return {**location_of(named or Place(file, first, 1)), "start_line": first, "end_line": last, "text": source}
 
 
 async def _types(query: Query, file: str, first: int, last: int) -> list[InferredType]:

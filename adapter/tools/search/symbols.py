@@ -22,12 +22,14 @@ from adapter.syntax.declaration import Declaration
 from lsp_clients.base.errors import Failure
 
 _NAME = re.compile(r"[\w$*]+|(?:\w+_)?[^\w\s`()]+")  # or an operator
-_EXACT, _TYPO = 1, len(MATCHES) - 1
+_EXACT, _WORDS, _TYPO = 1, MATCHES.index("words"), MATCHES.index("typo")
+_SEVERAL_WORDS = re.compile(r"_*[^\W_]\w*(?:\s+_*[^\W_]\w*){1,7}")
 
 
 class Wanted(NamedTuple):
     qualifiers: tuple[str, ...]
     word: str
+    words: tuple[str, ...] = ()  # in any order; `word` is then the longest
 
 
 def _distance(query: Query, declaration: Declaration) -> int:
@@ -55,10 +57,32 @@ def _readings(text: str) -> list[Wanted]:
             readings.append(Wanted(tuple(each for each in qualifiers if each not in ("self", "this")), word))
     if not readings:
         raise Failure("bad_argument", "The query must end in part of a name, such as Cart.tot. members lists a type's.")
+    if _SEVERAL_WORDS.fullmatch(text):
+        readings.insert(0, Wanted((), max(text.split(), key=len), tuple(text.split())))
     return list(dict.fromkeys(readings))
 
 
+def _with_words(query: Query, table: SymbolTable, words: tuple[str, ...]) -> Iterator[Declaration]:
+    """One word may name the owner or the module, if the others make up the whole name."""
+    for name in table.with_words(words):
+        yield from table.by_name[name]
+    for index, owner in enumerate(words):
+        others = words[:index] + words[index + 1 :]
+        for name in table.with_words(others):
+            if len(_bare(name)) == len(_bare("".join(others))):
+                for each in table.by_name[name]:
+                    if _bare(owner) in _bare(qualified_name(query, each).rpartition(name)[0]):
+                        yield each
+
+
+def _bare(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
 def _matches(query: Query, table: SymbolTable, wanted: Wanted) -> Iterator[tuple[Declaration, int]]:
+    if wanted.words:
+        yield from ((each, _WORDS) for each in _with_words(query, table, wanted.words))
+        return
     within = re.compile(".*".join(map(re.escape, wanted.qualifiers)), re.IGNORECASE)
     for name, rank in table.ranked(wanted.word).items():
         for each in table.by_name[name]:
@@ -71,6 +95,8 @@ def _explain_nothing(query: Query, given: str, table: SymbolTable, wanted: Wante
     if any(f"/{file}".endswith(f"/{given}") for file in query.snapshot.project if "." in given):
         raise Failure("bad_argument", f"{given} is a file, and query takes a name. outline lists what it declares.")
     has_several_words = " " in given and not declared_name(given)
+    if has_several_words and _SEVERAL_WORDS.fullmatch(given):
+        raise Failure("bad_argument", f"No name here has all the words of {given!r}. Give fewer, or use search_text.")
     if has_several_words or not _NAME.fullmatch(wanted.word) or re.search(r"[^\w$@-]", "".join(wanted.qualifiers)):
         raise Failure(
             "bad_argument",
