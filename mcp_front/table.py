@@ -1,7 +1,7 @@
 """Every tool. The listing, the validation, the meta-tools, the command line and docs/tools.md all come from here."""
 
 from mcp_front import ask, meta
-from mcp_front.rows import actions, editor, edits, pipeline, questions, scala, workspace
+from mcp_front.rows import actions, context, editor, edits, pipeline, questions, scala, workspace
 from mcp_front.tool import Tool, shared
 
 INSTRUCTIONS = (
@@ -13,6 +13,7 @@ INSTRUCTIONS = (
 )
 
 DOMAINS = {
+    "context": "A map of the repository, and all about a symbol, each in one call.",
     "navigate": "From a symbol to its declaration, uses and implementations.",
     "hierarchy": "Calls and inheritance.",
     "search": "Symbols, files, text and code patterns.",
@@ -30,7 +31,16 @@ DOMAINS = {
     "editor": "The attached editor.",
 }
 
-_ROWS = (*questions.ROWS, *pipeline.ROWS, *edits.ROWS, *actions.ROWS, *workspace.ROWS, *scala.ROWS, *editor.ROWS)
+_ROWS = (
+    *context.ROWS,
+    *questions.ROWS,
+    *pipeline.ROWS,
+    *edits.ROWS,
+    *actions.ROWS,
+    *workspace.ROWS,
+    *scala.ROWS,
+    *editor.ROWS,
+)
 TOOLS = tuple(sorted(_ROWS, key=lambda tool: list(DOMAINS).index(tool.domain)))
 
 # fmt: off

@@ -1,18 +1,19 @@
 """How a list of items is laid out as text and as TOON. The declared type of the items chooses the layout."""
 
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from adapter.model.answers import Json
 from adapter.model.declared import extends, item_type
 from adapter.model.items import FileItem, FileState, Location, PossibleItem, ProblemItem
+from adapter.model.tools.context import CommandItem, Omission, PartItem, PathItem, RankedItem, RelatedItem
 from adapter.model.tools.navigate import DefinitionItem, InfoItem
 from adapter.model.tools.read import OutlineItem, SourceItem
 from adapter.model.tools.refactor import ReplacementItem
 from adapter.model.tools.run import FaultItem
 from adapter.model.tools.transform import FixItem
-from toon import rows
+from toon import context, rows
 from toon.blocks import Block, Line
 
 T = TypeVar("T")
@@ -195,8 +196,43 @@ class Outlines(Places[OutlineItem]):
             yield from self._members(item.get("children", []), f"{indent}  ")
 
 
+class Lines(Records[T]):
+    """Items that are a line of text in TOON too."""
+
+    def __init__(self, describe: Callable[[T], str]) -> None:
+        self._describe = describe
+
+    def line(self, item: T) -> str:
+        return self._describe(item)
+
+    def toon(self, key: str, items: Sequence[T]) -> Json:
+        return {key: list(map(self._describe, items))}
+
+
+class ByFile(Lines[L]):
+    """Each file is named once, where its first item stands."""
+
+    def _groups(self, items: Sequence[L]) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for item in items:
+            groups.setdefault(item["file"], []).append(self.line(item))
+        return groups
+
+    def text(self, items: Sequence[L]) -> Sequence[Line]:
+        return [line for file, own in self._groups(items).items() for line in (file, *(f"  {row}" for row in own))]
+
+    def toon(self, key: str, items: Sequence[L]) -> Json:
+        return {key: self._groups(items)}
+
+
 # The first whose type an item's type extends.
 _LAYOUTS: tuple[tuple[type, Records[Any]], ...] = (
+    (RelatedItem, ByFile(context.related)),
+    (RankedItem, ByFile(context.ranked)),
+    (PartItem, Lines(context.part)),
+    (PathItem, Lines(context.path)),
+    (CommandItem, Lines(context.command)),
+    (Omission, Lines(context.omission)),
     (FaultItem, Faults()),
     (ProblemItem, Problems()),
     (PossibleItem, PossiblePlaces()),

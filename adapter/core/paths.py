@@ -48,7 +48,7 @@ def unknown_path(query: Query, path: str) -> Failure:
         return Failure("not_found", f"No server has named {path}. Ask for the definition of something in it first.")
     files, on_disk = query.snapshot.project, query.view.path(path)
     if any(inside(file, path.rstrip("/")) for file in files) or path in (".", query.view.root):
-        return Failure("bad_argument", f"{path} is a folder. Name a file; find_file lists them.")
+        return Failure("bad_argument", f"{path} is a folder. Name a file; outline and overview show a folder.")
     if os.path.exists(on_disk):
         return Failure(
             "not_found", f"{path} is empty, ignored or an environment: no part of the project. Give another path."

@@ -15,6 +15,8 @@ EXAMPLES = {
     "daemon": ["lspan daemon status"],
     "completion": ["source <(lspan completion bash)", "lspan completion fish | source"],
     "hook": ["""echo '{"tool_name": "Edit", "tool_input": {"file_path": "shop/cart.py"}}' | lspan hook claude-code"""],
+    "explore": ["lspan explore Cart.total", "lspan explore order Ebook.price --budget 1000"],
+    "overview": ["lspan overview", "lspan overview shop --focus Cart --budget 500"],
     "definition": ["lspan definition Cart.total --body", "lspan definition shop/api.py:7:cart --kind type"],
     "references": ["lspan references Cart.total", "lspan references Cart --kind import --scope production"],
     "implementations": ["lspan implementations Priced.price"],

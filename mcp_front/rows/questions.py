@@ -75,8 +75,8 @@ ROWS = (
           *FILTERED, *PAGED, CONTEXT, DETAILED),
          structure.structural_search, positional=("pattern",), formats=FINDINGS),
 
-    Tool("outline", "read", "A file's declarations or headings, with line ranges; detailed adds signatures.",
-         (shared("path", "The file.", required=True), shared("depth", "Levels of nesting.", "integer", bounds=(1, 99)), *PAGED, _IN_FULL),
+    Tool("outline", "read", "A file's or folder's declarations or headings, with line ranges; detailed adds signatures.",
+         (shared("path", "The file or folder.", required=True), shared("depth", "Levels of nesting. For a folder, default 1.", "integer", bounds=(1, 99)), *PAGED, _IN_FULL),
          outline.outline, positional=("path",), core=True, brief=True),
     Tool("read", "read", "The source of symbols, files or file:10-40, also in libraries.",
          (shared("target", "A symbol, a file, or file:first-last."), shared("targets", "Several, which share one page.", "array"),

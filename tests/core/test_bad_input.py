@@ -14,7 +14,7 @@ CASES = [
     ("outline", {"path": "shop/carts.py"}, "not_found", "does not exist", "shop/cart.py"),
     ("definition", {"target": "cart.py:3:1"}, "not_found", "does not exist", "shop/cart.py"),
     ("definition", {"target": "shop/nope.py#Cart"}, "not_found", "does not exist", None),
-    ("outline", {"path": "shop"}, "bad_argument", "is a folder", None),
+    ("read", {"target": "shop/"}, "bad_argument", "is a folder", None),
     ("definition", {"target": "shop/api.py"}, "bad_argument", "is a file", None),
     ("definition", {"target": "shop/api.py:99:1"}, "bad_argument", "lines 1 to 22", None),
     ("definition", {"target": "shop/api.py:0:1"}, "bad_argument", "lines 1 to 22", None),

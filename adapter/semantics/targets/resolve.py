@@ -87,6 +87,8 @@ async def _by_name(query: Query, target: str) -> list[Declaration]:
         if not existing_file(query, path):
             raise unknown_path(query, path)
         raise Failure("bad_argument", f"{path} is a file. {_FORMS}")
+    if not name and any(file.startswith(f"{target.rstrip('/')}/") for file in query.snapshot.project):
+        raise unknown_path(query, target)
     if not name:
         raise Failure("bad_argument", f"{target!r} is not a target. {_FORMS}")
     try:

@@ -47,6 +47,7 @@ class Runner:
     group: str  # the selector of that test with its neighbours
     reported_as: str  # what a report gives as a test's class or package
     problems: Sequence[str]  # regular expressions for a compiler's line
+    shown_build: Sequence[str] = ()  # the command for a build as a person would type it
     everything: Sequence[str] = ()  # what is added to run all tests
     rebuild: Sequence[str] = ()
     link: Sequence[str] = ()  # runs after a build that succeeded

@@ -1,7 +1,11 @@
 """The outline, members and overloads tools."""
 
-from adapter.core.paths import existing_file, file_name
+import os
+
+from adapter.core.overdue import in_time
+from adapter.core.paths import existing_file, file_name, relative_name
 from adapter.core.query import Query
+from adapter.files.roles import role_of
 from adapter.model.arguments import Targeted
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Symbol
 from adapter.model.tools.read import MembersArguments, OutlineArguments, OutlineItem, OutlineResult
@@ -11,10 +15,12 @@ from adapter.semantics.members import ancestry, members_of, types_named
 from adapter.semantics.subject import declaration_at
 from adapter.semantics.targets import names
 from adapter.semantics.targets.resolve import declarations, is_position, resolve
+from adapter.semantics.word_search import readable
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.grammar import Grammar
-from adapter.syntax.language import grammar_of
+from adapter.syntax.language import grammar_of, language_of
+from lsp_clients.base.files import inside
 
 
 def _item(query: Query, declaration: Declaration) -> OutlineItem:
@@ -32,7 +38,32 @@ def _reexports(query: Query, file: str) -> list[Symbol]:
 
 async def outline(query: Query, arguments: OutlineArguments) -> OutlineResult:
     path = arguments["path"]
-    file = existing_file(query, path) or names.module_file(query, path) or file_name(query, path)
+    file = existing_file(query, path) or names.module_file(query, path)
+    if not file and (sources := _sources_in(query, path)):
+        return {"items": await _of_folder(query, sources, arguments.get("depth", 1))}
+    return {"items": _to_depth(await _of_file(query, file or file_name(query, path)), arguments.get("depth", 99))}
+
+
+def _sources_in(query: Query, path: str) -> list[str]:
+    """Those right in a folder come before those of the folders below it."""
+    folder = relative_name(query, path)
+    parsed = (file for file in query.snapshot.project if inside(file, folder) and grammar_of(file).has_parser)
+    files = [file for file in parsed if role_of(file) != "unread"]
+    sources = [file for file in files if not language_of(file).is_prose] or files
+    return sorted(sources, key=os.path.split)
+
+
+async def _of_folder(query: Query, sources: list[str], depth: int) -> list[OutlineItem]:
+    items: list[OutlineItem] = []
+    files = readable(query, sources)
+    async with in_time(query, "the rest of the folder's sources"):
+        await query.index.prepare(query.view, files)
+        for file in files:
+            items += _to_depth(await _of_file(query, file), depth)
+    return items
+
+
+async def _of_file(query: Query, file: str) -> list[OutlineItem]:
     found = await outline_of(query, file)
     if (error := query.index.first_error(query.view, file)) is not None:
         query.gap(
@@ -52,7 +83,7 @@ async def outline(query: Query, arguments: OutlineArguments) -> OutlineResult:
         owner = owners.get(symbol.container)
         (owner.setdefault("children", []) if owner else top).append(item)
         owners[symbol.path] = item
-    return {"items": _to_depth(top, arguments.get("depth", 99))}
+    return top
 
 
 def _to_depth(items: list[OutlineItem], depth: int) -> list[OutlineItem]:
