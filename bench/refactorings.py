@@ -3,6 +3,7 @@
 `python -m bench.refactorings [LANGUAGE ...] [--tool rename] [--count 50] [--batch 1] [--seed 1]`
 
 TypeScript's project is an installed checkout, given by `--checkout`. It is edited in place, so it must be clean.
+Any other checkout is copied, and needs `--sources GLOB` and a shell command as its `--judge`.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from typing import Any
 from adapter.edits.dialect.lookup import dialect_of
 from adapter.edits.dialect.model import Site
 from adapter.files.encoding import decode
+from bench.native import Checkout, Semver, Zlib
 from bench.tested_projects import Chi, CommonsCli, Problem, Project, Toolz, output
 from tests.harness.commands import git, run
 from tests.harness.inprocess import InProcess
@@ -73,6 +75,7 @@ class TypeScriptCheckout(Project):
 
 TOOLS = ("rename", "move", "change_signature", "safe_delete", "edit_member", "insert_member")
 PROJECTS: dict[str, Project] = {"python": Packaging(), "go": Chi(), "java": CommonsCli()}
+NATIVE: dict[str, Project] = {"rust": Semver(), "c": Zlib()}
 
 
 def request(tool: str, root: Path, files: list[Path], rng: random.Random, number: int) -> dict[str, Any] | None:
@@ -82,6 +85,7 @@ def request(tool: str, root: Path, files: list[Path], rng: random.Random, number
     dialect = dialect_of(file)
     source = dialect.parsed(decode(path.read_bytes()).content)
     symbols = [each for each in source.outline.symbols if not re.match(r"__|\W", each.name)]
+    symbols = [each for each in symbols if source.content.startswith(each.name, each.at)]  # an impl block has no name
     if not symbols:
         return None
     symbol = rng.choice(symbols)
@@ -158,7 +162,7 @@ async def check(project: Project, options: argparse.Namespace, scratch: Path) ->
     for number in range(options.count):
         while not (arguments := request(options.tool, root, sources_of(project, root), rng, number)):
             pass
-        if options.tool == "safe_delete" and options.checkout and number % 2:
+        if options.tool == "safe_delete" and project not in PROJECTS.values() and number % 2:
             arguments = {"target": await dead_copy(lspan, project, root, rng, number)}
             copies += 1
         began = time.monotonic()
@@ -190,14 +194,23 @@ def main() -> None:
     parser.add_argument("languages", nargs="*", default=list(PROJECTS))
     parser.add_argument("--tool", default="rename", choices=TOOLS)
     parser.add_argument("--checkout", type=Path, help="a TypeScript project, to try in place of the languages' own")
+    parser.add_argument(
+        "--judge", help="a command that builds and tests the checkout, which may then be in any language"
+    )
+    parser.add_argument("--sources", default="src/**/*.*", help="the files to edit in such a checkout")
     parser.add_argument("--count", type=int, default=50)
     parser.add_argument("--batch", type=int, default=1, help="edits made on top of each other before each check")
     parser.add_argument("--seed", type=int, default=1)
     options, results = parser.parse_args(), []
-    if unknown := set(options.languages) - set(PROJECTS):
-        parser.error(f"no project for {min(unknown)}; choose from {', '.join(PROJECTS)}. Scala's is in bench.scala.")
-    projects = [TypeScriptCheckout(options.checkout)] if options.checkout else map(PROJECTS.get, options.languages)
-    for project in filter(None, projects):
+    known = PROJECTS | NATIVE
+    if unknown := set(options.languages) - set(known):
+        parser.error(f"no project for {min(unknown)}; choose from {', '.join(known)}. Scala's is in bench.scala.")
+    projects = [known[language] for language in options.languages]
+    if options.checkout and options.judge:
+        projects = [Checkout(options.checkout, options.sources, options.judge)]
+    elif options.checkout:
+        projects = [TypeScriptCheckout(options.checkout)]
+    for project in projects:
         with tempfile.TemporaryDirectory(prefix="lspan-refactorings-") as scratch:
             results.append(asyncio.run(check(project, options, Path(os.path.realpath(scratch)))))
     sys.exit(0 if all(results) else 1)

@@ -49,7 +49,7 @@ def _cells(spec: ServerSpec) -> list[str]:
     return [
         ", ".join(titles),
         ", ".join([*stand_ins, f"{spec.name} (untested)" if spec.driver == "untested" else spec.name, *auxiliaries]),
-        _has(language, Mover),
+        (language.part(Mover) or Mover).only or _has(language, Mover),
         _syntax_edits(language),
         _extraction(language),
         _has(language, Conventions),

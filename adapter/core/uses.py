@@ -39,6 +39,7 @@ class Uses:
     family: list[Declaration] = field(default_factory=list)
     doubts: dict[Key, Why] = field(default_factory=dict)  # why a possible one is tied to nothing, where that is known
     leaning: dict[Key, bool] = field(default_factory=dict)  # whether a possible one is likely, where a server tells
+    suspects: set[Key] = field(default_factory=set)  # the possible ones that an edit must not leave unasked
     others: dict[Key, list[Declaration]] = field(default_factory=dict)  # the places that lead to other declarations
     rivals: set[Declaration] = field(default_factory=set)  # the other declarations that the name was seen to mean
 

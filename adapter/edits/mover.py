@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable
 
 from adapter.core.uses import Key
-from adapter.edits.dialect.lookup import find_dialect, settled, source_of
+from adapter.edits.dialect.lookup import settled, source_of
 from adapter.edits.draft import Draft
 from adapter.edits.refusals import refusal_at
 from adapter.edits.source import Source
 from adapter.semantics.word_search import files_spelling
 from adapter.syntax.declaration import Declaration
-from adapter.syntax.language import Part, language_of
+from adapter.syntax.language import Part, language_of, part_of
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside
 from lsp_clients.base.positions import Place
@@ -40,6 +40,7 @@ class Mover(Part):
     module = "mover"
 
     language = ""
+    only = ""  # what it does, where that is less than all of `move`
     names_packages = False  # a file moves to a package, which need not exist
 
     def __init__(self, draft: Draft, *, force: bool = False) -> None:
@@ -88,7 +89,7 @@ class Mover(Part):
     async def follow(self, pairs: Pairs) -> None:
         """Updates the code for the moves that the draft holds."""
         served = filter(self.query.catalog.serves, filter(self.query.catalog.regular_for, self.draft.moves))
-        file = next(file for file in served if not find_dialect(file))
+        file = next(file for file in served if type(self) is part_of(file, Mover))
         if not self.force:
             raise Failure("unsupported", f"lspan cannot update the imports of {file}. Pass force to move it as it is.")
 

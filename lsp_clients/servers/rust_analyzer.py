@@ -14,7 +14,8 @@ from typing import Any
 from lsp_clients.base import process
 from lsp_clients.base.errors import Failure, ServerLost
 from lsp_clients.base.files import Files, digest_of, inside, read_or_empty, stamp
-from lsp_clients.config.rows import merged
+from lsp_clients.config.rows import ServerSpec, merged
+from lsp_clients.config.settings import Settings
 from lsp_clients.install.installer import Provided
 from lsp_clients.lsp import driver, planner
 from lsp_clients.lsp.documents import Changes
@@ -22,6 +23,7 @@ from lsp_clients.lsp.driver import RunningServer, Sources
 from lsp_clients.lsp.planner import Layout
 from lsp_clients.servers.cargo_check import TARGET_FILE, CargoCheck
 from lsp_clients.servers.mirror import Mirror
+from lsp_clients.servers.rust_includes import Includes
 
 _PATH = re.compile(r"""\bpath\s*=\s*["']([^"']+)["']""")
 # A hover names the item's module before its signature.
@@ -29,7 +31,10 @@ _OWNER = re.compile(r"\A\s*```rust\n[\w:]+\n```\s*(?=```rust)")
 
 
 class Planner(planner.Planner):
-    _compiler: tuple[Any, str] = (None, "")
+    def __init__(self, spec: ServerSpec, settings: Settings) -> None:
+        super().__init__(spec, settings)
+        self._compiler: tuple[Any, str] = (None, "")
+        self._includes = Includes()
 
     async def layout(self, files: Files) -> Layout:
         root, settings = files.root, self.settings
@@ -47,10 +52,10 @@ class Planner(planner.Planner):
         unit = replace(
             (await super().layout(files)).units[0],
             environment=self._compiler[1],
-            fingerprint=digest_of(self._compiler[1]),
+            fingerprint=digest_of(self._compiler[1], self._includes.of_build_scripts(files)),
             outside=tuple(sorted(path for path in named if not inside(path, root) and os.path.isdir(path))),
         )
-        return Layout.single(unit)
+        return replace(Layout.single(unit), followed=digest_of(self._includes.digests(files)))
 
 
 class Driver(driver.Driver):
@@ -64,6 +69,8 @@ class Driver(driver.Driver):
         self._macros: list[str] = []  # the folders of procedural macros
         self._cargo_env: dict[str, str] = {}
         self._check: asyncio.Task[CargoCheck] | None = None
+        self._includes = Includes()
+        self._included: dict[str, str] = {}  # as the mirror has them
 
     async def prepare(self, files: Files, provided: Provided) -> None:
         session = self.session
@@ -79,6 +86,7 @@ class Driver(driver.Driver):
         os.makedirs(session.tree)
         await asyncio.to_thread(self._mirror.fill, list(files.everything), files)
         self._mirror.link(session.unit.outside)
+        self._copy_included(files)
         manifests = (name for name in files.build_files if name.endswith("Cargo.toml"))
         self._macros = [os.path.dirname(name) for name in manifests if "proc-macro = true" in files.text(name).content]
         self.env = {"CARGO_TARGET_DIR": f"{session.settings.state_dir}/rust-target"}
@@ -115,10 +123,42 @@ class Driver(driver.Driver):
         self._mirror.apply(changes, texts)
         await super().apply(changes, texts)
 
+    async def follow(self, files: Files) -> None:
+        if changes := self._copy_included(files):
+            self.stopped()
+            self.session.documents.announce(changes)
+            for name in changes.only(lambda name: name.endswith(".rs")).names:
+                content = read_or_empty(os.path.join(files.root, name)).decode(errors="replace")
+                self.session.documents.touch(name, content)
+
+    def _copy_included(self, files: Files) -> Changes | None:
+        """Brings the mirror's included files up to date. A linked folder needs no copy."""
+        old, new = self._included, self._includes.digests(files)
+        if old == new:
+            return None
+        gone = [name for name in old if name not in new and not os.path.exists(os.path.join(files.root, name))]
+        changes = Changes(
+            [name for name in new if name not in old],
+            [name for name in old if new.get(name, old[name]) != old[name]],
+            gone,
+        )
+        self._included = new
+        self._mirror.apply(changes.only(self._is_copied), {})
+        return changes
+
+    def _is_copied(self, name: str) -> bool:
+        folder = os.path.realpath(os.path.dirname(os.path.normpath(os.path.join(self.session.tree, name))))
+        return inside(folder, os.path.realpath(self.session.data_dir))
+
     async def request(self, sources: Sources, method: str, params: Any) -> Any:
         reply = await super().request(sources, method, params)
         if method == "textDocument/hover" and reply:
             reply["contents"]["value"] = _OWNER.sub("", reply["contents"]["value"])
+        if method == "textDocument/definition":
+            for target in reply if isinstance(reply, list) else ():
+                extent = target.get("targetSelectionRange") or target["range"]
+                if extent["start"] == {"line": 0, "character": 0}:  # no name stands there, so it is a file's module
+                    extent["end"] = extent["start"]
         return reply
 
     def stopped(self) -> None:

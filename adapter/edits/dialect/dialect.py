@@ -25,6 +25,10 @@ class Dialect(Indentation, Part):
     signature = ""  # a function with the parameters {}
     omitted = ""  # the argument that asks for a parameter's default, where there are defaults and no labels
     block_kind = "block"
+    groups_signatures = True  # a function's signatures must stand right before it
+
+    def is_broken(self, source: Source) -> bool:
+        return source.is_broken
 
     def extent(self, declaration: Node) -> tuple[int, int]:
         return span(declaration)
@@ -121,6 +125,10 @@ class Dialect(Indentation, Part):
         if self.is_listed(site):
             return source.item_removal(site.nodes[-1])
         return source.removal(source.doc_start(symbol.start), symbol.end)
+
+    def extensions(self, source: Source, symbol: Symbol) -> list[tuple[int, int]]:
+        """The blocks in a type's own file that only add to it, and so are deleted with it."""
+        return []
 
     def called_by_name(self, symbol: Symbol) -> str | None:
         """Who looks for a declaration of just this name, with no interface that says so."""

@@ -49,8 +49,11 @@ def refuse_broken(draft: Draft) -> None:
     for file in draft.touched:
         if not find_dialect(file) or file in draft.deleted:
             continue
-        after = dialect_of(file).parsed(draft.result(file))
-        if after.is_broken and not (draft.query.snapshot.in_project(file) and source_of(draft.query, file).is_broken):
+        dialect, query = dialect_of(file), draft.query
+        after = dialect.parsed(draft.result(file))
+        if dialect.is_broken(after) and not (
+            query.snapshot.in_project(file) and dialect.is_broken(source_of(query, file))
+        ):
             line, _ = after.text.position(after.first_error or 0)
             raise Failure(
                 "refused",

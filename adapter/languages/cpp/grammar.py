@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from adapter.model.kinds import SymbolFlag, SymbolKind
+from adapter.languages.cpp.masking import masked
+from adapter.languages.cpp.preprocessor import Preprocessed, preprocessed
+from adapter.model.kinds import OccurrenceKind, SymbolFlag, SymbolKind
 from adapter.model.symbols import Occurrence, Outline, Symbol
 from adapter.syntax import parser
-from adapter.syntax.grammar import WORD, head
+from adapter.syntax.grammar import WORD, head, one_line
 from adapter.syntax.parser import Node
 from adapter.syntax.tabled import Tabled
 from lsp_clients.base.positions import Text
@@ -51,6 +53,13 @@ def _parameter_types(parameters: Node) -> tuple[str, ...]:
     return () if types == ["void"] else tuple(types)
 
 
+def _with_decorations(symbol: Symbol, text: Text, decorations: dict[int, int]) -> Symbol:
+    start = symbol.start
+    while start in decorations:
+        start = decorations[start]
+    return symbol._replace(start=start, signature=one_line(text.content[start : symbol.start] + symbol.signature))
+
+
 class CppGrammar(Tabled):
     name = "cpp"
     members = ("field_identifier",)
@@ -64,21 +73,27 @@ class CppGrammar(Tabled):
         "field_expression": "field", "qualified_identifier": "name",
         "template_type": "name", "template_function": "name", "template_method": "name",
     }  # fmt: skip
-    declares = dict.fromkeys(("parameter_declaration", "field_declaration", *_DECLARATORS), "declarator")
+    declares = dict.fromkeys(("parameter_declaration", "field_declaration", "declaration", *_DECLARATORS), "declarator")
     calls = {"call_expression": "function", "new_expression": "type"}
     assigns = {"assignment_expression": "left", "update_expression": "argument"}
     imports = ("using_declaration",)
     inherits = ("base_class_clause",)
+
+    def parse(self, text: Text) -> Node:
+        return parser.parse(masked(text.portable).content, self.name)
 
     def occurrences(self, root: Node, name: str | None, within: tuple[int, int] | None = None) -> list[Occurrence]:
         """Finds names in the bodies of macros, which the parser leaves as text."""
         found = super().occurrences(root, name, within)
         for body in parser.find_kinds(root, ["preproc_arg"]):
             source = body.text()
-            for word in WORD.finditer(source):
+            code = Preprocessed(source).code if name is None or name in source else ""
+            for word in WORD.finditer(code):
                 at = parser.start(body) + word.start()
                 if name in (None, word[0]) and (not within or within[0] <= at < within[1]):
-                    found.append(Occurrence(word[0], at, "call" if source.startswith("(", word.end()) else "read"))
+                    is_member = code.endswith((".", "->"), 0, word.start())
+                    kind: OccurrenceKind = "call" if code.startswith("(", word.end()) else "read"
+                    found.append(Occurrence(word[0], at, kind, is_member))
         return found
 
     def conditional(self, root: Node) -> list[tuple[int, int]]:
@@ -87,7 +102,8 @@ class CppGrammar(Tabled):
         return [parser.span(each) for each in nodes if not re.match(r"#\s*ifndef (\w+)\s+#\s*define \1\b", each.text())]
 
     def outline(self, root: Node, text: Text) -> Outline:
-        symbols = self._symbols(root, "", "", text)
+        decorations = masked(text.portable).decorations
+        symbols = (_with_decorations(symbol, text, decorations) for symbol in self._symbols(root, "", "", text))
         return Outline(tuple(sorted(symbols, key=lambda each: (each.start, -each.end))))
 
     def _symbols(self, holder: Node, container: str, owner: str, text: Text) -> Iterator[Symbol]:
@@ -112,6 +128,8 @@ class CppGrammar(Tabled):
             symbol = self.symbol(text, name, kind, path, whole, head(text, node, body))
             is_own = node.kind().startswith("preproc") or kind == "enum_member"
             end = symbol.start + len(whole.text().rstrip())  # a macro's node takes its line end along
+            if (closing := whole.next()) and closing.kind() == ";" and node.kind().endswith("_specifier") and not alias:
+                end = parser.end(closing)
             yield symbol._replace(bases=bases, end=end, flags=("internal",) if is_own else ())
         inner = ".".join(filter(None, [path, name.text() if name else alias]))
         if not body:
@@ -172,5 +190,5 @@ class CppGrammar(Tabled):
         return False
 
     def may_be_code(self, text: Text, at: int) -> bool:
-        """The parser leaves a macro's body as text."""
-        return True
+        """The parser is not shown all names, and takes some for keywords."""
+        return preprocessed(text.portable).is_name_at(at)

@@ -9,7 +9,7 @@ from adapter.model.symbols import TYPE_KINDS, Alias, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import head, is_field, mention, stem
 from adapter.syntax.parser import Node
-from adapter.syntax.tabled import Tabled, named_at
+from adapter.syntax.tabled import Tabled
 from lsp_clients.base.positions import Text
 
 _KINDS: dict[str, SymbolKind] = {
@@ -18,7 +18,6 @@ _KINDS: dict[str, SymbolKind] = {
     "const_item": "constant", "static_item": "variable", "field_declaration": "field", "enum_variant": "enum_member",
     "mod_item": "namespace", "macro_definition": "function",
 }  # fmt: skip
-_SHORTHANDS = {"shorthand_field_identifier": "pattern", "shorthand_field_initializer": "literal"}
 _KEYWORDS = """as async await break const continue crate dyn else enum extern false fn for if impl in let loop match mod
 move mut pub ref return self Self static struct super trait true type unsafe use where while"""
 # The standard library's const traits, which the parser does not know.
@@ -128,10 +127,6 @@ class RustGrammar(Tabled):
             owner = symbols[index] = symbols[index]._replace(bases=symbols[index].bases + traits)
         yield from self._symbols(body, owner.path, traits[0].name if traits else "", text)
 
-    def shorthand(self, root: Node, at: int) -> str | None:
-        node = named_at(root, at)
-        return _SHORTHANDS.get(node.kind()) or _SHORTHANDS.get((node.parent() or node).kind())
-
     def implicit_use(self, symbol: Symbol) -> str | None:
         if symbol.parameters and _IMPLICIT.fullmatch(symbol.parameters[0]):
             return f"the compiler and the standard library call {symbol.parameters[0]}'s methods without their names"
@@ -145,5 +140,10 @@ class RustGrammar(Tabled):
 
 
 def _with_attributes(node: Node) -> int:
-    before = node.prev()
-    return _with_attributes(before) if before and before.kind() == "attribute_item" else parser.start(node)
+    """A comment may stand between them and the item."""
+    start, before = parser.start(node), node.prev()
+    while before and before.kind() in ("attribute_item", "line_comment", "block_comment"):
+        if before.kind() == "attribute_item":
+            start = parser.start(before)
+        before = before.prev()
+    return start

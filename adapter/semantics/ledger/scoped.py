@@ -26,7 +26,10 @@ def in_source(query: Query, sought: Sought, uses: Uses, file: str) -> Iterator[E
             finding = Finding("use", use.kind)
         elif at in doubted:
             odds = Odds.LIKELY if not sought.rivals.local else Odds.SUSPECT if near else Odds.FITTING
-            finding = Finding("possible", doubted[at], "untyped", odds)
+            if (file, at) in uses.suspects:
+                finding = Finding("possible", doubted[at], uses.doubts[file, at], Odds.SUSPECT)
+            else:
+                finding = Finding("possible", doubted[at], "untyped", odds)
         elif not stretch:
             finding = OTHER
         elif stretch.kind == "comments":

@@ -48,6 +48,8 @@ class SourceReader:
         for spelling in self._sought.spellings:
             for at in spelling.places(self._content):
                 entry = Entry(self._file, at, spelling, self._judge(at, spelling))
+                if entry.key in self._uses.suspects and entry.finding.verdict == "possible":
+                    entry = entry._replace(finding=entry.finding._replace(odds=max(entry.finding.odds, Odds.SUSPECT)))
                 if at in self._doubted and takes_member(self._query, self._file, at):
                     entry = entry._replace(spelling=_as_pattern(spelling))
                 if (
@@ -90,7 +92,7 @@ class SourceReader:
             string = Quoted(self._content, at, stretch, shape, Shape.at(self._content, start, end), around)
             return in_string(self._sought, self._scales_at(at), spelling, string)
         is_unparsed = spelling.in_code == "itself" and grammar_of(file).may_be_code(self._query.view.text(file), at)
-        if at in self._doubted or is_unparsed:
+        if at in self._doubted or (is_unparsed and (file, at) not in self._uses.others):
             odds = self._scales_at(at).own_code(
                 Shape.at(self._content, start, end), "read", qualified=True, broken=False
             )

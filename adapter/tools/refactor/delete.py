@@ -6,7 +6,7 @@ from adapter.core.paths import existing_file
 from adapter.core.query import Query
 from adapter.core.uses import Key, Subject
 from adapter.edits.apply import carry_out
-from adapter.edits.dialect.lookup import dialect_of, find_dialect, site_of
+from adapter.edits.dialect.lookup import dialect_of, find_dialect, settled, site_of, source_of
 from adapter.edits.dialect.steps import drop_orphans, remove_declarations
 from adapter.edits.draft import Draft
 from adapter.edits.refusals import library_member, own_declaration, refusal_at, refuse_gaps, refuse_link
@@ -32,6 +32,10 @@ from lsp_clients.base.errors import Failure
 
 def _covers(declarations: list[Declaration], file: str, at: int) -> bool:
     return any(each.file == file and each.symbol.start <= at < each.symbol.end for each in declarations)
+
+
+def _holds(outer: Declaration, inner: Declaration) -> bool:
+    return outer.file == inner.file and outer.symbol.start < inner.symbol.start < inner.symbol.end <= outer.symbol.end
 
 
 async def _refuse_uses(query: Query, name: str, sure: set[Key], possible: set[Key]) -> None:
@@ -70,22 +74,29 @@ def _refuse_for(declaration: Declaration, reason: Reason | None) -> None:
 
 async def _delete_symbol(draft: Draft, declaration: Declaration, *, force: bool) -> list[str]:
     query = draft.query
-    dialect_of(declaration.file)
-    doomed = await overrides.redeclarations(query, declaration)
+    home, dialect = declaration.file, dialect_of(declaration.file)
+    alike = await overrides.redeclarations(query, declaration)
+    # A struct may stand inside the typedef of its name.
+    doomed = [each for each in alike if not any(_holds(other, each) for other in alike)]
     if is_type(declaration):  # methods may stand outside their type
         doomed += [
             each for each in await members_of(query, declaration) if not _covers(doomed, each.file, each.symbol.at)
         ]
     if not force and "titled" not in declaration.symbol.flags:
         _refuse_for(declaration, _unseen_use(query, declaration))
+        going = [(file, source_of(query, file).doc_start(symbol.start), symbol.end) for file, symbol in doomed]
+        going += [(home, *block) for block in dialect.extensions(source_of(query, home), declaration.symbol)]
         sure, possible = (
-            {key for key in keys if not _covers(doomed, *key)} for keys in await _uses(query, declaration)
+            {key for key in keys if not any(key[0] == file and start <= key[1] < end for file, start, end in going)}
+            for keys in await _uses(query, declaration)
         )
         await _refuse_uses(query, declaration.symbol.label, sure, possible)
         _refuse_for(
             declaration, await unnamed_use(query, declaration) or await looked_up(query, declaration, used=False)
         )
     remove_declarations(draft, doomed)
+    while blocks := dialect.extensions(source := settled(draft, home), declaration.symbol):
+        draft.replace(home, *source.removal(*blocks[-1]))
     for file in draft.touched:
         drop_orphans(draft, file)
     return [declaration.symbol.name]

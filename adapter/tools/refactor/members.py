@@ -61,7 +61,8 @@ async def insert_member(query: Query, arguments: InsertMemberArguments) -> Membe
     is_type = symbol.kind in TYPE_KINDS
     where = where or ("last" if is_type else "after")
     if where in ("before", "after"):
-        edit = dialect.next_to(_outermost(site, after=where == "after"), text, after=where == "after")
+        neighbour = _outermost(site, after=where == "after") if dialect.groups_signatures else site
+        edit = dialect.next_to(neighbour, text, after=where == "after")
     elif is_type:
         edit = dialect.inside(site, text, last=where == "last")
     else:

@@ -14,7 +14,7 @@ from adapter.semantics.testing.discovery import expanded, wrapper_of
 from adapter.semantics.testing.table import Project
 from adapter.semantics.testing.toolchain import Toolchain
 from adapter.syntax.language import part_of
-from adapter.tools.run.reports import Report
+from adapter.tools.run.reports import Report, Transcript
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import Stamp, digest_of, stamp
 from lsp_clients.base.locks import locked
@@ -39,6 +39,7 @@ class Outcome:
 async def execute(query: Query, project: Project, words: Sequence[str], selected: Sequence[str] = ()) -> Outcome:
     runner, folder = project.runner, os.path.join(query.view.root, project.folder)
     outcome = Outcome(project, Report(runner, listing=words is runner.list))
+    outcome.report.transcript = part_of(project.files[0], Transcript)(runner, outcome.report.cases)
     program, env = await _program(query, project)
     home = f"{query.settings.state_dir}/runs"
     os.makedirs(home, exist_ok=True)

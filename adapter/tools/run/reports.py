@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from adapter.semantics.testing.table import Runner
+from adapter.syntax.language import Part
 from adapter.tools.run.traces import Origin, origin_of
 from lsp_clients.base.severity import Severity
 
@@ -45,6 +46,19 @@ def clipped(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit // 2]}\n…\n{text[-(limit // 2) :]}"
 
 
+class Transcript(Part):
+    """Reads the results that a language's runners only print."""
+
+    module = "transcript"
+
+    def __init__(self, runner: Runner, cases: list[Case]) -> None:
+        self.runner, self.cases = runner, cases
+
+    def take(self, line: str) -> bool:
+        """Adds to the cases. Says whether the line is a test's own output, in which no compiler speaks."""
+        return False
+
+
 @dataclass
 class Report:
     """Takes a program's lines as they come, and keeps a bounded part of them."""
@@ -56,6 +70,7 @@ class Report:
     cases: list[Case] = field(default_factory=list)
     _running: dict[tuple[str, str], Case] = field(default_factory=dict)
     crashed: bool = False
+    transcript: Transcript | None = None
     _open: Complaint | None = None
     _unbuilt: set[str] = field(default_factory=set)
 
@@ -69,6 +84,8 @@ class Report:
 
     def _plain(self, line: str) -> None:
         self.tail.append(line[:1000])
+        if self.transcript and self.transcript.take(line[:4000]):
+            return
         self.crashed |= bool(re.match(self.runner.crashed, line))
         if self.listing and (listed := re.match(self.runner.listed, line)):
             self.cases.append(Case("", listed["name"], "listed", file=listed.groupdict().get("file", "")))

@@ -1,0 +1,1 @@
+"""What the build and the linker make of names."""

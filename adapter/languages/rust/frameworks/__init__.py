@@ -1,0 +1,1 @@
+"""What rustdoc, derive macros and the linker make of names."""
