@@ -5,16 +5,20 @@ import difflib
 import logging
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
 from adapter.core.call import Call, Caller, deadlines
 from adapter.core.engine import Engine
 from adapter.core.jobs import JOB_SECONDS, Job
+from adapter.core.query import Operation
+from adapter.core.roots.others import others_of
 from adapter.core.roots.roots import root_for
 from adapter.model.answers import Answer, Json
 from adapter.model.arguments import Common
 from lsp_clients.base.errors import Failure, Progress
+from mcp_front import across
 from mcp_front.arguments import validate
 from mcp_front.meta import Offered
 from mcp_front.table import BY_NAME, DOMAINS, META_TOOLS, TOOLS
@@ -91,29 +95,32 @@ class Dispatcher:
         root = self.caller.root if tool.action and "root" not in arguments else root_for(arguments, self.caller.root)
         is_rule = tool.writes or tool.executes or tool.long
         call = Call(self.caller, root, progress, *deadlines(seconds), tool.result_type, tool.brief, is_rule)
+        if others := others_of(root, self.caller.roots(only_chosen="root" in arguments and not tool.writes)):
+            call = replace(call, others=others, asked_from=root)
         try:
             async with asyncio.timeout_at(call.deadline):
                 await self._slots.acquire()
         except TimeoutError:
             raise Failure("busy", f"{RUNNING} other requests ran for all of this one's time. Ask again.") from None
         try:
-            if tool.long and self.caller.lasting:
-                return await self._as_job(tool, arguments, call)
-            if tool.operation:
+            if operation := tool.operation:
+                if call.others:
+                    operation, call = await across.prepared(self._engine, tool, arguments, call)
+                if tool.long and self.caller.lasting:
+                    return await self._as_job(tool, operation, arguments, call)
                 run = self._engine.run if tool.writes else self._engine.run_sharing
-                return await run(tool.operation, cast(Common, arguments), call)  # its row has checked them
+                return await run(operation, cast(Common, arguments), call)  # its row has checked them
             assert tool.action
             return _completed(tool, await tool.action(self._engine, call, arguments))
         finally:
             self._slots.release()
 
-    async def _as_job(self, tool: Tool, arguments: Json, call: Call) -> Answer:
+    async def _as_job(self, tool: Tool, operation: Operation[Any, Any], arguments: Json, call: Call) -> Answer:
         """`timeout` ends the project's own programs, as they may never end. For analysis it only ends the wait."""
-        assert tool.operation
         seconds, wait = JOB_SECONDS, call.soft_deadline - asyncio.get_running_loop().time()
         if tool.executes:
             seconds, wait = arguments.get("timeout", JOB_SECONDS), arguments.get("wait", self._timeout)
-        job = Job(tool.name, tool.operation, arguments, call, seconds, repeatable=not tool.executes)
+        job = Job(tool.name, operation, arguments, call, seconds, repeatable=not tool.executes)
         return await self._engine.jobs.first_answer(job, wait, call.progress)
 
     async def _offered(self, root: str, progress: Progress) -> Offered:

@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from typing import Literal, NamedTuple
 
 from adapter.core.call import Caller
+from adapter.core.roots.others import sorted_out
 from adapter.core.roots.roots import root_for
 from adapter.files.case import real_path
 from adapter.model.answers import Answer, Json
@@ -17,6 +18,7 @@ from lsp_clients.base.errors import Failure, Progress
 from lsp_clients.base.files import inside, nearest
 from lsp_clients.base.positions import uri_to_path
 from lsp_clients.config.settings import Settings
+from mcp_front import across
 from mcp_front.dispatcher import Dispatcher
 from mcp_front.tool import Tool
 
@@ -29,6 +31,20 @@ class Place(NamedTuple):
     named: bool = False  # in answers
     warning: str = ""
     refused: bool = False
+    others: tuple[str, ...] = ()  # the client's further folders
+
+    def for_one_root(self) -> "Place":
+        """For a tool that does not cover the others."""
+        if not self.others:
+            return self
+        warning = f"The client's other folders were not searched: {', '.join(self.others)}. Pass one as `root`."
+        return self._replace(warning=f"{self.warning} {warning}".strip())
+
+    @property
+    def remark(self) -> str:
+        """For an answer of any tool."""
+        covered = f"Uses, subtypes and searches, and nothing else, also cover {', '.join(self.others)}."
+        return f"{self.warning} {covered}".strip() if self.others else self.warning
 
     @property
     def note(self) -> str:
@@ -50,11 +66,15 @@ def choose(listed: Sequence[str], start: str, home: str, *, unanswered: bool = F
         return Place(start, named, " ".join(warnings), refused=inside(home, start))
     projects = [folder for folder in folders if not inside(home, folder)] or list(folders)
     root = nearest(start, projects) or projects[0]
-    if others := [folder for folder in folders if not _covers(root, folder)]:
-        warnings.append(f"The client's other folders were not searched: {', '.join(others)}. Pass one as `root`.")
+    others, unfit = sorted_out(root, folders, home)
+    warnings += _unsearched(unfit)
     if inside(home, root):
         warnings.append(f"The client chose it, but it is no project. {NEXT_STEP}")
-    return Place(root, bool(warnings), " ".join(warnings))
+    return Place(root, bool(warnings or others), " ".join(warnings), others=others)
+
+
+def _unsearched(unfit: dict[str, str]) -> list[str]:
+    return [f"{folder} was not searched, as it {why}." for folder, why in unfit.items()]
 
 
 def _folder(listed: str) -> str | None:
@@ -66,16 +86,15 @@ def _folder(listed: str) -> str | None:
     return real_path(path) if path and os.path.isabs(path) and os.path.isdir(path) else None
 
 
-def _covers(root: str, folder: str) -> bool:
-    return folder == root or (inside(folder, root) and not os.path.exists(f"{folder}/.git"))
-
-
 class McpCaller(Caller):
     """Until a root is chosen, each call has its own, as the newer protocol era keeps nothing between calls."""
 
-    def __init__(self, root: str, settings: Settings, origin: Origin) -> None:
+    def __init__(self, root: str, settings: Settings, origin: Origin, others: Sequence[str] = ()) -> None:
+        """`others` are those of `--with`."""
         super().__init__(real_path(root), settings)
-        self.origin = origin
+        self.origin, self._given = origin, list(map(real_path, others))
+        if origin == "flag":
+            self.joined = (self._root, *sorted_out(self._root, self._given, real_path(settings.home))[0])
         self._of_call: ContextVar[Place] = ContextVar("place")
 
     @property
@@ -92,13 +111,23 @@ class McpCaller(Caller):
             return self._of_call.get(Place(self._root))
         return Place(self._root, named=self.origin == "move")
 
+    def roots(self, *, only_chosen: bool) -> tuple[str, ...]:
+        place = self.place
+        return self.joined or (place.root, *(each for each in place.others if each in self._given or not only_chosen))
+
     def move_to(self, root: str) -> None:
         self.origin = "move"
         super().move_to(root)
 
     def settle(self, listed: Sequence[str], *, unanswered: bool = False) -> None:
         """For this call's task, and those that it starts."""
-        self._of_call.set(choose(listed, self._root, real_path(self.settings.home), unanswered=unanswered))
+        home = real_path(self.settings.home)
+        place = choose(listed, self._root, home, unanswered=unanswered)
+        if self._given:
+            others, unfit = sorted_out(place.root, [*place.others, *self._given], home)
+            warning = " ".join([place.warning, *_unsearched(unfit)]).strip()
+            place = place._replace(named=True, warning=warning, others=others)
+        self._of_call.set(place)
 
 
 class RootedDispatcher(Dispatcher):
@@ -108,6 +137,8 @@ class RootedDispatcher(Dispatcher):
 
     async def _run(self, tool: Tool, arguments: Json, progress: Progress) -> Answer:
         place = self.caller.place
+        if tool.operation and not across.looks_in_others(tool, arguments):
+            place = place.for_one_root()
         about_root = tool.operation or tool.name == "get_workspace_root"
         if not (place.named and about_root) or os.path.isabs(os.path.expanduser(arguments.get("root", ""))):
             return await super()._run(tool, arguments, progress)

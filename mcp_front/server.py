@@ -20,6 +20,7 @@ from mcp_front import client_roots
 from mcp_front.client_roots import CallParams
 from mcp_front.offer import Listed, Offer, OwnTools, Reply
 from mcp_front.roots import McpCaller
+from mcp_front.table import BY_NAME
 
 MESSAGE_LIMIT = 16 << 20
 
@@ -79,8 +80,8 @@ class Front:
         text, failed, data = await self._reply(context, params)
         texts, place = [text], self._caller.place
         # A profile's answer has another server's fields, and none of them is for this.
-        if place.warning and not (isinstance(self.offer, OwnTools) or failed or place.refused):
-            texts.append(f"The default root is {place.root}. {place.warning}")
+        if place.remark and not (isinstance(self.offer, OwnTools) or failed or place.refused):
+            texts.append(f"The default root is {place.root}. {place.remark}")
         structured: dict[str, Any] = {"structured_content": data} if data else {}
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=each) for each in texts]
         return types.CallToolResult(content=content, is_error=failed, **structured)
@@ -112,8 +113,10 @@ class Front:
 
 
 def _names_root(params: CallParams) -> bool:
-    root = (params.arguments or {}).get("root")
-    return isinstance(root, str) and os.path.isabs(root)
+    """Then the client's roots need not be known, except to an edit, which heeds the uses in them."""
+    arguments = params.arguments or {}
+    root, tool = arguments.get("root"), BY_NAME.get(str(arguments.get("tool", params.name)))
+    return isinstance(root, str) and os.path.isabs(root) and not (tool and tool.writes)
 
 
 class _Lines:

@@ -1,6 +1,7 @@
 """One try at a request, on one snapshot. Only the engine begins, settles and ends it."""
 
 import contextlib
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from adapter.core.cache import Cache
@@ -27,10 +28,18 @@ class Shared(Protocol):
     lifecycle: Lifecycle
 
 
+@dataclass
+class Visited:
+    """What an answer has taken from other roots."""
+
+    digests: dict[str, str] = field(default_factory=dict)  # of their snapshots
+    unsaved: set[str] = field(default_factory=set)
+
+
 class Attempt:
     def __init__(self, shared: Shared, call: Call, workspace: Workspace, view: View) -> None:
         self._shared, self.call, self.workspace, self.view = shared, call, workspace, view
-        self.gaps = Gaps()
+        self.gaps, self.visited = Gaps(), Visited()
         self.servers = Servers(shared.lifecycle.pool, call, workspace, view)
         self.entries = Entries(shared.cache, shared.contents, view)
         self.committed = False  # it has had an effect, so it is the last
@@ -96,4 +105,4 @@ class Attempt:
         for file in files:
             if doubt := self.view.snapshot.unsaved[file].doubt:
                 self.gaps.add(Gap("unsaved", file, doubt))
-        return files
+        return [*files, *sorted(self.visited.unsaved)]

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from adapter.model.answers import NoResult
@@ -18,11 +18,21 @@ class Caller:
     settings: Settings
     lasting: bool = True  # false for one command, after which nothing needs to be warm
     on_move: Callable[[str], None] = lambda root: None
+    on_join: Callable[[tuple[str, ...]], None] = lambda roots: None
+    joined: tuple[str, ...] = ()  # the roots that were chosen to be asked together
     id: str = field(default_factory=lambda: os.urandom(8).hex())
 
     def move_to(self, root: str) -> None:
         self.root = root
         self.on_move(root)
+
+    def join(self, roots: tuple[str, ...]) -> None:
+        self.joined = roots if len(roots) > 1 else ()
+        self.on_join(self.joined)
+
+    def roots(self, *, only_chosen: bool) -> tuple[str, ...]:
+        """A question about one of these covers the rest. `only_chosen` leaves out those that a client merely lists."""
+        return self.joined
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,9 @@ class Call:
     result_type: type = NoResult  # of its tool
     is_brief: bool = False  # the default views abridge its items, unless it is detailed
     is_rule: bool = False  # an edit or an exit code rests on its paths
+    others: tuple[str, ...] = ()  # the further roots that it covers
+    asked_from: str = ""  # with others, the root that its answer's relative paths start at
+    import_folders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by root, for its settings
 
 
 def deadlines(seconds: float) -> tuple[float, float]:

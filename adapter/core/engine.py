@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from adapter.core import paging, shared_cache
+from adapter.core import paging, shared_cache, viewpoint
 from adapter.core.attempt import Attempt
 from adapter.core.cache import DEFAULT_MEGABYTES, Cache, code_digest
 from adapter.core.call import Call
@@ -181,6 +181,8 @@ class Engine:
             query.note_load_errors()
             if failure.code == "not_found":
                 failure.message += "".join(f" Mind {gap.what}: {gap.why}." for gap in list(query.gaps)[:3])
+            if query.call.asked_from not in ("", query.call.root):
+                raise viewpoint.failure_in(failure, query.snapshot) from None
             raise
         finally:
             for session in attempt.servers.sessions:
@@ -195,7 +197,7 @@ class Engine:
         listed = item_type(answer.result_type)
         if arguments.get("detailed") and listed and "symbol" in fields_of(listed) and "items" in answer:
             answer["items"] = [await _with_symbol_fields(query, item) for item in answer["items"]]
-        return answer
+        return viewpoint.as_asked(answer, query.call, query.snapshot) if query.call.asked_from else answer
 
     async def close(self) -> None:
         for task in self.background:

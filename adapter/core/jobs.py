@@ -1,6 +1,7 @@
 """Work that outlasts its call goes on as a job, which a later call collects or cancels."""
 
 import asyncio
+import contextlib
 import os
 import time
 from collections.abc import Callable, Mapping
@@ -48,7 +49,7 @@ class Job:
         self.id = os.urandom(4).hex()
         self.tool, self.root, self.repeatable = tool, call.root, repeatable
         asked = {key: value for key, value in arguments.items() if key not in ("timeout", "wait")}
-        self.question = digest_of(tool, asked, call.root, call.caller.settings.digest)
+        self.question = digest_of(tool, asked, call.root, call.others, call.asked_from, call.caller.settings.digest)
         self._operation, self._arguments, self._call, self._seconds = operation, arguments, call, seconds
         self._listeners: list[Progress] = []
 
@@ -62,15 +63,25 @@ class Job:
         self.task.add_done_callback(lambda task: task.cancelled() or task.exception())  # nobody may come for it
 
     async def _attempt(self, query: Query, arguments: Common) -> Mapping[str, object]:
-        self._query, self._files = query, query.snapshot.digest
+        self._query, self._files = query, query.snapshot.digest + await self._files_of(query.call.others)
         result: Mapping[str, object] = await self._operation(query, arguments)
         if not self.repeatable:  # a build may have generated sources
             self._files = await self._files_now()
         return result
 
     async def _files_now(self) -> str:
-        workspace = self._engine.lifecycle.workspace(self.root)
-        return (await workspace.view(self._call.caller.settings)).snapshot.digest
+        return await self._digest(self.root) + await self._files_of(self._call.others)
+
+    async def _digest(self, root: str) -> str:
+        return (await self._engine.lifecycle.workspace(root).view(self._call.caller.settings)).snapshot.digest
+
+    async def _files_of(self, others: tuple[str, ...]) -> str:
+        """Another root that cannot be listed is a gap of the answer."""
+        digests = ""
+        for root in filter(os.path.isdir, others):
+            with contextlib.suppress(Failure):
+                digests += await self._digest(root)
+        return digests
 
     def _report(self, stage: str) -> None:
         self._stage = stage
@@ -166,7 +177,7 @@ class Jobs:
         self._jobs[job.id] = job
 
     async def tool(self, call: Call, arguments: JobArguments) -> JobsResult | Answer:
-        own = [job for job in self._jobs.values() if job.root == call.root]
+        own = [job for job in self._jobs.values() if job.root in (call.root, *call.others)]
         if "id" not in arguments and not arguments["cancel"]:
             return {"total": len(own), "items": [job.summary() for job in own]}
         job = self._jobs.get(arguments.get("id", ""))

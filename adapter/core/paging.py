@@ -88,7 +88,8 @@ def _page(items: Sequence[Json], arguments: Common, query: Query, room: int) -> 
     def mark() -> tuple[str, str]:
         question = {key: value for key, value in arguments.items() if key not in _PAGING}
         entries = items.entries if isinstance(items, LazyItems) else items
-        return digest_of(question)[:4], digest_of(query.snapshot.digest, len(items), entries[:20])[:6]
+        snapshots = [query.snapshot.digest, *sorted(query.visited.digests.values())]
+        return digest_of(question)[:4], digest_of(*snapshots, len(items), entries[:20])[:6]
 
     start = _offset(arguments["cursor"], *mark()) if "cursor" in arguments else 0
     page = list(items[start : start + arguments.get("limit", DEFAULT_LIMIT)])

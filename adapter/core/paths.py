@@ -3,6 +3,7 @@
 import os
 
 from adapter.core.query import Query
+from adapter.core.roots.others import root_holding
 from adapter.core.similar import nearest_words
 from adapter.files.case import real_path
 from adapter.files.libraries import VIRTUAL
@@ -31,6 +32,9 @@ def existing_file(query: Query, path: str) -> str | None:
         return path
     if path.startswith(VIRTUAL):
         return None
+    is_another_roots = root_holding(path, (query.view.root, *query.call.others)) in query.call.others
+    if is_another_roots and (source := query.view.admit(path)):
+        return source
     name = relative_name(query, path)
     if os.path.isfile(query.view.path(name)) and ".git" not in name.split("/"):
         return name

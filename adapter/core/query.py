@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
 from adapter.core.attempt import Attempt, Shared
@@ -58,7 +59,7 @@ class Query:
         self.call, self.settings = attempt.call, attempt.call.caller.settings
         self.workspace, self.view = attempt.workspace, TracedView(attempt.view, attempt.entries.basis)
         self.snapshot, self.catalog = attempt.view.snapshot, attempt.view.catalog
-        self.gaps, self.entries = attempt.gaps, attempt.entries
+        self.gaps, self.entries, self.visited = attempt.gaps, attempt.entries, attempt.visited
         self._attempt = attempt
         self._memo: dict[Any, Any] = {}
         self._semantics: dict[Language, Semantics] = {}
@@ -226,7 +227,7 @@ class Query:
         async def operation(query: Query, _: Common) -> dict[str, T]:
             return {"found": await work(query)}
 
-        answer = await self.host.run(operation, Common(), call)
+        answer = await self.host.run(operation, Common(), replace(call, asked_from=""))
         return answer["found"], list(map(Gap.of, answer.get("gaps", ())))
 
     async def fresh(self) -> "Query":

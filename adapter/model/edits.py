@@ -3,7 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from adapter.model.arguments import Forceable, Previewable
-from adapter.model.items import Excerpt, ProblemItem
+from adapter.model.items import Excerpt, PossibleItem, ProblemItem, UseItem
 
 Move = TypedDict("Move", {"from": str, "to": str})
 
@@ -23,7 +23,16 @@ class Brought(TypedDict, total=False):
     unchecked_dependents: int
 
 
-class EditResult(Changed, Brought):
+class Elsewhere(TypedDict, total=False):
+    """The uses that a refactoring leaves in other roots: their counts, and the first of them."""
+
+    elsewhere: int
+    elsewhere_items: list[UseItem]
+    possible_elsewhere: int
+    possible_elsewhere_items: list[PossibleItem]
+
+
+class EditResult(Changed, Brought, Elsewhere):
     """A preview has a `plan`, an applied edit `undo`. `diagnostics` are what it brought, or with `check` would."""
 
     applied: bool

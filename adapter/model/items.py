@@ -14,9 +14,13 @@ LeftOut = Literal["timed_out", "failed", "skipped", "not_reached"]
 
 
 class FileItem(TypedDict):
-    """A file, by its path from the root. A library's path is absolute, or starts with `jar:`."""
+    """A file, by its path from the root. A library's path is absolute, or starts with `jar:`.
+
+    A file of another root has an absolute path too, and that `root`.
+    """
 
     file: str
+    root: NotRequired[str]
 
 
 class FileState(FileItem):

@@ -12,7 +12,7 @@ from adapter.model.items import Excerpt, UseItem, WeighedItem, location_of
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
 from adapter.model.tools.navigate import CallItem
 from adapter.semantics.declarations import outline_if_source, runs_when_read, symbol_item
-from adapter.semantics.ledger.summary import uses_at
+from adapter.semantics.ledger.summary import Summary, uses_at
 from adapter.semantics.lookup import item_place, offset_of
 from adapter.syntax.declaration import Declaration
 from lsp_clients.base.positions import Place
@@ -35,8 +35,12 @@ def _site(use: UseItem) -> Excerpt:
 
 
 async def callers_of(query: Query, target: Declaration) -> Level:
-    uses = await uses_at(query, target.place)
-    kinds = ("call", "implicit", "read", "write") if runs_when_read(target) else ("call", "implicit")
+    return await callers_among(query, await uses_at(query, target.place), is_read=runs_when_read(target))
+
+
+async def callers_among(query: Query, uses: Summary, *, is_read: bool) -> Level:
+    """`is_read` is for a function that runs when it is read."""
+    kinds = ("call", "implicit", "read", "write") if is_read else ("call", "implicit")
     callers: dict[Place, CallItem] = {}
     for use in uses["found"]:
         if use["kind"] in kinds:

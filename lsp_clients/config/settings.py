@@ -15,12 +15,13 @@ class Settings:
     state_dir: str
     servers_dir: str
     config_dir: str
+    import_folders: tuple[str, ...] = ()  # of other roots, whose packages the environment lacks
 
     @cached_property
     def digest(self) -> str:
         """A hash of the settings, without what a shell changes from one command to the next."""
         steady = {name: value for name, value in self.env.items() if name not in ("_", "PWD", "OLDPWD", "SHLVL")}
-        return digest_of(steady, self.servers_dir, self.config_dir)
+        return digest_of(steady, self.servers_dir, self.config_dir, *self.import_folders)
 
     @property
     def may_install(self) -> bool:

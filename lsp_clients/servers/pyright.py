@@ -124,7 +124,7 @@ class Planner(planner.Planner):
             # An editable install names one checkout; imports must stay in this one.
             checkout = nearest(entry, [root, *files.other_worktrees()])
             paths.append(root + entry[len(checkout) :] if checkout else entry)
-        paths = list(dict.fromkeys(paths))
+        paths = list(dict.fromkeys([*paths, *self.settings.import_folders]))
         nested = [top for top in tops if top != folder and inside(top, folder)]
         extra = self.spec.settings.get("python", {}).get("analysis", {}).get("extraPaths", [])
         configuration = self._configuration(files, folder)
@@ -144,7 +144,7 @@ class Planner(planner.Planner):
             name=folder or ".",
             folders=(folder,),
             environment=f"Python {interpreter.version} at {python}" if interpreter else "no Python interpreter found",
-            identity=digest_of(python, self.settings.env.get("PYTHONPATH")),
+            identity=digest_of(python, self.settings.env.get("PYTHONPATH"), *self.settings.import_folders),
             fingerprint=digest_of(about_interpreter, portable, nested, configuration.fingerprint(root)),
             settings={"python": python_settings},
             env={"PYTHONDONTWRITEBYTECODE": "1"},

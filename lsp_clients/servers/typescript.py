@@ -3,13 +3,14 @@
 It holds a request until the file's project has loaded.
 """
 
+import contextlib
 import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from lsp_clients.base.files import Entry, Files, digest, digest_of, read_or_empty
+from lsp_clients.base.files import Entry, Files, digest, digest_of, inside, read_or_empty
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.config.settings import Settings
 from lsp_clients.install.installer import Provided
@@ -42,7 +43,8 @@ class Planner(planner.Planner):
 
     async def layout(self, files: Files) -> Layout:
         packages = {os.path.dirname(name) for name in files.build_files if name.endswith("package.json")}
-        installed = [_installed(os.path.join(files.root, each, "node_modules")) for each in sorted({"", *packages})]
+        folders = [os.path.join(files.root, each, "node_modules") for each in sorted({"", *packages})]
+        installed = list(map(_installed, folders))
         data = self.per_snapshot("data", files, lambda: self._data.digests(files))
         has_components = bool(files.ending_in((".vue", ".svelte")))
         basis = (files.build_files, installed, data, has_components)
@@ -54,6 +56,9 @@ class Planner(planner.Planner):
             fingerprint=digest_of(installed, data, workspace),
             environment=f"TypeScript {self.spec.options.get('compiler', workspace.compiler)}",
             settings={_WORKSPACE: workspace._asdict()},
+            outside=tuple(
+                sorted({each for folder in folders for each in _linked(folder) if _is_apart(each, files.root)})
+            ),
         )
         return Layout.single(unit)
 
@@ -61,6 +66,23 @@ class Planner(planner.Planner):
 def _installed(folder: str) -> list[str]:
     records = [digest(read_or_empty(f"{folder}/{name}")) for name in _INSTALL_RECORDS]
     return [*records, *sorted(os.listdir(folder))] if os.access(folder, os.R_OK) and os.path.isdir(folder) else []
+
+
+def _linked(folder: str) -> list[str]:
+    """The folders that `npm link`, `file:` and their like make packages of. A store of downloads is none."""
+    found = []
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_symlink():
+                if not os.readlink(entry).lstrip("./").startswith("pnpm/"):
+                    found.append(os.path.realpath(entry))
+            elif entry.name.startswith("@"):
+                found += _linked(entry.path)
+    return [path for path in found if "/node_modules/" not in path and os.path.isdir(path)]
+
+
+def _is_apart(folder: str, root: str) -> bool:
+    return not inside(folder, root) and not inside(root, folder)
 
 
 class Driver(driver.Driver):

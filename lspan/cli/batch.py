@@ -27,6 +27,7 @@ def run(given: list[str]) -> int:
         shared = []
         if "root" in options:
             shared.append(f"--root={options.pop('root')[-1]}")
+        shared += [f"--with={folder}" for folder in options.pop("with", ())]
         if words.switch(options, "read_only"):
             shared.append("--read-only=true")
         words.nothing_left("batch", files[1:], options)

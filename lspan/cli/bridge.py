@@ -135,6 +135,8 @@ class Bridge:
         self._writers += facts.get("writers", [])
         if "root" in facts:
             self._options.update(root=facts["root"], origin="move")
+        if "joined" in facts:
+            self._options["joined"] = facts["joined"]
 
     def _recover(self) -> None:
         """With nothing in flight, the next daemon starts only when the client asks something."""

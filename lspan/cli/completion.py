@@ -35,7 +35,9 @@ def _commands() -> dict[str, _Words]:
             if each.name not in tool.positional
         }
         found[tool.name.replace("_", "-")] = _Words(
-            tool.about, [], {**own, "--format": [*FORMATS, *tool.formats], "--read-only": None, "--no-daemon": None}
+            tool.about,
+            [],
+            {**own, "--with": [], "--format": [*FORMATS, *tool.formats], "--read-only": None, "--no-daemon": None},
         )
     return {name: each._replace(options={**each.options, "--help": None}) for name, each in found.items()}
 

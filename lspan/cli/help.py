@@ -26,7 +26,7 @@ def values_of(argument: Argument) -> str:
 
 
 def _common_options(formats: tuple[str, ...]) -> str:
-    return f"[--root DIR] [--format {'|'.join((*FORMATS, *formats))}] [--read-only] [--no-daemon]"
+    return f"[--root DIR] [--with DIR] [--format {'|'.join((*FORMATS, *formats))}] [--read-only] [--no-daemon]"
 
 
 def usage_of(tool: Tool) -> str:

@@ -33,6 +33,12 @@ class _Sessionless(McpCaller):
             "Name the root in each call, or start lspan with --root.",
         )
 
+    def join(self, roots: tuple[str, ...]) -> None:
+        raise Failure(
+            "unsupported",
+            "Over HTTP this protocol version has no session that could keep other roots. Start lspan with --with.",
+        )
+
 
 def listen(port: str, options: dict[str, Any]) -> None:
     if not (port.isascii() and port.isdigit() and len(port) < 6 and int(port) < 1 << 16):
@@ -71,7 +77,9 @@ async def _serve(
     host = Host()
 
     def new_front(has_session: bool) -> Front:
-        caller = (McpCaller if has_session else _Sessionless)(options["root"], settings, options["origin"])
+        caller = (McpCaller if has_session else _Sessionless)(
+            options["root"], settings, options["origin"], options["others"]
+        )
         if not has_session:
             caller.id = ""  # its clients cannot be told apart, so none owns an edit
         return Front(serving.offer_for(host.engine(settings), caller, options), caller)

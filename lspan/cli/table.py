@@ -39,6 +39,7 @@ def _clients_with_hooks() -> str:
 
 
 _ROOT = ("--root DIR", "The project. Default: the enclosing git worktree.")
+_WITH = ("--with DIR", "A further root that questions cover. May be repeated.")
 _NO_DAEMON = ("--no-daemon", "Run in this process, and stop the servers at the end.")
 _READ_ONLY = ("--read-only", "Refuse every tool that writes or runs the project's code.")
 
@@ -62,6 +63,7 @@ COMMANDS = {
         (
             ("--root DIR", "The project. Default: the client's root, else the working folder."),
             ("--default-root DIR", "Stands for the working folder, where a client starts lspan elsewhere."),
+            _WITH,
             *serve_options.HELP,
             ("--http PORT", "Listen on 127.0.0.1 with a new bearer token; 0 takes a free port."),
             _NO_DAEMON,
@@ -76,7 +78,7 @@ COMMANDS = {
     "batch": Command(
         "[FILE]",
         'Answer JSON Lines of {"tool", "arguments"}, one JSON answer a line.',
-        (_ROOT, _READ_ONLY, _NO_DAEMON),
+        (_ROOT, _WITH, _READ_ONLY, _NO_DAEMON),
         module="lspan.cli.batch",
         splits_its_words=True,
     ),

@@ -7,7 +7,9 @@ from typing import Any
 
 from adapter.core.call import Caller
 from adapter.core.engine import Engine
+from adapter.core.roots.others import checked_others
 from adapter.core.roots.roots import checked_root, enclosing_worktree
+from adapter.files.case import real_path
 from adapter.files.git import folder_in_repository
 from adapter.model.answers import Answer
 from lsp_clients.base.errors import Failure
@@ -19,7 +21,7 @@ from mcp_front.dispatcher import Dispatcher, tool_named
 from mcp_front.tool import Tool
 from toon.views import FORMATS
 
-_PATH_LISTS = ("paths", "targets", "dependents_of")
+_PATH_LISTS = ("paths", "targets", "dependents_of", "others")
 _SWITCHES = ("no_daemon", "read_only")
 
 
@@ -41,6 +43,7 @@ async def run(
         if tool.writes or tool.name == "run":
             console.send(link.WRITING, "")
         caller, read_only = Caller(root, settings, lasting=False), words.switch(options, "read_only")
+        caller.join((root, *checked_others(options.get("with", ()), cwd, root, real_path(settings.home))))
         dispatcher = Dispatcher(engine(settings), caller, COMMAND_TIMEOUT, read_only=read_only)
         answer = await dispatcher.call(tool.name, arguments, console.progress, whole=form not in FORMATS)
         console.show(answer, form, tool.name, arguments, "" if form in FORMATS else folder_in_repository(root))
@@ -64,7 +67,7 @@ def _parse(given: list[str]) -> tuple[Tool, dict[str, Any], words.Options]:
         switches = {*_SWITCHES, *(each.name for each in tool.arguments if each.type == "boolean")}
         positionals, options = words.split(rest, switches, _PATH_LISTS)
         arguments = _positional(tool, positionals)
-    own: words.Options = {key: options.pop(key) for key in ("root", "format", *_SWITCHES) if key in options}
+    own: words.Options = {key: options.pop(key) for key in ("root", "with", "format", *_SWITCHES) if key in options}
     for key, values in options.items():
         arguments[key] = [*arguments.get(key, ()), *values] if key in _PATH_LISTS else values[-1]
     return tool, arguments, own

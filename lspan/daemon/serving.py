@@ -65,8 +65,9 @@ async def serve(
     def tell_bridge(**facts: Any) -> None:
         writer.write(b"\0" + json.dumps(facts).encode() + b"\n")
 
-    caller = McpCaller(options["root"], settings, options["origin"])
+    caller = McpCaller(options["root"], settings, options["origin"], options.get("others", ()))
     caller.id, caller.on_move = options["caller"], lambda moved: tell_bridge(root=moved)
+    caller.joined, caller.on_join = tuple(options.get("joined", caller.joined)), lambda roots: tell_bridge(joined=roots)
     # A root that is surely a project is listed while the handshake goes on.
     if caller.origin != "start" or (os.path.exists(f"{caller.root}/.git") and caller.root != settings.home):
         if _SDK_MODULE in sys.modules:

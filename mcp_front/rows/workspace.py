@@ -12,7 +12,7 @@ from mcp_front.tool import (
 # fmt: off
 ROWS = (
     Tool("set_workspace_root", "workspace", "Switch this connection to another project or worktree.",
-         (shared("path", "The folder.", required=True),),
+         (shared("path", "The folder.", required=True), Argument("others", "Further roots that questions cover.", "array")),
          action=workspace.set_workspace_root, positional=("path",), core=True, alone=True),
     Tool("get_workspace_root", "workspace", "This connection's root.", action=workspace.get_workspace_root, positional=()),
     Tool("status", "workspace", "The root's languages, servers and environments.",

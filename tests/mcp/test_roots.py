@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lsp_clients.base.files import inside
 from mcp_front import client_roots
 from mcp_front.roots import choose
 from tests.daemon.test_daemon import daemon_of
@@ -47,15 +48,17 @@ async def found(client, **arguments):
 
 
 @pytest.mark.parametrize("mode", ERAS)
-async def test_the_clients_roots_are_followed_and_the_others_named(home, mode):
+async def test_the_clients_roots_are_searched_or_named(home, mode):
     first, second = home / "first", home / "a b"
     roots = [first.as_uri(), second.as_uri()]
     async with connected(home, second, roots=roots, mode=mode) as client:
         files, answer = await found(client)
-        assert (files, answer["root"]) == (["a b.txt"], str(second))
-        assert f"not searched: {first}." in answer["warning"]
+        assert files == ["a b.txt", f"{first}/first.txt", f"{first}/nested/nested.txt"]
+        assert (answer["root"], answer["items"][1]["root"], "warning" in answer) == (str(second), str(first), False)
+        assert (await call(client, "read", target=files[1]))["items"][0]["file"] == files[1]
         assert f"not searched: {first}." in (await call(client, "outline", path="first.txt"))["message"]
-        assert "warning" not in (await found(client, root=str(first)))[1]
+        files, answer = await found(client, root=str(first))
+        assert (files, "warning" in answer) == (["first.txt", "nested/nested.txt"], False)
 
         await call(client, "set_workspace_root", path=str(home / "plain"))
         files, answer = await found(client)
@@ -89,7 +92,8 @@ async def test_a_default_root_stands_for_the_working_folder_also_in_a_profile(ho
     roots = [(home / name).as_uri() for name in ("first", "plain")]
     async with connected(home, home, "--default-root", home / "plain", "--profile=ide-index", roots=roots) as client:
         answer, note = (await client.call_tool("ide_find_file", {"query": "*.txt"})).content
-        assert "plain.txt" in answer.text and f"not searched: {home / 'first'}." in note.text
+        assert "plain.txt" in answer.text and f"{home}/first/first.txt" in answer.text
+        assert f"also cover {home / 'first'}." in note.text
 
 
 def test_a_commands_root_may_be_a_uri(home):
@@ -110,9 +114,10 @@ def test_a_bare_path_a_change_of_roots_and_a_new_daemon(home, own_daemon):
         assert root_after("first") == str(home / "first")
         daemon_of(own_daemon).kill()
         assert root_after("plain") == str(home / "plain")
-        client.call("set_workspace_root", path=str(home / "first"))
+        client.call("set_workspace_root", path=str(home / "first"), others=["../plain"])
         daemon_of(own_daemon).kill()
-        assert client.call("find_file", query="first.txt")["root"] == str(home / "first")
+        answer = client.call("find_file", query="plain.txt")
+        assert (answer["root"], answer["items"][0]["root"]) == (str(home / "first"), str(home / "plain"))
 
 
 def test_in_the_newer_era_each_call_has_its_own_roots(home):
@@ -164,7 +169,9 @@ def test_every_listed_root_is_searched_or_named(home, data):
     start, unanswered = data.draw(st.sampled_from([*folders[:5], "/"])), data.draw(st.booleans())
     place = choose(listed, start, str(home), unanswered=unanswered)
     for each in listed:
-        assert each == place.root or each in place.warning or (place.root, each) == (str(home), folders[3])
+        is_searched = each in folders[:5] and any(inside(each, root) for root in (place.root, *place.others))
+        assert is_searched or each in place.warning
+    assert all(each in place.for_one_root().warning for each in place.others)
     assert place.named or not (place.warning or unanswered)
     assert place.refused == (start in (str(home), "/") and not set(listed) & set(folders[:5]))
     assert place.warning or place.root != str(home)

@@ -103,11 +103,21 @@ class Advice(TypedDict, total=False):
     all_because: str
 
 
+class RootTests(TypedDict):
+    """The tests that a change reaches in another root, by their ids there."""
+
+    root: str
+    tests_selected: int
+    tests_total: int
+    tests: list[str]
+
+
 class ImpactResult(Changes, Advice):
     tests_selected: int
     tests_total: int
     tests: list[str]
     commands: list[str]
+    other_tests: NotRequired[list[RootTests]]
     items: list[ReachedItem]
 
 

@@ -9,10 +9,17 @@ RootState = Literal["active", "idle", "dormant"]
 
 class SetRootArguments(Common):
     path: str
+    others: NotRequired[list[str]]
 
 
 class RootResult(TypedDict):
     root: str
+
+
+class RootsResult(RootResult):
+    """With the further roots that questions cover."""
+
+    others: NotRequired[list[str]]
 
 
 class StatusArguments(Common):

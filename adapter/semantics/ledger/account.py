@@ -45,6 +45,11 @@ async def ledger_of_unused(query: Query, subject: Subject) -> Ledger:
     return await apply_frameworks(query, subject, await _Account(query, subject, uses, sought).draw_up())
 
 
+async def ledger_from(query: Query, subject: Subject, uses: Uses) -> Ledger:
+    """The ledger around uses that are known already, before any framework has had its word."""
+    return await _Account(query, subject, uses, await sought_of(query, subject, uses)).draw_up()
+
+
 class _Account:
     def __init__(self, query: Query, subject: Subject, uses: Uses, sought: Sought) -> None:
         self._query, self._subject, self._uses, self._sought = query, subject, uses, sought

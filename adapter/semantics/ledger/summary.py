@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TypedDict
 
+from adapter.core.ledger import Ledger
 from adapter.core.paging import in_order
 from adapter.core.query import Query
 from adapter.core.uses import Subject, Use
@@ -32,6 +33,17 @@ async def use_items(query: Query, uses: Iterable[Use]) -> list[UseItem]:
     return in_order(items)
 
 
+async def summary_of(query: Query, ledger: Ledger) -> Summary:
+    # The new name in `import a as b` stands beside the import, which is listed.
+    found = (use for use in ledger.all_uses.values() if use.kind != "alias")
+    return {
+        "found": await use_items(query, found),
+        "possible": await possible_items(query, ledger.possible()),
+        "is_local": ledger.is_local,
+        "mentions": [each.key for each in ledger.of("mention")],
+    }
+
+
 async def uses_at(query: Query, place: Place, *, spelt_in_code: bool = True) -> Summary:
     """A symbol's ledger, unfiltered, so that every question about it shares one cache entry.
 
@@ -41,14 +53,6 @@ async def uses_at(query: Query, place: Place, *, spelt_in_code: bool = True) -> 
     async def compute() -> Summary:
         undeclared = Subject(word_at(query, place), place, [place], None)
         subject = undeclared if await foreign_symbol(query, place) else await subject_at(query, place)
-        ledger = await (ledger_of if spelt_in_code else ledger_of_unused)(query, subject)
-        # The new name in `import a as b` stands beside the import, which is listed.
-        found = (use for use in ledger.all_uses.values() if use.kind != "alias")
-        return {
-            "found": await use_items(query, found),
-            "possible": await possible_items(query, ledger.possible()),
-            "is_local": ledger.is_local,
-            "mentions": [each.key for each in ledger.of("mention")],
-        }
+        return await summary_of(query, await (ledger_of if spelt_in_code else ledger_of_unused)(query, subject))
 
     return await query.cached(place.file, ("uses", place, spelt_in_code), compute)

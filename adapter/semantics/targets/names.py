@@ -148,6 +148,10 @@ async def _by_public_name(query: Query, name: Name) -> list[Declaration]:
     return [each for file in samples for each in await query.language_semantics(file).offered_as(name.parts)]
 
 
+async def in_project_or_offered(query: Query, name: Name) -> list[Declaration]:
+    return await in_project(query, name) or await _by_public_name(query, name)
+
+
 def _may_declare(query: Query, spec: ServerSpec, word: str) -> list[str]:
     spellings = (
         {grammar_of(f"file{ending}").spelling(word) for ending in spec.extensions} if query.sources(spec) else ()
@@ -222,7 +226,7 @@ async def declarations_named(query: Query, name: Name, file: str | None = None) 
         found = await matching_in(query, file, name)
         found = [each for each in found if each.symbol.path == ".".join(name.parts)] or found
     else:
-        found = await in_project(query, name) or await _by_public_name(query, name)
+        found = await in_project_or_offered(query, name)
         if not found:
             # A file that is skipped may be the one that declares it.
             files_spelling(query, name.parts[-1], active_sources(query))

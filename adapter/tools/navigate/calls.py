@@ -1,6 +1,8 @@
 """The call_hierarchy tool."""
 
 from collections import deque
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from adapter.core.filters import Filter
 from adapter.core.overdue import unless_late
@@ -19,6 +21,7 @@ from adapter.tools.navigate.hierarchy import pruned
 from lsp_clients.base.positions import Place
 
 NODE_BUDGET = 500
+Step = Callable[[], Awaitable[Level]]
 
 
 async def call_hierarchy(query: Query, arguments: CallHierarchyArguments) -> CallHierarchyResult:
@@ -50,14 +53,29 @@ async def call_hierarchy(query: Query, arguments: CallHierarchyArguments) -> Cal
     return {**possible_fields(possible, arguments), **counts, "items": items}
 
 
-def _leads_on(declaration: Declaration, *, upward: bool) -> bool:
+async def leads_on(query: Query, place: Place, *, upward: bool) -> Declaration | None:
     """Only its runner calls a test, and a type's callees are not those of a call of it."""
-    return "titled" not in declaration.symbol.flags if upward else declaration.symbol.kind not in TYPE_KINDS
+    found = await declared_at(query, place) if query.snapshot.in_project(place.file) else None
+    goes_on = found and ("titled" not in found.symbol.flags if upward else found.symbol.kind not in TYPE_KINDS)
+    return found if goes_on else None
 
 
 async def _grow(query: Query, target: Declaration, depth: int, *, upward: bool) -> Level:
-    expanded, expand = {target.place}, callers_of if upward else callees_of
-    pending: deque[tuple[Declaration, CallItem, tuple[Place, ...]]] = deque()
+    expand = callers_of if upward else callees_of
+
+    async def step_from(item: CallItem) -> Step | None:
+        function = await leads_on(query, item_place(item), upward=upward)
+        return partial(expand, query, function) if function else None
+
+    return await grow(query, target.place, await expand(query, target), depth, step_from)
+
+
+async def grow(
+    query: Query, origin: Place, top: Level, depth: int, step_from: Callable[[CallItem], Awaitable[Step | None]]
+) -> Level:
+    """Breadth first. `step_from` gives the way to an item's own calls, if it leads on."""
+    expanded = {origin}
+    pending: deque[tuple[Step, CallItem, tuple[Place, ...]]] = deque()
     possible: list[WeighedItem] = []
 
     async def branches(level: Level, way: tuple[Place, ...]) -> list[CallItem]:
@@ -67,20 +85,18 @@ async def _grow(query: Query, target: Declaration, depth: int, *, upward: bool) 
             place = item_place(item)
             if place in way:
                 item["cycle"] = True
-            elif len(way) < depth and query.snapshot.in_project(place.file):
-                if place in expanded:
-                    item["repeated"] = True  # its calls stand at another place in the tree
-                elif (other := await declared_at(query, place)) and _leads_on(other, upward=upward):
-                    expanded.add(place)
-                    pending.append((other, item, (*way, place)))
+            elif len(way) < depth and place in expanded:
+                item["repeated"] = True  # its calls stand at another place in the tree
+            elif len(way) < depth and (step := await step_from(item)):
+                expanded.add(place)
+                pending.append((step, item, (*way, place)))
         return items
 
-    top = await expand(query, target)
-    items = await branches(top, (target.place,))
+    items = await branches(top, (origin,))
     while pending:
-        function, parent, way = pending.popleft()
+        step, parent, way = pending.popleft()
         in_budget = len(expanded) - len(pending) <= NODE_BUDGET
-        level = await unless_late(query, expand(query, function)) if in_budget else None
+        level = await unless_late(query, step()) if in_budget else None
         if level is None:
             why = "not followed: out of time or budget; ask with less depth"
             query.gap("limit", f"the calls of {len(pending) + 1} functions", why)

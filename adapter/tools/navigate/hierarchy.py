@@ -34,7 +34,7 @@ from adapter.syntax.declaration import Declaration
 from lsp_clients.base.positions import Place
 
 MEMBER_KINDS = CALLABLE_KINDS - {"function"} | {"field"}
-_EXTENDS = re.compile(r"\b(?:class|object|extends|implements|impl|override)\b|Impl\b")
+EXTENDS = re.compile(r"\b(?:class|object|extends|implements|impl|override)\b|Impl\b")
 Node = TypeVar("Node", CallItem, TypeItem)
 Step = Callable[[Query, Declaration], Awaitable[list[Declaration]]]
 
@@ -57,10 +57,10 @@ async def _note_unseen_subtypes(query: Query, admits: Filter, place: Place) -> N
     """Those in files that the server does not read, and those that a tool would generate."""
     await note_absent(query, admits.by_name)
     possible = (await uses_at(query, place, spelt_in_code=False))["possible"]
-    note_unresolved(query, (each for each in possible if _EXTENDS.search(each["text"])))
+    note_unresolved(query, (each for each in possible if EXTENDS.search(each["text"])))
 
 
-async def _lambdas(query: Query, methods: list[Declaration]) -> list[SymbolItem]:
+async def lambda_items(query: Query, methods: list[Declaration]) -> list[SymbolItem]:
     """The lambdas and method references that implement any of some members, each under the symbol that holds it."""
     dialect = find_dialect(methods[0].file) if methods else None
     items: list[SymbolItem] = []
@@ -72,7 +72,7 @@ async def _lambdas(query: Query, methods: list[Declaration]) -> list[SymbolItem]
     return items
 
 
-async def _own_members(query: Query, interfaces: list[Declaration]) -> list[Declaration]:
+async def own_members(query: Query, interfaces: list[Declaration]) -> list[Declaration]:
     own = (each for each in interfaces if each.symbol.kind == "interface")
     return [member for each in own for member in await members_of(query, each) if member.symbol.kind == "method"]
 
@@ -86,12 +86,12 @@ async def implementations(query: Query, arguments: ImplementationsArguments) -> 
             found = await types.subtypes(query, target)
             async with in_time(query, "the farther subtypes"):
                 found = await types.descendants(query, target)
-            methods = await _own_members(query, [target, *found])
+            methods = await own_members(query, [target, *found])
             found = [each for each in found if each.symbol.kind != "interface"]
         else:
             found = await overrides.overriding(query, target)
             methods = [target, *found]
-        return in_order([symbol_item(query, each) for each in found] + await _lambdas(query, methods))
+        return in_order([symbol_item(query, each) for each in found] + await lambda_items(query, methods))
 
     items = await query.cached(place.file, ("implementations", place), compute)
     await note_unsearched_libraries(query, admits, place)
@@ -112,7 +112,7 @@ async def super_methods(query: Query, arguments: Targeted) -> SymbolsResult:
     return {"items": await query.cached(place.file, ("super_methods", place), compute)}
 
 
-async def _tree(query: Query, target: Declaration, step: Step, relation: Relation) -> list[TypeItem]:
+async def type_tree(query: Query, target: Declaration, step: Step, relation: Relation) -> list[TypeItem]:
     """Breadth first, so that a type reached in two ways stands once, at its least depth."""
     pending: list[tuple[Declaration, TypeItem]] = []
     seen = {identity(query, target)}
@@ -145,7 +145,7 @@ async def type_hierarchy(query: Query, arguments: TypeHierarchyArguments) -> Typ
 
     async def branch(step: Step, relation: Relation) -> list[TypeItem]:
         async def compute() -> list[TypeItem]:
-            return await _tree(
+            return await type_tree(
                 query, await declaration_at(query, place, TYPE_KINDS, "a class or interface"), step, relation
             )
 

@@ -290,7 +290,11 @@ def _advice(found: Impact, choice: Choice) -> Advice:
 
 
 async def impact(query: Query, arguments: ChangeArguments) -> ImpactResult:
-    found = await Impact.of(query, arguments)
+    return result_of(await Impact.of(query, arguments), arguments)
+
+
+def result_of(found: Impact, arguments: ChangeArguments) -> ImpactResult:
+    query = found.query
     listed = arguments.get("limit", DEFAULT_LIMIT if arguments.get("detailed") else _LISTED)
     choice, commands, names, count = found.choice(), [], [], 0
     for project, chosen in choice.items():

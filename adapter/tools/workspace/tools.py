@@ -9,6 +9,7 @@ from dataclasses import replace
 from adapter.core.call import Call
 from adapter.core.engine import Engine
 from adapter.core.query import Query
+from adapter.core.roots.others import checked_others
 from adapter.core.roots.roots import checked_root
 from adapter.files.case import real_path
 from adapter.model.answers import Answer, NoResult
@@ -22,8 +23,8 @@ from adapter.model.tools.workspace import (
     RestartArguments,
     RestartResult,
     RootHealth,
-    RootResult,
     RootSources,
+    RootsResult,
     ServerItem,
     ServerState,
     SetRootArguments,
@@ -44,18 +45,24 @@ from lsp_clients.lsp.session import Session
 WARM_UP_SECONDS = 600
 
 
-async def get_workspace_root(engine: Engine, call: Call, arguments: Common) -> RootResult:
-    return {"root": call.root}
+async def get_workspace_root(engine: Engine, call: Call, arguments: Common) -> RootsResult:
+    return _roots(call.root, call.others)
+
+
+def _roots(root: str, others: tuple[str, ...]) -> RootsResult:
+    return {"root": root, "others": list(others)} if others else {"root": root}
 
 
 def _topmost(query: Query, spec: ServerSpec) -> str:
     return min(query.sources(spec), key=lambda file: file.count("/"))
 
 
-async def set_workspace_root(engine: Engine, call: Call, arguments: SetRootArguments) -> RootResult:
+async def set_workspace_root(engine: Engine, call: Call, arguments: SetRootArguments) -> RootsResult:
     root = checked_root(arguments["path"], call.root)
+    others = checked_others(arguments.get("others", ()), call.root, root, real_path(call.caller.settings.home))
     in_use = {session.spec.name for session in engine.lifecycle.running(call.caller.root)}
     call.caller.move_to(root)
+    call.caller.join((root, *others))
 
     async def warm(query: Query, _: Common) -> NoResult:
         """Starts the servers that the last root used, else the one with the most files. It installs nothing."""
@@ -69,9 +76,17 @@ async def set_workspace_root(engine: Engine, call: Call, arguments: SetRootArgum
 
     if call.caller.lasting:
         deadline = asyncio.get_running_loop().time() + WARM_UP_SECONDS
-        behind = replace(call, root=root, progress=lambda _: None, deadline=deadline, soft_deadline=deadline)
+        behind = replace(
+            call,
+            root=root,
+            others=(),
+            asked_from="",
+            progress=lambda _: None,
+            deadline=deadline,
+            soft_deadline=deadline,
+        )
         engine.in_background(engine.run(warm, Common(), behind))
-    return {"root": root}
+    return _roots(root, others)
 
 
 def _state(session: Session) -> ServerState:

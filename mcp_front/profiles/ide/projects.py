@@ -3,10 +3,14 @@
 import os
 from collections import Counter
 
+from adapter.core.roots.others import checked_others, sorted_out
+from adapter.core.roots.roots import checked_root
+from adapter.files.case import real_path
 from adapter.model.tools.workspace import (
     LogResult,
     ReleaseResult,
     RestartResult,
+    RootsResult,
     StatusResult,
     SyncResult,
     WorkspacesResult,
@@ -83,7 +87,30 @@ async def open_workspace(asking: Asking, arguments: Given) -> str:
     if ("path" in arguments) == bool(arguments.get("modules")):
         raise Failure("bad_argument", "Give either path or modules.")
     paths = arguments.get("modules") or [arguments["path"]]
-    return "\n".join([await _opened(asking, path, arguments["timeoutSeconds"]) for path in paths])
+    lines = [await _opened(asking, path, arguments["timeoutSeconds"]) for path in paths]
+    if len(paths) > 1:
+        root, home = await asking.root(), real_path(asking.caller.settings.home)
+        first, *rest = sorted((checked_root(path, root) for path in paths), key=lambda folder: folder != root)
+        others, unfit = sorted_out(first, rest, home)
+        asking.caller.join((first, *others))
+        if others:
+            lines.append(
+                f"Workspace opened with {len(others) + 1} projects. With one as project_path, a question covers all."
+            )
+        lines += [f"{folder} stands apart, as it {why}." for folder, why in unfit.items()]
+    return "\n".join(lines)
+
+
+async def import_modules(asking: Asking, arguments: Given) -> str:
+    present = await asking.aside("get_workspace_root", RootsResult)
+    root, known = present["root"], present.get("others", [])
+    others = checked_others([*known, *arguments["paths"]], root, root, real_path(asking.caller.settings.home))
+    asking.caller.join((root, *others))
+    added = [folder for folder in others if folder not in known]
+    lines = [f"Imported {len(added)} module(s):", *(f"  + {folder}" for folder in added)]
+    if skipped := len(arguments["paths"]) - len(added):
+        lines.append(f"Skipped {skipped}, as the project covers them already.")
+    return "\n".join(lines)
 
 
 async def close_project(asking: Asking, arguments: Given) -> str:
@@ -185,9 +212,11 @@ ROWS = (
     row("restart", "restart", "Restart the project's language servers.", (), restart),
     row("open_project", "status", "Start a project's servers and wait for them. Then pass it as project_path.",
         (Argument("path", "Its folder.", required=True), _OPENING), open_project),
-    row("open_workspace", "status", "Open a folder of projects as one, or several projects side by side.",
+    row("open_workspace", "status", "Open a folder of projects as one, or several that questions cover together.",
         (Argument("path", "The folder."), Argument("modules", "Instead: the projects.", "array"), _OPENING),
         open_workspace),
+    row("import_modules", "status", "Add other projects, so that uses, subtypes and searches cover them too.",
+        (Argument("paths", "Their folders.", "array", required=True),), import_modules),
     row("close_project", "release", "Stop a project's servers and close it.", (), close_project),
     row("project_status", "workspaces", "The open projects and their modes.", (), project_status),
     row("get_project_modes", "workspaces", "The mode of each open project.", (), get_project_modes),

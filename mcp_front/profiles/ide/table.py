@@ -26,7 +26,6 @@ PROFILE = Profile(
         "ide_install_plugin": "There is no IDE to install it in.",
         "ide_convert_java_to_kotlin": "The converter is a part of the IDE.",
         "ide_set_power_save_mode": "Nothing is inspected in the background. ide_set_project_mode frees memory.",
-        "ide_create_module": "Every folder under the root is indexed. For another one, pass project_path.",
-        "ide_import_modules": "Projects share no window. Pass a folder that holds them all as project_path.",
+        "ide_create_module": "Every folder under the root is indexed. ide_import_modules adds another one.",
     },
 )

@@ -27,7 +27,7 @@ from adapter.tools.refactor.signature.wanted import Wanted, wanted_list
 from lsp_clients.base.errors import Failure
 
 
-async def _target(query: Query, target: str) -> Declaration:
+async def function_named(query: Query, target: str) -> Declaration:
     declaration = await own_declaration(query, target)
     if is_type(declaration):
         own = [each for each in await members_of(query, declaration) if each.symbol.kind == "constructor"]
@@ -83,7 +83,7 @@ async def _note_unseen_callers(edit: Edit) -> None:
 async def change_signature(query: Query, arguments: ChangeSignatureArguments) -> ChangeSignatureResult:
     if "parameters" not in arguments and "returns" not in arguments:
         raise Failure("bad_argument", "change_signature needs parameters, returns or both.")
-    declaration, force = await _target(query, arguments["target"]), arguments["force"]
+    declaration, force = await function_named(query, arguments["target"]), arguments["force"]
     target, symbol = function_of(query, declaration), declaration.symbol
     dialect, receiver = dialect_of(declaration.file), "".join(each.name for each in target.receiver)
     if "parameters" in arguments:
