@@ -3,9 +3,8 @@
 import pytest
 
 from tests.harness.support import contents, write
-from tests.roots.projects import PYTHON_LIBRARY, TYPESCRIPT_APPLICATION, found, linked_pair
+from tests.roots.projects import PYTHON_APPLICATION, PYTHON_LIBRARY, TYPESCRIPT_APPLICATION, found, linked_pair
 from tests.roots.test_choice import git
-from tests.roots.projects import PYTHON_APPLICATION
 
 
 @pytest.fixture
