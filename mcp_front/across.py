@@ -10,7 +10,7 @@ from adapter.core.roots.others import root_named_by
 from adapter.core.visits import moved
 from adapter.model.answers import Json, NoResult
 from adapter.model.arguments import Common
-from adapter.semantics.across.homes import linked_call
+from adapter.semantics.across.homes import linked_call, with_its_file
 from adapter.semantics.targets.reading import as_meant
 from adapter.tools.navigate import across as navigate
 from adapter.tools.refactor import across as refactor
@@ -37,7 +37,8 @@ _WARNING = ("call_path", "unused", "diagnostics", "structural_replace", "explore
 
 
 def looks_in_others(tool: Tool, arguments: Json) -> bool:
-    finds_its_target = "target" in arguments and not (tool.writes or tool.executes or tool.name in _WARNING)
+    has_target = "target" in arguments or "targets" in arguments
+    finds_its_target = has_target and not (tool.writes or tool.executes or tool.name in _WARNING)
     return tool.name in _COVERING or tool.name in _SEARCHES or finds_its_target
 
 
@@ -76,9 +77,14 @@ def _operation_of(tool: Tool, call: Call) -> Operation[Any, Any]:
     if tool.name in _SEARCHES:
         return in_every_root(own)
 
-    async def with_warning(query: Query, arguments: Common) -> Json:
-        result = await own(query, arguments)
+    async def in_one_root(query: Query, given: Any) -> Json:
+        arguments = dict(given)
+        if "targets" in given:
+            arguments["targets"] = [await with_its_file(query, target) for target in given["targets"]]
+        result: Json = await own(query, arguments)
+        if tool.name not in _WARNING:
+            return result
         warning = f"{tool.name} looks only in {call.root}, not in the other roots."
         return {**result, "warning": f"{result.get('warning', '')} {warning}".strip()}
 
-    return with_warning if tool.name in _WARNING else own
+    return in_one_root

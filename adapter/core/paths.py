@@ -32,9 +32,10 @@ def existing_file(query: Query, path: str) -> str | None:
         return path
     if path.startswith(VIRTUAL):
         return None
-    is_another_roots = root_holding(path, (query.view.root, *query.call.others)) in query.call.others
-    if is_another_roots and (source := query.view.admit(path)):
-        return source
+    if root_holding(path, (query.view.root, *query.call.others)) in query.call.others:
+        source = query.view.admit(path)
+        if source or not os.path.lexists(path):
+            return source
     name = relative_name(query, path)
     if os.path.isfile(query.view.path(name)) and ".git" not in name.split("/"):
         return name

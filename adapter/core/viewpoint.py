@@ -78,7 +78,7 @@ def as_asked(answer: Answer, call: Call, snapshot: Snapshot) -> Answer:
         what = gap.what if call.root == own else gap_in(gap, snapshot).what
         return gap._replace(what=fields_for(what)["file"] if what.startswith("/") else what)
 
-    shown = Answer(_refiled(answer, fields_for), answer.result_type)
+    shown = answer.plus(_refiled(answer, fields_for))
     if "gaps" in answer:
         shown["gaps"] = [seen(gap).data() for gap in answer["gaps"]]
     if "unsaved" in answer:

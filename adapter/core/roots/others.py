@@ -70,12 +70,13 @@ def root_holding(path: str, roots: Iterable[str]) -> str | None:
 
 
 def root_named_by(arguments: dict[str, Any], roots: Sequence[str]) -> str | None:
-    """The root of the absolute path that a call is about."""
+    """The root of the absolute paths that a call is about, if they have one."""
     about = [arguments.get("target", ""), arguments.get("path", ""), *arguments.get("targets", ())]
     given = list(filter(None, about)) or [path for path in arguments.get("paths", ()) if not path.startswith("!")]
     if not given or not all(map(os.path.isabs, given)):
         return None
-    return root_holding(os.path.realpath(given[0]), roots)
+    named = {root_holding(os.path.realpath(path), roots) for path in given}
+    return named.pop() if len(named) == 1 else None
 
 
 def others_of(root: str, roots: Sequence[str]) -> tuple[str, ...]:

@@ -35,24 +35,36 @@ async def linked_call(query: Query, target: str, *, stays: bool) -> Call:
     return moved(call, await _root_declaring(query, await target_meant(query, target)) if target else call.root)
 
 
-async def _root_declaring(query: Query, target: str) -> str:
-    """As in one root, a library's symbol counts only where no project has one of that name."""
+async def _declared_elsewhere(query: Query, target: str) -> dict[str, list[str]]:
+    """For a name that the root does not declare, the other roots' declarations, as targets."""
     name = names.Name.parse(target)
     if not name or is_position(target) or in_file_readings(query, target) or looks_like_path(query, target):
-        return query.call.root
+        return {}
 
     async def declared(guest: Query) -> list[str] | None:
         assert name
         found = names.distinct(guest, name, await names.in_project_or_offered(guest, name))
-        return [str(each.place._replace(file=guest.view.path(each.file))) for each in found] or None
+        return [f"{guest.view.path(file)}#{symbol.label}" for file, symbol in found] or None
 
-    if await declared(query) or names.module_file(query, target):
-        return query.call.root
-    found = await visit_others(query, declared)
+    if query.view.exists(target) or await declared(query) or names.module_file(query, target):
+        return {}
+    return await visit_others(query, declared)
+
+
+async def _root_declaring(query: Query, target: str) -> str:
+    """As in one root, a library's symbol counts only where no project has one of that name."""
+    found = await _declared_elsewhere(query, target)
     if len(found) > 1:
         places = [place for own in found.values() for place in own][: names.LISTED_CANDIDATES]
         raise Failure("ambiguous", f"{target} names symbols of {len(found)} other roots. Use a candidate.", places)
     return next(iter(found), query.call.root)
+
+
+async def with_its_file(query: Query, target: str) -> str:
+    """One of several targets, which may lie in different roots. Another root's symbol is named by its file."""
+    with query.gaps.ignored():
+        found = [each for own in (await _declared_elsewhere(query, target)).values() for each in own]
+    return found[0] if len(found) == 1 else target
 
 
 def _all_links(query: Query) -> list[Links]:
