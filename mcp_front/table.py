@@ -1,7 +1,7 @@
 """Every tool. The listing, the validation, the meta-tools, the command line and docs/tools.md all come from here."""
 
 from mcp_front import ask, meta
-from mcp_front.rows import actions, context, editor, edits, pipeline, questions, scala, workspace
+from mcp_front.rows import actions, context, editor, edits, history, pipeline, questions, scala, workspace
 from mcp_front.tool import Tool, shared
 
 INSTRUCTIONS = (
@@ -28,6 +28,7 @@ DOMAINS = {
     "run": "Builds, tests and long jobs.",
     "scala": "Givens and implicits.",
     "review": "What a change touches, and what is dead.",
+    "history": "A symbol's commits, and a diff by symbol.",
     "editor": "The attached editor.",
 }
 
@@ -40,6 +41,7 @@ _ROWS = (
     *workspace.ROWS,
     *scala.ROWS,
     *editor.ROWS,
+    *history.ROWS,
 )
 TOOLS = tuple(sorted(_ROWS, key=lambda tool: list(DOMAINS).index(tool.domain)))
 

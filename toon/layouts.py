@@ -8,12 +8,13 @@ from adapter.model.answers import Json
 from adapter.model.declared import extends, item_type
 from adapter.model.items import FileItem, FileState, Location, PossibleItem, ProblemItem
 from adapter.model.tools.context import CommandItem, Omission, PartItem, PathItem, RankedItem, RelatedItem
+from adapter.model.tools.history import ChangeItem, CommitItem
 from adapter.model.tools.navigate import DefinitionItem, InfoItem
 from adapter.model.tools.read import OutlineItem, SourceItem
 from adapter.model.tools.refactor import ReplacementItem
 from adapter.model.tools.run import FaultItem
 from adapter.model.tools.transform import FixItem
-from toon import context, rows
+from toon import context, history, rows
 from toon.blocks import Block, Line
 
 T = TypeVar("T")
@@ -225,6 +226,34 @@ class ByFile(Lines[L]):
         return {key: self._groups(items)}
 
 
+class Commits(Records[CommitItem]):
+    def text(self, items: Sequence[CommitItem]) -> Sequence[Line]:
+        lines: list[Line] = []
+        for item in items:
+            lines += history.commit(item)
+            if "diff" in item:
+                lines.append(Block(item["diff"]))
+        return lines
+
+
+class Changes(Records[ChangeItem]):
+    def text(self, items: Sequence[ChangeItem]) -> Sequence[Line]:
+        lines: list[Line] = []
+        for item in items:
+            lines.append(f"{item['file']}:{item['line']} {history.change(item)}")
+            if item.get("diff"):
+                lines.append(Block(item["diff"]))
+        return lines
+
+    def toon(self, key: str, items: Sequence[ChangeItem]) -> Json:
+        if any("diff" in item for item in items):
+            return {key: items}
+        by_file: dict[str, list[str]] = {}
+        for item in items:
+            by_file.setdefault(item["file"], []).append(f"{item['line']} {history.change(item)}")
+        return {key: by_file}
+
+
 # The first whose type an item's type extends.
 _LAYOUTS: tuple[tuple[type, Records[Any]], ...] = (
     (RelatedItem, ByFile(context.related)),
@@ -243,6 +272,8 @@ _LAYOUTS: tuple[tuple[type, Records[Any]], ...] = (
     (SourceItem, Sources()),
     (DefinitionItem, Definitions()),
     (Location, Places()),
+    (CommitItem, Commits()),
+    (ChangeItem, Changes()),
     (FileState, FileStates()),
     (FileItem, Files()),
 )

@@ -21,7 +21,8 @@ from adapter.core.roots.workspace import Workspace
 from adapter.core.semantics import Semantics
 from adapter.files.contents import Contents
 from adapter.model.answers import Answer, Json
-from adapter.model.declared import fields_of, item_type
+from adapter.model.declared import extends, fields_of, item_type
+from adapter.model.items import Location
 from adapter.syntax.forms import DeclaredForms
 from adapter.syntax.index import Index
 from lsp_clients.base.endings import assumed_endings
@@ -195,7 +196,8 @@ class Engine:
                 result = {**result, "unsaved": unsaved}
         answer = paging.finish(result, arguments, query)
         listed = item_type(answer.result_type)
-        if arguments.get("detailed") and listed and "symbol" in fields_of(listed) and "items" in answer:
+        lists_symbols = listed and extends(listed, Location) and "symbol" in fields_of(listed)
+        if arguments.get("detailed") and lists_symbols and "items" in answer:
             answer["items"] = [await _with_symbol_fields(query, item) for item in answer["items"]]
         return viewpoint.as_asked(answer, query.call, query.snapshot) if query.call.asked_from else answer
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 
 from adapter.core.paths import relative_name, unknown_path
 from adapter.core.query import Query
@@ -52,10 +53,20 @@ def _either(patterns: dict[str, str]) -> re.Pattern[str] | None:
 
 class Filter:
     def __init__(
-        self, query: Query, arguments: Filtered, *, expect_none: bool = False, with_deleted: bool = False
+        self,
+        query: Query,
+        arguments: Filtered,
+        *,
+        expect_none: bool = False,
+        with_deleted: bool = False,
+        past_files: Sequence[str] = (),
     ) -> None:
-        """`expect_none` makes it a rule about sources. `with_deleted` admits a selection of no present file."""
+        """`expect_none` makes it a rule about sources. `with_deleted` admits a selection of no present file.
+
+        A path may also name one of `past_files`, which the project need not have now.
+        """
         self._query = query
+        self._files = [*query.snapshot.project, *past_files] if past_files else query.snapshot.project
         self.scope = arguments.get("scope", "project")
         self.named: list[str] = []  # the paths that are no globs
         given = arguments.get("paths", ())
@@ -78,7 +89,7 @@ class Filter:
 
     def _matches_a_file(self, pattern: str) -> bool:
         checkpoint()
-        return any(map(re.compile(pattern, re.DOTALL).fullmatch, self._query.snapshot.project))
+        return any(map(re.compile(pattern, re.DOTALL).fullmatch, self._files))
 
     def _check_empty_globs(self, included: dict[str, str], *, is_rule: bool) -> None:
         """A question goes on with the other paths, if there are any. A rule must not pass for want of files."""
@@ -112,7 +123,7 @@ class Filter:
             literal = not is_glob(name) or os.path.lexists(self._query.view.path(name))
             wildcard = None if literal else _WILDCARD.search(name)
             prefix = name[: wildcard.start()].rpartition("/")[0] if wildcard else name
-            if must_exist and prefix and not any(inside(file, prefix) for file in self._query.snapshot.project):
+            if must_exist and prefix and not any(inside(file, prefix) for file in self._files):
                 raise unknown_path(self._query, prefix)
             if must_exist and literal:
                 self.named.append(name)

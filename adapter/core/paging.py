@@ -92,11 +92,14 @@ def _page(items: Sequence[Json], arguments: Common, query: Query, room: int) -> 
         return digest_of(question)[:4], digest_of(*snapshots, len(items), entries[:20])[:6]
 
     start = _offset(arguments["cursor"], *mark()) if "cursor" in arguments else 0
-    page = list(items[start : start + arguments.get("limit", DEFAULT_LIMIT)])
+    stop = min(start + arguments.get("limit", DEFAULT_LIMIT), len(items))
+    candidates = (items[index] for index in range(start, stop))  # none is made that the page has no room for
     if (lines := arguments.get("context")) and _takes_context(item_type(query.call.result_type)):
-        page = [_with_context(item, lines, query) for item in page]
+        candidates = (_with_context(item, lines, query) for item in candidates)
     if is_budgeted(arguments):
-        page = _within_budget(page, room, _brief_size if _detail(arguments, query) == "brief" else _size)
+        page = _within_budget(candidates, room, _brief_size if _detail(arguments, query) == "brief" else _size)
+    else:
+        page = list(candidates)
     end = start + len(page)
     return page, f"{end}-{''.join(mark())}" if end < len(items) else None
 
@@ -152,13 +155,15 @@ def _room_beside(result: Mapping[str, Any]) -> int:
     return max(page_tokens() - token_estimate(str(others)), page_tokens() // 8)
 
 
-def _within_budget(page: list[Json], room: int, size: Callable[[Json], int]) -> list[Json]:
-    for count, item in enumerate(page):
+def _within_budget(items: Iterable[Json], room: int, size: Callable[[Json], int]) -> list[Json]:
+    page: list[Json] = []
+    for item in items:
         room -= size(item)
-        if not count or item.get("file") != page[count - 1].get("file"):
+        if not page or item.get("file") != page[-1].get("file"):
             room -= token_estimate(item.get("file", ""))
         if room < 0:
-            return page[:count] or [_pruned(item, page_tokens(), size)]
+            return page or [_pruned(item, page_tokens(), size)]
+        page.append(item)
     return page
 
 

@@ -1,13 +1,17 @@
 """What git knows about a folder. It only ever reads."""
 
+import contextlib
 import os
 import subprocess
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from lsp_clients.base.files import read_or_empty, write_atomically
+
+_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+PIPE_BYTES = 16_000  # a pipe takes this many on any system, before anything reads from it
 
 
 class Repository(NamedTuple):
@@ -103,12 +107,28 @@ def _empty_repository(scratch: str) -> str:
 @lru_cache(maxsize=1)
 def _environment() -> dict[str, str]:
     """Inside a git hook, GIT_DIR and its kin point at one particular repository."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("GIT_") or "CONFIG" in name}
+    own = {name: value for name, value in os.environ.items() if not name.startswith("GIT_") or "CONFIG" in name}
+    # A partial clone fetches what it lacks. Any git obeys the second variable, whatever its settings allow.
+    return {**own, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
 
 def run(folder: str, *arguments: str, feed: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    command = [*_GIT, *arguments]
     try:
         return subprocess.run(command, cwd=folder, env=_environment(), input=feed, capture_output=True)
     except (FileNotFoundError, NotADirectoryError):
         return subprocess.CompletedProcess(command, 127, b"", b"")
+
+
+@contextlib.contextmanager
+def replies(folder: str, *arguments: str, feed: bytes) -> Iterator[IO[bytes]]:
+    """For a long output, which `run` is slow to read. `feed` has at most `PIPE_BYTES`."""
+    pipe, command = subprocess.PIPE, [*_GIT, *arguments]
+    with subprocess.Popen(
+        command, cwd=folder, env=_environment(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+    ) as process:
+        assert process.stdin
+        assert process.stdout
+        with contextlib.suppress(BrokenPipeError), process.stdin:
+            process.stdin.write(feed)
+        yield process.stdout

@@ -4,39 +4,77 @@ import io
 import os
 import re
 import shlex
+import subprocess
 
 from adapter.files import git
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import write_atomically
 
-_INERT = ("core.hooksPath=/dev/null", "protocol.allow=never", "core.sparseCheckout=false", "core.splitIndex=false")
-_UNSHALLOW = "run `git fetch --unshallow` (in GitHub Actions set fetch-depth: 0, in GitLab GIT_DEPTH: 0)"
+_INERT = ("core.hooksPath=/dev/null", "core.sparseCheckout=false", "core.splitIndex=false")
+UNSHALLOW = "run `git fetch --unshallow` (in GitHub Actions set fetch-depth: 0, in GitLab GIT_DEPTH: 0)"
+
+
+def inert(*settings: str) -> list[str]:
+    """The options with which git runs no hook."""
+    return [word for each in (*_INERT, *settings) for word in ("-c", each)]
+
+
+def run_inert(
+    folder: str, *arguments: str, settings: tuple[str, ...] = (), feed: bytes = b""
+) -> "subprocess.CompletedProcess[bytes]":
+    return git.run(folder, *inert(*settings), *arguments, feed=feed)
+
+
+def complaint_of(done: "subprocess.CompletedProcess[bytes]") -> str:
+    return "git is not installed" if done.returncode == 127 else " ".join(os.fsdecode(done.stderr).split())[:400]
 
 
 def _ask(folder: str, *arguments: str, settings: tuple[str, ...] = ()) -> tuple[str | None, str]:
     """What git printed, or None, and its complaint."""
-    done = git.run(folder, *(word for each in (*_INERT, *settings) for word in ("-c", each)), *arguments)
-    complaint = "git is not installed" if done.returncode == 127 else " ".join(os.fsdecode(done.stderr).split())[:400]
-    return None if done.returncode else os.fsdecode(done.stdout).strip(), complaint
+    done = run_inert(folder, *arguments, settings=settings)
+    return None if done.returncode else os.fsdecode(done.stdout).strip(), complaint_of(done)
+
+
+def without_filters(top: str) -> tuple[str, ...]:
+    """The settings that turn a repository's filters off."""
+    keys = (_ask(top, "config", "--name-only", "--get-regexp", r"^filter\.")[0] or "").splitlines()
+    return tuple(f"{key}=false" if key.endswith(".required") else f"{key}=" for key in keys)
+
+
+def head_of(folder: str, needed_by: str, otherwise: str) -> tuple[git.Repository, str | None]:
+    """A folder's repository, and its commit if it has one yet. `otherwise` is the advice where there is none."""
+    repository = git.repository_of(folder)
+    if not repository or (repository.top != folder and git.is_ignored(folder)):
+        raise Failure("not_found", f"{needed_by} needs git, and {folder} is in no repository. {otherwise}.")
+    head, complaint = _ask(folder, "rev-parse", "--verify", "--quiet", "HEAD")
+    if head is None and complaint:
+        raise Failure("refused", f"{needed_by} needs git, which failed: {complaint}. Fix that and ask again.")
+    return repository, head
+
+
+def _is_shallow(root: str) -> bool:
+    return _ask(root, "rev-parse", "--is-shallow-repository")[0] == "true"
+
+
+def commit_named(root: str, ref: str) -> str:
+    if commit := _commit(root, ref):
+        return commit
+    raise _unknown(root, ref, shallow=_is_shallow(root))
+
+
+def common_ancestor(root: str, ref: str, other: str) -> str:
+    found = _ask(root, "merge-base", commit_named(root, ref), commit_named(root, other))[0]
+    if not found:
+        advice = f"The clone is shallow: {UNSHALLOW}" if _is_shallow(root) else "Name a ref of this history"
+        raise Failure("not_found", f"{ref} and {other} have no common ancestor here. {advice}.")
+    return found
 
 
 def merge_base(root: str, ref: str) -> tuple[git.Repository, str]:
-    repository = git.repository_of(root)
-    if not repository or (repository.top != root and git.is_ignored(root)):
-        raise Failure("not_found", f"since needs git, and {root} is in no repository. Ask without it.")
-    shallow, complaint = _ask(root, "rev-parse", "--is-shallow-repository")
-    if shallow is None:
-        raise Failure("refused", f"since needs git, which failed: {complaint}. Fix that and ask again.")
-    if not _commit(root, "HEAD"):
+    repository, head = head_of(root, "since", "Ask without it")
+    if not head:
         raise Failure("not_found", "The branch has no commit to compare with. Commit first, or ask without since.")
-    other = _commit(root, ref)
-    if not other:
-        raise _unknown(root, ref, shallow=shallow == "true")
-    found = _ask(root, "merge-base", other, "HEAD")[0]
-    if not found:
-        advice = f"The clone is shallow: {_UNSHALLOW}" if shallow == "true" else "Name a ref of this history"
-        raise Failure("not_found", f"{ref} and HEAD have no common ancestor here. {advice}.")
-    return repository, found
+    return repository, common_ancestor(root, ref, "HEAD")
 
 
 def _commit(root: str, ref: str) -> str | None:
@@ -51,7 +89,7 @@ def _unknown(root: str, ref: str, *, shallow: bool) -> Failure:
     if known := [f"{each}/{ref}" for each in remotes if _commit(root, f"{each}/{ref}")]:
         return Failure("not_found", f"This clone has no {ref}. Use the remote's, or run `git fetch`.", known)
     if _commit(root, name):
-        advice = f"The clone is shallow: {_UNSHALLOW}" if shallow else f"The history of {name} does not hold it"
+        advice = f"The clone is shallow: {UNSHALLOW}" if shallow else f"The history of {name} does not hold it"
     else:
         wanted = name.removeprefix(f"{remote}/")
         if remote:
@@ -71,8 +109,7 @@ def export(repository: git.Repository, commit: str, top: str, own_dir: str) -> N
     write_atomically(f"{own_dir}/HEAD", f"{commit}\n".encode())
     write_atomically(f"{own_dir}/commondir", os.fsencode(repository.common_dir))
     write_atomically(f"{top}/.git", os.fsencode(f"gitdir: {own_dir}\n"))
-    keys = (_ask(repository.top, "config", "--name-only", "--get-regexp", r"^filter\.")[0] or "").splitlines()
-    no_filters = tuple(f"{key}=false" if key.endswith(".required") else f"{key}=" for key in keys)
+    no_filters = without_filters(repository.top)
     where = (f"--git-dir={own_dir}", f"--work-tree={top}")
     for step in (("read-tree", commit), ("checkout-index", "--all", "--force")):
         done, complaint = _ask(top, *where, *step, settings=no_filters)
@@ -92,9 +129,8 @@ def export(repository: git.Repository, commit: str, top: str, own_dir: str) -> N
 def recent_versions(root: str, files: list[str]) -> list[tuple[str, bytes]]:
     """The content of files in HEAD and in the commit before it, as far as this clone has it."""
     wanted = [(file, f"{commit}:./{file}") for file in files if "\n" not in file for commit in ("HEAD", "HEAD~")]
-    settings = (word for each in _INERT for word in ("-c", each))
     names = os.fsencode("".join(f"{name}\n" for _, name in wanted))
-    replies = io.BytesIO(git.run(root, *settings, "cat-file", "--batch", feed=names).stdout)
+    replies = io.BytesIO(run_inert(root, "cat-file", "--batch", feed=names).stdout)
     found = []
     for file, _ in wanted:
         if header := re.fullmatch(rb"[0-9a-f]+ \w+ (\d+)\n", replies.readline()):

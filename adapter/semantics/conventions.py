@@ -51,7 +51,9 @@ class Conventions(Part):
 
     def is_exported(self, query: Query, way: list[Declaration]) -> bool:
         """`way` leads from a declaration at the top of its file to the one in question."""
-        return not any("private" in each.symbol.flags for each in way)
+        file, grammar = way[-1].file, way[-1].grammar
+        package = query.index.outline(query.view, file).package
+        return grammar.is_public(file, query.view.text(file).content, package, [each.symbol for each in way])
 
     def is_reflected(self, query: Query, way: list[Declaration]) -> bool:
         """Whether it is commonly reached through what holds it, as by a serializer."""

@@ -3,7 +3,7 @@
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from adapter.model.kinds import OccurrenceKind, SymbolKind
 from adapter.model.symbols import Mention, Occurrence, Outline, Stretch, Symbol
@@ -75,6 +75,9 @@ class Grammar:
     links: re.Pattern[str] | None = None
     # The members of a type whose strings declare its fields. The server lists such a string, but it leads nowhere.
     declaring_lists: tuple[str, ...] = ()
+    # In a declaration up to its name's end: what other packages need to name it, and what keeps them from that.
+    public_mark = re.compile("")
+    private_mark = re.compile(r"\b(?:private|fileprivate|internal|local|defp|defmacrop)\s")
 
     def __init__(self, extensions: tuple[str, ...] = ()) -> None:
         self.extensions = extensions
@@ -194,6 +197,21 @@ class Grammar:
 
     def is_test(self, file: str) -> bool:
         return bool(_TEST_FOLDER.search(file))
+
+    def is_public(self, file: str, content: str, package: str, way: Sequence[Symbol]) -> bool:
+        """Whether other packages can name a symbol, by its own file. `way` leads to it from the top of that."""
+        for owner, symbol in zip([None, *way], way, strict=False):
+            declared = content[symbol.start : symbol.at + len(symbol.name)]
+            if "private" in symbol.flags or self.private_mark.search(declared):
+                return False
+            is_open = owner and owner.kind in ("interface", "annotation", "trait")
+            if not (is_open or symbol.kind == "enum_member" or self.public_mark.search(declared)):
+                return False
+        return True
+
+    def docstrings(self, root: Node) -> list[tuple[int, int]]:
+        """The strings that serve as comments, with their quotes."""
+        return []
 
     def may_declare(self, name: str) -> re.Pattern[str]:
         """Matches every text that declares the name. The fewer others it matches, the fewer files are parsed."""

@@ -48,6 +48,8 @@ EXAMPLES = {
     "job": ["lspan job"],
     "impact": ["lspan impact Cart.total", "lspan impact --since HEAD --format mermaid"],
     "unused": ["lspan unused shop --include-exported"],
+    "history": ["lspan history Cart.total", "lspan history shop/api.py:7 --limit 1 --detailed"],
+    "changes": ["lspan changes", "lspan changes HEAD --paths shop --api"],
     "move": ["lspan move shop/item.py shop/model/ --preview", "lspan move checkout shop/cart.py --preview"],
     "safe_delete": ["lspan safe-delete Cart.describe --preview"],
     "change_signature": [

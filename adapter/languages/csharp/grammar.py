@@ -1,5 +1,6 @@
 """C#'s syntax."""
 
+import re
 from collections.abc import Iterator
 
 from adapter.model.kinds import OccurrenceKind, SymbolKind
@@ -23,6 +24,7 @@ class CSharpGrammar(Nested):
     name = "csharp"
     identifiers = ("identifier",)
     comments = ("comment",)
+    public_mark = re.compile(r"\b(?:public|protected|namespace)\b")
     strings = ("string_literal_content", "string_content", "verbatim_string_literal", "raw_string_content")
     keywords = frozenset(
         [

@@ -1,5 +1,7 @@
 """Dart's syntax. A constructor without a name of its own has that of its class."""
 
+import re
+
 from adapter.model.kinds import OccurrenceKind, SymbolKind
 from adapter.model.symbols import Symbol
 from adapter.syntax import parser
@@ -38,6 +40,7 @@ class DartGrammar(Nested):
     name = "dart"
     identifiers = ("identifier", "type_identifier", "identifier_dollar_escaped")
     comments = ("comment", "block_comment", "documentation_block_comment")
+    private_mark = re.compile(r"\b_\w*$")
     strings = (
         "template_chars_single_single", "template_chars_double_single",
         "template_chars_single", "template_chars_double",

@@ -34,12 +34,6 @@ class GoConventions(Conventions):
         above = query.view.text(declaration.file).line(declaration.symbol.line - 1)
         return above.startswith(("//export ", "//go:linkname", "//go:wasmexport"))
 
-    def is_exported(self, query: Query, way: list[Declaration]) -> bool:
-        """An unexported type's methods count: a constructor may hand it out."""
-        file, symbol = way[-1]
-        importable = query.index.outline(query.view, file).package != "main" and "/internal/" not in f"/{file}"
-        return importable and "private" not in symbol.flags
-
     def is_reflected(self, query: Query, way: list[Declaration]) -> bool:
         symbol = way[-1].symbol
         return symbol.kind == "field" and ("private" not in symbol.flags or "`" in symbol.signature)

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from adapter.model.kinds import OccurrenceKind, SymbolKind
 from adapter.model.symbols import TYPE_KINDS, Mention, Occurrence, Outline, Symbol
@@ -145,6 +145,10 @@ class GoGrammar(Grammar):
             folder = re.sub(r"^.*?/pkg/mod/|^.*/src/|@[^/]*", "", folder)
 
         return folder if os.path.basename(folder) == package else os.path.join(folder, package)
+
+    def is_public(self, file: str, content: str, package: str, way: Sequence[Symbol]) -> bool:
+        """A private type's members count, as a constructor may hand it out."""
+        return package != "main" and "/internal/" not in f"/{file}" and "private" not in way[-1].flags
 
     def scope(self, file: str) -> str:
         return os.path.dirname(file)

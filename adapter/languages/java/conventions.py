@@ -5,7 +5,6 @@ import re
 from adapter.core.query import Query
 from adapter.languages.jvm.conventions import JvmConventions
 from adapter.model.symbols import Symbol
-from adapter.semantics.declarations import head_of
 from adapter.syntax.declaration import Declaration
 
 
@@ -20,14 +19,6 @@ class JavaConventions(JvmConventions):
     })  # fmt: skip
     plain_import = re.compile(r"import [^*]*$")
     overrides = re.compile(r"@Override\b")
-
-    def is_exported(self, query: Query, way: list[Declaration]) -> bool:
-        owners = ["", *(each.symbol.kind for each in way)]
-        return all(
-            re.search(r"\b(?:public|protected)\b", head_of(query, each))
-            or (owner in ("interface", "annotation") and "private" not in each.symbol.flags)
-            for each, owner in zip(way, owners, strict=False)
-        )
 
     def known_by_name(self, query: Query, own: Declaration, owner: Declaration | None, *, used: bool) -> str | None:
         is_accessor = own.symbol.kind == "method" and re.match(r"(?:get|set|is)[A-Z]", own.symbol.name)

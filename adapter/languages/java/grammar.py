@@ -73,6 +73,8 @@ class JavaGrammar(Grammar):
     name = "java"
     identifiers = ("identifier", "type_identifier")
     comments = ("line_comment", "block_comment")
+    private_mark = re.compile("(?!)")  # the outline has a flag for it
+    public_mark = re.compile(r"\b(?:public|protected)\b")
     strings = ("string_literal",)
     keywords = frozenset(_KEYWORDS.split())
     neighbours = (".scala",)

@@ -89,6 +89,7 @@ class PythonGrammar(Grammar):
     stub_extension = ".pyi"
     identifiers = ("identifier",)
     comments = ("comment",)
+    private_mark = re.compile(r"\b_\w*(?<!__)$")
     strings = ("string_content",)
     keywords = frozenset(keyword.kwlist)
     dollar = "$"
@@ -297,6 +298,11 @@ class PythonGrammar(Grammar):
 
     def is_test(self, file: str) -> bool:
         return bool(_TEST_FILE.search(file) or re.search(r"(?:^|/)(?:tests|testdata)/|^test/", file))
+
+    def docstrings(self, root: Node) -> list[tuple[int, int]]:
+        statements = parser.find(root, {"kind": "expression_statement", "has": {"kind": "string"}})
+        alone = (statement for statement in statements if len(statement.named_children()) == 1)
+        return [parser.span(statement) for statement in alone if not statement.find(kind="interpolation")]
 
     def may_declare(self, name: str) -> re.Pattern[str]:
         # It follows `def`, `class`, `type` or a run of spaces, or comes before `=`, an annotation or a very long line.

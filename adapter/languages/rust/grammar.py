@@ -34,6 +34,7 @@ class RustGrammar(Tabled):
     members = ("field_identifier",)
     identifiers = ("identifier", "type_identifier", "shorthand_field_identifier", *members)
     comments = ("line_comment", "block_comment")
+    public_mark = re.compile(r"\bpub\s")
     static_condition = re.compile(r"#!?\[cfg")
     strings = ("string_literal", "raw_string_literal")
     keywords = frozenset(_KEYWORDS.split())

@@ -1,5 +1,6 @@
 """Swift's syntax. An extension is listed under the name of the type that it extends."""
 
+import re
 from collections.abc import Iterator
 
 from adapter.model.kinds import OccurrenceKind, SymbolKind
@@ -16,6 +17,7 @@ class SwiftGrammar(Nested):
     name = "swift"
     identifiers = ("simple_identifier", "type_identifier")
     comments = ("comment", "multiline_comment")
+    public_mark = re.compile(r"\b(?:public|open|extension)\b")
     strings = ("line_str_text", "multi_line_str_text", "raw_str_end_part")
     keywords = frozenset(
         [

@@ -3,8 +3,8 @@
 import re
 
 from adapter.core.query import Query
+from adapter.languages.typescript.exports import is_confined
 from adapter.languages.typescript.modules import modules_of
-from adapter.languages.typescript.naming import is_confined
 from adapter.languages.typescript.shapes import is_reached_by_shape, runs_code
 from adapter.model.symbols import Symbol
 from adapter.semantics.conventions import Conventions, Span

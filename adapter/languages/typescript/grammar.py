@@ -1,8 +1,9 @@
 """The syntax of TypeScript and JavaScript."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
+from adapter.languages.typescript.exports import is_confined
 from adapter.languages.typescript.titles import titled_symbols
 from adapter.model.kinds import SymbolFlag, SymbolKind
 from adapter.model.symbols import Alias, Mention, Outline, Symbol
@@ -53,6 +54,7 @@ class JavaScriptGrammar(Tabled):
     identifiers: tuple[str, ...] = ("identifier", *members, *_SHORTHANDS)
     member_patterns = ("shorthand_property_identifier_pattern",)
     comments = ("comment",)
+    private_mark = re.compile(r"\bprivate\s|#\w+$")
     strings = ("string_fragment",)
     keywords = frozenset(_KEYWORDS.split())
     dynamic_members = True
@@ -177,6 +179,12 @@ class JavaScriptGrammar(Tabled):
 
     def is_taken_from_module(self, content: str, at: int) -> bool:
         return bool(_LOADED.match(content, at))
+
+    def is_public(self, file: str, content: str, package: str, way: Sequence[Symbol]) -> bool:
+        top = way[0]
+        if "titled" in top.flags or is_confined(top, content[top.start : top.at], content):
+            return False
+        return super().is_public(file, content, package, way)
 
     def offers_otherwise(self, content: str, name: str) -> bool:
         word = rf"(?<![\w$]){re.escape(name)}(?![\w$])"

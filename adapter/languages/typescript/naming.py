@@ -3,11 +3,10 @@
 import re
 
 from adapter.core.spelling import Spelling
+from adapter.languages.typescript.exports import is_confined
 from adapter.model.kinds import Odds
-from adapter.model.symbols import Symbol
 from adapter.semantics.ledger.naming import Declared, Naming, humps
 
-_MODULE = re.compile(r"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
 _BUILT_IN = """length name message get set has add delete clear keys values entries size push pop shift slice splice map
 filter find includes join sort concat split replace trim match test then catch finally call apply bind next value"""
 
@@ -35,11 +34,3 @@ class TypeScriptNaming(Naming):
 
     def is_confined(self, declared: Declared) -> bool:
         return is_confined(declared.symbol, declared.head, declared.content)
-
-
-def is_confined(symbol: Symbol, head: str, content: str) -> bool:
-    """What a module does not export."""
-    if symbol.container or "export" in head or not _MODULE.search(content):
-        return False
-    listed = rf"\bexports?\b[^;(){{}}\n]*(?:\{{[^{{}}]*)?\b{re.escape(symbol.name)}\b"
-    return not re.search(listed, content)

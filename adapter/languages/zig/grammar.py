@@ -1,5 +1,7 @@
 """Zig's syntax. A type is a constant whose value declares one."""
 
+import re
+
 from adapter.model.kinds import OccurrenceKind, SymbolKind
 from adapter.syntax.nested import Nested, child, children, has_token
 from adapter.syntax.parser import Node
@@ -15,6 +17,7 @@ class ZigGrammar(Nested):
     name = "zig"
     identifiers = ("identifier",)
     comments = ("comment",)
+    public_mark = re.compile(r"\b(?:pub|export)\s|^\w+$")
     strings = ("string_content", "multiline_string")
     keywords = frozenset(
         [

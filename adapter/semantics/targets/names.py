@@ -109,6 +109,16 @@ async def _on_request(query: Query, name: Name) -> list[Declaration]:
     return await _declared_in(query, name, [], waiting)
 
 
+async def in_parsed_sources(query: Query, name: Name) -> list[Declaration]:
+    """The project's declarations of a name, at least one, in the languages that need no server for that."""
+    active = query.catalog.active
+    for specs in (active, [spec for spec in query.catalog.enabled if spec not in active]):
+        for meant in (name, name._replace(parameters=None)) if name.loose or name.parameters == () else (name,):
+            if found := await _declared_in(query, meant, [], specs):
+                return distinct(query, meant, found)
+    raise await _unknown(query, name, None, among="the project")
+
+
 def has_signs(name: str) -> bool:
     return bool(_WITH_SIGNS.fullmatch(name))
 
@@ -262,7 +272,7 @@ def module_file(query: Query, given: str) -> str | None:
     return files[0] if len(files) == 1 and not query.view.exists(given) else None
 
 
-async def _unknown(query: Query, name: Name, file: str | None) -> Failure:
+async def _unknown(query: Query, name: Name, file: str | None, among: str = "the project or its libraries") -> Failure:
     if not file and (module := module_file(query, name.given)):
         return Failure("not_found", f"{name.given} is a module. Use read or outline, or name a symbol in it.", [module])
     if file:
@@ -272,7 +282,7 @@ async def _unknown(query: Query, name: Name, file: str | None) -> Failure:
         known = [each for word in nearest_words(name.parts[-1], table.names, 8) for each in table.by_name[word]]
     tails = {".".join(qualified_name(query, each).split(".")[-len(name.parts) :]): each for each in reversed(known)}
     nearest = [tails[tail] for tail in nearest_words(".".join(name.parts), list(tails))] or known[:5]
-    where = file or "the project or its libraries"
+    where = file or among
     advice = "Use one of the candidates" if nearest else "Try outline" if file else "Try find_symbol"
     return Failure(
         "not_found",

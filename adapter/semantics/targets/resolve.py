@@ -46,6 +46,50 @@ async def resolve_value(query: Query, target: str) -> Place:
     return place
 
 
+async def declaration_by_syntax(query: Query, target: str) -> Declaration:
+    """The project's declaration that a target names, without any server. A line stands for the symbol around it."""
+    if position := _POSITION.fullmatch(target):
+        return await _declaration_by_position(query, position)
+    for before, inner in in_file_readings(query, target):
+        if file := existing_file(query, before):
+            _check_parsed(query, file)
+            return names.only(query, target, await _in_file(query, file, inner))
+    if found := await names.spelt_with_signs(query, target):
+        return names.only(query, target, found)
+    return names.only(query, target, await names.in_parsed_sources(query, _as_name(query, target)))
+
+
+def _check_parsed(query: Query, file: str) -> None:
+    if not query.snapshot.in_project(file):
+        raise Failure("bad_argument", f"{file} is ignored or a library's, and no part of the project. Name another.")
+    if not grammar_of(file).has_parser:
+        raise Failure("unsupported", f"lspan has no grammar for {file}. For a range of its lines use `git log -L`.")
+
+
+async def _declaration_by_position(query: Query, position: re.Match[str]) -> Declaration:
+    file, line = file_name(query, position["path"]), int(position["line"])
+    _check_parsed(query, file)
+    text, outline = query.view.text(file), await outline_of(query, file)
+    if not 1 <= line <= text.line_count:
+        raise Failure("bad_argument", f"{file} has lines 1 to {text.line_count}, not {line}. Check it with read.")
+    declared = [Declaration(file, each) for each in outline.symbols if each.line == line]
+    around = outline.enclosing(text.offset(line, len(text.line(line))))
+    if name := position["name"]:
+        declared = [each for each in declared if each.symbol.name in (name, name.rpartition(".")[2])]
+    elif col := int(position["col"] or 0):
+        declared = [each for each in declared if 0 <= col - each.symbol.col <= len(each.symbol.name)]
+    else:
+        declared = [each for each in declared if "detached" not in each.symbol.flags]
+        if around and not declared:
+            return Declaration(file, around)
+    if not declared:
+        advice = "Give the symbol's name or its declaration; file:line means the symbol around a line"
+        others = [f"{file}#{around.label}"] if around else []
+        raise Failure("not_found", f"No symbol of an outline is declared at {position[0]}. {advice}.", others)
+    outermost = [each for each in declared if not any(other.symbol.path == each.symbol.container for other in declared)]
+    return names.only(query, position[0], outermost)
+
+
 def is_position(target: str) -> bool:
     return bool(_POSITION.fullmatch(target))
 
@@ -73,15 +117,24 @@ def in_file_readings(query: Query, target: str) -> list[tuple[str, str]]:
 
 
 async def _by_name(query: Query, target: str) -> list[Declaration]:
-    splits = in_file_readings(query, target)
-    for before, inner in splits:
+    for before, inner in in_file_readings(query, target):
         if file := existing_file(query, before):
             return await _in_file(query, file, inner)
+    if not query.snapshot.in_project(target) and (found := await names.spelt_with_signs(query, target)):
+        return found
+    name = _as_name(query, target)
+    try:
+        return await names.declarations_named(query, name)
+    except Failure as failure:
+        if failure.code == "not_found" and (made := await _made_by_frameworks(query, name)):
+            return made
+        raise
+
+
+def _as_name(query: Query, target: str) -> Name:
     if query.snapshot.in_project(target):
         raise Failure("bad_argument", f"{target} is a file, not a symbol. {_FORMS}")
-    if found := await names.spelt_with_signs(query, target):
-        return found
-    name = Name.parse(target)
+    name, splits = Name.parse(target), in_file_readings(query, target)
     path = next((path for path in (*(path for path, _ in splits), target) if looks_like_path(query, path)), None)
     if path and (not name or "/" in path or splits):
         if not existing_file(query, path):
@@ -91,12 +144,7 @@ async def _by_name(query: Query, target: str) -> list[Declaration]:
         raise unknown_path(query, target)
     if not name:
         raise Failure("bad_argument", f"{target!r} is not a target. {_FORMS}")
-    try:
-        return await names.declarations_named(query, name)
-    except Failure as failure:
-        if failure.code == "not_found" and (made := await _made_by_frameworks(query, name)):
-            return made
-        raise
+    return name
 
 
 async def _made_by_frameworks(query: Query, name: Name) -> list[Declaration]:

@@ -9,6 +9,7 @@ from adapter.core.query import Query
 from adapter.files.view import View
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Symbol
 from adapter.semantics.conventions import Conventions
+from adapter.semantics.versions.code import Code
 from lsp_clients.base.turns import checkpoint
 
 Key = tuple[str, tuple[str, ...] | None]
@@ -35,22 +36,11 @@ class Difference(NamedTuple):
 def _version(query: Query, view: View, file: str, rules: Conventions) -> Version:
     if not view.snapshot.in_project(file):
         return Version({}, {}, [], [])
-    content, letters = view.text(file).content, list(view.text(file).portable)
-    stretches = query.index.stretches(view, file)
-    read = set(rules.code_comments(file, content, [each[:2] for each in stretches if each.kind == "comments"]))
-    for start, end, kind in stretches:
-        checkpoint()
-        if kind == "strings" or (start, end) in read:  # every character counts there, so it must not pass for layout
-            letters[start:end] = [repr(each)[1:-1] if each != " " else "\\s" for each in content[start:end]]
-        else:
-            letters[start:end] = [""] * (end - start)
+    source = Code(file, view.text(file).portable, query.index.stretches(view, file))
 
     def lines(start: int, end: int, holes: list[Symbol]) -> list[str]:
         checkpoint()
-        own = letters[start:end]
-        for hole in holes:
-            own[hole.start - start : hole.end - start] = [""] * (hole.end - hole.start)
-        return [line.rstrip() for line in "".join(own).split("\n") if line.strip()]
+        return source.lines((start, end), [(hole.start, hole.end) for hole in holes])
 
     symbols = [each for each in query.index.outline(view, file).symbols if not {"local", "detached"} & set(each.flags)]
     members: dict[str, list[Symbol]] = defaultdict(list)
@@ -58,7 +48,7 @@ def _version(query: Query, view: View, file: str, rules: Conventions) -> Version
         if each.kind in CALLABLE_KINDS | TYPE_KINDS:
             members[each.container].append(each)
     running = [lines(*span, []) for span in query.index.derived(view, file, rules.running)]
-    version, before = Version({}, defaultdict(list), lines(0, len(letters), symbols), running), list[str]()
+    version, before = Version({}, defaultdict(list), lines(0, len(source.content), symbols), running), list[str]()
     for each in symbols:
         code = lines(each.start, each.end, [one for one in members[each.path] if each.start <= one.start < each.end])
         # Such a constant takes its value from its place in a list.

@@ -8,7 +8,8 @@ from adapter.core.ledger import Entry, Ledger
 from adapter.core.spelling import Spelling
 from adapter.core.uses import Subject
 from adapter.languages.typescript.components.code import ATTRIBUTE, markup_in
-from adapter.languages.typescript.naming import is_confined, kebab
+from adapter.languages.typescript.exports import is_confined
+from adapter.languages.typescript.naming import kebab
 from adapter.semantics.declarations import head_of
 from adapter.semantics.frameworks import Framework, likely, other, use
 from adapter.semantics.lookup import all_definitions, offset_of, place_of

@@ -1,0 +1,1 @@
+"""Two versions of some sources, symbol by symbol: which is which, and what differs."""

@@ -1,0 +1,1 @@
+"""The past of a symbol, and the changes between revisions by symbol."""
