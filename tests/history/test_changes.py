@@ -61,6 +61,7 @@ async def test_every_language(repository):
     assert not started(lspan)
 
 
+LONG = "first, second, third, fourth"
 # A file, its text before and after, and the row.
 EDITS = [
     ("dedent.py", "def f():\n    if a:\n        b()\n        c()\n", "def f():\n    if a:\n        b()\n    c()\n", "function f body"),
@@ -87,6 +88,10 @@ EDITS = [
     ("Two.java", "class Two {\n  void f(int a) {}\n}\n", "class Two {\n  void f() {}\n  void f(int a) {}\n}\n", "method Two.f() added"),
     ("pragma.go", "package a\n\n// F is.\nfunc F() {}\n", "package a\n\n//go:noinline\nfunc F() {}\n", "function F signature (api)"),
     ("note.go", "package a\n\n// G is.\nfunc G() {}\n", "package a\n\n// G was.\nfunc G() {}\n", "function G comments"),
+    ("Marked.java", "public class Marked {\n  public void f() {}\n}\n", "public class Marked {\n  @a.B(1)\n  public void f() {}\n}\n", "method Marked.f annotations"),
+    ("getter.py", "class A:\n    def f(self): ...\n", "class A:\n    @property\n    def f(self): ...\n", "property A.f annotations (api)"),
+    ("long.py", f"def _f({LONG}, x, {LONG.upper()}): ...\n", f"def _f({LONG}, y, {LONG.upper()}): ...\n", "function _f signature: …third, fourth, x, FIRST, SECOND,… => …third, fourth, y, FIRST, SECOND,…"),
+    ("title.md", "# One\n\nSome text is here.\n", "# One, two\n\nSome text is here.\n", "heading One, two renamed (was One)"),
     ("data.txt", "a\n", "b\n", "file body"),
 ]  # fmt: skip
 
@@ -95,7 +100,8 @@ async def test_kinds_of_change(repository):
     repository.commit("Start", {file: before for file, before, _, _ in EDITS})
     repository.write({file: after for file, _, after, _ in EDITS})
     lspan = repository.open()
-    expected = sorted(f"{file} {row}" for file, _, _, row in EDITS)
+    last = {"test_a.py": 1, "data.txt": 2, "title.md": 2}
+    expected = [f"{file} {row}" for file, _, _, row in sorted(EDITS, key=lambda edit: (last.get(edit[0], 0), edit))]
     assert rows(await lspan.whole("changes")) == expected
     assert rows(await lspan.whole("changes", api=True)) == [row for row in expected if "(api)" in row]
 
@@ -109,7 +115,7 @@ async def test_what_moves_with_its_file_or_class_is_not_listed(repository):
     moved = ["b.py file moved (was old/a.py) (api)", "b.py function total body"]
     assert rows(await lspan.whole("changes")) == [
         *moved,
-        "cart.py class Basket renamed (was cart.py#Cart) (api)",
+        "cart.py class Basket renamed (was Cart) (api)",
         "icon.png file moved (was logo.png)",
     ]
     assert rows(await lspan.whole("changes", paths=["b.py"])) == moved
@@ -147,7 +153,7 @@ async def test_the_working_tree_is_read_whatever_the_index_says(repository):
     assert rows(await lspan.whole("changes")) == ["a.py function total body"]
     repository.write({"a.py": TOTAL.replace("total", "gross")})
     for _ in ("computed", "stored"):
-        assert rows(await lspan.whole("changes")) == ["a.py function gross renamed (was a.py#total) (api)"]
+        assert rows(await lspan.whole("changes")) == ["a.py function gross renamed (was total) (api)"]
     assert not marker.exists()
 
 

@@ -7,7 +7,7 @@ from adapter.model.arguments import Common, InPaths
 from adapter.model.items import FileItem
 from adapter.model.kinds import SymbolKind
 
-Change = Literal["added", "removed", "renamed", "moved", "signature", "body", "comments", "layout"]
+Change = Literal["added", "removed", "renamed", "moved", "annotations", "signature", "body", "comments", "layout"]
 
 
 class Changed(FileItem):

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
 from adapter.model.tools.history import Change
@@ -125,9 +126,55 @@ def _speller(old: SymbolVersion, new: SymbolVersion) -> Callable[[Sequence[str]]
     return lambda words: [same.get(word, word) for word in words]
 
 
-def _words(tokens: list[Token], name_at: int = -1) -> list[str]:
-    """A string differs from any word, unless it is the symbol's name."""
-    return [f"string {token.text}" if token.is_string and token.at != name_at else token.text for token in tokens]
+def _words(tokens: list[Token]) -> list[str]:
+    return [f"string {token.text}" if token.is_string else token.text for token in tokens]
+
+
+class _Parts(NamedTuple):
+    """A declaration's words, without its name."""
+
+    annotations: list[str]
+    signature: list[str]
+    body: list[str]
+
+    @classmethod
+    def of(cls, version: SymbolVersion, tokens: list[Token], spell: Callable[[Sequence[str]], list[str]]) -> "_Parts":
+        symbol, length = version.symbol, _signature_length(version, tokens)
+        lead = [token for token in tokens[:length] if token.at < symbol.at]
+        rest = [token for token in tokens[:length] if token.at >= symbol.at + len(symbol.name)]
+        marked = _annotations_among(_words(lead))
+        annotations = [token for index, token in enumerate(lead) if index in marked]
+        modifiers = [token for index, token in enumerate(lead) if index not in marked]
+        return cls(*(spell(_words(part)) for part in (annotations, [*modifiers, *rest], tokens[length:])))
+
+
+def _annotations_among(words: list[str]) -> set[int]:
+    """The indexes of `@a.b(c)` and `#[a]`, and of `[A]` at the start."""
+    found: set[int] = set()
+    at = 0
+    while at < len(words):
+        start = at
+        if words[at] == "@" and words[at + 1 : at + 2] != ["interface"]:
+            at += 2
+            while words[at : at + 1] == ["."]:
+                at += 2
+            at = _after_brackets(words, at) if words[at : at + 1] == ["("] else at
+        elif words[at : at + 2] == ["#", "["]:
+            at = _after_brackets(words, at + 1)
+        elif words[at] == "[" and len(found) == at:
+            at = _after_brackets(words, at)
+        found.update(range(start, at))
+        at = max(at, start + 1)
+    return found
+
+
+def _after_brackets(words: list[str], opening: int) -> int:
+    depth = 0
+    for index in range(opening, len(words)):
+        depth += (words[index] in _OPENING) - (words[index] in _CLOSING)
+        if not depth:
+            return index + 1
+    return len(words)
 
 
 def _lesser_change(old: Piece, new: Piece, spell: Callable[[Sequence[str]], list[str]]) -> Change:
@@ -143,16 +190,16 @@ def changes_of(old: SymbolVersion, new: SymbolVersion, *, with_members: bool) ->
     if before.text.rstrip(",") == after.text.rstrip(","):
         return []
     spell = _speller(old, new)
-    old_words, new_words = spell(_words(before.tokens, old.symbol.at)), spell(_words(after.tokens, new.symbol.at))
-    if old_words == new_words:
-        return [_lesser_change(before, after, spell)]
-    old_length, new_length = _signature_length(old, before.tokens), _signature_length(new, after.tokens)
-    changes: list[Change] = []
-    if old_words[:old_length] != new_words[:new_length]:
-        changes.append("signature")
-    if old_words[old_length:] != new_words[new_length:]:
-        changes.append("body")
-    return changes
+    old_parts, new_parts = _Parts.of(old, before.tokens, spell), _Parts.of(new, after.tokens, spell)
+    if _joined(old_parts) == _joined(new_parts):
+        # A heading's name may have any number of tokens, and so another shape.
+        return [_lesser_change(before, after, spell)] if len(before.tokens) == len(after.tokens) else []
+    kinds: tuple[Change, ...] = ("annotations", "signature", "body")
+    return [kind for kind, earlier, later in zip(kinds, old_parts, new_parts, strict=True) if earlier != later]
+
+
+def _joined(parts: _Parts) -> list[str]:
+    return [*parts.annotations, *parts.signature, *parts.body]
 
 
 def members_of(version: SymbolVersion) -> list[SymbolVersion]:

@@ -3,6 +3,7 @@
 One with the same name in the same place is the same. The others are paired by how alike their words are.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
@@ -38,6 +39,7 @@ _SAME_FILE = 0.5  # the share of lines by which git, too, tells a renamed file
 _BEST_FEW = 5
 _MOST_WORDS = 3000  # of a symbol, or lines of a file, that are compared
 _MOST_PAIRS = 2_000_000
+_MOST_FILE_PAIRS = 250_000  # with more, a moved file must keep its name, or its symbols are paired one by one
 _TELLING_LINE = 8  # characters
 
 
@@ -162,6 +164,8 @@ class Matching:
         """Zero unless they may be the same symbol."""
         if old.source.grammar is not new.source.grammar and language_of(old.file) is not language_of(new.file):
             return 0
+        if (old.is_local or new.is_local) and self._files.get(old.file, old.file) != new.file:
+            return 0
         likeness, has_stayed = self._likeness(old, new), self.has_stayed(old, new)
         is_in_place = has_stayed and self._has_same_neighbour(old, new)
         if old.own_name == new.own_name:
@@ -217,16 +221,24 @@ def _paired_files(old: Sequence[FileVersion], new: Sequence[FileVersion]) -> dic
     """The older version of each newer file that has one, under its own name or another."""
     gone = {source.file: source for source in old}
     paired = {source: gone.pop(source.file) for source in new if source.file in gone}
-    lines = {source: _telling_lines(source.content) for source in gone.values()}
+    came = [source for source in new if source not in paired]
+    if not gone or not came:
+        return paired
+    lines: dict[FileVersion, set[str]] = {}
+    for source in (*gone.values(), *came):
+        checkpoint()
+        lines[source] = _telling_lines(source.content)
+    by_base_name: dict[str, list[FileVersion]] = defaultdict(list)
+    for source in gone.values():
+        by_base_name[os.path.basename(source.file)].append(source)
     scored = []
-    for after in new:
-        own = _telling_lines(after.content) if gone and after not in paired else None
-        for before in gone.values() if own is not None else ():
+    for after in came:
+        namesakes = by_base_name[os.path.basename(after.file)]
+        for before in gone.values() if len(gone) * len(came) <= _MOST_FILE_PAIRS else namesakes:
             checkpoint()
-            share = 1.0 if before.content == after.content else _share(lines[before], own or set())
-            has_same_name = before.file.rpartition("/")[2] == after.file.rpartition("/")[2]
-            if share >= _SAME_FILE and (after.content or has_same_name):
-                scored.append((share + 0.1 * has_same_name, before, after))
+            share = 1.0 if before.content == after.content else _share(lines[before], lines[after])
+            if share >= _SAME_FILE and (after.content or before in namesakes):
+                scored.append((share + 0.1 * (before in namesakes), before, after))
     return paired | {after: before for before, after in _best_pairs(scored)}
 
 

@@ -53,7 +53,7 @@ def abridged(old: FileVersion, new: FileVersion, interest: Interest, versions: V
     if new.grammar.identifiers and len(new.content) > _WORTH_ABRIDGING:
         for level in sorted({0, interest.indent}):
             sides = [_blocks(source.content, spans, level) for source, spans in zip(sources, kept, strict=True)]
-            needed = _needed(*sides, interest, new.grammar)
+            needed = _needed(sides[0], sides[1], interest, new.grammar)
             kept = [_joined([each for each in side if not each.is_spare or each.text in needed]) for side in sides]
         parts = []
         for source, spans in zip(sources, kept, strict=True):

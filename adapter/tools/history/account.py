@@ -65,7 +65,7 @@ class Account:
             changes.append("moved")
         in_text = changes_of(old, new, with_members=False)
         if self._has_other_order(old, new):
-            in_text = ["signature", "body"] if "signature" in in_text else ["body"]
+            in_text = [*(change for change in in_text if change in ("annotations", "signature")), "body"]
         # Its owner's new name, or a new place, is no change of layout.
         if in_text != ["layout"] or (not changes and old.symbol.container == new.symbol.container):
             changes += in_text
@@ -104,7 +104,7 @@ class Account:
 def _changes_api(old: SymbolVersion | None, new: SymbolVersion | None, changes: list[Change]) -> bool:
     if not any(each and each.is_public for each in (old, new)):
         return False
-    if not old or not new or "renamed" in changes or "signature" in changes:
+    if not old or not new or "renamed" in changes or "signature" in changes or old.symbol.kind != new.symbol.kind:
         return True
     return "moved" in changes and (old.source.module, old.symbol.path) != (new.source.module, new.symbol.path)
 

@@ -140,7 +140,9 @@ class _Comparison:
                 items += account.of_old(old, is_gone=old not in kept) if old else ()
         items += self._whole_files()
         wanted = (item for item in items if not self._wanted.isdisjoint(_files_of(item)))
-        return sorted(wanted, key=lambda item: (item["file"], item["kind"] != "file", item["line"]))
+        return sorted(
+            wanted, key=lambda item: (_rank(item["file"]), item["file"], item["kind"] != "file", item["line"])
+        )
 
     def _pairs(self, files: list[str]) -> Iterator[Pair]:
         """The versions of the sources among some files."""
@@ -205,6 +207,12 @@ class _Comparison:
 
 def _matching(pairs: list[Pair]) -> Matching:
     return Matching([old for old, _ in pairs if old], [new for _, new in pairs if new])
+
+
+def _rank(file: str) -> int:
+    """Code comes first, then its tests, then documents and data."""
+    grammar = grammar_of(file)
+    return int(grammar.is_test(file)) if grammar.identifiers else 2
 
 
 def _files_of(item: ChangeItem) -> list[str]:
