@@ -133,18 +133,20 @@ class Parts:
             others = [_short_name(other, named) for other, _ in uses[path].most_common(_USES_SHOWN)]
             files = self._inside[path]
             if path != self._top or others:
-                kinds = Counter(self._kinds[file] for file in files if self._code[file] or not self._is_code(path))
                 items.append({
-                    "path": path or ".", "files": len(files), "holds": kinds.most_common(1)[0][0] or "other",
+                    "path": path or ".", "files": len(files), "holds": self._holds(path),
                     "about": about(self._query, path, files) if path != self._top else "",
                     "uses": others,
                 })  # fmt: skip
         return items
 
-    def _is_code(self, path: str) -> bool:
-        """A manual's one script does not make it code."""
+    def _holds(self, path: str) -> str:
         files = self._inside[path]
-        return 10 * sum(bool(self._code[file]) for file in files) > len(files) or self._code[path] > 1000
+        sources = [file for file in files if self._code[file]]
+        # A manual's one script does not make it code.
+        is_code = 10 * len(sources) > len(files) or self._code[path] > 1000
+        kinds = Counter(self._kinds[file] for file in (sources if is_code else files))
+        return kinds.most_common(1)[0][0] or "other"
 
 
 def language_name(file: str) -> str:
