@@ -81,7 +81,7 @@ class PartItem(TypedDict):
 
 
 class CommandItem(TypedDict):
-    """A way to build or test, and the file that gives it."""
+    """A way to build or test, and the build file or folder that gives it."""
 
     command: str
     source: str

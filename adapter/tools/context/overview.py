@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
+from adapter.core.filters import warnings_of
 from adapter.core.paging import clipped
 from adapter.core.paths import relative_name, unknown_path
 from adapter.core.query import Query
@@ -39,8 +40,9 @@ async def overview(query: Query, arguments: OverviewArguments) -> OverviewResult
     if query.snapshot.in_project(top):
         raise Failure("bad_argument", f"{top} is a file. outline shows it, and focus ranks the rest around it.")
     files = [file for file in query.snapshot.project if inside(file, top)]
-    if top and not files:
-        raise unknown_path(query, top)
+    if not files:
+        empty = Failure("not_found", f"{query.view.root} has no files. Pass the project's folder as `root`.")
+        raise unknown_path(query, top) if top else empty
     sources = _sources(query, top)
     facts = await facts_of(query, sources)
     users = users_by_declaration(query, facts)
@@ -69,6 +71,8 @@ async def overview(query: Query, arguments: OverviewArguments) -> OverviewResult
         "declarations": declarations,
         "left_out": _omissions(top, {what: totals[what] - shown[what] for what in totals}, parts.largest_folder),
     }
+    if not languages:
+        warnings_of(query)["It has no source in a language that lspan parses. find_file lists its files."] = None
     return {"about": said, **result} if said else result
 
 

@@ -14,6 +14,7 @@ from adapter.syntax.grammar import WORD, whole_word
 from adapter.syntax.language import grammar_of
 from adapter.tools.context.facts import Facts, is_offered
 from adapter.tools.context.usage import Named
+from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import inside
 from lsp_clients.base.turns import checkpoint
 
@@ -98,6 +99,8 @@ class Ranking:
             declared = list(self._in_order(own))
             return [declared, list(self._in_order(used)), self._holders(declared[:3])]
         declared = [each for each in await self._named(target) if each.file in self._facts]
+        if not declared:
+            raise Failure("bad_argument", f"focus takes the project's own sources and symbols, and {target} is none.")
         used = []
         for file, symbol in declared:
             words = set(WORD.findall(query.view.text(file).content, symbol.start, symbol.end))

@@ -18,6 +18,7 @@ from lsp_clients.base.files import inside
 
 _TARGET = r"^(build|test|tests|check|lint)\s*:(?!=)"
 _ANY_LANGUAGE = Rules(tasks={"Makefile": ("make {}", _TARGET), "justfile": ("just {}", _TARGET)})
+_SAMPLE = re.compile(r"(?:^|/)(?:docs?|examples?|fixtures|testdata|tests?/[^/]+)/")
 _SIDE_FOLDER = re.compile(r"^(?:examples?|samples?|docs?|scripts?|tools|bench\w*|extras|\.\w+)/")
 
 
@@ -54,15 +55,14 @@ def commands(query: Query, top: str, facts: Mapping[str, Facts]) -> list[Command
     for rules in _rules(facts):
         for name, (command, pattern) in rules.tasks.items():
             for file, found in _matches(query, name, pattern):
-                if not re.search(r"(?:^|/)(?:docs?|fixtures|testdata|tests?/[^/]+)/", file):
-                    items.append({"command": _in_folder(file, command.format(*found.groups())), "source": file})
+                items.append({"command": _in_folder(file, command.format(*found.groups())), "source": file})
     for project in projects_of(query):
-        runner = project.runner
+        runner, has_marker = project.runner, os.path.dirname(project.marker) == project.folder
+        source = project.marker if has_marker else os.path.join(project.folder, ".")
         for words in (runner.shown_build, [*runner.shown, *runner.everything] if _has_tests(project) else []):
             if words:
-                items.append({"command": _typed(query, project, words), "source": project.marker})
-    folders = {item["command"]: os.path.dirname(item["source"]) for item in items}
-    near = {item["command"]: item for item in items if _overlaps(folders[item["command"]], top)}
+                items.append({"command": _typed(query, project, words), "source": source})
+    near = {item["command"]: item for item in items if _is_for(item["source"], top)}
     return sorted(near.values(), key=lambda item: item["source"].count("/"))
 
 
@@ -70,8 +70,9 @@ def _has_tests(project: Project) -> bool:
     return bool(project.runner.frameworks) and any(grammar_of(file).is_test(file) for file in project.files)
 
 
-def _overlaps(folder: str, top: str) -> bool:
-    return inside(folder, top) or inside(top, folder)
+def _is_for(file: str, top: str) -> bool:
+    folder = os.path.dirname(file)
+    return inside(top, folder) or (inside(folder, top) and not _SAMPLE.search(file.removeprefix(top)))
 
 
 def _typed(query: Query, project: Project, words: Sequence[str]) -> str:

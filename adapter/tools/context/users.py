@@ -42,6 +42,7 @@ async def users_of(query: Query, target: Declaration) -> Users:
 
 
 async def _direct(query: Query, target: Declaration, found: list[UseItem]) -> list[Relative]:
+    found = [use for use in found if query.snapshot.in_project(use["file"])]
     uses = [use for use in found if use["kind"] not in ("declaration", "import")]
     held = await by_holder(query, uses)
     relatives = [Relative(_tie(holder, own), holder, own) for holder, own in held.items() if holder != target]
