@@ -5,9 +5,14 @@ import contextlib
 import os
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, NamedTuple
+
+from lsp_clients.base import orphans
+
+_REAPER = os.path.join(os.path.dirname(__file__), "reaper.py")
 
 
 class Usage(NamedTuple):
@@ -19,12 +24,28 @@ class Group:
     """A process and its descendants.
 
     The group's leader is a shell that waits on a pipe from lspan and then kills the group, so the group ends when
-    lspan does, even by SIGKILL.
+    lspan does, even by SIGKILL. A project's code may leave the group, as Gradle's daemon does, so its processes are
+    also `marked` in their environment, and have a parent that outlasts them.
     """
 
-    def __init__(self, command: Sequence[str], cwd: str, env: Mapping[str, str], *, merge_errors: bool = False) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        cwd: str,
+        env: Mapping[str, str],
+        *,
+        merge_errors: bool = False,
+        marked: bool = False,
+    ) -> None:
+        self._mark, sweep = "", ["true"]
+        if marked:
+            self._mark = os.urandom(8).hex()
+            env, sweep = {**env, orphans.VARIABLE: self._mark}, [sys.executable, "-P", orphans.__file__, self._mark]
+            if sys.platform == "linux":
+                command = [sys.executable, "-I", "-S", _REAPER, *command]
+        # Without lspan the group is orphaned, and gets a hang-up if one of it is stopped.
         self._leader = subprocess.Popen(
-            ["/bin/sh", "-c", "read _; kill -9 0"],
+            ["/bin/sh", "-c", 'trap "" HUP; read _; "$@"; kill -9 0', "sh", *sweep],
             stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
             cwd="/", env={}, process_group=0,
         )  # fmt: skip
@@ -41,6 +62,8 @@ class Group:
 
     def kill(self) -> None:
         if self._leader.returncode is None:
+            if self._mark:
+                orphans.end(self._mark)
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._leader.pid, signal.SIGKILL)
             self._leader.communicate()

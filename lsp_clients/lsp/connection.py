@@ -7,7 +7,6 @@ that it cannot structure, and because plain dictionaries cost half the time.
 import asyncio
 import itertools
 import json
-import re
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
@@ -18,9 +17,8 @@ from pygls.exceptions import JsonRpcException
 from pygls.protocol import JsonRPCNotification, JsonRPCProtocol, JsonRPCRequestMessage, JsonRPCResponseMessage
 
 from lsp_clients.base.errors import ServerLost, ServerRefused
+from lsp_clients.base.framing import MESSAGE_LIMIT, log_noise, next_size
 
-MESSAGE_LIMIT = 256 << 20
-_HEADER = re.compile(rb"content-length: *(\d+) *\r\n(?:[^\r\n]+\r\n)*\r\n\Z", re.IGNORECASE)
 _ASK_AGAIN = (LSPErrorCodes.ContentModified, LSPErrorCodes.ServerCancelled)
 # Between the tries of a request that a busy server turns away: half a minute in all, unless the call's time ends first.
 PAUSES = (0, 0.05, 0.1, 0.2, 0.4, 0.8, *[1.0] * 28)
@@ -77,7 +75,7 @@ class Connection:
         """Handles messages until the stream ends. Returns the fault, if the server broke the protocol."""
         try:
             while True:
-                size = await self._next_size(reader)
+                size = await next_size(reader, self._log)
                 if size > MESSAGE_LIMIT:
                     return f"sent a message of {size >> 20} MiB, over the limit of {MESSAGE_LIMIT >> 20} MiB"
                 body = await reader.readexactly(size)
@@ -89,26 +87,8 @@ class Connection:
                     # Nothing tells which request it answered, so all of them fail rather than one hang.
                     return f"sent a malformed message ({body[:80]!r})"
         except asyncio.IncompleteReadError as end:
-            self._log_noise(end.partial)
+            log_noise(end.partial, self._log)
             return None
-
-    async def _next_size(self, reader: asyncio.StreamReader) -> int:
-        while True:
-            try:
-                head = await reader.readuntil(b"\r\n\r\n")
-            except asyncio.LimitOverrunError as flood:
-                # The last bytes may be the start of a header.
-                self._log_noise(await reader.readexactly(max(flood.consumed - 200, 1)))
-                continue
-            header = _HEADER.search(head)
-            self._log_noise(head[: header.start()] if header else head)
-            if header:
-                return int(header[1])
-
-    def _log_noise(self, output: bytes) -> None:
-        """Logs what a server prints between its messages."""
-        if output and not output.lower().startswith(b"content-type"):
-            self._log(output[-1000:].decode(errors="replace"))
 
     def notify(self, method: str, params: Any) -> None:
         if self._lost is None:

@@ -22,7 +22,6 @@ from lsp_clients.base.process import Group, reader_of
 from lsp_clients.install import installer
 
 _LINE_LIMIT = 1 << 16
-_MARK = "LSPAN_RUN"
 
 
 @dataclass
@@ -36,13 +35,25 @@ class Outcome:
         return self.exit_code in (0, *self.project.runner.harmless_exits) and not self.report.crashed
 
 
+def _home(query: Query) -> str:
+    return f"{query.settings.state_dir}/runs"
+
+
+def scratch_folder(query: Query) -> tempfile.TemporaryDirectory[str]:
+    os.makedirs(_home(query), exist_ok=True)
+    return tempfile.TemporaryDirectory(dir=_home(query), ignore_cleanup_errors=True)
+
+
+def turn_in(query: Query, folder: str) -> contextlib.AbstractAsyncContextManager[None]:
+    """Two runs in one folder would spoil each other's output."""
+    return locked(f"{_home(query)}/{digest_of(folder)[:16]}.lock")
+
+
 async def execute(query: Query, project: Project, words: Sequence[str], selected: Sequence[str] = ()) -> Outcome:
     runner, folder = project.runner, os.path.join(query.view.root, project.folder)
     outcome = Outcome(project, Report(runner, listing=words is runner.list))
     outcome.report.transcript = part_of(project.files[0], Transcript)(runner, outcome.report.cases)
-    program, env = await _program(query, project)
-    home = f"{query.settings.state_dir}/runs"
-    os.makedirs(home, exist_ok=True)
+    program, env = await program_of(query, project)
     shown = 0.0
 
     def take(line: str) -> None:
@@ -52,7 +63,7 @@ async def execute(query: Query, project: Project, words: Sequence[str], selected
             shown = time.monotonic()
             query.call.progress(f"{project.label}: {outcome.report.tail[-1][:100]}")
 
-    with tempfile.TemporaryDirectory(dir=home, ignore_cleanup_errors=True) as scratch:
+    with scratch_folder(query) as scratch:
         with open(f"{scratch}/sources", "wb") as listing:
             listing.write(b"\0".join(os.fsencode(project.relative(file)) for file in project.files))
         values = {
@@ -63,11 +74,10 @@ async def execute(query: Query, project: Project, words: Sequence[str], selected
         before: dict[str, Stamp | None] | None = None
         query.call.progress(f"{project.label}: starting")
         with contextlib.suppress(TimeoutError):
-            # Two runs in one folder would spoil each other's output.
-            async with asyncio.timeout_at(query.call.soft_deadline), locked(f"{home}/{digest_of(folder)[:16]}.lock"):
+            async with asyncio.timeout_at(query.call.soft_deadline), turn_in(query, folder):
                 before = _reports(query, project, scratch)
-                env = {**env, **runner.env, **_bytecode_folder(query, project, home)}
-                outcome.exit_code = await _run(command, folder, env, take)
+                env = {**env, **runner.env, **bytecode_folder(query, project)}
+                outcome.exit_code = await run_to_end(command, folder, env, take)
         fresh = (
             []
             if before is None
@@ -81,10 +91,11 @@ async def execute(query: Query, project: Project, words: Sequence[str], selected
     return outcome
 
 
-def _bytecode_folder(query: Query, project: Project, home: str) -> dict[str, str]:
+def bytecode_folder(query: Query, project: Project) -> dict[str, str]:
     """Only the libraries' bytecode is kept: that of a source edited twice within a second could be stale."""
     if not project.runner.cache_variable:
         return {}
+    home = _home(query)
     for folder in {os.path.dirname(query.view.path(file)) for file in project.files}:
         for path in glob.glob(f"{glob.escape(f'{home}/bytecode{folder}')}/*.*"):
             with contextlib.suppress(OSError):
@@ -104,7 +115,7 @@ def _reports(query: Query, project: Project, scratch: str) -> dict[str, Stamp | 
     }
 
 
-async def _program(query: Query, project: Project) -> tuple[list[str], Mapping[str, str]]:
+async def program_of(query: Query, project: Project) -> tuple[list[str], Mapping[str, str]]:
     """The start of the command, and its environment."""
     settings, name = query.settings, project.runner.program
     if wrapper := wrapper_of(query, project):
@@ -116,18 +127,12 @@ async def _program(query: Query, project: Project) -> tuple[list[str], Mapping[s
     return [path], installer.environment_with({os.path.basename(path): path}, settings)
 
 
-async def _run(command: list[str], folder: str, env: Mapping[str, str], take: Callable[[str], None]) -> int:
-    mark = os.urandom(8).hex()
-    group = Group(command, folder, {**env, _MARK: mark}, merge_errors=True)
+async def run_to_end(command: list[str], folder: str, env: Mapping[str, str], take: Callable[[str], None]) -> int:
+    group = Group(command, folder, env, merge_errors=True, marked=True)
     assert group.process.stdin
     group.process.stdin.close()
-
-    def end(_: object = None) -> None:
-        group.kill()
-        _end_orphans(mark)
-
     ended = asyncio.create_task(group.exit_code())
-    ended.add_done_callback(end)  # a child that it left behind would hold the pipe open
+    ended.add_done_callback(lambda _: group.kill())  # a child that it left behind would hold the pipe open
     try:
         reader, pipe = await reader_of(group.process.stdout)
         with contextlib.closing(pipe):
@@ -142,14 +147,4 @@ async def _run(command: list[str], folder: str, env: Mapping[str, str], take: Ca
                 take(rest.decode(errors="replace"))
         return await ended
     finally:
-        end()
-
-
-def _end_orphans(mark: str) -> None:
-    """A process that left the group, as Gradle's daemon does, still has this run's mark in its environment."""
-    import psutil
-
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error, OSError):
-            if process.environ().get(_MARK) == mark:
-                process.kill()
+        group.kill()
