@@ -1,7 +1,7 @@
 """Every tool. The listing, the validation, the meta-tools, the command line and docs/tools.md all come from here."""
 
 from mcp_front import ask, meta
-from mcp_front.rows import actions, context, editor, edits, history, pipeline, questions, scala, workspace
+from mcp_front.rows import actions, context, debug, editor, edits, history, pipeline, questions, scala, workspace
 from mcp_front.tool import Tool, shared
 
 INSTRUCTIONS = (
@@ -26,6 +26,9 @@ DOMAINS = {
     "workspace": "The root and its servers.",
     "lifecycle": "All open roots and their servers.",
     "run": "Builds, tests and long jobs.",
+    "debug": "Why a test or a command fails: its frames and values, in one call.",
+    "stepping": "Step through a paused program.",
+    "breakpoints": "Where a stepped program pauses.",
     "scala": "Givens and implicits.",
     "review": "What a change touches, and what is dead.",
     "history": "A symbol's commits, and a diff by symbol.",
@@ -42,6 +45,7 @@ _ROWS = (
     *scala.ROWS,
     *editor.ROWS,
     *history.ROWS,
+    *debug.ROWS,
 )
 TOOLS = tuple(sorted(_ROWS, key=lambda tool: list(DOMAINS).index(tool.domain)))
 

@@ -8,6 +8,7 @@ from adapter.model.answers import Json
 from adapter.model.declared import extends, item_type
 from adapter.model.items import FileItem, FileState, Location, PossibleItem, ProblemItem
 from adapter.model.tools.context import CommandItem, Omission, PartItem, PathItem, RankedItem, RelatedItem
+from adapter.model.tools.debug import BreakpointItem, PauseItem
 from adapter.model.tools.history import ChangeItem, CommitItem
 from adapter.model.tools.navigate import DefinitionItem, InfoItem
 from adapter.model.tools.read import OutlineItem, SourceItem
@@ -124,6 +125,20 @@ class Faults(Places[FaultItem]):
 
     def fits_one_row(self, item: FaultItem) -> bool:
         return not any(self.details(item))
+
+
+class Pauses(Places[PauseItem]):
+    def details(self, item: PauseItem) -> Iterator[str]:
+        yield from rows.pause(item)
+        yield from super().details(item)
+
+    def fits_one_row(self, item: PauseItem) -> bool:
+        return False
+
+
+class Breakpoints(Places[BreakpointItem]):
+    def describe(self, item: BreakpointItem) -> str:
+        return rows.binding(item)
 
 
 class PossiblePlaces(Places[PossibleItem]):
@@ -263,6 +278,8 @@ _LAYOUTS: tuple[tuple[type, Records[Any]], ...] = (
     (CommandItem, Lines(context.command)),
     (Omission, Lines(context.omission)),
     (FaultItem, Faults()),
+    (PauseItem, Pauses()),
+    (BreakpointItem, Breakpoints()),
     (ProblemItem, Problems()),
     (PossibleItem, PossiblePlaces()),
     (FixItem, Fixes()),

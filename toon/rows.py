@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from adapter.model.items import Location, PossibleItem, ProblemItem
+from adapter.model.tools.debug import BreakpointItem, FrameItem, PauseItem
 from adapter.model.tools.read import OutlineItem
 from adapter.model.tools.run import FaultItem
 from adapter.model.tools.transform import FixItem
@@ -61,6 +62,39 @@ def origin(item: FaultItem) -> Iterator[str]:
         if (frame["file"], frame["line"]) != (item["file"], item["line"]):
             where = f"at {frame['file']}:{frame['line']}" + (f" in {frame['in']}" if frame["in"] else "")
             yield where if index else _labelled(where, frame["text"])
+
+
+def _values(frame: FrameItem) -> Iterator[str]:
+    yield from (f"{name} = {value}" for name, value in frame.get("locals", {}).items())
+    if "omitted" in frame:
+        yield f"(+{frame['omitted']} locals)"
+
+
+def pause(item: PauseItem) -> Iterator[str]:
+    """What a paused program holds, from the innermost frame outwards."""
+    if "message" in item:
+        yield item["message"]
+    yield from _values(item)
+    yield from (f"watch {expression} = {value}" for expression, value in item.get("watch", {}).items())
+    if item["kind"] == "call":
+        yield f"returned {item['result']}" if "result" in item else "no return was seen"
+    for frame in item["frames"]:
+        file = f"{frame['file']}:{frame['line']}"
+        yield _labelled(f"from {file} in {frame['in']}" if frame["in"] else f"from {file}", frame["text"])
+        yield from (f"  {line}" for line in _values(frame))
+    if "hidden" in item:
+        yield f"(+{item['hidden']} frames)"
+
+
+def binding(item: BreakpointItem) -> str:
+    words: list[str] = [item["state"]]
+    if "when" in item:
+        words.append(f"when {item['when']}")
+    if item["hits"]:
+        words.append(f"({item['hits']} hits)")
+    if "why" in item:
+        words.append(f"({item['why']})")
+    return _labelled(" ".join(words), item["text"])
 
 
 def fix(item: FixItem) -> str:

@@ -154,7 +154,7 @@ def _text(answer: Answer) -> list[Line]:
     lines: list[Line] = []
     facts, after = [], list[str]()
     # The items have no heading, so they come before the lists that have one.
-    for key, value in sorted(answer.items(), key=lambda field: field[0] in (*_BESIDE_ITEMS, "other_tests")):
+    for key, value in sorted(answer.items(), key=lambda field: field[0] in (*_BESIDE_ITEMS, "other_tests", "missed")):
         if key in ("complete", "gaps", "next", "warning"):
             continue
         if key == "items" and value and answer.detail == "brief":

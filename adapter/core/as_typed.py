@@ -7,7 +7,22 @@ from lsp_clients.base.errors import Failure
 
 # The arguments, of any tool, whose values name files or symbols.
 PLACES = frozenset(
-    {"target", "targets", "to", "path", "paths", "root", "others", "baseline", "focus", "at", "dependents_of"}
+    {
+        "target",
+        "targets",
+        "to",
+        "path",
+        "paths",
+        "root",
+        "others",
+        "baseline",
+        "focus",
+        "at",
+        "trace",
+        "add",
+        "remove",
+        "dependents_of",
+    }
 )
 
 _STRING = r"""'[^']*'|"[^"]*"|`[^`]*`"""

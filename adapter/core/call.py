@@ -1,8 +1,9 @@
 """Who asks, and until when."""
 
 import asyncio
+import contextlib
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from adapter.model.answers import NoResult
@@ -21,6 +22,20 @@ class Caller:
     on_join: Callable[[tuple[str, ...]], None] = lambda roots: None
     joined: tuple[str, ...] = ()  # the roots that were chosen to be asked together
     id: str = field(default_factory=lambda: os.urandom(8).hex())
+    _farewells: list[Callable[[], None]] = field(default_factory=list)
+
+    @contextlib.contextmanager
+    def on_leaving(self, farewell: Callable[[], None]) -> Iterator[None]:
+        """Within it, the end of the connection calls `farewell`."""
+        self._farewells.append(farewell)
+        try:
+            yield
+        finally:
+            self._farewells.remove(farewell)
+
+    def leave(self) -> None:
+        for farewell in list(self._farewells):
+            farewell()
 
     def move_to(self, root: str) -> None:
         self.root = root

@@ -84,12 +84,16 @@ def _detail(arguments: Common, query: Query) -> Detail:
     return "brief" if query.call.is_brief else "usual"
 
 
+def question_of(arguments: Common) -> Json:
+    """The arguments that all pages of one answer share."""
+    return {key: value for key, value in arguments.items() if key not in _PAGING}
+
+
 def _page(items: Sequence[Json], arguments: Common, query: Query, room: int) -> tuple[list[Json], str | None]:
     def mark() -> tuple[str, str]:
-        question = {key: value for key, value in arguments.items() if key not in _PAGING}
         entries = items.entries if isinstance(items, LazyItems) else items
         snapshots = [query.snapshot.digest, *sorted(query.visited.digests.values())]
-        return digest_of(question)[:4], digest_of(*snapshots, len(items), entries[:20])[:6]
+        return digest_of(question_of(arguments))[:4], digest_of(*snapshots, len(items), entries[:20])[:6]
 
     start = _offset(arguments["cursor"], *mark()) if "cursor" in arguments else 0
     stop = min(start + arguments.get("limit", DEFAULT_LIMIT), len(items))

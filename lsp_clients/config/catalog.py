@@ -11,14 +11,14 @@ from lsp_clients.base.endings import source_ending
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest, digest_of, read_or_empty, write_atomically
 from lsp_clients.config.keys import FIELD_OF_KEY, FILE_KEYS, REGISTRIES, check, malformed
-from lsp_clients.config.rows import GENERIC_DRIVER, Recipe, Runtime, ServerSpec, merged
+from lsp_clients.config.rows import GENERIC_DRIVER, DebuggerSpec, Recipe, Runtime, ServerSpec, merged
 from lsp_clients.config.settings import Settings
 
 FORMAT = 1
 WORKSPACE_FILE = ".lspan/servers.toml"
 # Any other key can name a program: settings hold interpreter paths and build flags.
 _HARMLESS_KEYS = {"extensions", "root_markers", "build_files", "enabled", "guest"}
-_REQUIRED_KEYS = ("language", "extensions", "command")
+_REQUIRED_KEYS = {"servers": ("language", "extensions", "command"), "debuggers": ("extensions", "command")}
 _HERE = os.path.dirname(__file__)
 _SHIPPED = next(filter(os.path.exists, (f"{_HERE}/servers.toml", os.path.normpath(f"{_HERE}/../../servers.toml"))))
 _SHIPPED_CONTENT = read_or_empty(_SHIPPED)
@@ -27,6 +27,7 @@ _SHIPPED_CONTENT = read_or_empty(_SHIPPED)
 @dataclass(frozen=True, eq=False)
 class Catalog:
     servers: dict[str, ServerSpec]
+    debuggers: dict[str, DebuggerSpec]
     untrusted: frozenset[str]  # rows that the workspace would add or change if it were trusted
     absent: frozenset[str] = frozenset()  # rows that may be incidental, and are so in a root or have no files there
 
@@ -85,6 +86,11 @@ class Catalog:
         owned = self.by_extension.items()
         return tuple(ext for ext, owner in owned if (ext in spec.extensions if spec.auxiliary else owner is spec))
 
+    def debugger_for(self, name: str) -> DebuggerSpec | None:
+        """A file's debugger; a later row wins."""
+        rows = reversed(self.debuggers.values())
+        return next((spec for spec in rows if spec.enabled and source_ending(name) in spec.extensions), None)
+
     def named(self, name: str) -> ServerSpec:
         for spec in (*self.enabled, *self.servers.values()):
             if name in (spec.name, spec.language):
@@ -128,7 +134,7 @@ def trust(root: str, settings: Settings) -> list[str]:
     content = read_or_empty(own)
     table = _parse(own, content)
     write_atomically(_trust_mark(root, content, settings), os.fsencode(root))
-    return [*table.get("servers", {}), *table.get("runtimes", {})]
+    return [*table.get("servers", {}), *table.get("debuggers", {}), *table.get("runtimes", {})]
 
 
 def _trust_mark(root: str, content: bytes, settings: Settings) -> str:
@@ -166,20 +172,27 @@ def _catalog(layers: tuple[tuple[str, bytes], ...], own: str, content: bytes, *,
     drivers = _drivers(tables[0][1])  # before a row that stands alone takes a shipped one out
     whole: dict[str, Any] = {}
     written_in: dict[str, str] = {}
+    debugger_files: dict[str, str] = {}
     for file, table in [*tables, (own, workspace)]:
         for name, row in table.get("servers", {}).items():
             if _stands_alone(row, whole.get("servers", {}).get(name), written_in.get(name)):
                 del whole["servers"][name]
-            elif row.get("install", {}).keys() & set(REGISTRIES):  # packages come from one registry
+        for row in (*table.get("servers", {}).values(), *table.get("debuggers", {}).values()):
+            if row.get("install", {}).keys() & set(REGISTRIES):  # packages come from one registry
                 row["install"] = {**{registry: [] for registry in REGISTRIES}, **row["install"]}
         whole = merged(whole, table)
         written_in.update(dict.fromkeys(table.get("servers", {}), file))
+        debugger_files.update(dict.fromkeys(table.get("debuggers", {}), file))
     runtimes = {name: Runtime(**{"name": name, **row}) for name, row in whole["runtimes"].items()}
     servers = {name: _spec(name, row, runtimes, drivers, written_in[name]) for name, row in whole["servers"].items()}
     for spec in servers.values():
         if spec.stand_in and (spec.stand_in == spec.name or spec.stand_in not in servers):
             raise malformed(written_in[spec.name], f"servers.{spec.name}.otherwise", "must name another row")
-    return Catalog(servers, frozenset(untrusted))
+    debuggers = {
+        name: DebuggerSpec(name=name, **_fields("debuggers", name, row, runtimes, debugger_files[name]))
+        for name, row in whole["debuggers"].items()
+    }
+    return Catalog(servers, debuggers, frozenset(untrusted))
 
 
 def _drivers(shipped_table: dict[str, Any]) -> list[str]:
@@ -191,20 +204,26 @@ def _drivers(shipped_table: dict[str, Any]) -> list[str]:
 def _stands_alone(row: dict[str, Any], earlier: dict[str, Any] | None, written_in: str | None) -> bool:
     """A whole row that shares its name with an optional shipped one may be for quite another program."""
     optional = earlier and (earlier.get("guest") or earlier.get("beside") or not earlier.get("enabled", True))
-    return bool(optional) and written_in == _SHIPPED and all(key in row for key in _REQUIRED_KEYS)
+    return bool(optional) and written_in == _SHIPPED and all(key in row for key in _REQUIRED_KEYS["servers"])
 
 
 def _spec(name: str, row: dict[str, Any], runtimes: dict[str, Runtime], drivers: list[str], file: str) -> ServerSpec:
-    key = f"servers.{name}"
+    fields = _fields("servers", name, row, runtimes, file)
+    if row.get("driver", GENERIC_DRIVER) not in drivers:
+        raise malformed(file, f"servers.{name}.driver", f"must be one of {', '.join(drivers)}")
+    return ServerSpec(name=name, **fields)
+
+
+def _fields(table: str, name: str, row: dict[str, Any], runtimes: dict[str, Runtime], file: str) -> dict[str, Any]:
+    """A row's checked values, by the names of its fields."""
+    key = f"{table}.{name}"
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise malformed(file, key, "must be named with letters, digits, dots and hyphens")
-    for required in _REQUIRED_KEYS:
+    for required in _REQUIRED_KEYS[table]:
         if not row.get(required):
             raise malformed(file, f"{key}.{required}", "is missing or empty")
     if not all(re.fullmatch(r"\.[^./\s*]+", extension) for extension in row["extensions"]):
         raise malformed(file, f"{key}.extensions", 'must be endings such as ".py"')
-    if row.get("driver", GENERIC_DRIVER) not in drivers:
-        raise malformed(file, f"{key}.driver", f"must be one of {', '.join(drivers)}")
     if not set(row.get("runtimes", ())) <= runtimes.keys():
         raise malformed(file, f"{key}.runtimes", f"may name only {', '.join(runtimes)}")
     recipe = row.get("install")
@@ -213,4 +232,4 @@ def _spec(name: str, row: dict[str, Any], runtimes: dict[str, Runtime], drivers:
     fields = {FIELD_OF_KEY.get(key, key): value for key, value in row.items()}
     fields["runtimes"] = [runtimes[runtime] for runtime in row.get("runtimes", ())]
     fields["install"] = Recipe(**recipe) if recipe else None
-    return ServerSpec(name=name, **fields)
+    return fields

@@ -5,16 +5,17 @@ from typing import Any
 
 from lsp_clients.base.errors import Failure
 
-REGISTRIES = ("npm", "conda", "pypi", "maven", "go")
+REGISTRIES = ("npm", "conda", "pypi", "maven", "go", "javac")
 _WORDS = "a list of strings"
+_RECIPE_KEYS = {
+    **dict.fromkeys(("program", *REGISTRIES), _WORDS), "built_with": str, "dependencies": bool, "optional": bool,
+}  # fmt: skip
 _SERVER_KEYS: dict[str, Any] = {
     "language": str, "extensions": _WORDS, "command": _WORDS, "version": str, "driver": str, "enabled": bool,
     "typed": bool, "runtimes": _WORDS, "root_markers": _WORDS, "build_files": _WORDS, "env": {"*": str},
     "settings": dict, "options": dict, "guest": bool, "beside": bool, "advice": str, "helix_servers": _WORDS,
     "otherwise": str, "whole": bool, "on_request": bool,
-    "install": {
-        **dict.fromkeys(("program", *REGISTRIES), _WORDS), "built_with": str, "dependencies": bool, "optional": bool,
-    },
+    "install": _RECIPE_KEYS,
 }  # fmt: skip
 # The keys whose field in ServerSpec has another name.
 FIELD_OF_KEY = {
@@ -22,7 +23,16 @@ FIELD_OF_KEY = {
     "otherwise": "stand_in", "whole": "checks_all_files",
 }  # fmt: skip
 _RUNTIME_KEYS = {"name": str, "version_argument": str, "minimum": str, "search": _WORDS, "conda": _WORDS}
-FILE_KEYS = {"format": int, "servers": {"*": _SERVER_KEYS}, "runtimes": {"*": _RUNTIME_KEYS}}
+_DEBUGGER_KEYS: dict[str, Any] = {
+    "extensions": _WORDS, "command": _WORDS, "version": str, "enabled": bool, "advice": str, "runtimes": _WORDS,
+    "env": {"*": str}, "install": _RECIPE_KEYS, "programs": _WORDS, "launch": dict, "exceptions": _WORDS,
+}  # fmt: skip
+FILE_KEYS = {
+    "format": int,
+    "servers": {"*": _SERVER_KEYS},
+    "debuggers": {"*": _DEBUGGER_KEYS},
+    "runtimes": {"*": _RUNTIME_KEYS},
+}
 _TYPE_NAMES = {str: "a string", bool: "true or false", int: "a whole number", dict: "a table"}
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict, dataclass, field
 from fnmatch import translate
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from lsp_clients.base.endings import source_ending
 from lsp_clients.base.files import digest_of
@@ -22,13 +22,14 @@ class Recipe:
     pypi: list[str] = field(default_factory=list)
     maven: list[str] = field(default_factory=list)
     go: list[str] = field(default_factory=list)
+    javac: list[str] = field(default_factory=list)  # folders of Java sources
     built_with: str = "0"  # the oldest Go that can build them
     dependencies: bool = True
     optional: bool = False  # npm's optional dependencies, in which native programs come
 
     @property
     def packages(self) -> list[str]:
-        return [*self.npm, *self.conda, *self.pypi, *self.maven, *self.go]
+        return [*self.npm, *self.conda, *self.pypi, *self.maven, *self.go, *self.javac]
 
 
 @dataclass(frozen=True)
@@ -42,32 +43,53 @@ class Runtime:
     conda: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class ServerSpec:
-    """A language server: a row of `[servers]`."""
+@dataclass(frozen=True, kw_only=True)
+class ProgramSpec:
+    """A row for a program that lspan finds or installs."""
+
+    table: ClassVar[str]
 
     name: str
-    language: str
     extensions: list[str]
     command: list[str]
     version: str = ""
-    driver: str = GENERIC_DRIVER
     enabled: bool = True
+    advice: str = ""  # how to install it by hand
+    runtimes: list[Runtime] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict)
+    install: Recipe | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DebuggerSpec(ProgramSpec):
+    """A debug adapter: a row of `[debuggers]`."""
+
+    table = "debuggers"
+
+    programs: list[str] = field(default_factory=list)  # globs for the first word of the commands that it takes
+    launch: dict[str, Any] = field(default_factory=dict)  # laid over the arguments of DAP's `launch`
+    exceptions: list[str] = field(default_factory=list)  # the filters of the exceptions to stop at
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerSpec(ProgramSpec):
+    """A language server: a row of `[servers]`."""
+
+    table = "servers"
+
+    language: str
+    driver: str = GENERIC_DRIVER
     exhaustive_references: bool = False  # so other places that spell a name need not be examined
     may_be_incidental: bool = False  # is left out of questions about a whole project that has only a few of its files
     on_request: bool = False  # is incidental beside any other language, and starts only for a question about its files
     auxiliary: bool = False  # takes no extension, and adds fixes and formatting to the server that has it
     stand_in: str = ""  # the row that serves in its place while it is not installed
     checks_all_files: bool = False  # at once, so that the problems of all cost no more than those of one
-    advice: str = ""  # how to install it by hand
     helix_servers: list[str] = field(default_factory=list)  # those that Helix runs for the language by default
-    runtimes: list[Runtime] = field(default_factory=list)
     root_markers: list[str] = field(default_factory=list)
     build_files: list[str] = field(default_factory=list)
-    env: dict[str, str] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
-    install: Recipe | None = None
 
     @cached_property
     def digest(self) -> str:

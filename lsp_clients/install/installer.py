@@ -11,7 +11,7 @@ from lsp_clients.base import process
 from lsp_clients.base.errors import Failure, Progress
 from lsp_clients.base.files import read_or_empty, stamp, write_atomically
 from lsp_clients.base.locks import locked
-from lsp_clients.config.rows import Runtime, ServerSpec
+from lsp_clients.config.rows import ProgramSpec, Runtime
 from lsp_clients.config.settings import Settings
 from lsp_clients.install import locate
 
@@ -28,14 +28,14 @@ class Provided:
     env: dict[str, str]
 
 
-async def provide(spec: ServerSpec, root: str, settings: Settings, progress: Progress, *, install: bool) -> Provided:
+async def provide(spec: ProgramSpec, root: str, settings: Settings, progress: Progress, *, install: bool) -> Provided:
     """The server with its runtimes. What is missing is installed, or else named in an error."""
     program = locate.find_server(spec, root, settings)
     if not program and (locate.names_a_path(spec) or not spec.install):
         raise Failure(
             "server_missing",
             f"{spec.name} was not found: {spec.command[0]} is not a program here. "
-            + (spec.advice or f"Install it, or correct servers.{spec.name}.command in servers.toml."),
+            + (spec.advice or f"Install it, or correct {spec.table}.{spec.name}.command in servers.toml."),
         )
     if not program and not install:
         raise _not_installed(spec.name, spec)
@@ -65,7 +65,7 @@ def environment_with(runtimes: dict[str, str], settings: Settings) -> dict[str, 
     return {**settings.env, "PATH": os.pathsep.join(folders)}
 
 
-def _not_installed(what: str, spec: ServerSpec) -> Failure:
+def _not_installed(what: str, spec: ProgramSpec) -> Failure:
     return Failure("server_missing", f"{what} is not installed. Run `lspan install {spec.name}`.")
 
 
@@ -79,7 +79,7 @@ async def install_runtime(runtime: Runtime, settings: Settings, progress: Progre
     return os.path.join(prefix, "bin", runtime.name)
 
 
-async def _install_server(spec: ServerSpec, settings: Settings, runtimes: dict[str, str], progress: Progress) -> None:
+async def _install_server(spec: ProgramSpec, settings: Settings, runtimes: dict[str, str], progress: Progress) -> None:
     recipe = spec.install
     assert recipe
     prefix, packages = locate.server_prefix(spec, settings), locate.expand(recipe.packages, {"version": spec.version})
@@ -97,6 +97,8 @@ async def _install_server(spec: ServerSpec, settings: Settings, runtimes: dict[s
         go = Runtime("go", "version", recipe.built_with, conda=[f"go-nocgo >={recipe.built_with}"])
         runtimes = await _with_builder(go, runtimes, settings, progress)
         command = _script("go.py", prefix, settings, *packages)
+    elif recipe.javac:
+        command = ["java", "-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", prefix, *locate.java_sources(recipe)]
     else:
         command = _conda(prefix, packages, settings, dependencies=recipe.dependencies)
     await _install(f"{spec.name} {spec.version}".strip(), prefix, command, runtimes, settings, progress)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from string import Template
 
 from lsp_clients.base import process
-from lsp_clients.base.files import Stamp, digest_of, stamp
-from lsp_clients.config.rows import Runtime, ServerSpec
+from lsp_clients.base.files import Stamp, digest, digest_of, read_or_empty, stamp
+from lsp_clients.config.rows import ProgramSpec, Recipe, Runtime
 from lsp_clients.config.settings import Settings
 
 COMPLETE = ".lspan-complete"
@@ -30,9 +30,15 @@ def expand(words: list[str], values: dict[str, str]) -> list[str]:
     return [re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), word) for word in words]
 
 
-def server_prefix(spec: ServerSpec, settings: Settings) -> str:
+def java_sources(recipe: Recipe) -> list[str]:
+    folders = expand(recipe.javac, {"drivers": _DRIVERS})
+    return sorted(path for folder in folders for path in glob.glob(f"{glob.escape(folder)}/*.java"))
+
+
+def server_prefix(spec: ProgramSpec, settings: Settings) -> str:
     assert spec.install
     packages = expand(spec.install.packages, {"version": spec.version})
+    packages += [digest(read_or_empty(path)) for path in java_sources(spec.install)]  # they have no version
     return os.path.join(settings.servers_dir, f"{spec.name}-{digest_of(packages)[:8]}")
 
 
@@ -49,11 +55,11 @@ def search_path(settings: Settings) -> list[str]:
     return [folder for folder in settings.env.get("PATH", os.defpath).split(os.pathsep) if os.path.isabs(folder)]
 
 
-def names_a_path(spec: ServerSpec) -> bool:
+def names_a_path(spec: ProgramSpec) -> bool:
     return "/" in spec.command[0] or "{" in spec.command[0]
 
 
-def find_server(spec: ServerSpec, root: str, settings: Settings) -> Program | None:
+def find_server(spec: ProgramSpec, root: str, settings: Settings) -> Program | None:
     program, arguments = spec.command[0], spec.command[1:]
     if names_a_path(spec):
         if program.startswith("~/"):

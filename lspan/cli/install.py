@@ -8,6 +8,7 @@ from adapter.core.roots.workspace import Workspace, untrusted
 from adapter.files.contents import Contents
 from adapter.syntax.forms import DeclaredForms
 from lsp_clients.config import catalog as catalogs
+from lsp_clients.config.rows import ProgramSpec
 from lsp_clients.config.settings import Settings
 from lsp_clients.install import installer
 from lspan import link, words
@@ -27,10 +28,10 @@ async def _install(workspace: Workspace, settings: Settings, names: list[str]) -
     catalog = catalogs.load(workspace.root, settings)
     if withheld := catalog.untrusted.intersection(names) - catalog.servers.keys():
         raise untrusted(workspace.root, next(iter(withheld)))
-    specs = [catalog.named(name) for name in names]
+    specs: list[ProgramSpec] = [catalog.debuggers.get(name) or catalog.named(name) for name in names]
     if not specs:
         view = await workspace.view(settings)
-        specs = needed_servers(view) + [spec for spec in catalog.auxiliaries if source_count(view, spec)]
+        specs = [*needed_servers(view), *(spec for spec in catalog.auxiliaries if source_count(view, spec))]
     if not specs:
         print(
             f"{workspace.root} has no sources that need a server. Name one to install it: {', '.join(catalog.servers)}."

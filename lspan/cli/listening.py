@@ -7,6 +7,7 @@ import secrets
 import signal
 import socket
 import sys
+import weakref
 from typing import Any
 
 from lsp_clients.base.errors import Failure
@@ -82,7 +83,9 @@ async def _serve(
         )
         if not has_session:
             caller.id = ""  # its clients cannot be told apart, so none owns an edit
-        return Front(serving.offer_for(host.engine(settings), caller, options), caller)
+        front = Front(serving.offer_for(host.engine(settings), caller, options), caller)
+        weakref.finalize(front, caller.leave).atexit = False
+        return front
 
     http = Http(token, new_front)
     for number in (signal.SIGTERM, signal.SIGINT):

@@ -68,8 +68,12 @@ def _parse(given: list[str]) -> tuple[Tool, dict[str, Any], words.Options]:
         positionals, options = words.split(rest, switches, _PATH_LISTS)
         arguments = _positional(tool, positionals)
     own: words.Options = {key: options.pop(key) for key in ("root", "with", "format", *_SWITCHES) if key in options}
+    lists = {argument.name for argument in tool.arguments if argument.type == "array"}
     for key, values in options.items():
-        arguments[key] = [*arguments.get(key, ()), *values] if key in _PATH_LISTS else values[-1]
+        if key in _PATH_LISTS or (key in lists and len(values) > 1):
+            arguments[key] = [*arguments.get(key, ()), *values]
+        else:
+            arguments[key] = values[-1]
     return tool, arguments, own
 
 
@@ -113,9 +117,13 @@ def _from_working_folder(arguments: dict[str, Any], cwd: str, root: str) -> dict
         return arguments
     result = dict(arguments)
     for key, value in arguments.items():
-        may_be_a_path = key in ("target", "to") and isinstance(value, str) and ("." in value or "/" in value)
-        if may_be_a_path or key in ("path", "baseline"):
+        may_be_a_path = (
+            key in ("target", "to", "at", "trace", "add", "remove")
+            and isinstance(value, str)
+            and ("." in value or "/" in value)
+        )
+        if may_be_a_path or key in ("path", "baseline", "cwd"):
             result[key] = rebased(value)
-        elif key in _PATH_LISTS and isinstance(value, list):
+        elif key in (*_PATH_LISTS, "at", "add", "remove") and isinstance(value, list):
             result[key] = list(map(rebased, value))
     return result

@@ -79,4 +79,7 @@ async def serve(
     offer = offer_for(engine, caller, options)
     if options["profile"]:
         tell_bridge(writers=[tool.name for tool in offer.listing() if tool.destructive])
-    await module.Front(offer, caller).serve(reader, writer)
+    try:
+        await module.Front(offer, caller).serve(reader, writer)
+    finally:
+        caller.leave()

@@ -9,9 +9,9 @@ from mcp_front.tool import DETAILED, FILTERED, FINDINGS, GRAPH, PAGED, PATHS, TA
 
 # fmt: off
 _SHARD = Argument("shard", "I/N: do one part of the work, for `lspan merge`.", advertised=False)
-_WAIT = Argument("wait", "Seconds until a job's id comes back. Default 50.", "number", bounds=(0, 86400))
-_RUN = (Argument("timeout", "Seconds until it is killed. Default 3600 over MCP, 600 on the command line.", "number", bounds=TIMEOUT.bounds),
-        _WAIT, *PAGED, DETAILED)
+WAIT = Argument("wait", "Seconds until a job's id comes back. Default 50.", "number", bounds=(0, 86400))
+RUN_TIMEOUT = Argument("timeout", "Seconds until it is killed. Default 3600 over MCP, 600 on the command line.", "number", bounds=TIMEOUT.bounds)
+_RUN = (RUN_TIMEOUT, WAIT, *PAGED, DETAILED)
 
 ROWS = (
     Tool("diagnostics", "diagnose", "Current errors and warnings in paths, or in the whole project.",
@@ -31,7 +31,7 @@ ROWS = (
           Argument("since", "A git ref: the tests that reach what changed."), PATHS, *_RUN),
          runners.run_tests, executes=True, read_only=False, long=True, formats=FINDINGS),
     Tool("job", "run", "Wait for work that outlasted its call, or cancel it.",
-         (Argument("id", "The answer's `job`. Default: list them.", may_be_digits=True), flag("cancel", "End it."), _WAIT),
+         (Argument("id", "The answer's `job`. Default: list them.", may_be_digits=True), flag("cancel", "End it."), WAIT),
          action=workspace.job, positional=("id",), read_only=False),
 
     Tool("impact", "review", "What a change touches: callers and implementations, transitively, and the tests to run.",

@@ -17,7 +17,7 @@ from adapter.semantics.targets import names
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.turns import checkpoint
 
-_TARGETS = ("target", "targets", "to", "focus", "at")
+_TARGETS = ("target", "targets", "to", "focus", "at", "trace", "add", "remove")
 _MARKS_IN_A_PATH = 16
 _ELSEWHERE = re.compile(r"[A-Za-z]:[\\/]|\\\\\w|[A-Za-z][\w+.-]+://")
 _FENCED = re.compile(r"`([^`]+)`")

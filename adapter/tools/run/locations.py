@@ -39,7 +39,7 @@ def _is_unchanged(query: Query, file: str) -> bool:
         return False
 
 
-def _hit(query: Query, file: str, line: int) -> Hit | None:
+def hit_at(query: Query, file: str, line: int) -> Hit | None:
     """None for a frame outside the project."""
     if not query.snapshot.in_project(file):
         return None
@@ -161,7 +161,7 @@ class Locator:
         item = finding(self._query, file, line, col, "error", "test", f"{identity}: {said}")
         item["id"] = identity
         own = ((self._file_of(frame), frame.line) for frame in case.origin.frames)
-        hits = filter(None, (_hit(self._query, *place) for place in own))
+        hits = filter(None, (hit_at(self._query, *place) for place in own))
         if frames := list(islice(hits, FRAME_LIMIT)):
             item["frames"] = frames
         if case.origin.cause:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,7 +16,8 @@ TRACE_LIMIT = 4000
 _WHOLE_TRACE_LIMIT = 40_000  # of what is searched for frames
 PROBLEM_LIMIT = 5000
 _TAIL_LINES = 400
-_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_CAUSE = re.compile(r"\[error\] (?!COMPILATION)|error\b|\* What went wrong", re.IGNORECASE)
 _GO_CHATTER = re.compile(r"\s*(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:FAIL|PASS|SKIP))")
 _GO_ENDS = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 
@@ -59,6 +61,13 @@ class Transcript(Part):
         return False
 
 
+def last_words(output: Iterable[str]) -> str:
+    """Why a program failed, as far as its last lines tell."""
+    lines = [line.strip() for line in output if line.strip()]
+    cause = next((at for at, line in enumerate(lines) if _CAUSE.match(line)), None)
+    return " ".join(lines[-3:] if cause is None else lines[cause : cause + 3])[:400]
+
+
 @dataclass
 class Report:
     """Takes a program's lines as they come, and keeps a bounded part of them."""
@@ -80,7 +89,7 @@ class Report:
                 return self._event(json.loads(line))
             except (ValueError, KeyError, TypeError):
                 pass
-        self._plain(_COLOURS.sub("", line))
+        self._plain(COLOURS.sub("", line))
 
     def _plain(self, line: str) -> None:
         self.tail.append(line[:1000])
@@ -106,7 +115,7 @@ class Report:
             self._open.message += f"; {detail['message'].strip()}"
 
     def _event(self, event: dict[str, Any]) -> None:
-        action, text = event["Action"], _COLOURS.sub("", event.get("Output", "")).rstrip("\n")
+        action, text = event["Action"], COLOURS.sub("", event.get("Output", "")).rstrip("\n")
         if action == "build-output":
             return self._plain(text)
         package, name = event.get("Package", ""), event.get("Test", "")
@@ -169,7 +178,7 @@ def _gist(trace: str) -> str:
 def _junit_case(element: Any, runner: Runner) -> Case:
     faults = [each for each in element if each.tag in ("failure", "error")]
     skips = element.findall("skipped")
-    trace = _COLOURS.sub("", "\n".join(each.text or "" for each in faults)).strip()
+    trace = COLOURS.sub("", "\n".join(each.text or "" for each in faults)).strip()
     said = next((each.get("message") or "" for each in (*faults, *skips)), "")
     # pytest says only "collection failure"; the lines that it marks with E say why.
     message = " ".join(re.findall(r"^E +(.*)", trace, re.MULTILINE)[-1:]) if said == "collection failure" else said
@@ -178,7 +187,7 @@ def _junit_case(element: Any, runner: Runner) -> Case:
         element.get("classname", ""),
         element.get("name", ""),
         "failed" if faults else "skipped" if skips else "passed",
-        clipped(_COLOURS.sub("", message) or trace.partition("\n")[0], TRACE_LIMIT),
+        clipped(COLOURS.sub("", message) or trace.partition("\n")[0], TRACE_LIMIT),
         clipped(trace, TRACE_LIMIT),
         clipped(re.sub(r"^-+ Captured \w+ -+$", "", printed, flags=re.MULTILINE).strip(), TRACE_LIMIT),
         element.get("file", ""),

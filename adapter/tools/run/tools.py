@@ -1,12 +1,12 @@
 """The build, list_tests and run_tests tools."""
 
 import functools
-import re
 from collections import Counter
-from typing import TypeVar
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 from adapter.core.filters import Filter
-from adapter.core.paging import DEFAULT_LIMIT, in_order
+from adapter.core.paging import DEFAULT_LIMIT, in_order, question_of
 from adapter.core.query import ArgumentsT, Operation, Query
 from adapter.model.arguments import Common
 from adapter.model.items import FileState, location_of
@@ -30,24 +30,22 @@ from adapter.semantics.testing.table import Project
 from adapter.tools.run.choice import chosen_by, not_installed, projects_in, with_tests
 from adapter.tools.run.execution import Outcome, execute
 from adapter.tools.run.locations import Locator, complaint_item, finding
-from adapter.tools.run.reports import Case
+from adapter.tools.run.reports import Case, last_words
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.files import digest_of
 
 OUTPUT_LIMIT = 1500
 DETAILED_OUTPUT_LIMIT = 20_000
-_CAUSE = re.compile(r"\[error\] (?!COMPILATION)|error\b|\* What went wrong", re.IGNORECASE)
 
-_QUESTION = ("target", "paths", "since", "detailed")
-Listing = TypeVar("Listing", bound=RunResult | ListTestsResult)
+Listing = TypeVar("Listing", bound=Mapping[str, Any])
 
 
-def _paged(run: Operation[ArgumentsT, Listing]) -> Operation[ArgumentsT, Listing]:
+def paged(run: Operation[ArgumentsT, Listing]) -> Operation[ArgumentsT, Listing]:
     """A further page comes from the same run, as a second run could end otherwise."""
 
     @functools.wraps(run)
     async def operation(query: Query, arguments: ArgumentsT) -> Listing:
-        key = (run.__name__, digest_of([arguments.get(name) for name in _QUESTION]))
+        key = (run.__name__, digest_of(question_of(arguments)))
         kept = query.index.by_snapshot
         if "cursor" not in arguments:
             answer = await run(query, arguments)
@@ -78,12 +76,6 @@ def _complaints(query: Query, outcome: Outcome) -> list[FaultItem]:
     """What looks like an error in a run that succeeded was printed by the project."""
     said = (each for each in outcome.report.complaints.values() if each.severity == "warning" or not outcome.succeeded)
     return [complaint_item(query, outcome.project, each) for each in said]
-
-
-def _last_words(outcome: Outcome) -> str:
-    lines = [line.strip() for line in outcome.report.tail if line.strip()]
-    cause = next((at for at, line in enumerate(lines) if _CAUSE.match(line)), None)
-    return " ".join(lines[-3:] if cause is None else lines[cause : cause + 3])[:400]
 
 
 def _summary(
@@ -118,7 +110,7 @@ def _summary(
     }
 
 
-@_paged
+@paged
 async def build(query: Query, arguments: BuildArguments) -> RunResult:
     projects, outcomes, items = projects_in(query, Filter.of_paths(query, arguments)), [], []
     absent = not_installed(query, projects, are_named=bool(arguments.get("paths")))
@@ -132,7 +124,9 @@ async def build(query: Query, arguments: BuildArguments) -> RunResult:
     for outcome in outcomes:
         items += (own := _complaints(query, outcome))
         if outcome.exit_code and not any(item["severity"] == "error" for item in own):
-            items.append(finding(query, outcome.project.marker, 1, 1, "error", "build", _last_words(outcome)))
+            items.append(
+                finding(query, outcome.project.marker, 1, 1, "error", "build", last_words(outcome.report.tail))
+            )
     return _summary(query, outcomes, items, arguments, absent)
 
 
@@ -141,7 +135,7 @@ def _from_source(tests: list[Test]) -> list[TestItem]:
     return [{**location_of(each.place), "id": identity} for (_, identity), each in places.items() if each]
 
 
-@_paged
+@paged
 async def list_tests(query: Query, arguments: ListTestsArguments) -> ListTestsResult:
     admits, items = Filter.of_paths(query, arguments), []
     projects = with_tests(query, admits)
@@ -169,7 +163,7 @@ async def list_tests(query: Query, arguments: ListTestsArguments) -> ListTestsRe
             for fault in faults:
                 query.gap("build", fault["file"], fault["message"])
             if outcome.exit_code and not outcome.succeeded and not faults:
-                query.gap("build", project.label, f"it failed: {_last_words(outcome)}")
+                query.gap("build", project.label, f"it failed: {last_words(outcome.report.tail)}")
     admits.drop_other_gaps()
     return {"items": in_order(items)}
 
@@ -199,7 +193,9 @@ def _read(
             faults.append(locator.failure(case))
         results.append(_test_outcome(item["id"], case))
     if outcome.exit_code is not None and not faults and not outcome.succeeded:
-        query.gap("build", outcome.project.label, f"it ended with code {outcome.exit_code}: {_last_words(outcome)}")
+        query.gap(
+            "build", outcome.project.label, f"it ended with code {outcome.exit_code}: {last_words(outcome.report.tail)}"
+        )
     return (
         faults,
         results,
@@ -207,7 +203,7 @@ def _read(
     )
 
 
-@_paged
+@paged
 async def run_tests(query: Query, arguments: RunTestsArguments) -> RunTestsResult:
     choice = await chosen_by(query, arguments)
     absent = not_installed(query, choice, are_named=bool(arguments.get("target") or arguments.get("paths")))

@@ -130,7 +130,7 @@ class Player:
         return f"{output.rstrip()}\nexit code {code}" if code else output
 
     def _expand(self, word):
-        if word in ("@plan", "@next", "@candidates"):
+        if word in ("@plan", "@next", "@candidates", "@id"):
             value = self._remembered[word[1:]]
             return value if isinstance(value, str) else json.dumps(value)
         return self._marks.expand(word)
@@ -142,7 +142,9 @@ class Player:
         assert not options, f"a step takes no --{next(iter(options))}"
         answer = await self.stage.lspan.call(tool.name, **arguments)
         _assert_sound(answer, outcome)
-        self._remembered |= {key: answer[key] for key in ("plan", "next", "candidates", "commands") if key in answer}
+        self._remembered |= {
+            key: answer[key] for key in ("plan", "next", "candidates", "commands", "id") if key in answer
+        }
         if answer.get("applied"):
             assert "same" not in filters, "`same` is not for an edit"
             return await self._edit(answer, filters)

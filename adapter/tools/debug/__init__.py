@@ -1,0 +1,1 @@
+"""Runs a test or a command under a debugger."""
