@@ -122,7 +122,7 @@ def _takes_context(listed: type | None) -> bool:
 
 
 def _with_context(item: Json, lines: int, query: Query) -> Json:
-    if "body" in item:
+    if "body" in item or item["file"] in query.visited.unsaved:  # only its own root has that text
         return item
     text, line = query.view.text(item["file"]), item["line"]
     before, after = text.lines(line - lines, line - 1), text.lines(line + 1, line + lines)

@@ -74,7 +74,7 @@ def _linked(folder: str) -> list[str]:
     with contextlib.suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
             if entry.is_symlink():
-                if not os.readlink(entry).lstrip("./").startswith("pnpm/"):
+                if ".pnpm/" not in os.readlink(entry):  # a monorepo has thousands of those
                     found.append(os.path.realpath(entry))
             elif entry.name.startswith("@"):
                 found += _linked(entry.path)

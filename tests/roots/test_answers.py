@@ -3,7 +3,16 @@
 import pytest
 
 from tests.harness.support import contents, write
-from tests.roots.projects import PYTHON_APPLICATION, PYTHON_LIBRARY, TYPESCRIPT_APPLICATION, found, linked_pair
+from tests.roots.projects import (
+    PYTHON_APPLICATION,
+    PYTHON_LIBRARY,
+    TYPESCRIPT_APPLICATION,
+    TYPESCRIPT_BUNDLE,
+    TYPESCRIPT_LIBRARY,
+    found,
+    linked_pair,
+    marked,
+)
 from tests.roots.test_choice import git
 
 
@@ -136,3 +145,22 @@ async def test_a_change_reaches_tests_through_a_third_root_and_an_unrelated_root
     (test,) = (item for item in impact["items"] if item["name"] == "test_top")
     assert (test["via"], test["depth"]) == ("app.pay", 2)
     assert not lspan.engine.lifecycle.running(str(apart))
+
+
+@pytest.mark.slow
+async def test_a_jar_that_is_missing_leaves_possible_places_though_the_jdk_has_a_namesake(joined):
+    lspan, library, application = await joined("java", "jar")
+    (library.parent / "shop-1.jar").unlink()
+    write(application, {"src/main/java/app/Far.java": "package app;\n\nimport shop.*;\n\nclass Far { Shape shape; }\n"})
+    answer = await lspan.call("references", target="Shape")
+    assert f"{application}/src/main/java/app/Far.java:5" in found(answer, library, "possible_items")
+    assert any(gap["what"].startswith(str(application)) for gap in answer["gaps"])
+
+
+async def test_a_linked_packages_build_output_stands_for_its_source(joined):
+    lspan, library, application = await joined("typescript", "link", LSPAN_CACHE_MB="16")
+    write(library, {"package.json": TYPESCRIPT_LIBRARY["package.json"]})
+    assert not (await lspan.call("references", target="Round"))["complete"]
+    write(library, {"dist/index.d.ts": TYPESCRIPT_BUNDLE})
+    assert found(await lspan.whole("references", target="Cart.total"), library) == marked("use", library, application)
+    assert len(texts(await lspan.whole("references", target="Round"))) == 2

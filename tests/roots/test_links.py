@@ -6,7 +6,7 @@ from tests.harness.support import contents, slow, spelt
 from tests.roots.projects import found, linked_pair, marked
 
 LINKS = [
-    ("python", "editable"), ("python", "copy"), ("python", "no environment"),
+    ("python", "editable"), slow("python", "copy"), slow("python", "no environment"),
     ("go", "replace"), slow("go", "go.work"), ("go", "cache"), slow("go", "vendor"),
     ("typescript", "link"), ("typescript", "copy"), slow("java", "jar"),
 ]  # fmt: skip

@@ -15,6 +15,7 @@ from adapter.semantics.across.links import Origin, links_of
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.ledger.sought import sought_of
 from adapter.semantics.lookup import declared_at, offset_of, word_at
+from adapter.semantics.members import owner_of
 from adapter.semantics.server import doubts
 from adapter.semantics.server.constructors import constructed_by
 from adapter.semantics.word_search import sources_spelling
@@ -49,6 +50,7 @@ class Export:
     bases: Names = frozenset()  # the members of other packages that it overrides
     rivals: Names | None = None  # its root's other declarations of those words; none for a library's symbol
     is_declared: bool = True
+    is_of_a_protocol: bool = False
     is_nameless: bool = False  # an import may give it any name
     constructor: Names = frozenset()  # with this, it is a class of which only the calls count
 
@@ -116,7 +118,7 @@ async def exports_of(query: Query, subject: Subject) -> list[Export]:
     return [export, *(replace(each, constructor=export.names) for each in constructed if each)]
 
 
-async def export_of(query: Query, declaration: Declaration, *, with_family: bool = True) -> Export | None:
+async def export_of(query: Query, declaration: Declaration) -> Export | None:
     file, symbol = declaration
     sought = await sought_of(query, Subject.of(declaration), Uses())
     if sought.confined or "local" in symbol.flags or "titled" in symbol.flags:
@@ -129,7 +131,7 @@ async def export_of(query: Query, declaration: Declaration, *, with_family: bool
         return replace(export, overridable=own if is_overridable else frozenset())
     family = await overrides.redeclarations(query, declaration)
     overridable, bases = list[Declaration](), list[Declaration]()
-    if is_overridable and with_family:
+    if is_overridable:
         below = await overrides.overriding(query, declaration)
         overridable = [*family, *(each for each in below if query.snapshot.in_project(each.file))]
         above = await overrides.overridden(query, declaration, note_gaps=False)
@@ -138,8 +140,10 @@ async def export_of(query: Query, declaration: Declaration, *, with_family: bool
     made = [name for each in sought.spellings if each.in_code == "made" for name in each.whole_names]
     words = (*await words_of(query, declaration), *made)
     holders = sources_spelling(query, query.spec(file), symbol.name)
+    owner = await owner_of(query, declaration) if overridable else None
     return replace(
         export,
+        is_of_a_protocol=owner is not None and "protocol" in owner.symbol.flags,
         names=names_of(query, family),
         words=words,
         overridable=names_of(query, overridable),

@@ -97,7 +97,10 @@ async def _import_folders(query: Query) -> dict[str, tuple[str, ...]]:
             needed = imports.get(offering[package], set()) - offered.get(guest.call.root, {}).keys()
             wanted += sorted(needed.difference(wanted))
         own = _all_links(guest)
-        missing = [package for package in wanted if not any([await links.is_installed(package) for links in own])]
+        try:
+            missing = [package for package in wanted if not any([await links.is_installed(package) for links in own])]
+        except Failure:  # a question that needs the environment will say what is wrong with it
+            return ()
         return tuple(dict.fromkeys(offered[offering[package]][package] for package in missing))
 
     return await in_all(lacking) if any(imports.values()) else {}

@@ -7,7 +7,7 @@ from adapter.core.uses import Subject
 from adapter.model.kinds import Odds
 from adapter.semantics import types
 from adapter.semantics.across.exports import Export, names_of
-from adapter.semantics.across.search import LinkedSearch, linked_search, original_of
+from adapter.semantics.across.search import LinkedSearch, linked_search
 from adapter.semantics.frameworks import apply_frameworks
 from adapter.semantics.ledger.account import ledger_from
 from adapter.semantics.ledger.summary import Summary, summary_of, use_items, uses_at
@@ -35,10 +35,7 @@ async def linked_uses(query: Query, export: Export) -> Linked:
 
 async def _summary(search: LinkedSearch) -> Summary:
     query, export, uses = search.query, search.export, search.uses
-    declaration = next(iter(search.twins), None)
-    # A typed language's server would open a project for a file that is none of its own.
-    if not declaration and not query.spec(export.path).exhaustive_references:
-        declaration = await original_of(query, export)
+    declaration = await search.declaration()
     await query.load_corpus(query.spec(export.path))
     if not declaration:
         return await summary_of(query, await ledger_from(query, _unplaced(export), uses))

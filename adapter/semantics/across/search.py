@@ -56,10 +56,22 @@ class LinkedSearch:
             asked.update(spelt)
             await self._ask(keys)
             words = await self._aliases() - scanned
-        if not self._spec.exhaustive_references and uses.possible and (original := await original_of(query, export)):
-            await doubts.explain(query, uses, spelt, original)
+        self._doubt_guesses()
+        if not self._spec.exhaustive_references and uses.possible and (declaration := await self.declaration()):
+            await doubts.explain(query, uses, spelt, declaration)
         self._occurrences.note_broken_files({*uses.found, *uses.others, *(use[:2] for use in uses.possible)})
         return self
+
+    def _doubt_guesses(self) -> None:
+        """Where the package did not load, a server may lead its names to their namesakes in other libraries."""
+        query, uses = self.query, self.uses
+        query.note_load_errors()
+        if self.twins or not query.gaps.first("build"):
+            return
+        for key, declared in list(uses.others.items()):
+            if not any(query.snapshot.in_project(each.file) for each in declared):
+                del uses.others[key]
+                uses.possible.append(Use(*key, self._occurrences.at[key].kind))
 
     async def _add_family(self) -> None:
         """The root's members that override the symbol, or that it overrides."""
@@ -85,11 +97,15 @@ class LinkedSearch:
     async def _conforming(self) -> list[Declaration]:
         """The members by which classes have a protocol that they do not name."""
         query = self.query
-        original = None if self._spec.exhaustive_references else await original_of(query, self.export)
-        owner = original and await owner_of(query, original)
-        if not original or not owner or "protocol" not in owner.symbol.flags:
-            return []
-        return [each for each in await overrides.overriding(query, original) if query.snapshot.in_project(each.file)]
+        original = await original_of(query, self.export) if self.export.is_of_a_protocol else None
+        below = await overrides.overriding(query, original) if original else []
+        return [each for each in below if query.snapshot.in_project(each.file)]
+
+    async def declaration(self) -> Declaration | None:
+        """As this root can read it. A typed language's server would open a project for a file that is not its own."""
+        if self.twins or self._spec.exhaustive_references:
+            return next(iter(self.twins), None)
+        return await original_of(self.query, self.export)
 
     async def _is_related(self, member: Declaration) -> bool:
         query = self.query

@@ -8,7 +8,8 @@ from typing import TypeVar, cast
 from adapter.core.filters import Filter
 from adapter.core.query import Query
 from adapter.core.roots.others import root_holding
-from adapter.core.visits import in_root
+from adapter.core.viewpoint import failure_in
+from adapter.core.visits import in_root, visit
 from adapter.model.arguments import Filtered, InPaths
 from lsp_clients.base.errors import Failure
 
@@ -62,15 +63,22 @@ class Selection:
 
     async def check(self) -> None:
         """Fails where a path does not exist, or nothing is selected in any root."""
+        if not self.narrows and not self._expect_none:
+            return
+        mistakes: list[Failure] = []
 
         async def look(guest: Query) -> Filter | Failure | None:
-            return self._filter_or_failure(guest)
+            try:
+                return self._filter_or_failure(guest)
+            except Failure as failure:
+                mistakes.append(failure if guest is self._query else failure_in(failure, guest.snapshot))
+                return None
 
-        if self.narrows or self._expect_none:
-            found = [await in_root(self._query, root, look) for root in filter(os.path.isdir, self._roots)]
-            if not any(isinstance(each, Filter) for each in found):
-                for failure in filter(None, found):
-                    raise cast(Failure, failure)
+        found = [await visit(self._query, root, look) for root in self._roots]
+        if not any(isinstance(each, Filter) for each in found):
+            mistakes += [each for each in found if isinstance(each, Failure)]
+        if mistakes:
+            raise mistakes[0]
 
     async def admitted(self, paths: Iterable[str]) -> set[str]:
         """Those of some absolute paths that it selects."""
