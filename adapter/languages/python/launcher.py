@@ -18,7 +18,7 @@ from lsp_clients.dap.session import Frame, Launch, Stop, Variable
 from lsp_clients.install import installer
 from lsp_clients.servers import python_env
 
-_SCRIPT = os.path.join(os.path.dirname(__file__), "debuggee", "lspan_debuggee.py")
+_SCRIPT = os.path.join(os.path.dirname(__file__), "debuggee", "__main__.py")
 _INTERPRETER = re.compile(r"(?:python|pypy)[\d.]*t?")
 _ENVIRONMENT_TOOLS = ("uv", "poetry", "pipenv", "pdm", "hatch")
 _FUNCTION = re.compile(r"<function (?:\S*\.)?(\w+) at 0x\w+>")
@@ -27,7 +27,7 @@ _NAMED_FUNCTION = re.compile(r"\n\s*\+\s+(?:where|and)\s+<(?:function|built-in|c
 
 class PythonLauncher(Launcher):
     debugger = "debugpy"
-    no_test = r"^ERROR: (?:file or directory )?not found: |^=* ?no tests ran in |^lspan: no test "
+    no_test = r"^ERROR: (?:file or directory )?not found: |^=* ?no tests ran in "
 
     async def for_tests(self, tests: Tests) -> Launch:
         words = ["-m", "pytest", "--rootdir=.", "-q", "--ignore={nested}"]
@@ -48,7 +48,7 @@ class PythonLauncher(Launcher):
         start = [python if first in ("python", "python3") else found_program(command, env)]
         while words and words[0].startswith("-") and words[0] not in ("-m", "-c"):
             size = 2 if words[0] in ("-X", "-W") else 1
-            if words[0] not in ("-I", "-P"):  # the script that runs first needs its own folder
+            if words[0] not in ("-I", "-E"):  # with these, bytecode would be written in the tree
                 start += words[:size]
             words = words[size:]
         if len(words) < (2 if words and words[0] in ("-m", "-c") else 1):
@@ -80,7 +80,6 @@ class PythonLauncher(Launcher):
             "debugpy": setting.provided.program.command[0], "input": setting.input, "scratch": setting.scratch,
             "may_pause": setting.may_pause,
         }  # fmt: skip
-        env.pop("PYTHONSAFEPATH", None)
         words = [*python, _SCRIPT, "{socket}", json.dumps(options), *words]
         return Launch(words, command.cwd, {**env, **command.env}, is_the_program=True)
 
@@ -98,7 +97,7 @@ class PythonLauncher(Launcher):
         return message and _FUNCTION.sub(r"\1", _NAMED_FUNCTION.sub("", message))
 
     async def await_return(self, thread: int | None, frame: Frame) -> str | None:
-        return (await self.session.evaluate("__import__('lspan_debuggee').await_return()", frame)).value
+        return (await self.session.evaluate("__import__('lspan_debuggee').debugger.await_return()", frame)).value
 
     async def locals(self, frame: Frame) -> list[Variable]:
         return list(filter(_is_data, await super().locals(frame)))

@@ -1,7 +1,7 @@
-"""Runs a program under debugpy's debugger: lspan_debuggee.py SOCKET OPTIONS (SCRIPT | -m MODULE | -c CODE) ARGUMENT...
+"""debugpy's debugger, inside the program.
 
-The debugger speaks DAP itself. So debugpy's adapter and launcher, with their two processes and their TCP ports, are
-left out. That takes some of its private names, which is safe as its version is pinned.
+It speaks DAP itself. So debugpy's adapter and launcher, with their two processes and their TCP ports, are left out.
+That takes some of its private names, which is safe as its version is pinned.
 """
 
 from __future__ import annotations
@@ -13,7 +13,6 @@ import importlib.util
 import itertools
 import json
 import os
-import runpy
 import signal
 import socket
 import sys
@@ -22,8 +21,8 @@ import unittest
 from types import FrameType, TracebackType
 from typing import Any
 
-from lspan_lines import entry_line, is_at_entry, is_continuation
-from lspan_values import show
+from .lines import entry_line, is_at_entry, is_continuation
+from .values import show
 
 _RESUMABLE = 0x20 | 0x80 | 0x200  # a generator, a coroutine or both
 _SUSPENDED = 2
@@ -42,7 +41,7 @@ def _own(name: str) -> Any:
     return importlib.import_module(f"_pydevd_bundle.{name}")
 
 
-def _connect(address: str, options: dict[str, Any]) -> None:
+def connect(address: str, options: dict[str, Any]) -> None:
     global _debugger
     [packages] = glob.glob(f"{glob.escape(options['debugpy'])}/lib/*/site-packages")
     sys.path.insert(0, packages)
@@ -203,53 +202,7 @@ def _pause_before(owner: Any, name: str, error_in: Any) -> None:
     setattr(owner, name, hook)
 
 
-def _watch_failures() -> None:
+def watch_failures() -> None:
     _pause_before(threading, "excepthook", lambda raised: raised.exc_value)
     for name in ("addError", "addFailure", "addSubTest"):
         _pause_before(unittest.TestResult, name, lambda raised: raised and raised[1])
-
-
-# The program
-
-
-def _for_unittest(words: list[str]) -> list[str]:
-    """pytest's selectors, for an environment that lacks it."""
-    selectors = (word.partition(".py") for word in words if not word.startswith("-"))
-    return [path.replace("/", ".") + rest.replace("::", ".") for path, _, rest in selectors]
-
-
-def _run(words: list[str], scratch: str) -> None:
-    way, name = words[:2] if words[0] in ("-m", "-c") else ("", words[0])
-    arguments = words[2 if way else 1 :]
-    sys.path.insert(0, os.getcwd() if way else os.path.dirname(os.path.realpath(name)))
-    if way != "-c" and os.path.basename(name) == "pytest":
-        if importlib.util.find_spec("pytest"):
-            arguments = ["-p", "lspan_pytest", "-o", f"cache_dir={scratch}/cache", *arguments]
-        else:
-            name, arguments = "unittest", _for_unittest(arguments)
-    sys.argv = [way if way == "-c" else name, *arguments]
-    if way == "-m":
-        runpy.run_module(name, run_name="__main__", alter_sys=True)
-    elif way == "-c":
-        exec(compile(name, "<string>", "exec"), {"__name__": "__main__"})
-    else:
-        runpy.run_path(os.path.abspath(name), run_name="__main__")
-
-
-def main() -> None:
-    address, given, *words = sys.argv[1:]
-    options = json.loads(given)
-    sys.path.append(sys.path.pop(0))  # this folder, from which pytest imports the plugin
-    sys.modules["lspan_debuggee"] = sys.modules[__name__]
-    os.dup2(os.open(options["input"], os.O_RDONLY), 0)
-    _connect(address, options)
-    _watch_failures()
-    try:
-        _run(words, options["scratch"])
-    except Exception as error:
-        pause_at(error)
-        raise
-
-
-if __name__ == "__main__":
-    main()

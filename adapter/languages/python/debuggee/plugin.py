@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from typing import Any
 
 import pytest
+
+from .debugger import pause_at
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -30,4 +31,4 @@ def pytest_exception_interact(call: Any) -> None:
     error = call.excinfo.value
     if isinstance(error, pytest.Collector.CollectError) and error.__cause__:
         error = error.__cause__
-    sys.modules["lspan_debuggee"].pause_at(error)
+    pause_at(error)
