@@ -19,6 +19,10 @@ def main() -> None:
     try:
         if _is_for_the_daemon(words):
             code = ask(words)
+        elif len(words) == 3 and words[::2] == ["hook", "--search"]:
+            from lspan import search_hook
+
+            code = search_hook.run(words[1])
         else:
             from lspan.cli import commands
 

@@ -7,7 +7,7 @@ from lspan import words
 HELP = (
     ("--tools core|all|lazy", "The tools to list; `run` reaches the others. Default core."),
     ("--profile ide-index|scala-semantic", "Offer another server's tools instead of lspan's own."),
-    ("--format toon|json", "Of answers. Default toon, and JSON in a profile."),
+    ("--format toon|json", "Of answers. Default: TOON with source as it is; JSON in a profile."),
     ("--read-only", "Hide and refuse every tool that writes or runs the project's code."),
 )
 

@@ -39,7 +39,7 @@ class Http:
         self._sessionless = new_front(False)
         self._fronts: dict[str, Front] = {}
         self._sessions = StreamableHTTPSessionManager(
-            server_for(self._front_of, self._sessionless.offer.instructions),
+            server_for(self._front_of, self._sessionless.offer),
             session_idle_timeout=SESSION_SECONDS,
             max_request_body_size=MESSAGE_LIMIT,
             max_sessions=SESSIONS,

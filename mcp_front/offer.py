@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 from lsp_clients.base.errors import Progress
 from mcp_front.dispatcher import Dispatcher
+from mcp_front.prompts import PROMPTS, Prompt
 from mcp_front.table import BY_NAME, INSTRUCTIONS
 from toon.views import AGENT, render, well_formed
 
@@ -15,6 +16,7 @@ class Listed(NamedTuple):
     schema: dict[str, Any]
     read_only: bool
     destructive: bool
+    always_loaded: bool = False  # where a client defers the tools of a long list
 
 
 class Reply(NamedTuple):
@@ -26,6 +28,7 @@ class Reply(NamedTuple):
 class Offer(Protocol):
     dispatcher: Dispatcher
     instructions: str
+    prompts: list[Prompt]
 
     def listing(self) -> list[Listed]: ...
 
@@ -39,13 +42,16 @@ class OwnTools:
     def __init__(self, dispatcher: Dispatcher, which: str, form: str | None, *, read_only: bool) -> None:
         self.dispatcher, self.instructions = dispatcher, INSTRUCTIONS
         self._which, self._form, self._read_only = which, form or AGENT, read_only
+        names = {tool.name for tool in dispatcher.available()}
+        self.prompts = [prompt for prompt in PROMPTS if names.issuperset(prompt.tools)]
 
     def listing(self) -> list[Listed]:
         listed = []
         for tool in self.dispatcher.listing(self._which):
             harmless = tool.read_only or (self._read_only and tool.name == "run")
             destructive = not harmless and (tool.writes or tool.executes or tool.name == "run")
-            listed.append(Listed(tool.name, tool.about, tool.schema(), harmless, destructive))
+            always_loaded = tool.core and self._which == "all"
+            listed.append(Listed(tool.name, tool.about, tool.schema(), harmless, destructive, always_loaded))
         return listed
 
     def answers(self, name: str) -> bool:

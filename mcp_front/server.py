@@ -16,9 +16,11 @@ from mcp.server.stdio import stdio_server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from lsp_clients import VERSION
+from lsp_clients.base.errors import Failure
 from mcp_front import client_roots
 from mcp_front.client_roots import CallParams
 from mcp_front.offer import Listed, Offer, OwnTools, Reply
+from mcp_front.prompts import Prompt
 from mcp_front.roots import McpCaller
 from mcp_front.table import BY_NAME
 
@@ -30,10 +32,41 @@ Outcome = types.CallToolResult | types.InputRequiredResult
 
 def _listed(tool: Listed) -> types.Tool:
     hints = types.ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=tool.destructive)
-    return types.Tool(name=tool.name, description=tool.about, input_schema=tool.schema, annotations=hints)
+    meta = {"anthropic/alwaysLoad": True} if tool.always_loaded else None
+    return types.Tool(name=tool.name, description=tool.about, input_schema=tool.schema, annotations=hints, _meta=meta)
 
 
-def server_for(front_of: Callable[[Context], "Front"], instructions: str) -> Server[Any]:
+def _listed_prompt(prompt: Prompt) -> types.Prompt:
+    arguments = [
+        types.PromptArgument(name=argument.name, description=argument.about, required=argument.required)
+        for argument in prompt.arguments
+    ]
+    return types.Prompt(name=prompt.name, description=prompt.about, arguments=arguments)
+
+
+def _add_prompts(server: Server[Any], prompts: list[Prompt]) -> None:
+    async def list_prompts(context: Context, params: Any) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=list(map(_listed_prompt, prompts)))
+
+    async def get_prompt(context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        prompt = next((prompt for prompt in prompts if prompt.name == params.name), None)
+        if not prompt:
+            names = ", ".join(prompt.name for prompt in prompts)
+            raise MCPError(types.INVALID_PARAMS, f"Unknown prompt {params.name[:60]!r}. There are {names}.")
+        try:
+            content = types.TextContent(type="text", text=prompt.text(params.arguments or {}))
+        except Failure as failure:
+            raise MCPError(types.INVALID_PARAMS, failure.message) from None
+        message = types.PromptMessage(role="user", content=content)
+        return types.GetPromptResult(description=prompt.about, messages=[message])
+
+    server.add_request_handler("prompts/list", types.PaginatedRequestParams, list_prompts)
+    server.add_request_handler("prompts/get", types.GetPromptRequestParams, get_prompt)
+
+
+def server_for(front_of: Callable[[Context], "Front"], offer: Offer) -> Server[Any]:
+    """`offer` has what all its clients share."""
+
     async def list_tools(context: Context, params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(map(_listed, front_of(context).offer.listing())))
 
@@ -43,9 +76,11 @@ def server_for(front_of: Callable[[Context], "Front"], instructions: str) -> Ser
     async def roots_changed(context: Context, params: Any) -> None:
         front_of(context).roots.forget()
 
-    server: Server[Any] = Server("lspan", version=VERSION, instructions=instructions, on_list_tools=list_tools)
+    server: Server[Any] = Server("lspan", version=VERSION, instructions=offer.instructions, on_list_tools=list_tools)
     server.add_request_handler("tools/call", CallParams, call_tool)
     server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, roots_changed)
+    if offer.prompts:
+        _add_prompts(server, offer.prompts)
     return server
 
 
@@ -104,7 +139,7 @@ class Front:
             work.cancel()
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        lines, server = cast(Any, _Lines(reader, writer)), server_for(lambda _: self, self.offer.instructions)
+        lines, server = cast(Any, _Lines(reader, writer)), server_for(lambda _: self, self.offer)
         async with stdio_server(lines, lines) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
         self.roots.forget()

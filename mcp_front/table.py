@@ -6,10 +6,14 @@ from mcp_front.tool import Tool, shared
 
 INSTRUCTIONS = (
     "Code navigation from real language servers, always current with the disk. Prefer it to grep for symbols. "
+    "New to a repository: overview. For symbols that you can name: explore. Several questions: ask. "
     "target: a name (Cart.total), file#name, file:line:name or file:line:col, from 1. Any location or symbol in an "
-    "answer is one. Hits read line:col kind enclosing-symbol: source. complete:false means that gaps went unexamined. "
+    "answer is one. Hits read line:col kind enclosing-symbol: source. Source in a fence is exact, for use in an edit. "
+    "complete:false means that gaps went unexamined. "
     "possible counts same-name places that nothing could tie to a symbol; treat the likely ones as uses. "
-    "paths: globs, ! excludes. root: another worktree, for one call. undo: pass own or id, as others may edit too."
+    "paths: globs, ! excludes. root: another worktree, for one call. "
+    "check: write nothing, and give the errors that an edit would bring. "
+    "undo: pass own or id, as others may edit too."
 )
 
 DOMAINS = {
@@ -50,7 +54,7 @@ _ROWS = (
 TOOLS = tuple(sorted(_ROWS, key=lambda tool: list(DOMAINS).index(tool.domain)))
 
 # fmt: off
-ASK = Tool("ask", "meta", "Call several reading tools at once, listed or not.",
+ASK = Tool("ask", "meta", "Call reading tools at once, also unlisted ones: search_text, members, implementations, impact.",
            (shared("calls", 'Up to 20, as JSON: [{"tool": "read", "arguments": {"target": "main"}}].', "calls", required=True),),
            positional=("calls",), meta=ask.ask, core=True, alone=True)
 META_TOOLS = (

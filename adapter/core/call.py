@@ -18,6 +18,7 @@ class Caller:
     root: str
     settings: Settings
     lasting: bool = True  # false for one command, after which nothing needs to be warm
+    uses_servers: bool = True  # false for one that takes only what is parsed or stored
     on_move: Callable[[str], None] = lambda root: None
     on_join: Callable[[tuple[str, ...]], None] = lambda roots: None
     joined: tuple[str, ...] = ()  # the roots that were chosen to be asked together

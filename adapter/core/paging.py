@@ -34,6 +34,11 @@ def page_tokens() -> int:
     return shared_room.get() or PAGE_TOKENS
 
 
+def within_room(budget: int) -> int:
+    """For a tool that has a budget of its own."""
+    return min(budget, shared_room.get() or budget)
+
+
 def is_budgeted(arguments: Common) -> bool:
     """A limit lifts the budget, except on a shared page."""
     return "limit" not in arguments or shared_room.get() is not None
@@ -96,12 +101,14 @@ def _page(items: Sequence[Json], arguments: Common, query: Query, room: int) -> 
         return digest_of(question_of(arguments))[:4], digest_of(*snapshots, len(items), entries[:20])[:6]
 
     start = _offset(arguments["cursor"], *mark()) if "cursor" in arguments else 0
-    stop = min(start + arguments.get("limit", DEFAULT_LIMIT), len(items))
+    is_brief, listed = _detail(arguments, query) == "brief", item_type(query.call.result_type)
+    is_outline = is_brief and listed and extends(listed, Extent)
+    stop = min(start + arguments.get("limit", len(items) if is_outline else DEFAULT_LIMIT), len(items))
     candidates = (items[index] for index in range(start, stop))  # none is made that the page has no room for
-    if (lines := arguments.get("context")) and _takes_context(item_type(query.call.result_type)):
+    if (lines := arguments.get("context")) and _takes_context(listed):
         candidates = (_with_context(item, lines, query) for item in candidates)
     if is_budgeted(arguments):
-        page = _within_budget(candidates, room, _brief_size if _detail(arguments, query) == "brief" else _size)
+        page = _within_budget(candidates, room, _brief_size if is_brief else _size)
     else:
         page = list(candidates)
     end = start + len(page)

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 
 from adapter.core.attempt import Attempt
+from adapter.core.call import Call
 from adapter.core.entries import Entries
 from adapter.core.query import Query
 from adapter.core.roots.workspace import ServerInputs
@@ -43,10 +44,10 @@ class _OneServer(Servers):
 
 
 @contextlib.asynccontextmanager
-async def previewing(real: Query, view: View, client: Client) -> AsyncIterator[Query]:
+async def previewing(real: Query, view: View, client: Client, call: Call) -> AsyncIterator[Query]:
     """A query on `view` that can ask the server of `client`, and has it to itself."""
     async with client.previewing(ServerFiles(view, client.session.spec)) as shown:
-        attempt = Attempt(real.host, real.call, real.workspace, view)
+        attempt = Attempt(real.host, call, real.workspace, view)
         attempt.servers = _OneServer(real, view, shown)
         attempt.entries = _NoEntries(real.host.cache, real.host.contents, view)
         attempt.lost_a_server = True  # a loss is a gap: the edit itself may be what ends the server

@@ -8,6 +8,7 @@ from adapter.core.roots.workspace import ServerInputs, Workspace
 from adapter.files.view import View
 from adapter.model.gaps import Gap
 from lsp_clients.base.basis import Basis
+from lsp_clients.base.errors import Failure
 from lsp_clients.config.rows import ServerSpec
 from lsp_clients.lsp.client import Client
 from lsp_clients.lsp.pool import Pool
@@ -45,6 +46,8 @@ class Servers:
         return self._inputs[spec.name]
 
     async def session(self, spec: ServerSpec, file: str) -> Session:
+        if not self._call.caller.uses_servers:
+            raise Failure("not_ready", f"Only {spec.name} could tell, and this caller asks no server.")
         inputs = await self.inputs(spec)
         unit = inputs.layout.unit_of(file)
         key = (spec.name, unit.name)

@@ -1,7 +1,9 @@
 """The problems that an edit would bring, found without writing it."""
 
+import asyncio
 import os
 from collections import defaultdict
+from dataclasses import replace
 
 from adapter.core.overdue import in_time
 from adapter.core.previewed import previewing
@@ -15,6 +17,7 @@ from adapter.model.items import ProblemItem
 from lsp_clients.base.errors import Failure
 from lsp_clients.lsp.client import Client
 
+_SHOWN_SHARE = 0.55  # of the time left, for which other requests may have to wait
 _INSTEAD = "apply the edit to see its problems, as undo takes it back"
 
 
@@ -50,14 +53,21 @@ async def _in_one_language(query: Query, plan: Plan, view: View, watch: Watch, w
         if not client.can_preview(ServerFiles(view, spec)):
             query.gap("unsaved", what, f"{spec.name} cannot be shown this edit before it is written; {_INSTEAD}")
             return []
-    origins = [old for old, new in plan.moves.items() if new in watch.files and old not in watch.files]
-    before = await verdict.examine(query, watch._replace(files=[*watch.files, *origins]), share=0.45)
-    after: dict[str, list[ProblemItem] | None] = {file: [] for file in watch.files}
-    after.update(dict.fromkeys(sources))
+    now = asyncio.get_running_loop().time()
+    call = replace(query.call, soft_deadline=now + (query.call.soft_deadline - now) * _SHOWN_SHARE)
+    found: dict[str, list[ProblemItem]] = {}
     # One server at a time, as two previews that each held one could wait for the other's.
     for client, files in by_client.items():
-        async with previewing(query, view, client) as shown:
-            after.update(await verdict.problems_of(shown, files, watch))
+        async with previewing(query, view, client, call) as shown:
+            found.update(await verdict.problems_of(shown, files, watch))
         for gap in shown.gaps:
             query.gap(gap.kind, f"new problems in {gap.what}", gap.why)
+    troubled = [file for file, problems in found.items() if problems]
+    if not troubled:
+        return []
+    # An old problem can explain a new one in its own file, or move with its code from an edited file.
+    compared = list(dict.fromkeys([*troubled, *(change.file for change in plan.changes if change.file in watch.files)]))
+    origins = [old for old, new in plan.moves.items() if new in compared and old not in compared]
+    before = await verdict.examine(query, watch._replace(files=[*compared, *origins]), share=0.9)
+    after = {file: found.get(file) if file in sources else [] for file in compared}
     return verdict.brought(plan, before, verdict.Examined(after, None))

@@ -2,7 +2,12 @@
 
 # By command or tool.
 EXAMPLES = {
-    "setup": ["lspan setup claude-code --guidance --hook", "lspan setup codex --user --print", "lspan setup neovim"],
+    "setup": [
+        "lspan setup claude-code --guidance --hook",
+        "lspan setup codex --user --print",
+        "lspan setup claude-code --remove",
+        "lspan setup neovim",
+    ],
     "serve": ["lspan serve --tools all", "lspan serve --profile ide-index --read-only", "lspan serve --http 8765"],
     "call": ["""lspan call references '{"target": "Cart.total", "scope": "tests"}' --format json"""],
     "ask": ["""lspan ask '[{"tool": "read", "arguments": {"target": "order"}}, {"tool": "status"}]'"""],

@@ -51,7 +51,10 @@ COMMANDS = {
             ("--user", "For all your projects. Default: this project's settings."),
             ("--guidance", "Add a few lines to the agent's instruction file."),
             ("--hook", "Tell the agent of the errors that its own edits bring."),
-            ("--print", "Write nothing; show what would be added."),
+            ("--search-hook", "Add a symbol's declarations and known uses to the agent's own grep for it."),
+            ("--skill", "Install a short skill. It is the default, and --no-skill leaves it out."),
+            ("--remove", "Take all of that out again, or only the parts that are named."),
+            ("--print", "Write nothing; show what would be added or removed."),
             _ROOT,
             *serve_options.HELP,
         ),
@@ -117,6 +120,7 @@ COMMANDS = {
     "hook": Command(
         _clients_with_hooks,
         "For a client to call after an edit: its event in, the new errors out.",
+        (("--search", "After a search instead: what lspan knows of the symbol, at once or not at all."),),
         module="lspan.setup.hook",
     ),
 }

@@ -16,7 +16,7 @@ from lsp_clients.base.errors import Failure
 from lsp_clients.config.settings import Settings
 from lsp_clients.editor import wire
 from lspan import link
-from lspan.daemon import query_command, serving
+from lspan.daemon import query_command, search_notes, serving
 from lspan.daemon.output import Console
 from lspan.settings import settings_of
 from mcp_front.table import TOOLS
@@ -67,6 +67,10 @@ class Host:
                 await reader.read()  # the client learns of the end when the process closes this connection
             elif "serve" in hello:
                 await serving.serve(self.engine(settings), hello["serve"], settings, reader, writer)
+            elif "search" in hello:
+                reply = await search_notes.reply_to(self.engine(settings), hello["search"], hello["cwd"], settings)
+                writer.write(link.framed(link.OUTPUT, reply.encode()))
+                await writer.drain()
             elif "words" in hello:
                 await self._command(hello, settings, reader, writer)
         finally:

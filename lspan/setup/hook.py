@@ -13,8 +13,8 @@ from adapter.model.answers import Answer
 from adapter.model.tools.review import DiagnosticsResult
 from adapter.syntax.language import language_of
 from lsp_clients.base.errors import Failure
-from lspan import link, words
-from lspan.setup.clients import CLIENTS, HOOK_SECONDS
+from lspan import link, search_hook, words
+from lspan.setup.clients import CLIENTS, HOOK_SECONDS, folder_of
 from toon.views import render
 
 LISTED_ERRORS = 10
@@ -39,22 +39,19 @@ def run(positionals: list[str], options: words.Options) -> int:
     hooks = {name: client.hook for name, client in CLIENTS.items() if client.hook}
     if not positionals or positionals[0] not in hooks:
         raise Failure("bad_argument", "lspan hook needs the client that calls it. Name one of these.", list(hooks))
+    is_search = words.switch(options, "search")
     words.nothing_left("hook", positionals[1:], options)
+    if is_search:
+        return search_hook.run(positionals[0])
     hook, event = hooks[positionals[0]], _event()
     if event is None:
         # Not 2, which makes a client hide the edit's result from the agent.
         print("lspan hook reads a client's event, a JSON object, from standard input.", file=sys.stderr)
         return 1
-    roots = event.get("workspace_roots")
-    folders = [event.get("cwd"), *(roots if isinstance(roots, list) else ()), link.working_folder()]
-    cwd = next((each for each in folders if isinstance(each, str) and os.path.isdir(each)), "/")
+    cwd = folder_of(event, link.working_folder())
     named = _paths(event.get("tool_input"), is_path=False) if _EDITS.search(str(event.get("tool_name"))) else ()
     files = [path for path in dict.fromkeys(os.path.join(cwd, each) for each in named) if not os.path.isdir(path)]
-    report = _report(files, cwd)
-    reply: dict[str, Any] = {hook.flat_reply: report} if hook.flat_reply else {}
-    if hook.nested_reply:
-        reply["hookSpecificOutput"] = {"hookEventName": hook.event, "additionalContext": report}
-    print(json.dumps(reply if report else {}))
+    print(hook.reply(_report(files, cwd)))
     return 0
 
 

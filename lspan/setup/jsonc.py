@@ -8,6 +8,7 @@ from typing import Any
 _BLANK = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[-+.\w]+')
 _REST_OF_LINE = re.compile(r"[ \t]*(?:/\*[^\n]*?\*/[ \t]*)*+(?://[^\r\n]*)?")
+_LINE_END = re.compile(r"[ \t]*\r?\n")
 _DEEPEST = 100
 
 
@@ -16,6 +17,7 @@ class _Node:
     value: Any
     start: int
     end: int = 0
+    key_start: int = 0  # in a list, the value's own
     children: dict[str | int, "_Node"] = field(default_factory=dict)
     last: tuple[int, int] | None = None  # the last child, from its key to the end of its value
 
@@ -56,6 +58,7 @@ class Document:
         while needs_more or not self.text.startswith(closing, at):
             key, value_at = self._key(at) if is_object else (len(node.value), at)
             child = node.children[key] = self._parse(value_at, depth + 1)
+            child.key_start = at
             if is_object:
                 node.value[key] = child.value
             else:
@@ -116,6 +119,28 @@ class Document:
             self._add(node, f"{json.dumps(rest[0])}: " if isinstance(rest[0], str) else "", value)
         else:
             self._load(self.text[: node.start] + self._spelt(value, self._indent(node.start)) + self.text[node.end :])
+
+    def remove(self, *path: str | int) -> None:
+        """Takes an entry out with its comma. Comments stay, except those inside it."""
+        node, rest = self._find(path)
+        if rest:
+            return
+        parent, text = self._find(path[:-1])[0], self.text
+        start, after = node.key_start, self._skip(node.end)
+        line_start = text.rfind("\n", 0, start)
+        above = text[text.rfind("\n", 0, max(line_start, 0)) + 1 : max(line_start, 0)]
+        tail = text[node.end : after] + text[after + 1 :] if text.startswith(",", after) else text[node.end :]
+        # Its line goes too, unless what follows on it would then be part of a comment.
+        if line_start >= 0 and not text[line_start:start].strip() and (_LINE_END.match(tail) or "//" not in above):
+            start = line_start - text.startswith("\r", line_start - 1)
+        head = text[:start]
+        earlier = [child.end for child in parent.children.values() if child.end <= node.key_start]
+        if earlier and not text.startswith(",", after):
+            comma = self._skip(max(earlier))
+            head = head[:comma] + head[comma + 1 :]
+        if not text[parent.start + 1 : start].strip() and tail.lstrip().startswith(("}", "]")):
+            head, tail = head.rstrip(), tail.lstrip()
+        self._load(head + tail)
 
     def _add(self, parent: _Node, label: str, value: Any) -> None:
         text, outer = self.text, self._indent(parent.start)

@@ -10,6 +10,7 @@ from lsp_clients.base.errors import Failure, Progress
 from mcp_front.arguments import validate
 from mcp_front.offer import Listed, Reply
 from mcp_front.profiles.profile import Asking, Connection, Shown
+from mcp_front.prompts import Prompt
 from mcp_front.table import BY_NAME
 from toon.views import render, well_formed
 
@@ -20,6 +21,7 @@ class ProfileTools:
     def __init__(self, connection: Connection, form: str | None, *, read_only: bool) -> None:
         self.dispatcher, self.instructions = connection.dispatcher, connection.profile.instructions
         self._connection, self._profile, self._form, self._read_only = connection, connection.profile, form, read_only
+        self.prompts: list[Prompt] = []
 
     def listing(self) -> list[Listed]:
         listed, available = [], self.dispatcher.available()

@@ -36,6 +36,11 @@ def test_a_new_member_keeps_all_else(value, data, trailing_commas, new):
     assert all(character in rest for character in spelt if not character.isspace())
     again.set(("outer",), new)
     assert again.text == document.text
+    left = again.get()
+    for key in data.draw(st.permutations(list(left))):
+        again.remove(key)
+        left = {name: inner for name, inner in left.items() if name != key}
+        assert Document(again.text, trailing_commas=trailing_commas).get() == left
 
 
 @pytest.mark.parametrize(

@@ -11,15 +11,16 @@ from pathlib import Path
 from textwrap import dedent
 
 import pytest
+import yaml
 
 from lspan.cli import commands
 from lspan.cli.examples import EXAMPLES
 from lspan.cli.help import help_text
 from lspan.cli.table import COMMANDS
-from lspan.setup import hook
+from lspan.setup import hook, texts
 from lspan.setup.clients import CLIENTS, user_folders
 from lspan.setup.jsonc import Document
-from mcp_front.table import TOOLS
+from mcp_front.table import BY_NAME, TOOLS
 from tests.harness.commands import commit_all
 from tests.harness.node_tools import node
 from tests.harness.places import at
@@ -52,6 +53,15 @@ HOOKS = {
     "codex": (".codex/hooks.json", ".codex/hooks.json", "PostToolUse"),
     "gemini": (".gemini/settings.json", ".gemini/settings.json", "AfterTool"),
     "opencode": (".opencode/plugins/lspan.js", ".config/opencode/plugins/lspan.js", "tool.execute.after"),
+}
+SKILLS = {
+    "claude-code": (".claude/skills", ".claude/skills"),
+    "cursor": (".cursor/skills", ".cursor/skills"),
+    "vscode": (".github/skills", ".copilot/skills"),
+    "codex": (".agents/skills", ".agents/skills"),
+    "zed": (".agents/skills", ".agents/skills"),
+    "gemini": (".gemini/skills", ".gemini/skills"),
+    "opencode": (".opencode/skills", ".config/opencode/skills"),
 }
 
 
@@ -86,7 +96,7 @@ def test_it_merges_keeps_the_rest_and_changes_nothing_the_second_time(tmp_path, 
     before = toml if client == "codex" else jsonc
     write(path.parent, {path.name: before})
     path.chmod(0o640)
-    flags += ["--guidance"] * (not user or client != "cursor") + ["--hook"] * (client != "zed")
+    flags += ["--guidance"] * (not user or client != "cursor") + ["--hook", "--search-hook"] * (client != "zed")
 
     untouched = contents(tmp_path)
     code, shown, _ = setup(client, *flags, "--print")
@@ -104,12 +114,19 @@ def test_it_merges_keeps_the_rest_and_changes_nothing_the_second_time(tmp_path, 
         assert "lspan:start" in (folder / guidance).read_text()
     if places := HOOKS.get(client):
         assert f'"{places[2]}"' in (folder / places[user]).read_text()
+    skill = yaml.safe_load((folder / SKILLS[client][user] / "lspan/SKILL.md").read_text().split("---\n")[1])
+    assert skill["name"] == "lspan" and 0 < len(skill["description"]) <= 1024
     if client in ("cursor", "vscode"):
         assert parsed(folder / places[user])["version"] == 1
 
     first, stamp = contents(tmp_path), path.stat().st_ino
     code, said, _ = setup(client, *flags)
     assert (code, contents(tmp_path), path.stat().st_ino) == (0, first, stamp) and "updated" not in said
+
+    code, said, _ = setup(client, *["--user"] * user, "--remove", "--print")
+    assert (code, contents(tmp_path)) == (0, first) and f"would update: {path}" in said
+    assert setup(client, *["--user"] * user, "--remove")[0] == 0
+    assert contents(tmp_path) == untouched
 
 
 @pytest.mark.parametrize("client", PLACES)
@@ -197,7 +214,8 @@ def test_the_file_that_a_client_already_reads_is_the_one_changed(setup):
     write(".", {"opencode.jsonc": "{}", ".rules": "Be brief.\n"})
     setup("opencode")
     setup("zed", "--guidance")
-    assert sorted(contents(".")) == [".rules", ".zed/settings.json", "opencode.jsonc"]
+    skills = [f"{SKILLS[client][0]}/lspan/SKILL.md" for client in ("zed", "opencode")]
+    assert set(contents(".")) == {".rules", ".zed/settings.json", "opencode.jsonc", *skills}
     assert Path(".rules").read_text().startswith("Be brief.\n\n<!-- lspan")
 
 
@@ -233,6 +251,70 @@ def test_variables_move_folders_as_they_do_for_the_client(monkeypatch, platform,
 def test_bad_usage(tmp_path, setup, words, said):
     code, _, errors = setup(*words.split())
     assert (code, contents(tmp_path)) == (2, {}) and said in errors
+
+
+@pytest.mark.parametrize("client", PLACES)
+def test_removal_leaves_nothing_where_there_was_nothing(tmp_path, setup, client):
+    setup(client, "--guidance", *["--hook", "--search-hook"] * (client != "zed"))
+    assert "deleted: " in setup(client, "--remove")[1] and not list((tmp_path / "root").iterdir())
+    assert "nothing" in setup(client, "--remove")[1]
+
+
+def test_removal_takes_only_the_named_parts_and_only_what_is_ours(setup):
+    mine = {"matcher": "Bash", "hooks": [{"type": "command", "command": "mine"}]}
+    write(".", {"CLAUDE.md": "Be brief.\n", ".claude/settings.json": json.dumps({"hooks": {"PostToolUse": [mine]}})})
+    setup("claude-code", "--guidance", "--hook")
+    with_one_hook = contents(".")
+    setup("claude-code", "--search-hook", "--hook")
+    entries = parsed(Path(".claude/settings.json"))["hooks"]["PostToolUse"]
+    assert [entry["hooks"][0]["command"].split()[-1] for entry in entries] == ["mine", "claude-code", "--search"]
+    setup("claude-code", "--remove", "--search-hook")
+    assert contents(".") == with_one_hook
+    write(".", {".claude/skills/lspan/SKILL.md": "mine\n"})
+    setup("claude-code")
+    setup("claude-code", "--remove")
+    assert parsed(Path(".claude/settings.json")) == {"hooks": {"PostToolUse": [mine]}}
+    assert (Path("CLAUDE.md").read_text(), Path(".claude/skills/lspan/SKILL.md").read_text()) == (
+        "Be brief.\n",
+        "mine\n",
+    )
+
+
+def test_removal_from_the_middle_of_a_toml_file_keeps_the_next_tables_comment(setup):
+    before, after = 'model = "a"\n\n', "# about last\n[last]\nkey = 1\n"
+    write(".", {".codex/config.toml": f'{before}[mcp_servers.lspan]\ncommand = "lspan"\n\n{after}'})
+    setup("codex", "--remove")
+    assert Path(".codex/config.toml").read_text() == before + after
+
+
+@pytest.mark.parametrize(
+    ("runs", "loaded"),
+    [([""], True), (["--tools lazy"], True), (["--tools all"], None), (["--profile ide-index", ""], None),
+     (["", "--tools all"], False)],
+)  # fmt: skip
+def test_only_a_short_list_of_tools_is_always_loaded(setup, runs, loaded):
+    for flags in runs:
+        setup("claude-code", *flags.split())
+    assert parsed(Path(".mcp.json"))["mcpServers"]["lspan"].get("alwaysLoad") is loaded
+
+
+def test_the_skill_comes_unasked_and_is_never_in_the_way(setup):
+    _, printed, beside = setup("claude-code", "--print")
+    assert "lspan" in json.loads(printed)["mcpServers"] and "name: lspan" in beside
+    setup("claude-code", "--no-skill")
+    assert list(contents(".")) == [".mcp.json"]
+    setup("gemini", "--profile", "ide-index")
+    setup("gemini")
+    assert "ide_find_references" in Path(".gemini/skills/lspan/SKILL.md").read_text()
+    write(".", {".claude": "a file"})
+    code, _, said = setup("claude-code")
+    assert code == 0 and "skill is left out" in said
+
+
+def test_the_texts_for_agents_name_only_tools_and_arguments_that_exist():
+    known = {*BY_NAME, *(argument.name for tool in BY_NAME.values() for argument in tool.arguments)}
+    named = set(re.findall(r"`([a-z_]+)`", texts.skill(None) + texts.GUIDANCE[None]))
+    assert "explore" in named and named - known == {"gaps", "possible", "likely"}
 
 
 def test_editors_get_lines_and_no_file(tmp_path, setup):
@@ -376,7 +458,7 @@ def test_every_hook_entry_calls_the_hook(setup):
 
 
 def test_every_command_and_tool_has_help_with_examples_of_itself():
-    for name in (*COMMANDS, *(tool.name for tool in TOOLS)):
+    for name in (*COMMANDS, "ask", *(tool.name for tool in TOOLS)):
         assert "Examples:" in help_text(name), name
         assert any(f"lspan {name.replace('_', '-')}" in example for example in EXAMPLES[name])
 

@@ -25,7 +25,7 @@ def call(tool, **arguments):
 async def test_each_call_has_its_own_answer_in_order(open_project):
     lspan = open_project(FILES)
     calls = [
-        call("find-file", query="short"), call("read", target="lost/a.py"), {"tool": "read", "target": "short.txt"},
+        call("find-file", query="short"), call("read", target="lost/a.py"), {"name": "mcp__lspan__read", "target": "short.txt"},
         call("nothing"), {}, {"tool": "read", "arguments": 3}, call("read", taget="short.txt"),
     ]  # fmt: skip
     answer = await lspan.call("ask", calls=calls)
@@ -72,8 +72,25 @@ async def test_answers_share_a_page_and_what_is_cut_can_be_had(open_project):
     assert len(rest["items"][0]["text"]) > 2 * len(read["items"][0]["text"])  # a later call has a whole page again
 
 
+async def test_an_answer_that_cannot_be_made_again_keeps_its_first_items(open_project, monkeypatch):
+    monkeypatch.setattr("mcp_front.ask._SLACK", 0)  # no second answer is small enough
+    calls = [call("search_text", query="needle", limit=400)] * 3
+    answer = await open_project(FILES).call("ask", calls=calls)
+    assert token_estimate(render(answer, AGENT)) < 4000
+    for each in answer["answers"]:
+        assert (each["total"], each["gaps"][0]["kind"], "next" in each) == (500, "limit", False)
+        assert [item["line"] for item in each["items"][:3]] == [2, 4, 6]
+
+
+async def test_a_tool_with_a_budget_of_its_own_gives_way_too(open_project):
+    calls = [call("overview", budget=3500), call("read", target="long.py")]
+    answer = await open_project(FILES).whole("ask", calls=calls)
+    assert 2000 < token_estimate(render(answer, AGENT)) < 4200
+
+
 async def test_an_answer_that_cannot_be_cut_is_left_out_with_a_way_to_get_it(open_project):
-    answer = await open_project(FILES).call("ask", calls=[call("tools", domain="refactor")] * 20)
+    lspan = open_project({"a.py": "def work():\n" + "    print('one', 'two')\n" * 150})
+    answer = await lspan.call("ask", calls=[call("definition", target="work", body=True)] * 20)
     assert not answer["complete"] and all("Make this call alone" in each["message"] for each in answer["answers"])
 
 

@@ -13,8 +13,8 @@ from tests.harness.node_tools import tokens, typescript_client
 from tests.harness.support import LANGUAGES, REPOSITORY, contents, fake_row, shop, spelt, write
 
 CORE = [
-    "definition", "references", "symbol_info", "call_hierarchy", "find_symbol", "outline", "read", "diagnostics",
-    "rename", "set_workspace_root", "ask", "domains", "tools", "run",
+    "explore", "overview", "definition", "references", "symbol_info", "call_hierarchy", "find_symbol", "outline",
+    "read", "diagnostics", "rename", "set_workspace_root", "ask", "domains", "tools", "run",
 ]  # fmt: skip
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from adapter.core.overdue import in_time
+from adapter.core.paging import within_room
 from adapter.core.query import Query
 from adapter.model.symbols import CALLABLE_KINDS
 from adapter.model.tools.context import (
@@ -84,7 +85,7 @@ async def explore(query: Query, arguments: ExploreArguments) -> ExploreResult:
     def is_shown(relative: Relative) -> bool:
         return relative.declaration in shown or any(each.listing.shows(relative.declaration) for each in contexts)
 
-    budget = Budget(query, arguments["budget"])
+    budget = Budget(query, within_room(arguments["budget"]))
     budget.reserve(left_out())
     budget.left -= sum(cost(*(f"{step['symbol']} ->" for step in path["steps"])) for path in paths)
     _extend_sources(contexts, budget, int(budget.left * _SOURCE_SHARE))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from adapter.core.filters import warnings_of
-from adapter.core.paging import clipped
+from adapter.core.paging import clipped, within_room
 from adapter.core.paths import relative_name, unknown_path
 from adapter.core.query import Query
 from adapter.files.roles import role_of
@@ -36,7 +36,8 @@ _PARTS_BESIDE_A_FOCUS = 0.15
 
 
 async def overview(query: Query, arguments: OverviewArguments) -> OverviewResult:
-    top, focus, tokens = relative_name(query, arguments.get("path", ".")), arguments.get("focus"), arguments["budget"]
+    top, focus = relative_name(query, arguments.get("path", ".")), arguments.get("focus")
+    tokens = within_room(arguments["budget"])
     if query.snapshot.in_project(top):
         raise Failure("bad_argument", f"{top} is a file. outline shows it, and focus ranks the rest around it.")
     files = [file for file in query.snapshot.project if inside(file, top)]
