@@ -12,7 +12,8 @@ INSTRUCTIONS = (
     "complete:false means that gaps went unexamined. "
     "possible counts same-name places that nothing could tie to a symbol; treat the likely ones as uses. "
     "paths: globs, ! excludes. root: another worktree, for one call. "
-    "check: write nothing, and give the errors that an edit would bring. "
+    "preview: write nothing; give the diff and a plan. check: a preview with the errors that it would bring. "
+    "force: go on despite gaps, clashes or new errors. "
     "undo: pass own or id, as others may edit too."
 )
 
