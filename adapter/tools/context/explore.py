@@ -73,6 +73,9 @@ async def explore(query: Query, arguments: ExploreArguments) -> ExploreResult:
         for context in contexts:
             await _gather(query, context)
         await _find_paths(query, contexts, paths, unsearched)
+    if query.call.others:
+        for target in targets.values():
+            unsearched.append({"what": "uses in other roots", "tool": "references", "arguments": {"target": target}})
     ranked = _ranked(contexts)
 
     shown: dict[Declaration, RelatedItem] = {}
