@@ -12,8 +12,9 @@ from adapter.core.roots.workspace import ServerInputs
 from adapter.files.contents import why_skipped
 from adapter.files.encoding import decode
 from adapter.files.view import View
-from adapter.syntax.dependencies import EVERYTHING, Aspect, Change, Dependencies, Search
+from adapter.syntax.dependencies import EVERYTHING, Change, Dependencies, Search
 from adapter.syntax.language import language_of
+from lsp_clients.base.basis import Aspect
 from lsp_clients.base.files import Entry, digest
 from lsp_clients.base.lru import Lru
 from lsp_clients.base.positions import Text
@@ -64,13 +65,6 @@ class Graph:
             return Interface(hashed)
         known = _summaries.get((file, hashed))
         return (known or self._summarize(file, hashed, Text(decode(data).content))).interface
-
-    def hidden(self, file: str) -> list[tuple[int, int]]:
-        """The stretches of a file's text that are no part of its interface, in order.
-
-        Two versions with the same interface are the same text without them.
-        """
-        return [(stretch.start, stretch.end) for stretch in self._summary(file).hidden]
 
     def affected(self, before: Mapping[str, Earlier], aspect: Aspect = "anything") -> "Affected":
         """`before` has each source that differs now, also those that are gone."""

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from adapter.syntax.dependencies import Aspect, Hidden, Reading
+from adapter.syntax.dependencies import Hidden, Reading
+from lsp_clients.base.basis import Aspect
 from lsp_clients.base.files import digest
 
 

@@ -15,12 +15,11 @@ from adapter.files.view import ServerFiles
 from adapter.syntax import parser
 from adapter.syntax.language import Part
 from adapter.syntax.parser import Node
+from lsp_clients.base.basis import Aspect
 from lsp_clients.base.positions import Text
 from lsp_clients.lsp.planner import Layout
 
 HiddenKind = Literal["remark", "doc", "docstring", "body"]
-# What a server is asked about a file. `errors` are the diagnostics that a compiler would fail on.
-Aspect = Literal["definitions", "hovers", "errors", "diagnostics", "anything"]
 
 _BLANK_LINE = re.compile(r"^[ \t]*\r?\n", re.MULTILINE)
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\r?\n|\Z)")

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 # What a server is asked about a file. A change to a file that it imports may alter one and not another.
-Aspect = Literal["definitions", "hovers", "diagnostics"]
+# `errors` are the diagnostics that a compiler would fail on.
+Aspect = Literal["definitions", "hovers", "errors", "diagnostics", "anything"]
 
 
 @dataclass

@@ -5,12 +5,9 @@ It works on a mirror, because it writes Eclipse's files and class files into the
 
 import asyncio
 import os
-import re
-import shutil
 import time
 from collections.abc import Iterable
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from lsp_clients.base.errors import FilesMoved
 from lsp_clients.base.files import Files, inside, nearest, read_or_empty, write_atomically
@@ -21,7 +18,7 @@ from lsp_clients.install.installer import Provided
 from lsp_clients.lsp import driver
 from lsp_clients.lsp.documents import Changes
 from lsp_clients.lsp.driver import RunningServer, Sources
-from lsp_clients.servers import jdtls_builds, jdtls_codes, jdtls_generators
+from lsp_clients.servers import jdtls_builds, jdtls_codes, jdtls_generators, jdtls_libraries
 from lsp_clients.servers.jdtls_builds import Learnt
 from lsp_clients.servers.jdtls_changes import Announcer
 from lsp_clients.servers.jdtls_faults import Faults
@@ -32,12 +29,12 @@ from lsp_clients.servers.jdtls_modules import Module, lift_exclusions, modules_i
 from lsp_clients.servers.jdtls_plain import PlainSources
 from lsp_clients.servers.jdtls_planner import PLAIN, Planner, parent_poms
 from lsp_clients.servers.jdtls_releases import Releases, release_for_tests
+from lsp_clients.servers.jdtls_report import NO_REASON, LoadReport
 from lsp_clients.servers.jdtls_saved import Import, drop_lagging_indexes, may_change_the_build, surroundings
 from lsp_clients.servers.mirror import Mirror
 
 __all__ = ["Driver", "Planner"]
 
-_NO_REASON = "run the build to see why"
 _BUILT = (1, 2)  # without errors in the sources, and with
 _UNDEFINED_MODULE = "8389908"
 
@@ -51,14 +48,12 @@ class Driver(driver.Driver):
     def __init__(self, session: RunningServer) -> None:
         super().__init__(session)
         self._plain: PlainSources | None = None
-        self._status: dict[str, str] = {}
+        self._report = LoadReport()
         self._source_roots: list[str] = []
-        self._import_errors: list[str] = []
         self._announcer = Announcer(session)
         self._faults = Faults(session.spec.name)
         self._modules: dict[str, Module] = {}  # by their folders in the mirror
         self._releases = Releases(self._command)
-        self._failures: dict[str, str] = {}  # what else did not load, and why
         self._has_processors = False
         self._uses_gradle = False
         self._import: Import | None = None  # of a build, once it is known
@@ -86,7 +81,8 @@ class Driver(driver.Driver):
             unused = jdtls_builds.passed_over(files, self._learnt)
             await self._fill_mirror({*self._generated.mirrored - unused, *parent_poms(files.root)})
             self._uses_gradle = any(name.endswith((".gradle", ".gradle.kts")) for name in self._scripts.keys() - unused)
-            owned, loose_jars = self._generators.settings(session.data_dir) | self._gradle(files, provided), []
+            gradle = jdtls_builds.gradle_settings(files, provided.env["PATH"])
+            owned, loose_jars = self._generators.settings(session.data_dir) | gradle, []
         self._lombok = Lombok(session, self._learnt, list(self._scripts.values()), loose_jars)
         if self._lombok.agent:
             self.arguments = [f"--jvm-arg=-javaagent:{self._lombok.agent}"]
@@ -118,11 +114,9 @@ class Driver(driver.Driver):
             return False
         files = self._files
         changes, texts = self._mirror.resume(set(saved.mirrored), self._mirrored, files)
-        created = [name for name in changes.created if name in files.sources and files.sources[name].in_project]
         if (
             len(changes.names) > self.restart_beyond
-            or any(nearest(name, saved.source_roots) is None for name in created)
-            or any(name in files.build_files or texts.get(name) == "" for name in changes.names)
+            or saved.is_outgrown(files, changes, texts)
             or may_change_the_build(changes.names, saved.mirrored, self._mirrored, "\n".join(self._scripts.values()))
         ):
             return False
@@ -142,13 +136,6 @@ class Driver(driver.Driver):
         drop_lagging_indexes(self.session.data_dir, self._import.modules)
         self._import.mirrored = sorted(self._mirrored)
         self._import.write(self.session.data_dir)
-
-    def _gradle(self, files: Files, provided: Provided) -> dict[str, Any]:
-        """With no wrapper in the project, the machine's Gradle serves rather than one that jdtls would download."""
-        gradle = shutil.which("gradle", path=provided.env["PATH"])
-        if not gradle or any(name.endswith("gradle-wrapper.properties") for name in files.build_files):
-            return {}
-        return {"import": {"gradle": {"home": os.path.dirname(os.path.dirname(os.path.realpath(gradle)))}}}
 
     def options(self) -> dict[str, Any]:
         return {
@@ -170,13 +157,13 @@ class Driver(driver.Driver):
 
     def receive(self, method: str, params: Any) -> None:
         if method == "language/status":
-            self._status[params["type"]] = params["message"]
+            self._report.status[params["type"]] = params["message"]
         elif method == "window/logMessage" and params["type"] == 1:
             error = " ".join(params["message"].split("\n")[:2])[:400]
-            if "ServiceReady" in self._status:
+            if self._report.is_ready:
                 self._faults.hear(error)
             else:
-                self._import_errors.append(error)
+                self._report.import_errors.append(error)
 
     async def request(self, sources: Sources, method: str, params: Any) -> Any:
         if method == "textDocument/definition" and (name := sources.source_at(params["textDocument"]["uri"])):
@@ -189,7 +176,7 @@ class Driver(driver.Driver):
 
     async def until_ready(self) -> None:
         session = self.session
-        await session.server.until(lambda: "ServiceReady" in self._status)
+        await session.server.until(lambda: self._report.is_ready)
         await self._announcer.until_queue_is_empty()
         if self._plain:
             self._learn(await modules_in(self._command, self._workspace_folders()))
@@ -204,9 +191,9 @@ class Driver(driver.Driver):
             await self._update(*self._missed)
 
     async def _finish_import(self) -> None:
-        if self._import_error() == _NO_REASON and self._uses_gradle:
+        if self._import_error() == NO_REASON and self._uses_gradle:
             reason = await jdtls_builds.gradle_error(self._files, self.session.tree, self._provided.env)
-            self._import_errors += filter(None, [reason])
+            self._report.import_errors += filter(None, [reason])
         modules = await modules_in(self._command, self._workspace_folders())
         await self._take_modules(modules)
         await self._lift_exclusions()
@@ -233,10 +220,10 @@ class Driver(driver.Driver):
             learnt.write(self.session.settings.state_dir, self._files)
             raise FilesMoved
         if self._lombok.failure:
-            self._failures["what Lombok generates"] = self._lombok.failure
+            self._report.failures["what Lombok generates"] = self._lombok.failure
         if learnt.gradle_error and not self._plain:
             if error:
-                self._failures["the Gradle build"] = f"its import failed too: {learnt.gradle_error}"
+                self._report.failures["the Gradle build"] = f"its import failed too: {learnt.gradle_error}"
             learnt.gradle_error = ""  # the next start tries both again
             learnt.write(self.session.settings.state_dir, self._files)
 
@@ -282,9 +269,9 @@ class Driver(driver.Driver):
     async def _build(self, stage: str) -> None:
         """It is incremental after the first."""
         self.session.report(stage)
-        self._failures.pop("generated sources", None)
+        self._report.failures.pop("generated sources", None)
         if await self.session.server.request("java/buildWorkspace", False) not in _BUILT:
-            self._failures["generated sources"] = "the build that generates them failed; run `build` to see why"
+            self._report.failures["generated sources"] = "the build that generates them failed; run `build` to see why"
 
     async def _command(self, command: str, *arguments: Any) -> Any:
         return await self.session.server.request(
@@ -354,23 +341,15 @@ class Driver(driver.Driver):
         return bool(is_excluded) or (self._generators.reads(name) and nearest(name, self._source_roots) is None)
 
     def load_errors(self) -> list[tuple[str, str]]:
-        errors = list(self._failures.items())
+        errors = list(self._report.failures.items())
         if reason := self._import_error():
             errors.insert(0, ("the Java build", f"its import failed: {reason}"))
         return errors
 
     def _import_error(self) -> str:
-        if self._plain or (self._status.get("ProjectStatus") != "WARNING" and self._source_roots):
+        if self._plain or (not self._report.has_warning and self._source_roots):
             return ""
-        pushed = self.session.pushed.items()
-        errors = [
-            each["message"]
-            for path, found in pushed
-            if not path.endswith(".java")
-            for each in found
-            if each["severity"] == 1
-        ]
-        return str(next(iter(errors + self._import_errors), _NO_REASON))[:400]
+        return self._report.first_error(self.session.pushed)
 
     async def diagnostics(self, name: str) -> tuple[list[Any], bool]:
         """The command publishes an open file's problems before it returns."""
@@ -398,16 +377,9 @@ class Driver(driver.Driver):
     def virtual_name(self, uri: str) -> str | None:
         if path := uri_to_path(uri):
             return self._generated.name_of(path)
-        # jdt://contents/JAR/PACKAGE/Name.class?...
-        parts = unquote(urlsplit(uri).path).split("/")
-        if not uri.startswith("jdt:") or len(parts) != 4:
-            return None
-        folders = "/".join(filter(None, [parts[1], *parts[2].split(".")]))
-        return f"jar:{folders}/{re.split(r'[$.]', parts[3])[0]}.java"
+        return jdtls_libraries.name_of(uri)
 
     async def virtual_source(self, uri: str) -> tuple[str, bool]:
-        """Decompiled text gives way to the real source once Maven has fetched it."""
         if path := uri_to_path(uri):
             return read_or_empty(path).decode(errors="replace"), False
-        content = await self.session.server.request("java/classFileContents", {"uri": uri}) or ""
-        return content, not content.startswith("// Source code is decompiled")
+        return await jdtls_libraries.source_of(self.session, uri)

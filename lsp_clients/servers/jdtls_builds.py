@@ -8,6 +8,7 @@ import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from lsp_clients.base import process
 from lsp_clients.base.files import Files, digest_of, nearest, read_or_empty, write_atomically
@@ -101,3 +102,11 @@ async def gradle_error(files: Files, tree: str, env: Mapping[str, str]) -> str:
             lines = (line for line in (said[1] if said else output).split("\n") if not line.startswith("\tat "))
             return re.sub(r"//[^/@\s]+@", "//", " ".join(" ".join(lines).split())).replace(f"{tree}/", "")
     return ""
+
+
+def gradle_settings(files: Files, search_path: str) -> dict[str, Any]:
+    """With no wrapper in the project, the machine's Gradle serves rather than one that jdtls would download."""
+    gradle = shutil.which("gradle", path=search_path)
+    if not gradle or any(name.endswith("gradle-wrapper.properties") for name in files.build_files):
+        return {}
+    return {"import": {"gradle": {"home": os.path.dirname(os.path.dirname(os.path.realpath(gradle)))}}}

@@ -14,8 +14,9 @@ import zlib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass
 
-from lsp_clients.base.files import digest_of, read_or_empty, stamp, write_atomically
+from lsp_clients.base.files import Files, digest_of, nearest, read_or_empty, stamp, write_atomically
 from lsp_clients.install.installer import Provided
+from lsp_clients.lsp.documents import Changes
 from lsp_clients.servers.jdtls_modules import Module
 
 # As often as Maven and Gradle look for newer snapshots and for versions in a range.
@@ -52,6 +53,13 @@ class Import:
 
     def is_recent(self) -> bool:
         return 0 <= time.time() - self.time < LIFETIME
+
+    def is_outgrown(self, files: Files, changes: Changes, texts: Mapping[str, str]) -> bool:
+        """Whether a new source lies in no source folder, a build file has changed, or a file is now empty."""
+        created = [name for name in changes.created if name in files.sources and files.sources[name].in_project]
+        if any(nearest(name, self.source_roots) is None for name in created):
+            return True
+        return any(name in files.build_files or texts.get(name) == "" for name in changes.names)
 
 
 def surroundings(modules: list[Module], scripts: Mapping[str, str], provided: Provided, home: str, tree: str) -> str:

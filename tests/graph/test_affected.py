@@ -88,7 +88,8 @@ async def answers_about(query, file, places):
 
 
 def visible(graph, file, content):
-    bounds = [0, *(offset for stretch in graph.hidden(file) for offset in stretch), len(content)]
+    """Two versions with the same interface have the same text here."""
+    bounds = [0, *(offset for stretch in graph._summary(file).hidden for offset in stretch[:2]), len(content)]
     assert bounds == sorted(bounds)
     return "".join(content[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
 

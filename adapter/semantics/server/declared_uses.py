@@ -15,8 +15,9 @@ from adapter.semantics.lookup import all_definitions, declarations_at, declared_
 from adapter.semantics.members import owner_of
 from adapter.semantics.occurrences import takes_member
 from adapter.semantics.server import doubts
+from adapter.semantics.server.from_leads import listing_from_leads, stored_leads
 from adapter.semantics.server.hierarchy import DeclaredHierarchy
-from adapter.semantics.server.listing import Listing, has_listing, is_indexed, listing_from_leads, listing_of
+from adapter.semantics.server.listing import Listing, has_listing, listing_of
 from adapter.semantics.server.search import Search
 from adapter.semantics.server.silence import Silence, may_have_accessors
 from adapter.syntax.declaration import Declaration
@@ -72,9 +73,12 @@ class DeclaredSearch(Search):
     async def _listing_from_leads(self) -> Listing | None:
         """A server's references to a constructor need not spell it. A rename always asks the server."""
         query, declaration = self.query, self.declaration
-        if self.whole_family or declaration.symbol.kind == "constructor" or not await is_indexed(query, declaration):
+        if self.whole_family or declaration.symbol.kind == "constructor":
             return None
-        return await listing_from_leads(query, await overrides.redeclarations(query, declaration))
+        leads = await stored_leads(query, declaration)
+        if not leads:
+            return None
+        return await listing_from_leads(query, await overrides.redeclarations(query, declaration), leads)
 
     async def _add_family(self) -> None:
         query, declaration, uses = self.query, self.declaration, self.uses

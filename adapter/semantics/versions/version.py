@@ -37,7 +37,7 @@ def text_of(file: str, data: bytes) -> Text | None:
         return None
 
 
-class Versions:
+class VersionCache:
     """Makes the versions of one request, and keeps the trees of the last few."""
 
     def __init__(self) -> None:
@@ -63,7 +63,7 @@ class Versions:
 class FileVersion:
     """It is parsed only once its syntax is needed."""
 
-    def __init__(self, file: str, text: Text, grammar: Grammar, versions: Versions) -> None:
+    def __init__(self, file: str, text: Text, grammar: Grammar, versions: VersionCache) -> None:
         self.file, self.text, self.content, self.grammar = file, text, text.content, grammar
         self._versions = versions
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from adapter.semantics.conventions import Span
-from adapter.semantics.versions.version import FileVersion, Versions
+from adapter.semantics.versions.version import FileVersion, VersionCache
 from adapter.syntax.grammar import Grammar
 from lsp_clients.base.positions import Text
 from lsp_clients.base.turns import checkpoint
@@ -46,7 +46,9 @@ class Interest(NamedTuple):
     name: str = ""  # if given, only the declarations of this name matter
 
 
-def abridged(old: FileVersion, new: FileVersion, interest: Interest, versions: Versions) -> tuple[Abridged, Abridged]:
+def abridged(
+    old: FileVersion, new: FileVersion, interest: Interest, versions: VersionCache
+) -> tuple[Abridged, Abridged]:
     """Declarations are told by their indentation. Where either rest does not parse, both texts stay whole."""
     sources = old, new
     kept = [[(0, len(source.content))] for source in sources]

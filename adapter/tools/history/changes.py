@@ -16,7 +16,7 @@ from adapter.files.store import pack, unpack
 from adapter.model.gaps import Gap
 from adapter.model.tools.history import ChangeItem, ChangesArguments, ChangesResult
 from adapter.semantics.versions.matching import Matching, Traces
-from adapter.semantics.versions.version import FileVersion, Versions, text_of
+from adapter.semantics.versions.version import FileVersion, VersionCache, text_of
 from adapter.syntax.language import grammar_of
 from adapter.tools.history.account import Account, file_item
 from adapter.tools.history.checkout import Checkout
@@ -103,7 +103,7 @@ class _Comparison:
         self._query, self._checkout, self._files, self._context = query, checkout, files, context
         self._is_committed = is_committed
         self._wanted = {file for file in files if admits.by_name(file)}
-        self._versions = Versions()
+        self._versions = VersionCache()
         self._plain: list[str] = []  # the files that are compared as a whole
 
     async def items(self) -> list[ChangeItem]:

@@ -14,7 +14,7 @@ from adapter.model.tools.history import Change, CommitItem, HistoryResult
 from adapter.semantics.declarations import qualified_name
 from adapter.semantics.targets.resolve import declaration_by_syntax
 from adapter.semantics.versions.comparison import changes_of
-from adapter.semantics.versions.version import SymbolVersion, Versions, text_of
+from adapter.semantics.versions.version import SymbolVersion, VersionCache, text_of
 from adapter.syntax.declaration import Declaration
 from adapter.tools.history.checkout import Checkout
 from adapter.tools.history.hunks import CONTEXT, Lines, unified
@@ -32,7 +32,7 @@ async def history(query: Query, arguments: Targeted) -> HistoryResult:
     # The file may be a link, or lie in a submodule.
     real = os.path.realpath(query.view.path(declaration.file))
     repository, head = await asyncio.to_thread(head_of, os.path.dirname(real), "history", "Use read instead")
-    checkout, versions = Checkout(query, repository), Versions()
+    checkout, versions = Checkout(query, repository), VersionCache()
     present = _version_of(query, declaration, os.path.relpath(real, repository.top), versions)
     working_tree = WorkingTree(lambda: checkout.changes_since(head) if head else [], checkout.data)
     walk = Walk(checkout.commits, working_tree, versions, query.gaps)
@@ -43,7 +43,7 @@ async def history(query: Query, arguments: Targeted) -> HistoryResult:
     return {"symbol": qualified_name(query, declaration), "items": items}
 
 
-def _version_of(query: Query, declaration: Declaration, path: str, versions: Versions) -> SymbolVersion:
+def _version_of(query: Query, declaration: Declaration, path: str, versions: VersionCache) -> SymbolVersion:
     file, symbol = declaration
     text, outline = text_of(file, query.view.data(file)), query.index.outline(query.view, file)
     if text:
@@ -55,7 +55,7 @@ def _version_of(query: Query, declaration: Declaration, path: str, versions: Ver
     raise Failure("not_found", f"{symbol.name} cannot be read from {file}. Check the file with diagnostics.")
 
 
-def _changes(old: Sighting | None, new: Sighting, versions: Versions) -> list[Change]:
+def _changes(old: Sighting | None, new: Sighting, versions: VersionCache) -> list[Change]:
     if not old:
         return ["added"]
     before, after = old.version(versions), new.version(versions)
@@ -78,7 +78,7 @@ def _message(whole: str) -> str:
     return clipped(f"{subject}\n{' '.join(body.split())}".strip(), _MESSAGE_LIMIT)
 
 
-def _item(step: Step, checkout: Checkout, versions: Versions, arguments: Targeted) -> CommitItem:
+def _item(step: Step, checkout: Checkout, versions: VersionCache, arguments: Targeted) -> CommitItem:
     commit, old, new = step
     is_detailed = arguments.get("detailed", False)
     item: CommitItem = {

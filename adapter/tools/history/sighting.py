@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from adapter.semantics.conventions import Span
-from adapter.semantics.versions.version import SymbolVersion, Versions
+from adapter.semantics.versions.version import SymbolVersion, VersionCache
 from lsp_clients.base.positions import Text
 
 _MOST_PLACES = 20
@@ -57,7 +57,7 @@ class Sighting:
     def _lead(self) -> list[str]:
         return _lead(self.text.content, self.at)
 
-    def version(self, versions: Versions) -> SymbolVersion:
+    def version(self, versions: VersionCache) -> SymbolVersion:
         """Parsed by itself, where it makes sense that way."""
         before, after, _ = self._frame
         grammar = self.known.source.grammar

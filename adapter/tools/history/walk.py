@@ -10,7 +10,7 @@ from adapter.files.commits import NOT_FETCHED, Commit, Commits, FileChange, Unre
 from adapter.files.history import UNSHALLOW
 from adapter.model.gaps import Gap, Gaps
 from adapter.semantics.versions.matching import Matching, Traces
-from adapter.semantics.versions.version import FileVersion, Versions, text_of
+from adapter.semantics.versions.version import FileVersion, VersionCache, text_of
 from adapter.syntax.grammar import Grammar, whole_word
 from adapter.syntax.language import grammar_of, language_of
 from adapter.tools.history.abridged import Abridged, Interest, abridged
@@ -38,7 +38,7 @@ class WorkingTree(NamedTuple):
 class Walk:
     """Its paths start at the repository's top."""
 
-    def __init__(self, commits: Commits, working_tree: WorkingTree, versions: Versions, gaps: Gaps) -> None:
+    def __init__(self, commits: Commits, working_tree: WorkingTree, versions: VersionCache, gaps: Gaps) -> None:
         self._commits, self._working_tree, self._versions, self._gaps = commits, working_tree, versions, gaps
         self._past = Past(commits)
         self._steps: dict[str, Step] = {}

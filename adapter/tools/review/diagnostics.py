@@ -13,11 +13,11 @@ from adapter.model.answers import LazyItems
 from adapter.model.tools.review import DiagnosticsArguments, DiagnosticsPreface, DiagnosticsResult
 from adapter.semantics.problems import problem_item
 from adapter.semantics.survey import Survey
-from adapter.syntax.dependencies import Aspect
 from adapter.tools.review import exposure
 from adapter.tools.review.merge_base import Base
 from adapter.tools.review.new_problems import may_be_affected, new_problems
 from adapter.tools.review.shards import take_shard
+from lsp_clients.base.basis import Aspect
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.severity import SEVERITIES
 from lsp_clients.lsp.client import Problem

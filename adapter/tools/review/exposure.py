@@ -7,8 +7,8 @@ from adapter.core.query import Query
 from adapter.core.roots.workspace import ServerInputs
 from adapter.edits.affected import nearest_first, offered_differently
 from adapter.files.view import View
-from adapter.syntax.dependencies import Aspect
 from adapter.tools.review.merge_base import Base
+from lsp_clients.base.basis import Aspect
 from lsp_clients.base.errors import Failure
 from lsp_clients.config.rows import ServerSpec
 

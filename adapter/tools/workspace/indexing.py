@@ -13,7 +13,7 @@ from adapter.semantics import overrides
 from adapter.semantics.declarations import outline_of
 from adapter.semantics.ledger.summary import uses_at
 from adapter.semantics.members import ancestry
-from adapter.semantics.server.listing import is_declared_by_string, store_leads
+from adapter.semantics.server.from_leads import is_declared_by_string, store_leads
 from adapter.semantics.survey import Survey
 from adapter.semantics.targets.table import symbol_table
 from adapter.semantics.word_search import readable

@@ -4,12 +4,21 @@ import re
 from typing import Literal
 
 from adapter.languages.python import nodes
-from adapter.languages.python.frameworks.django.inference import many, union
 from adapter.languages.python.frameworks.django.names import scope_of
 from adapter.languages.python.frameworks.django.project import Project
 from adapter.languages.python.frameworks.django.routes import Routes
 from adapter.languages.python.frameworks.django.rules import TEMPLATES
-from adapter.languages.python.frameworks.django.values import NOTHING, UNKNOWN, FormOf, Instance, Model, Rows, Values
+from adapter.languages.python.frameworks.django.values import (
+    NOTHING,
+    UNKNOWN,
+    FormOf,
+    Instance,
+    Model,
+    Rows,
+    Values,
+    many,
+    union,
+)
 from adapter.syntax import parser
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of

@@ -3,10 +3,13 @@
 A variable holds all that is ever assigned to it, so the order of statements plays no part.
 """
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable
 
 from adapter.languages.python import nodes
+from adapter.languages.python.frameworks.django.arguments import Arguments
 from adapter.languages.python.frameworks.django.classes import UNRESOLVED, Classes
+from adapter.languages.python.frameworks.django.fixpoint import Fixpoint
+from adapter.languages.python.frameworks.django.hints import Hints
 from adapter.languages.python.frameworks.django.models import Models
 from adapter.languages.python.frameworks.django.names import Names, import_of, scope_of
 from adapter.languages.python.frameworks.django.rules import EXPRESSIONS, ROWS
@@ -30,6 +33,10 @@ from adapter.languages.python.frameworks.django.values import (
     Value,
     Values,
     declared,
+    is_vague,
+    items_of,
+    many,
+    union,
     values_of,
 )
 from adapter.syntax import parser
@@ -37,41 +44,12 @@ from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
 from adapter.syntax.parser import Node
 
-_DEPTH = 24
-_ROUNDS = 4
 _LITERALS = ("string", "concatenated_string", "integer", "float", "true", "false", "comparison_operator")
 _PARAMETERS = ("parameters", "typed_parameter", "default_parameter", "typed_default_parameter")
-_COLLECTIONS = ("list", "set", "frozenset", "sequence", "iterable", "iterator", "collection")
 _KEEPS_ITEMS = ("list", "sorted", "reversed", "set", "tuple")
 _HANDED_ROWS = ("admin", "serializer", "view")  # Django calls their methods with their model's rows
 _CONTEXTS = ("context", "context_data")
 _ADDING = ("append", "add", "insert", "extend", "update")
-_CALLS_FOLLOWED = 200
-_PLAIN_TYPES = ("str", "int", "bool", "float", "bytes")
-
-
-def union(alternatives: Iterable[Values]) -> Values:
-    return frozenset(value for values in alternatives for value in values)
-
-
-def many(items: Values) -> Values:
-    return frozenset({Many(items)})
-
-
-def items_of(values: Values) -> Values:
-    found: set[Value] = set()
-    for value in values:
-        if isinstance(value, Many):
-            found |= value.items
-        elif isinstance(value, Rows) and value.model and not value.plain:
-            found.add(Instance(value.model))
-        else:
-            found.add(Opaque.UNKNOWN)
-    return frozenset(found)
-
-
-def _is_vague(values: Values) -> bool:
-    return Opaque.UNKNOWN in values or Rows(None) in values
 
 
 class Inference:
@@ -79,29 +57,8 @@ class Inference:
         self._names, self._classes, self._models, self._settings = names, classes, models, settings
         # What `response.context[key]` holds, given a file, the response and the key. It rests on inference in turn.
         self.in_context: Callable[[str, Node, str], Values] = lambda *_: UNKNOWN
-        self._known: dict[Hashable, Values] = {}
-        self._open: dict[Hashable, bool] = {}  # being computed, and whether that has needed itself
-
-    def _settled(self, key: Hashable, compute: Callable[[], Values]) -> Values:
-        """Computes until nothing changes, as `rows = rows.filter()` rests on itself."""
-        if key in self._known:
-            if key in self._open:
-                self._open[key] = True
-            return self._known[key]
-        if len(self._open) > _DEPTH:
-            return UNKNOWN
-        self._known[key], self._open[key] = NOTHING, False
-        size = len(self._known)
-        for _ in range(_ROUNDS):
-            before, self._known[key] = self._known[key], compute()
-            if not self._open[key] or before == self._known[key]:
-                break
-            for later in list(self._known)[size:]:
-                del self._known[later]
-        else:
-            self._known[key] |= UNKNOWN
-        del self._open[key]
-        return self._known[key]
+        self._settled = Fixpoint().settled
+        self._hints, self._arguments = Hints(names, classes, models), Arguments(names, self.of)
 
     # Expressions
 
@@ -171,9 +128,9 @@ class Inference:
         if parent.kind() in ("for_statement", "for_in_clause"):
             return items_of(self.of(file, parent.field("right")))
         if parent.kind() == "assignment":
-            hinted = self._annotated(file, parent.field("type"))
+            hinted = self._hints.values(file, parent.field("type"))
             return (
-                self._with_additions(file, name, self.of(file, parent.field("right"))) if _is_vague(hinted) else hinted
+                self._with_additions(file, name, self.of(file, parent.field("right"))) if is_vague(hinted) else hinted
             )
         if parent.kind() in ("augmented_assignment", "named_expression"):
             return self.of(file, nodes.parts(parent)[-1])
@@ -198,13 +155,13 @@ class Inference:
 
     def _parameter(self, file: str, name: Node) -> Values:
         parent, function = name.ancestors()[0], nodes.enclosing(name, "function_definition")
-        hinted = self._annotated(file, parent.field("type"))
-        if not _is_vague(hinted) or not function or not nodes.is_same(scope_of(name), function):
+        hinted = self._hints.values(file, parent.field("type"))
+        if not is_vague(hinted) or not function or not nodes.is_same(scope_of(name), function):
             return hinted
         method = self._names.declaration_of(file, function.field("name"))
         owner = method and self._names.owner(method)
         if owner and name.text() == "self":
-            return self._self(owner)
+            return self._hints.instance(owner)
         if owner and name.text() == "cls":
             return frozenset({owner})
         in_tests = grammar_of(file).is_test(file)
@@ -215,88 +172,8 @@ class Inference:
         is_handed = name.text() in ("obj", "queryset", "instance") and self._classes.role(owner) in _HANDED_ROWS
         if owner and is_handed and (model := self.model_of(owner)):
             return frozenset({Rows(model) if name.text() == "queryset" else Instance(model)})
-        passed = self._passed(method, function, name) if method else UNKNOWN
+        passed = self._arguments.passed(method, function, name) if method else UNKNOWN
         return hinted if Opaque.UNKNOWN in passed else passed
-
-    def _passed(self, function: Declaration, definition: Node, parameter: Node) -> Values:
-        """What the project's calls give a parameter. Unknown unless each use of the function is a plain call."""
-        marks = {nodes.last_name(each) for each in nodes.decorators(definition)}
-        listed = nodes.parts(definition.field("parameters"))
-        index = next(n for n, each in enumerate(listed) if parser.end(each) > parser.start(parameter))
-        if function.symbol.kind not in ("function", "method") or marks - {"staticmethod", "classmethod"}:
-            return UNKNOWN
-        if any("splat" in each.kind() for each in listed[:index]):
-            index = len(listed) + _CALLS_FOLLOWED  # only a keyword reaches it
-        elif function.symbol.kind == "method" and "staticmethod" not in marks:
-            index -= 1
-        calls = self._calls_of(function)
-        default = parameter.ancestors()[0].field("value")
-        found = [self.of(function.file, default)] if default else []
-        for file, call in calls:
-            given = nodes.keyword(call, parameter.text()) or nodes.argument(call, index)
-            if any("splat" in each.kind() for each in nodes.parts(call.field("arguments"))):
-                return UNKNOWN
-            if given:
-                found.append(self.of(file, given))
-        return union(found) if calls else UNKNOWN
-
-    def _calls_of(self, function: Declaration) -> list[tuple[str, Node]]:
-        """Empty if it may have others."""
-        names, name, found = self._names, function.symbol.name, []
-        spelt = [
-            (file, each)
-            for file in names.holding(name)
-            for each in names.query.index.occurrences(names.query.view, file, name)
-            if each.kind not in ("declaration", "import", "string")
-        ]
-        if len(spelt) > _CALLS_FOLLOWED:
-            return []
-        for file, each in spelt:
-            node = names.node_at(file, each.at)
-            if node.ancestors()[0].kind() == "keyword_argument" and each.qualified:
-                continue
-            callee = node.ancestors()[0] if each.qualified else node
-            values = self.of(file, callee)
-            if function in values and callee.ancestors()[0].kind() == "call":
-                found.append((file, callee.ancestors()[0]))
-            elif function in values or (Opaque.UNKNOWN in values and (each.qualified or not function.symbol.container)):
-                return []
-        return found
-
-    def _self(self, owner: Declaration) -> Values:
-        if self._classes.role(owner) == "manager":
-            return frozenset(map(Rows, self._models.managed_by(owner))) or frozenset({Rows(None)})
-        return frozenset({Instance(owner)})
-
-    def _annotated(self, file: str, hint: Node | None) -> Values:
-        if hint is None:
-            return UNKNOWN
-        parts = nodes.parts(hint)
-        if hint.kind() in ("type", "binary_operator", "union_type", "type_parameter"):
-            return union(self._annotated(file, each) for each in parts)
-        if hint.kind() == "none":
-            return NOTHING
-        if hint.kind() in ("generic_type", "subscript"):
-            outer, inner = nodes.last_name(parts[0]), union(self._annotated(file, each) for each in parts[1:])
-            if outer in ("Optional", "Union"):
-                return inner
-            if outer.endswith(("QuerySet", "Manager")) and all(isinstance(each, Instance) for each in inner):
-                return frozenset(Rows(each.of) for each in inner if isinstance(each, Instance))
-            return many(inner) if outer.lower() in _COLLECTIONS else UNKNOWN
-        if hint.text() in _PLAIN_TYPES:
-            return FOREIGN
-        found = self._names.resolve(file, hint)
-        if isinstance(found, Declaration) and found.symbol.kind == "class":
-            if "protocol" in found.symbol.flags:
-                return UNKNOWN
-            is_request = any(base.django_name == "HttpRequest" for base in self._classes.library_bases(found))
-            return frozenset({Opaque.REQUEST}) if is_request else self._self(found)
-        name = found.django_name if isinstance(found, Library) else ""
-        if name == "QuerySet":
-            return frozenset({Rows(None)})
-        if name.endswith("Request"):
-            return frozenset({Opaque.REQUEST})
-        return frozenset({Instance(found)}) if isinstance(found, Library) and found.is_model else UNKNOWN
 
     # Calls
 
@@ -323,7 +200,7 @@ class Inference:
             if method := self._names.own_member(base, name):
                 return self.returned(method)
         if self._classes.role(owner) == "manager" and name in ROWS["to_rows"]:
-            return self._self(owner)
+            return self._hints.instance(owner)
         return self._of_library_method(owner, name) or UNKNOWN
 
     def _of_library_method(self, owner: Declaration, name: str) -> Values | None:
@@ -348,7 +225,7 @@ class Inference:
 
     def _result(self, file: str, call: Node, callee: Value) -> Values:
         if isinstance(callee, Declaration):
-            return self._self(callee) if callee.symbol.kind == "class" else self.returned(callee)
+            return self._hints.instance(callee) if callee.symbol.kind == "class" else self.returned(callee)
         if isinstance(callee, Library) and callee.is_model:
             return frozenset({Instance(callee)})
         name = callee.django_name if isinstance(callee, Library) else ""
@@ -371,8 +248,8 @@ class Inference:
     def returned(self, function: Declaration) -> Values:
         def compute() -> Values:
             definition = self._names.statement_of(function)
-            hinted = self._annotated(function.file, definition.field("return_type"))
-            if not _is_vague(hinted) or definition.find(kind="yield"):
+            hinted = self._hints.values(function.file, definition.field("return_type"))
+            if not is_vague(hinted) or definition.find(kind="yield"):
                 return hinted
             results = list(nodes.returned(definition))
             found = union(self.of(function.file, each) for each in results) if results else UNKNOWN

@@ -9,14 +9,17 @@ from adapter.languages.python.frameworks.django.settings import Settings
 from adapter.languages.python.frameworks.django.values import (
     ANYTHING,
     FOREIGN,
+    UNKNOWN,
     FormOf,
     Instance,
     Meaning,
     Meanings,
     Value,
+    Values,
     declared,
 )
 from adapter.syntax.declaration import Declaration
+from adapter.syntax.parser import Node
 from lsp_clients.config.rows import ServerSpec
 
 
@@ -55,3 +58,17 @@ class Project:
         if isinstance(model, Declaration) and (member := self.classes.member(model, name)):
             found.append(declared(member, FOREIGN))
         return found or [ANYTHING]
+
+
+class InFile:
+    """The base of what reads the code of one file."""
+
+    def __init__(self, project: Project, file: str) -> None:
+        self._project, self._file = project, file
+        self._names, self._classes, self._models = project.names, project.classes, project.models
+
+    def _of(self, node: Node | None) -> Values:
+        return self._project.inference.of(self._file, node) or UNKNOWN
+
+    def _django_name(self, call: Node) -> str:
+        return self._names.django_name(self._file, call.field("function"))

@@ -3,7 +3,6 @@
 import re
 
 from adapter.languages.python.frameworks.django.contexts import Contexts, Sources
-from adapter.languages.python.frameworks.django.inference import items_of, union
 from adapter.languages.python.frameworks.django.project import Project
 from adapter.languages.python.frameworks.django.tags import Tags
 from adapter.languages.python.frameworks.django.template_syntax import (
@@ -25,6 +24,8 @@ from adapter.languages.python.frameworks.django.values import (
     Opaque,
     Value,
     Values,
+    items_of,
+    union,
     values_of,
 )
 from adapter.syntax.declaration import Declaration

@@ -1,5 +1,6 @@
 """What an expression may hold, and what a word may mean, as far as Django's rules need to know."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
@@ -102,3 +103,27 @@ def declared(declaration: Declaration, values: Values = UNKNOWN, at: int = 0) ->
 
 def values_of(meanings: Meanings) -> Values:
     return frozenset(value for meaning in meanings for value in meaning.values)
+
+
+def union(alternatives: Iterable[Values]) -> Values:
+    return frozenset(value for values in alternatives for value in values)
+
+
+def many(items: Values) -> Values:
+    return frozenset({Many(items)})
+
+
+def items_of(values: Values) -> Values:
+    found: set[Value] = set()
+    for value in values:
+        if isinstance(value, Many):
+            found |= value.items
+        elif isinstance(value, Rows) and value.model and not value.plain:
+            found.add(Instance(value.model))
+        else:
+            found.add(Opaque.UNKNOWN)
+    return frozenset(found)
+
+
+def is_vague(values: Values) -> bool:
+    return Opaque.UNKNOWN in values or Rows(None) in values
