@@ -53,6 +53,11 @@ class Symbol(NamedTuple):
         return f"{path}$" if "companion" in self.flags else path
 
     @property
+    def is_in_body(self) -> bool:
+        """Whether a function's body declares it, and so it counts as a part of that function."""
+        return "local" in self.flags or "detached" in self.flags
+
+    @property
     def parameter_names(self) -> tuple[str, ...]:
         return tuple(parameter.lstrip("*") for parameter in self.parameters or ())
 

@@ -63,12 +63,6 @@ def active_sources(query: Query) -> list[str]:
     return [file for spec in query.catalog.active for file in query.sources(spec)]
 
 
-def parsed_incidental_files(query: Query) -> list[str]:
-    """The few files of another language beside a project's own, where their symbols cost no server."""
-    incidental = (spec for spec in query.catalog.enabled if spec not in query.catalog.active)
-    return [file for spec in incidental for file in query.sources(spec) if grammar_of(file).has_parser]
-
-
 def _flattened(found: list[ServerSymbol], container: str, *, local: bool, text: Text) -> Iterator[Symbol]:
     for each in found:
         if local and each.kind in ("variable", "constant", "property"):

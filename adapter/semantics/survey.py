@@ -144,6 +144,7 @@ class Survey:
 
     async def _true(self, file: str, problems: list[Problem]) -> list[Problem]:
         """Without those that a server reports only because it does not know a framework."""
-        for framework in await frameworks_of(self._query, file) if problems else ():
-            problems = [each for each in problems if not await framework.is_false(file, each)]
+        if problems:
+            for framework in await frameworks_of(self._query, file):
+                problems = [each for each in problems if not await framework.is_false(file, each)]
         return problems

@@ -101,8 +101,9 @@ class Driver:
     def setting(self, section: str | None, scope: str | None) -> Any:
         """The answer to one item of `workspace/configuration`."""
         value: Any = self.session.config
-        for part in section.split(".") if section else ():
-            value = value.get(part) if isinstance(value, dict) else None
+        if section:
+            for part in section.split("."):
+                value = value.get(part) if isinstance(value, dict) else None
         return value
 
     async def until_ready(self) -> None:

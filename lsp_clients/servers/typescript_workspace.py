@@ -95,11 +95,12 @@ def _siblings(files: Files, manifests: Manifests) -> dict[str, str]:
     for top in sorted({*manifests, *tops}, key=lambda folder: (len(folder), folder)):
         manifest = manifests.get(top, {})
         patterns = _member_patterns(files, top, manifest)
-        for folder, member in manifests.items() if patterns else ():
-            path = os.path.relpath(folder or ".", top or ".")
-            verdicts = [not pattern.startswith("!") for pattern in patterns if _matches(path, pattern.lstrip("!"))]
-            if verdicts and all(verdicts) and isinstance(member.get("name"), str):
-                found.setdefault(member["name"], folder)
+        if patterns:
+            for folder, member in manifests.items():
+                path = os.path.relpath(folder or ".", top or ".")
+                verdicts = [not pattern.startswith("!") for pattern in patterns if _matches(path, pattern.lstrip("!"))]
+                if verdicts and all(verdicts) and isinstance(member.get("name"), str):
+                    found.setdefault(member["name"], folder)
         for name, wanted in _dependencies(manifest).items():
             link = _LINK.fullmatch(wanted)
             if link and (folder := os.path.normpath(os.path.join(top, link[1])).removesuffix(".")) in manifests:

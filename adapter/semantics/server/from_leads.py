@@ -26,10 +26,11 @@ def _linkable(query: Query, file: str, names: Mapping[str, bool]) -> dict[str, l
         needs_receiver = is_member and not outline.named(name)
         spelt = (each for each in words.occurrences(name) if each.kind != "string")
         found[name] = {each.at for each in spelt if each.qualified or not needs_receiver}
-    for link in grammar.links.finditer(content) if grammar.links else ():
-        for word in WORD.finditer(content, *link.span()):
-            if word[0] in found:
-                found[word[0]].add(word.start())
+    if grammar.links:
+        for link in grammar.links.finditer(content):
+            for word in WORD.finditer(content, *link.span()):
+                if word[0] in found:
+                    found[word[0]].add(word.start())
     return {name: sorted(offsets) for name, offsets in found.items()}
 
 

@@ -109,7 +109,9 @@ class Matching:
                 is_same_overload = old.symbol.parameters is not None and old.symbol.parameters == new.symbol.parameters
                 is_same_head = old.symbol.signature == new.symbol.signature and old.symbol.flags == new.symbol.flags
                 share = self._likeness(old, new).share
-                scored.append(((is_same_overload, is_same_head + 2 * share, -abs(old_place - new_place)), old, new))
+                scored.append(
+                    ((is_same_overload, share + 0.5 if is_same_head else share, -abs(old_place - new_place)), old, new)
+                )
         for old, new in _best_pairs(scored):
             self._pair(old, new)
 
@@ -172,7 +174,9 @@ class Matching:
             has_same_owner = old.symbol.container == new.symbol.container
             is_alike = likeness.reaches(_MOVED if has_same_owner else _MOVED_MEMBER)
             is_copy = likeness.share == 1 and bool(old.own_name) and _kind_of(old) != "other"
-            return likeness.share + 0.3 + 0.1 * has_same_owner if is_alike or is_copy else 0
+            if not is_alike and not is_copy:
+                return 0
+            return likeness.share + (0.4 if has_same_owner else 0.3)
         if is_in_place:
             is_alike = likeness.reaches(_RENAMED_IN_PLACE) or _differ_in_name_alone(old, new)
             return likeness.share + 0.2 if is_alike else 0
@@ -238,7 +242,7 @@ def _paired_files(old: Sequence[FileVersion], new: Sequence[FileVersion]) -> dic
             checkpoint()
             share = 1.0 if before.content == after.content else _share(lines[before], lines[after])
             if share >= _SAME_FILE and (after.content or before in namesakes):
-                scored.append((share + 0.1 * (before in namesakes), before, after))
+                scored.append((share + 0.1 if before in namesakes else share, before, after))
     return paired | {after: before for before, after in _best_pairs(scored)}
 
 
@@ -267,4 +271,6 @@ class Traces:
         share = max((len(own & lines) / len(own) for own in self._lines), default=0)
         spelt = self._names.intersection(WORD.findall(text))
         may_declare = any(source.grammar.may_declare(name).search(source.content) for name in spelt)
-        return share + 0.2 * may_declare if may_declare or share >= 0.25 else 0
+        if may_declare:
+            return share + 0.2
+        return share if share >= 0.25 else 0

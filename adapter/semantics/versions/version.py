@@ -140,7 +140,7 @@ class SymbolVersion:
 
     @property
     def is_local(self) -> bool:
-        return "local" in self.symbol.flags or "detached" in self.symbol.flags
+        return self.symbol.is_in_body
 
     @property
     def own_name(self) -> str:

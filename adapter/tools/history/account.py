@@ -69,8 +69,9 @@ class Account:
         # Its owner's new name, or a new place, is no change of layout.
         if in_text != ["layout"] or (not changes and old.symbol.container == new.symbol.container):
             changes += in_text
-        if not changes and old.is_public != new.is_public and not new.outer:
-            changes = ["signature"] if old.source.module == new.source.module else []
+        # A list of exports may have changed, which is no part of its text.
+        if not changes and not new.outer and old.file == new.file and old.is_public != new.is_public:
+            changes = ["signature"]
         return self._item(old, new, changes) if changes else None
 
     def _has_other_order(self, old: SymbolVersion, new: SymbolVersion) -> bool:

@@ -136,8 +136,10 @@ class _Comparison:
                 query.gap("limit", "symbols that were both renamed and moved", why)
             account, kept = Account(matching, self._context), set(matching.earlier_files.values())
             for old, new in pairs:
-                items += account.of_new(new) if new else ()
-                items += account.of_old(old, is_gone=old not in kept) if old else ()
+                if new:
+                    items += account.of_new(new)
+                if old:
+                    items += account.of_old(old, is_gone=old not in kept)
         items += self._whole_files()
         wanted = (item for item in items if not self._wanted.isdisjoint(_files_of(item)))
         return sorted(

@@ -156,8 +156,9 @@ def _lead(content: str, at: int) -> list[str]:
     """The lines under which an offset's line is indented, the nearest first. Each starts with a word."""
     lead = []
     indent = indent_at(content, at)
-    for spaces, line in reversed(_indented_by_at_most(indent - 1, r"\w").findall(content, 0, at)) if indent else ():
-        if len(spaces) < indent:
-            lead.append(line)
-            indent = len(spaces)
+    if indent:
+        for spaces, line in reversed(_indented_by_at_most(indent - 1, r"\w").findall(content, 0, at)):
+            if len(spaces) < indent:
+                lead.append(line)
+                indent = len(spaces)
     return lead

@@ -164,7 +164,8 @@ class Walk:
         names = [name for change in changes for name in ([change.old, change.new] if is_committed else [change.old])]
         blobs = self._commits.blobs(list(filter(None, names)))
         for change in changes:
-            before, after = next(blobs), b"" if not change.new else None
+            before = next(blobs)
+            after: bytes | None = b""
             if change.new:
                 after = next(blobs) if is_committed else self._working_tree.data(change.path)
             if before is None or after is None:

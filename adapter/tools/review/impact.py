@@ -33,7 +33,7 @@ from adapter.semantics.testing.model import Test
 from adapter.semantics.testing.table import Project, projects_of
 from adapter.syntax.declaration import Declaration
 from adapter.syntax.language import grammar_of
-from adapter.tools.review.changes import difference
+from adapter.tools.review.edited import difference
 from adapter.tools.review.merge_base import Base
 from adapter.tools.review.nearest import Distances
 from adapter.tools.review.reach import Node, Reach, file_of
@@ -132,9 +132,11 @@ class Impact:
             if data is not None and (not data or is_report(data)):
                 return
             if not is_document(file) or grammar_of(file).is_test(file) or (not is_prose(file) and is_data(query, file)):
-                return self.other_files.append(file)
-            self._documents.append(file)
-            return await self._add_readers(file)
+                self.other_files.append(file)
+            else:
+                self._documents.append(file)
+                await self._add_readers(file)
+            return
         if is_data(query, file):
             self.other_files.append(file)
         await self._add_readers(file)

@@ -312,7 +312,7 @@ class Reach:
         query, rules = self._query, _rules(file)
         outline = await outline_of(query, file)
         # A local function or class is part of what declares it.
-        around = [each for each in outline.around(at) if not {"local", "detached"} & set(each.flags)]
+        around = [each for each in outline.around(at) if not each.is_in_body]
         if not around:
             if not self._is_idle(file, at):
                 self.add(file, relation, via)

@@ -89,11 +89,6 @@ def _naming_document(query: Query, file: str) -> list[Key]:
     return [each[:2] for each in paths if fits(each[2])]
 
 
-def is_in_string(query: Query, file: str, at: int) -> bool:
-    stretches = query.memo(("stretches", file), lambda: query.index.stretches(query.view, file))
-    return any(each.kind == "strings" and each.start <= at < each.end for each in stretches)
-
-
 def readers_of(query: Query, file: str) -> list[Key]:
     """The strings that spell its path, and what embeds it. A document's folder or ending is enough."""
 
@@ -107,4 +102,4 @@ def readers_of(query: Query, file: str) -> list[Key]:
         for at in rules.embeds(query, source, file)
     )
     spelt = _naming_source(query, file) if conventions_of(file) else _naming_document(query, file)
-    return [*embedded, *(key for key in spelt if is_in_string(query, *key))]
+    return [*embedded, *(key for key in spelt if query.index.stretch_at(query.view, *key) == "strings")]

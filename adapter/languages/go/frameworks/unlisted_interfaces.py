@@ -80,12 +80,13 @@ class UnlistedInterfaces(Framework):
     async def entries(self, subject: Subject, ledger: Ledger) -> Iterable[Entry]:
         query, name, entries = self.query, subject.name, []
         methods = self._concrete(ledger)
-        for file in sources_spelling(query, ledger.spec, name) if methods else ():
-            if _may_list(query.view.text(file).content, name):
-                for demand in query.index.derived(query.view, file, _demands, name):
-                    is_open = demand.is_local and (file, demand.at) not in ledger.uses.found
-                    if is_open and await self._is_met(demand, methods):
-                        entries.append(likely(file, demand.at, Spelling(name), "untyped", "read"))
+        if methods:
+            for file in sources_spelling(query, ledger.spec, name):
+                if _may_list(query.view.text(file).content, name):
+                    for demand in query.index.derived(query.view, file, _demands, name):
+                        is_open = demand.is_local and (file, demand.at) not in ledger.uses.found
+                        if is_open and await self._is_met(demand, methods):
+                            entries.append(likely(file, demand.at, Spelling(name), "untyped", "read"))
         return entries
 
     async def check_rename(self, subject: Subject, ledger: Ledger, new_name: str) -> None:
@@ -101,11 +102,12 @@ class UnlistedInterfaces(Framework):
         for folder, package in (await imported_folders(query, methods[0].file)).items():
             for path, content in library_sources([folder], f"{name}("):
                 file = query.view.admit(path) if _may_list(content, name) else None
-                for demand in query.index.derived(query.view, file, _demands, name) if file else ():
-                    if file and self._is_hidden_and_sought(demand, folder) and await self._is_met(demand, methods):
-                        message = f"{package} asks the values that it is given for a method {name} of this shape."
-                        place = str(place_of(query, file, demand.at))
-                        raise Failure("refused", f"{message} Keep the name, or pass force.", [place])
+                if file:
+                    for demand in query.index.derived(query.view, file, _demands, name):
+                        if self._is_hidden_and_sought(demand, folder) and await self._is_met(demand, methods):
+                            message = f"{package} asks the values that it is given for a method {name} of this shape."
+                            place = str(place_of(query, file, demand.at))
+                            raise Failure("refused", f"{message} Keep the name, or pass force.", [place])
 
     def _concrete(self, ledger: Ledger) -> list[Declaration]:
         own = (each for each in ledger.uses.family if self.query.snapshot.in_project(each.file))

@@ -25,10 +25,11 @@ async def library_matches(query: Query, method: Declaration) -> list[Declaration
 async def are_beyond_chance(query: Query, method: Declaration) -> set[Declaration]:
     """The matches of a concrete method in exported interfaces so wide that no type has them by chance."""
     owner, found = await owner_of(query, method), set()
-    for match in await library_matches(query, method) if owner and owner.symbol.kind != "interface" else ():
-        holder = await owner_of(query, match)
-        if holder and "private" not in holder.symbol.flags and len(await members_of(query, holder)) >= _WIDE:
-            found.add(match)
+    if owner and owner.symbol.kind != "interface":
+        for match in await library_matches(query, method):
+            holder = await owner_of(query, match)
+            if holder and "private" not in holder.symbol.flags and len(await members_of(query, holder)) >= _WIDE:
+                found.add(match)
     return found
 
 

@@ -71,9 +71,10 @@ def is_standard(path: str) -> bool:
 def library_sources(folders: Iterable[str], word: str) -> Iterator[tuple[str, str]]:
     """The path and text of the packages' files that hold a word."""
     for folder in folders:
-        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
-            checkpoint()
-            if name.endswith(".go") and not name.endswith("_test.go"):
-                data = read_or_empty(path := os.path.join(folder, name))
-                if word.encode() in data:
-                    yield path, data.decode(errors="replace")
+        if os.path.isdir(folder):
+            for name in sorted(os.listdir(folder)):
+                checkpoint()
+                if name.endswith(".go") and not name.endswith("_test.go"):
+                    data = read_or_empty(path := os.path.join(folder, name))
+                    if word.encode() in data:
+                        yield path, data.decode(errors="replace")

@@ -59,10 +59,11 @@ class GoTemplates(Framework):
     async def declaration_at(self, file: str, at: int) -> Place | None:
         inference = Inference(self.query, self._spec)
         template = inference.files.read(file)
-        for step in template.steps if template else ():
-            if step.at <= at < step.at + len(step.name):
-                meant = list(await self._meant(inference, step, (await inference.meanings([step]))[0]))
-                return meant[0].place if len(meant) == 1 and meant[0] else None
+        if template:
+            for step in template.steps:
+                if step.at <= at < step.at + len(step.name):
+                    meant = list(await self._meant(inference, step, (await inference.meanings([step]))[0]))
+                    return meant[0].place if len(meant) == 1 and meant[0] else None
         return None
 
     async def _meant(self, inference: Inference, step: Step, meanings: set[Meaning]) -> set[Declaration | None]:

@@ -118,9 +118,10 @@ class Spring(Framework):
         query, files = self.query, set[str]()
         for word in words:
             files.update(await query.other_files(self._spec, word))
-            for spelt in {word, capital(word)} if self._is_imported else ():
-                holding = sources_holding(query, self._spec, spelt)
-                files.update(file for file in holding if _may_have_site(query.view.utf8(file) or b"", spelt))
+            if self._is_imported:
+                for spelt in {word, capital(word)}:
+                    holding = sources_holding(query, self._spec, spelt)
+                    files.update(file for file in holding if _may_have_site(query.view.utf8(file) or b"", spelt))
         return [site for site in await self._sites_in(sorted(files)) if (site.name or site.word.text) in words]
 
     async def _may_be_named(self, declaration: Declaration) -> bool:

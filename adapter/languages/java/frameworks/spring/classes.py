@@ -253,8 +253,9 @@ class Classes:
     def members(self, holder: Type) -> Iterator[tuple[Member, Type]]:
         """With the supertype that declares each."""
         for ancestor in self.ancestry(holder):
-            for member in ancestor.declared.members if ancestor.declared else []:
-                yield member, ancestor
+            if ancestor.declared:
+                for member in ancestor.declared.members:
+                    yield member, ancestor
 
     def type_of(self, member: Member, within: Type | None = None) -> Type | None:
         if member.node.kind() == "enum_constant":

@@ -66,8 +66,9 @@ def _add_beans(sites: Sites, whole: Quoted) -> None:
         return class_of(beans.get(bean.text("parent")), depth - 1) if bean and depth else UNKNOWN
 
     for element in elements:
-        for word in element.vocabulary if ":" not in element.name else []:
-            sites.add_words(word)
+        if ":" not in element.name:
+            for word in element.vocabulary:
+                sites.add_words(word)
         for name in _CLASS_ATTRIBUTES:
             if name in element.attributes:
                 sites.class_name(element.attributes[name])

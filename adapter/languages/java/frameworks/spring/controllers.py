@@ -70,10 +70,11 @@ class Controllers:
     def bound(self, method: Member) -> list[Attribute]:
         """The parameters that a handler takes from the model, and fills from the request."""
         found = []
-        for parameter in parameters(method.node) if any(map(MAPPING.fullmatch, method.annotations)) else []:
-            marks, value = annotations(parameter), self._classes.written(method.owner.file, parameter.field("type"))
-            if "ModelAttribute" in marks or (value and value.declared and marks.keys() <= _OF_A_BOUND_PARAMETER):
-                found += self._named(method, marks.get("ModelAttribute"), value)
+        if any(map(MAPPING.fullmatch, method.annotations)):
+            for parameter in parameters(method.node):
+                marks, value = annotations(parameter), self._classes.written(method.owner.file, parameter.field("type"))
+                if "ModelAttribute" in marks or (value and value.declared and marks.keys() <= _OF_A_BOUND_PARAMETER):
+                    found += self._named(method, marks.get("ModelAttribute"), value)
         return [attribute._replace(is_bound=True) for attribute in found]
 
     def added_by(self, method: Member) -> list[Attribute]:

@@ -79,11 +79,12 @@ def objection(classes: Classes, member: Member, ledger: Ledger, new_name: str) -
 
 def _is_in_derived_query(classes: Classes, ledger: Ledger) -> bool:
     for file, at in ledger.framework_uses:
-        for owner in classes.in_file(file) if file.endswith(".java") else []:
-            if any(
-                0 < at - method.at < len(method.name) for method in owner.members if repositories.is_derived(method)
-            ):
-                return True
+        if file.endswith(".java"):
+            for owner in classes.in_file(file):
+                if any(
+                    0 < at - method.at < len(method.name) for method in owner.members if repositories.is_derived(method)
+                ):
+                    return True
     return False
 
 

@@ -102,8 +102,9 @@ class Templates:
         self._sites.found[start:] = [site for site in self._sites.found[start:] if site.word not in reached]
 
     async def _walk(self, file: str, element: Element, scope: Scope, nesting: int) -> None:
-        for reference, selector, value in _references(element) if nesting else ():
-            await self._include(file, reference, selector, value, scope, nesting - 1)
+        if nesting:
+            for reference, selector, value in _references(element):
+                await self._include(file, reference, selector, value, scope, nesting - 1)
         is_jsp = file.endswith(_JSP)
         scope = self._jsp(element, scope) if is_jsp else self._thymeleaf(element, scope)
         self._form_field(file, element, scope)
@@ -152,10 +153,11 @@ class Templates:
                 embedded(sites, condition, scope)
         if selected := rest.pop("th:object", None):
             scope = scope._replace(selection=embedded(sites, selected, scope).types)
-        for assignment in split(rest.pop("th:with")) if "th:with" in rest else []:
-            if named := _ASSIGNMENT.match(assignment.text):
-                sites.add(assignment.group(named, 1), "nothing")
-                scope = scope.having({named[1]: embedded(sites, assignment.part(named.end()), scope)})
+        if "th:with" in rest:
+            for assignment in split(rest.pop("th:with")):
+                if named := _ASSIGNMENT.match(assignment.text):
+                    sites.add(assignment.group(named, 1), "nothing")
+                    scope = scope.having({named[1]: embedded(sites, assignment.part(named.end()), scope)})
         for name, value in rest.items():
             if name in _BOUND and (found := re.fullmatch(r"\s*([$*])\{(.*)\}\s*", value.text, re.DOTALL)):
                 self._bound(value.group(found, 2), _BOUND[name], scope, is_selected=found[1] == "*")

@@ -52,11 +52,12 @@ class Contexts:
     def of_response(self, file: str, response: Node, name: str) -> Values:
         """What a view gives its templates, where a test's client asks for it by the name of its route."""
         found = []
-        for binding in self._names.bindings(file, response) if response.kind() == "identifier" else ():
-            call = binding.ancestors()[0].field("right")
-            address = nodes.argument(call, 0) if call and nodes.called(call) in ("get", "post") else None
-            view = Routes(self._project).view_of(file, address)
-            found.append(self._of_any_view(view, name) if view else UNKNOWN)
+        if response.kind() == "identifier":
+            for binding in self._names.bindings(file, response):
+                call = binding.ancestors()[0].field("right")
+                address = nodes.argument(call, 0) if call and nodes.called(call) in ("get", "post") else None
+                view = Routes(self._project).view_of(file, address)
+                found.append(self._of_any_view(view, name) if view else UNKNOWN)
         return union(found) or UNKNOWN
 
     def _of_any_view(self, view: Declaration, name: str) -> Values:

@@ -131,9 +131,10 @@ class Requests:
                     and query.index.stretch_at(query.view, file, spelt.start()) != "comments"
                 ):
                     found[Address()].append((file, spelt.start()))
-            for spelt in _CLIENT.finditer(content) if is_for_tests else ():
-                for address in self._addresses(file, spelt.start()):
-                    found[address].append((file, spelt.start()))
+            if is_for_tests:
+                for spelt in _CLIENT.finditer(content):
+                    for address in self._addresses(file, spelt.start()):
+                        found[address].append((file, spelt.start()))
         return found
 
     def _is_import(self, file: str, at: int) -> bool:

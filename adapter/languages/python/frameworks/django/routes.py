@@ -42,11 +42,12 @@ class Routes:
         """The routes that a name like "shop:order-detail" may reverse. Django tells them apart by their arguments."""
         *namespaces, name = reference.split(":")
         found = []
-        for file in self._names.holding("urlpatterns") if name else ():
-            for spelt in re.finditer(rf"""(?<=["']){re.escape(name)}["']""", self._names.content(file)):
-                route = self.declared_by(file, self._names.node_at(file, spelt.start()).ancestors()[0])
-                if route and route.namespace == "".join(namespaces[-1:]):
-                    found.append(route)
+        if name:
+            for file in self._names.holding("urlpatterns"):
+                for spelt in re.finditer(rf"""(?<=["']){re.escape(name)}["']""", self._names.content(file)):
+                    route = self.declared_by(file, self._names.node_at(file, spelt.start()).ancestors()[0])
+                    if route and route.namespace == "".join(namespaces[-1:]):
+                        found.append(route)
         return found
 
     def is_reference(self, file: str, string: Node) -> bool:

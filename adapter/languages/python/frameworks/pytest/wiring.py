@@ -74,7 +74,7 @@ class Wirings:
         """The innermost declaration around an offset that is no part of a function."""
         query = self.layout.query
         around = query.index.outline(query.view, file).around(at)
-        own = [each for each in around if not {"local", "detached"} & set(each.flags)]
+        own = [each for each in around if not each.is_in_body]
         return Declaration(file, own[-1]) if own else None
 
     def marks_of(self, test: Declaration, home: Home) -> list[Region]:

@@ -42,7 +42,7 @@ def _version(query: Query, view: View, file: str, rules: Conventions) -> Version
         checkpoint()
         return source.lines((start, end), [(hole.start, hole.end) for hole in holes])
 
-    symbols = [each for each in query.index.outline(view, file).symbols if not {"local", "detached"} & set(each.flags)]
+    symbols = [each for each in query.index.outline(view, file).symbols if not each.is_in_body]
     members: dict[str, list[Symbol]] = defaultdict(list)
     for each in symbols:
         if each.kind in CALLABLE_KINDS | TYPE_KINDS:
