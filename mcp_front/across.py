@@ -33,7 +33,7 @@ _COVERING: dict[str, Operation[Any, Any]] = {
 }
 _SEARCHES = ("find_symbol", "find_file", "search_text", "structural_search")
 # Their answers could be taken for ones about all roots.
-_WARNING = ("call_path", "unused", "diagnostics", "structural_replace", "explore")
+_WARNING = ("call_path", "unused", "diagnostics", "structural_replace", "explore", "changes")
 
 
 def looks_in_others(tool: Tool, arguments: Json) -> bool:

@@ -14,9 +14,11 @@ IDENTITY = {"GIT_AUTHOR_NAME": "A", "GIT_AUTHOR_EMAIL": "a@b", "GIT_COMMITTER_NA
 
 
 def git(root, *words, feed=None):
-    """With none of the user's settings."""
+    """With none of the user's settings, and no upkeep that would go on in the background."""
     env = {**os.environ, **IDENTITY, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    done = subprocess.run(["git", *map(str, words)], cwd=root, env=env, input=feed, capture_output=True)
+    done = subprocess.run(
+        ["git", "-c", "maintenance.auto=false", *map(str, words)], cwd=root, env=env, input=feed, capture_output=True
+    )
     assert done.returncode == 0, done.stderr
     return os.fsdecode(done.stdout).strip()
 

@@ -206,14 +206,12 @@ async def test_a_version_that_does_not_parse_is_no_start(taxed):
 async def test_the_newest_commits_are_there_when_time_runs_out(taxed, monkeypatch):
     def late(walk, commit, sighting):
         if commit.message.startswith("Start"):
-            limits[-1].reschedule(0)
             turns.wait(asyncio.Event().wait())
         return visit(walk, commit, sighting)
 
-    limits, timeout_at, visit = [], asyncio.timeout_at, Walk._visit
-    monkeypatch.setattr(asyncio, "timeout_at", lambda when: limits.append(timeout_at(when)) or limits[-1])
+    visit = Walk._visit
     monkeypatch.setattr(Walk, "_visit", late)
-    answer = await taxed.open().call("history", target="total")
+    answer = await taxed.open().cut_short("history", target="total", once=lambda answer: answer.get("items"))
     assert story(answer) == [("Tax", "body")]
     assert [gap["kind"] for gap in answer["gaps"]] == ["limit"]
 
