@@ -26,10 +26,10 @@ from lsp_clients.lsp.driver import RunningServer, Sources
 from lsp_clients.servers.scala_build.driver import BLOCKED
 from lsp_clients.servers.scala_build.following import FollowingDriver
 from lsp_clients.servers.scala_build.planner import Planner, defines_build
+from lsp_clients.servers.scala_build.report import ERROR, INDEX_FOLDER, INDEX_SUFFIX, blocked_by
 
 _ACCEPTED = ("Import build", "Import changes", "Connect", "Run anyway")  # the last formats without a .scalafmt.conf
 _BUILD_TOOLS = ("sbt", "mill", "mvn", "scala-cli", "gradle")
-_INDEX_FOLDER = "/META-INF/semanticdb/"
 _DECLARATION = 3  # the kind of highlight
 _SOURCE_ROOT = re.compile(r"(?:.*?/)??src/[^/]+/|.*/|")
 _BLOOP_HOME = "Library/Caches/ScalaCli" if sys.platform == "darwin" else "scalacli"
@@ -151,7 +151,7 @@ class Driver(FollowingDriver):
 
     def _broken(self) -> list[str]:
         """The sources that have errors."""
-        paths = (path for path, own in self._problems.items() if any(each.get("severity") == 1 for each in own))
+        paths = (path for path, own in self._problems.items() if any(each.get("severity") == ERROR for each in own))
         names = (path.removeprefix(f"{self.session.root}/") for path in paths)
         return sorted(name for name in names if name.endswith((".scala", ".java")) and self.copy.has(name))
 
@@ -165,10 +165,7 @@ class Driver(FollowingDriver):
         if name in broken:
             return None
         stopped = {module for each in broken for module in self._modules_of(each)}
-        blocked: set[str] = set()
-        while more := {each.name for each in self._modules if (stopped | blocked).intersection(each.needs)} - blocked:
-            blocked |= more
-        if blocked & self._modules_of(name):
+        if blocked_by(stopped, {module.name: module.needs for module in self._modules}) & self._modules_of(name):
             return BLOCKED
         if name not in self._compiled:
             return "it was not compiled: it is in no module of the build, or errors elsewhere stop the compiler"
@@ -230,8 +227,8 @@ def _modules_in(folder: str) -> list[_Module]:
 def _compiled_sources(tree: str, build: str) -> set[str]:
     compiled = set()
     for folder, _, files in os.walk(tree):
-        for path in (f"{folder}/{file}" for file in files if file.endswith(".scala.semanticdb")):
-            name = os.path.join(build, path.rpartition(_INDEX_FOLDER)[2].removesuffix(".semanticdb"))
+        for path in (f"{folder}/{file}" for file in files if file.endswith(f".scala{INDEX_SUFFIX}")):
+            name = os.path.join(build, path.rpartition(INDEX_FOLDER)[2].removesuffix(INDEX_SUFFIX))
             checksum = hashlib.md5(read_or_empty(f"{tree}/{name}"), usedforsecurity=False).hexdigest()
             if checksum.upper().encode() in read_or_empty(path):
                 compiled.add(name)

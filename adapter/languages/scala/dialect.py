@@ -7,9 +7,7 @@ from adapter.edits.source import Source
 from adapter.languages.scala import identifiers
 from adapter.model.symbols import TYPE_KINDS, Symbol
 from adapter.syntax import parser
-from adapter.syntax.language import (
-    grammar_named,
-)
+from adapter.syntax.language import grammar_named
 from adapter.syntax.parser import Node, span
 from lsp_clients.base.errors import Failure
 from lsp_clients.base.positions import LINE_END

@@ -183,14 +183,15 @@ def _extracted_function(code: _Code, name: str) -> tuple[str, ExtractFacts]:
     if outputs:
         body += f"\n{indent}  {outputs}"
         call = f"val {outputs} = {call}"
-    parameters = ", ".join(f"{each}: {type}" for each, type in zip(passed, types, strict=False))
-    definition = f"def {name}({parameters}) = {{\n{body}\n{indent}}}"
+    parameters = [f"{each}: {type}" for each, type in zip(passed, types, strict=False)]
+    signature = f"def {name}({', '.join(parameters)})"
+    definition = f"{signature} = {{\n{body}\n{indent}}}"
 
     show = Renderer(code.compiled, document)
     facts: ExtractFacts = {
-        "signature": f"def {name}({parameters})",
+        "signature": signature,
         "call": call,
-        "parameters": [f"{each}: {type}" for each, type in zip(passed, types, strict=False)],
+        "parameters": parameters,
         "returns": [f"{each.display_name}: {show.type_of(each)}" for each in results],
     }
     if local:

@@ -29,6 +29,11 @@ def is_name(word: str) -> bool:
     return bool(re.fullmatch(r"`[^`\\\x00-\x1f]+`", word)) or (is_plain(word) and word not in KEYWORDS)
 
 
+def is_assignment(operator: str) -> bool:
+    """Whether an operator is one such as `+=`, and no comparison."""
+    return bool(re.fullmatch(r"(?![<>!]=$|=)\W+=", operator))
+
+
 def bare(node: Node) -> tuple[str, int]:
     """A name and its offset, without backticks."""
     return node.text().strip("`"), parser.start(node) + node.text().startswith("`")
@@ -104,7 +109,7 @@ def classify(node: Node, parent: Node) -> tuple[OccurrenceKind, bool]:
     if kind == "assignment_expression" and _is_first(node, parent):
         return "write", qualified or (parent.parent() or parent).kind() == "arguments"
     operator = parent.field("operator") if kind == "infix_expression" and _is_first(node, parent) else None
-    updates = operator and re.fullmatch(r"(?![<>!]=$|=)\W+=", operator.text())
+    updates = operator and is_assignment(operator.text())
     return "write" if updates else "read", qualified
 
 

@@ -5,8 +5,7 @@ from adapter.edits.dialect.steps import add_import, remove_declarations
 from adapter.edits.mover import Pairs, joined
 from adapter.languages.jvm.packages import PackageMover
 from adapter.languages.scala.dialect import SCALA
-from adapter.languages.scala.index.loading import note_unfresh
-from adapter.languages.scala.index.symbols import whole_index
+from adapter.languages.scala.index.loading import note_unbuilt, note_unfresh, semanticdb
 from adapter.languages.scala.move.plan import Relocation, clauses
 from adapter.languages.scala.move.uses import User
 from adapter.syntax import parser
@@ -24,12 +23,14 @@ class ScalaMover(PackageMover):
 
     async def _update_users(self, moving: dict[Declaration, str], to: str | None) -> list[tuple[str, str]]:
         """Gives the imports to add. Each goes to the top, so the last comes first."""
-        compiled = await whole_index(self.query)
+        compiled = await semanticdb(self.query)
         note_unfresh(self.query, compiled)
         plan = Relocation(self, compiled, moving, to)
         plan.refuse_ties()
         self.old_names |= {f"{package}.{name}" for package, name in plan.homes}
         words = {name for _, name in plan.homes} | {old.rpartition(".")[2] for old in plan.emptied}
+        for word in sorted(words):  # nothing moves that is used without its name
+            note_unbuilt(self.query, compiled, word)
         files = sorted({*plan.files, *(file for word in words for file in self.spelling(word))})
         return sorted({each for file in files for each in User(plan, file).update()}, reverse=True)
 

@@ -110,7 +110,7 @@ def _separator(before: str, after: str) -> str:
 
 def _precedence(name: str) -> tuple[int, bool]:
     """An infix operator's precedence, and whether it groups to the right."""
-    if re.fullmatch(r"(?![<>!]=$|=)\W+=", name):
+    if identifiers.is_assignment(name):
         return -1, False
     level = next((index + 1 for index, first in enumerate(_PRECEDENCE) if name[0] in first), len(_PRECEDENCE) + 1)
     return 0 if re.match(r"[\w$]", name) else level, name.endswith(":")

@@ -149,7 +149,10 @@ class Search:
         implicit = query.gaps.take("implicit")
         if any(use["kind"] not in ("declaration", "doc") and is_outside(use) for use in uses["found"]):
             return "alive"
-        return "possible" if implicit or any(map(is_outside, uses["possible"])) else "dead"
+        # Nothing is known of what overrides a declaration that no build has seen.
+        own = query.gaps.about(declaration.file)
+        is_unseen = own is not None and own.kind in ("skipped", "stale_index")
+        return "possible" if implicit or is_unseen or any(map(is_outside, uses["possible"])) else "dead"
 
 
 def _is_spelt_elsewhere(query: Query, declaration: Declaration) -> bool:

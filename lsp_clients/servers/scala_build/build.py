@@ -9,19 +9,28 @@ from collections.abc import Iterator
 from lsp_clients.base.files import Stamp, inside, read_or_empty, stamp, write_atomically
 from lsp_clients.servers.scala_build.copy import UNFINISHED
 from lsp_clients.servers.scala_build.messages import complaint, problems_in
-from lsp_clients.servers.scala_build.report import ERROR, INDEX_FOLDER, Problems, Report, empty_report, is_clean
+from lsp_clients.servers.scala_build.report import (
+    ERROR,
+    INDEX_FOLDER,
+    INDEX_SUFFIX,
+    Problems,
+    Report,
+    empty_report,
+    is_clean,
+)
 from lsp_clients.servers.scala_build.tool import BuildFailure, Module, Outcome, Tool
 
-_SUFFIX = ".semanticdb"
 _NO_CODE = re.compile(rb"(?:\s++|//[^\n]*+|/\*.*?\*/|package\s++(?!object\b)[\w.`]++;?)*+", re.DOTALL)
 _FATAL_WARNINGS = re.compile(r"No warnings can be incurred")
+_PLUGIN_CRASH = re.compile(r"failed to generate semanticdb for (.+\.scala):")
 
 
 class Build:
     def __init__(self, tool: Tool) -> None:
         self._tool, self._site = tool, tool.site
         self._kept = f"{self._site.home}/report.json"
-        self._last: Report = json.loads(read_or_empty(self._kept) or "null") or empty_report()
+        self._last = empty_report()
+        self._last.update(json.loads(read_or_empty(self._kept) or "{}"))
         self._good = f"{self._site.home}/last-good"
 
     def compile(self, inputs: str, sources: list[str], reordered: list[str]) -> Report:
@@ -63,7 +72,7 @@ class Build:
         except BuildFailure as failure:
             report = empty_report()
             report["failure"] = self._shortened(str(failure))
-            report["documents"] = self._last["documents"]
+            report["documents"], report["unindexed"] = self._last["documents"], self._last["unindexed"]
             report["problems"] = self._named(problems_in(failure.output))
             self._last = report
             return
@@ -98,12 +107,14 @@ class Build:
                     report["documents"].setdefault(name, path)
             if module.state == "failed":
                 report["failed"][module.name] = self._first_error(module, homes, report["problems"], outcome)
+        report["unindexed"] = self._unindexed(report, outcome, before)
         indexed = {module.name for name in report["documents"] for module in homes.of(name)}
         is_all_known = all(module.index or module.state == "compiled" for module in outcome.modules)
         for name in (name for name in sources if name.endswith(".scala")):
             own = homes.of(name)
             states = {module.state for module in own}
-            is_passed_over = states == {"compiled"} and name not in report["documents"] and own[0].name in indexed
+            was_seen = name in report["documents"] or name in report["unindexed"]
+            is_passed_over = states == {"compiled"} and not was_seen and own[0].name in indexed
             if states == {"blocked"} or (not own and not is_all_known):
                 report["blocked"].append(name)
             elif (not own or is_passed_over) and not _NO_CODE.fullmatch(read_or_empty(f"{self._site.tree}/{name}")):
@@ -111,6 +122,14 @@ class Build:
         if not outcome.has_old_warnings:
             self._keep_warnings(report, before)
         return report
+
+    def _unindexed(self, report: Report, outcome: Outcome, before: dict[str, Stamp | None]) -> list[str]:
+        """The plugin tells of a crash only when it compiles the file. That holds until it writes the file's index."""
+        crashed = {self._shortened(found[1]) for found in map(_PLUGIN_CRASH.search, outcome.output) if found}
+        for name in self._last["unindexed"]:
+            if name not in report["documents"] or stamp(report["documents"][name]) == before.get(name):
+                crashed.add(name)
+        return sorted(name for name in crashed if os.path.isfile(os.path.join(self._site.tree, name)))
 
     def _keep_warnings(self, report: Report, before: dict[str, Stamp | None]) -> None:
         """A file that was not compiled again has the warnings that it had when it last compiled."""
@@ -130,7 +149,7 @@ class Build:
             for _, problem in errors:
                 problem["severity"] = ERROR
         if not errors:
-            return self._shortened(complaint(outcome.output))
+            return complaint(list(map(self._shortened, outcome.output)))
         name, problem = errors[0]
         return f"{name}:{problem['range']['start']['line'] + 1} {' '.join(problem['message'].split())[:200]}"
 
@@ -138,8 +157,8 @@ class Build:
         """The name of each Scala source that a module has SemanticDB for, and the path of that."""
         index = module.index + INDEX_FOLDER
         for folder, _, files in os.walk(index):
-            for path in (os.path.join(folder, file) for file in files if file.endswith(f".scala{_SUFFIX}")):
-                uri = path[len(index) : -len(_SUFFIX)]
+            for path in (os.path.join(folder, file) for file in files if file.endswith(f".scala{INDEX_SUFFIX}")):
+                uri = path[len(index) : -len(INDEX_SUFFIX)]
                 for base in _source_roots(self._site.folder, module.index, self._site.tree):
                     if os.path.isfile(source := os.path.join(base, uri)):
                         yield source.removeprefix(f"{self._site.tree}/"), path

@@ -35,7 +35,8 @@ class Host:
         if method == "initialize":
             given = params["initializationOptions"]
             command = given["command"] or self._sbt
-            site = Site(given["tree"], given["folder"], given["home"], command, given["settings"], self._say)
+            folders = given["tree"], given["folder"], given["home"]
+            site = Site(*folders, command, given["settings"], self._say, self._report_progress)
             self._build = Build(_TOOLS[given["tool"]](site))
             return {"capabilities": {}}
         if not method.startswith("lspan/"):
@@ -50,7 +51,10 @@ class Host:
     def _say(self, line: str) -> None:
         if line.strip():
             print(line, file=sys.stderr, flush=True)
-            self._progress(kind="report", message=line.strip()[:100])
+            self._report_progress(line)
+
+    def _report_progress(self, line: str) -> None:
+        self._progress(kind="report", message=line.strip()[:100])
 
     def _progress(self, **value: str) -> None:
         with self._sending:

@@ -100,8 +100,8 @@ class Maven(Tool):
             succeeded, output = self._maven("-q", "-N", f"{_DEPENDENCY_PLUGIN}:copy", *options)
             if not succeeded:
                 raise BuildFailure(f"the SemanticDB plugin for Scala {version} could not be had: {complaint(output)}")
-        root = f"-P:semanticdb:sourceroot:{self.site.folder}"
-        return [f"-Xplugin:{plugin}", "-Yrangepos", "-P:semanticdb:synthetics:on", root]
+        settings = ("synthetics:on", "failures:info", "diagnostics:off", f"sourceroot:{self.site.folder}")
+        return [f"-Xplugin:{plugin}", "-Yrangepos", *(f"-P:semanticdb:{setting}" for setting in settings)]
 
 
 def _project(pom: Element) -> Project:

@@ -15,6 +15,11 @@ _IN_BOX = re.compile(rf"(?:{_LEVEL})? +\|(?! *\^*$| *longer explanation)(?P<mess
 _DETAIL = re.compile(rf"(?:{_LEVEL})? *(?P<message>(?:found|required|symbol|location) *:.*)", re.I)
 # sbt gives the errors of its own definition no level.
 _COMPLAINT = re.compile(r"(?:(?:\[\d+[^\]]*\] )?\[error\] +(?!at |Use 'last')|(?=/.+\.sbt:\d+: error))(.*\w.*)", re.I)
+_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+
+def without_colours(text: str) -> str:
+    return _ESCAPE.sub("", text)
 
 
 def problems_in(output: list[str]) -> Problems:

@@ -6,7 +6,7 @@ from typing import Any
 
 from lsp_clients.base.files import read_or_empty
 from lsp_clients.servers.scala_build.messages import complaint, problems_in
-from lsp_clients.servers.scala_build.report import State
+from lsp_clients.servers.scala_build.report import State, blocked_by
 from lsp_clients.servers.scala_build.tool import BuildFailure, Module, Outcome, Tool, java_options
 
 _TASK = "semanticDbData"
@@ -22,9 +22,7 @@ class Mill(Tool):
         failed = {line.partition(" ")[0] for line in output[summary:]} & needs.keys()
         if not names or not (succeeded or failed):
             raise BuildFailure(complaint(output), output)
-        stopped = set(failed)
-        while more := {label for label, own in needs.items() if not stopped.isdisjoint(own)} - stopped:
-            stopped |= more
+        stopped = failed | blocked_by(failed, needs)
         modules = []
         for name in names:
             state: State = "blocked" if f"{name}.{_TASK}".lstrip(".") in stopped else "compiled"

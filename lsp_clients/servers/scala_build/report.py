@@ -1,9 +1,10 @@
 """What one compile came to. It passes from the build's process to lspan as JSON, and is kept beside the copy."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypedDict
 
 ERROR, WARNING = 1, 2  # LSP's severities
-INDEX_FOLDER = "/META-INF/semanticdb/"
+INDEX_FOLDER, INDEX_SUFFIX = "/META-INF/semanticdb/", ".semanticdb"
 # A blocked module was not compiled, as one that it needs has failed.
 State = Literal["compiled", "failed", "blocked"]
 Problems = dict[str, list[dict[str, Any]]]  # LSP's diagnostics, by file
@@ -18,13 +19,24 @@ class Report(TypedDict):
     documents: dict[str, str]  # the path of each file's SemanticDB
     blocked: list[str]
     unbuilt: list[str]  # the sources that no module has
+    unindexed: list[str]  # those on which the SemanticDB plugin has crashed
     problems: Problems
     reordered: list[str]  # the names of overloads whose users have yet to be compiled again
 
 
 def empty_report() -> Report:
-    return Report(inputs="", failure="", failed={}, documents={}, blocked=[], unbuilt=[], problems={}, reordered=[])
+    return Report(
+        inputs="", failure="", failed={}, documents={}, blocked=[], unbuilt=[], unindexed=[], problems={}, reordered=[]
+    )
 
 
 def is_clean(report: Report) -> bool:
     return not report["failure"] and not report["failed"]
+
+
+def blocked_by(failed: set[str], needs: Mapping[str, Iterable[str]]) -> set[str]:
+    """All that needs something that has failed, directly or not."""
+    blocked: set[str] = set()
+    while more := {name for name, own in needs.items() if not (failed | blocked).isdisjoint(own)} - blocked:
+        blocked |= more
+    return blocked

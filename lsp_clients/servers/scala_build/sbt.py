@@ -14,7 +14,7 @@ from typing import IO, Any
 from lsp_clients.base.files import read_or_empty
 from lsp_clients.base.positions import path_to_uri, uri_to_path
 from lsp_clients.servers.scala_build import wire
-from lsp_clients.servers.scala_build.messages import complaint
+from lsp_clients.servers.scala_build.messages import complaint, without_colours
 from lsp_clients.servers.scala_build.report import ERROR, Problems, State
 from lsp_clients.servers.scala_build.tool import (
     BuildFailure,
@@ -31,7 +31,10 @@ _TARGET = re.compile(r"lspan: target (\S+#(\S+))")
 _READY = "lspan: sbt is ready"
 _OLDEST = (1, 4)  # that speaks BSP
 _SUCCEEDED = 1
+_LEVELS = {1: "error", 2: "warn", 3: "info"}  # of log messages; the fourth is for debugging
 _RETRY_SECONDS = 300
+# Scala 2 drops the plugins and jars that it has loaded a second after a compile. It notices if they change.
+_KEEP_LOADED = "-Dscalac.filebasedcache.defer.close.ms=3600000"
 _LONGEST_HOME = 70  # that leaves room for a socket's path
 
 
@@ -152,13 +155,12 @@ class Sbt(Tool):
         portfile = f"{folder}/project/target/active.json"
         with contextlib.suppress(FileNotFoundError):
             os.unlink(portfile)
-        arguments = ["-Dsbt.server.forcestart=true", "-Dsbt.color=false", "-Dsbt.supershell=false"]
+        arguments = ["-Dsbt.server.forcestart=true", "-Dsbt.color=false", "-Dsbt.supershell=false", _KEEP_LOADED]
         if version >= (2, 0):  # whose runner would start a server that outlives it
             arguments.append("--server")
         variables = java_options("JAVA_OPTS", f"{folder}/.jvmopts", f"{folder}/.sbtopts")
-        if (
-            len(os.fsencode(self.site.home)) <= _LONGEST_HOME
-        ):  # else its socket goes among the user's, by a name of its own
+        # Else its socket goes among the user's, by a name of its own.
+        if len(os.fsencode(self.site.home)) <= _LONGEST_HOME:
             variables["SBT_GLOBAL_SERVER_DIR"] = f"{self.site.home}/s"
         commands = ["lspanIndex", "startServer", "lspanReady", "shell"]
         self._process = self.start([*arguments, *commands], folder, {**variables, "SBT_NATIVE_CLIENT": "false"})
@@ -223,10 +225,10 @@ class Sbt(Tool):
             self._problems[key] = earlier + [_plain(problem) for problem in params["diagnostics"]]
         elif method == "build/taskFinish" and params.get("dataKind") == "compile-report":
             self._states[params["data"]["target"]["uri"]] = "compiled" if params["status"] == _SUCCEEDED else "failed"
-        elif method == "build/logMessage" and params.get("type") == ERROR:
-            self._output.append(f"[error] {params['message']}")
+        elif method == "build/logMessage" and (level := _LEVELS.get(params.get("type", 0))):
+            self._output.append(self.heard(f"[{level}] {params['message']}".encode(errors="replace")))
         elif method == "build/taskProgress" and params.get("total"):
-            self.site.say(f"{params.get('message', 'compiling')}")
+            self.site.report_progress(params.get("message", "compiling"))
 
 
 def _plain(problem: dict[str, Any]) -> dict[str, Any]:
@@ -236,7 +238,7 @@ def _plain(problem: dict[str, Any]) -> dict[str, Any]:
         "range": problem["range"],
         "severity": problem.get("severity", ERROR),
         "code": "" if code == "-1" else code,
-        "message": re.sub(r"\x1b\[[0-9;]*m", "", problem["message"]),
+        "message": without_colours(problem["message"]),
     }
 
 

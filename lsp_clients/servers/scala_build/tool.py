@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lsp_clients.install.maven import proxy_properties
+from lsp_clients.servers.scala_build.messages import without_colours
 from lsp_clients.servers.scala_build.report import Problems, State
-
-_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class BuildFailure(Exception):
@@ -32,6 +31,7 @@ class Site:
     command: list[str]  # that starts the tool
     settings: dict[str, Any]  # the row's
     say: Callable[[str], None]  # takes each line that the tool prints
+    report_progress: Callable[[str], None]  # takes what is not worth logging
 
 
 @dataclass(eq=False)
@@ -74,7 +74,7 @@ class Tool(ABC):
             raise BuildFailure(f"{self.site.command[0]} could not be started: {error.strerror}") from None
 
     def heard(self, raw: bytes) -> str:
-        line = _ESCAPE.sub("", raw.decode(errors="replace")).rstrip()
+        line = without_colours(raw.decode(errors="replace")).rstrip()
         self.site.say(line)
         return line
 

@@ -149,3 +149,50 @@ async def test_since_and_a_build_that_does_not_load(open_project):
     write(lspan.root, {"build.sbt": "scalaVersion := lost\n"})
     gaps = {gap["what"]: gap["why"] for gap in (await lspan.call("references", target="A.old"))["gaps"]}
     assert gaps["the Scala build"].startswith("it did not load: build.sbt:1: error: not found: value lost")
+
+
+@pytest.mark.timeout(900)
+async def test_a_file_that_the_plugin_crashes_on_is_a_gap_and_no_error(open_project):
+    """This version of the plugin cannot index a class as the argument of a Java annotation."""
+    build = """\
+scalaVersion := "2.12.21"
+scalacOptions += "-Xfatal-warnings"
+semanticdbEnabled := true
+semanticdbVersion := "4.15.0"
+libraryDependencies += "junit" % "junit" % "4.13.2"
+Compile / sourceGenerators += Def.task {
+  val file = (Compile / sourceManaged).value / "Made.scala"
+  IO.write(file, "class Made { @org.junit.Test(expected = classOf[Error]) def fails(): Int = Bank.rate }")
+  Seq(file)
+}.taskValue
+"""
+    suite = "class Suite { @org.junit.Test(expected = classOf[Error]) def fails(): Int = Bank.pay }\n"
+    bank = "object Bank { def pay = fee; def fee = 1; def rate = 2 }\n"
+    lspan = open_project({"build.sbt": build, "Bank.scala": bank, "Suite.scala": suite})
+
+    async def assert_only_its_names_are_in_doubt():
+        answer = await lspan.call("references", target="Bank.pay")
+        assert lines(answer, "possible_items") == ["Suite.scala:1"]
+        assert [(gap["what"], "plugin crashed" in gap["why"]) for gap in answer["gaps"]] == [("Suite.scala", True)]
+        gaps = (await lspan.call("references", target="Bank.rate"))["gaps"]
+        assert any(gap["what"].startswith("jar:generated/") and "plugin crashed" in gap["why"] for gap in gaps), gaps
+        assert await uses(lspan, "Bank.fee") == ["Bank.scala:1"]
+        assert (await lspan.whole("diagnostics"))["errors"] == 0
+
+    await assert_only_its_names_are_in_doubt()
+    write(lspan.root, {"Bank.scala": f"{bank}// Only this file is compiled again.\n"})
+    await assert_only_its_names_are_in_doubt()
+    write(lspan.root, {"Suite.scala": suite.replace("(expected = classOf[Error])", "")})
+    assert await uses(lspan, "Bank.pay") == ["Suite.scala:1"]
+    write(lspan.root, {"Suite.scala": suite})
+    await assert_only_its_names_are_in_doubt()
+
+    # What such a file declares has its uses, and so has a twin for another Scala version.
+    twin = "src/main/scala-3/Bank.scala"
+    user = "object User { def all = new Suite().fails() }\n"
+    write(lspan.root, {"User.scala": user, twin: f"{bank}trait Newer {{ def part: Int }}\n"})
+    dead = (await lspan.call("unused", include_exported=True))["items"]
+    assert {item["file"] for item in dead} == {"User.scala"}
+    assert lines(await lspan.call("references", target="Suite.fails")) == ["User.scala:1"]
+    answer = await lspan.call("references", target=f"{twin}:1:fee", detailed=True)
+    assert (lines(answer), sorted(lines(answer, "possible_items"))) == ([], ["Bank.scala:1", f"{twin}:1"])

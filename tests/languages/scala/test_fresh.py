@@ -92,7 +92,7 @@ async def test_while_code_does_not_compile(lspan):
     assert (lines(answer), lines(answer, "possible_items")) == (USES[:2], [USES[2], f"{API}:10"])
     assert kinds(answer) == {"the Scala module core": "build", CART: "stale_index"}
     answer = await lspan.call("definition", target=f"{CART}:6:items")
-    assert "its file could not be examined (it has changed since its module last compiled;" in answer["message"]
+    assert "its file could not be examined (it has not compiled as it is now;" in answer["message"]
 
 
 async def test_an_edit_that_breaks_its_users_and_is_taken_back(lspan):
@@ -127,6 +127,9 @@ async def test_a_source_of_no_module_matters_where_it_spells_the_name(lspan):
     answer = await lspan.call("references", target="Cart.describe", detailed=True)
     assert (lines(answer, "possible_items"), kinds(answer)) == ([f"{OTHER_VERSION}:2"], {OTHER_VERSION: "skipped"})
     assert kinds(await lspan.call("diagnostics")) == {OTHER_VERSION: "skipped"}
+    moved = await lspan.whole("move", target="shop.Api", to="web", preview=True)
+    assert moved["files"] == [API.replace("/shop/", "/web/")]
+    assert OTHER_VERSION in (await lspan.call("move", target="shop.Cart", to="web"))["message"]
 
 
 async def test_a_librarys_symbol_has_its_source(lspan):

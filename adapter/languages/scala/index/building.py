@@ -10,7 +10,8 @@ from lsp_clients.servers.scala_build.driver import UNBUILT, Driver
 
 # Each build is a JVM. Of a root's further ones, only those run that a question is about.
 MOST_BUILDS = 4
-_BROKEN = "it has changed since its module last compiled; diagnostics has the errors"
+_BROKEN = "it has not compiled as it is now; diagnostics has the errors"
+_PLUGIN_CRASHED = "the SemanticDB plugin crashed on it; `lspan log scala-build` has the cause"
 
 
 def build_spec(query: Query) -> ServerSpec | None:
@@ -60,11 +61,21 @@ def _add(query: Query, driver: Driver, files: list[str], found: Built) -> None:
             found.unbuilt[file] = UNBUILT
         elif is_broken:
             found.stopped[file] = driver.cannot_analyse(file) or _BROKEN
+    for file in driver.report["unindexed"]:
+        if name := _admitted(query, driver, file):
+            found.unbuilt[name] = _PLUGIN_CRASHED
     for file, path in driver.report["documents"].items():
-        if not driver.is_own(file):
-            found.documents[file] = path
-        elif source := read_or_empty(f"{driver.session.tree}/{file}"):
-            name = GENERATED + file.lstrip("/")
-            uri = path_to_uri(f"{driver.session.tree}/{file}")
-            query.view.libraries.admit_virtual(name, uri, source.decode(errors="replace"))
+        if file not in driver.report["unindexed"] and (name := _admitted(query, driver, file)):
             found.documents[name] = path
+
+
+def _admitted(query: Query, driver: Driver, file: str) -> str | None:
+    """The name under which the query can read a file of the build. None for a generated one that is empty or gone."""
+    if not driver.is_own(file):
+        return file
+    path = f"{driver.session.tree}/{file}"
+    if not (source := read_or_empty(path)):
+        return None
+    name = GENERATED + file.lstrip("/")
+    query.view.libraries.admit_virtual(name, path_to_uri(path), source.decode(errors="replace"))
+    return name

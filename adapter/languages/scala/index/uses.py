@@ -71,7 +71,7 @@ def recorded_uses(query: Query, compiled: Compiled, place: Place, *, whole: bool
         query.gap("unrecorded", place.file, f"the compiler recorded no symbol on line {place.line}")
         at = query.view.text(place.file).offset(place.line, place.col)
         words = {each.name for each in query.index.occurrences_within(query.view, place.file, at, at + 1)}
-        if place.file in compiled.unfresh:
+        if place.file in compiled.unfresh or place.file in compiled.unbuilt:
             _add_by_name(query, compiled, place, words, uses)
     files = [place.file] if local else [*compiled.documents, *compiled.unfresh, *compiled.unbuilt]
     if not local:
@@ -88,16 +88,21 @@ def recorded_uses(query: Query, compiled: Compiled, place: Place, *, whole: bool
 
 
 def _add_by_name(query: Query, compiled: Compiled, place: Place, words: set[str], uses: Recorded) -> None:
-    """A declaration has no record while its file does not compile, but its users' records still have its name."""
+    """A declaration has no record unless its file is compiled and indexed, but its users' records have its name.
+
+    They may mean a twin that stands in for it, as under another Scala version. Those uses are possible.
+    """
     outline = query.index.outline(query.view, place.file)
     declared = outline.symbol_at(query.view.text(place.file).offset(place.line, place.col))
     is_alone = declared and sum(each.path == declared.path for each in outline.symbols) == 1
-    dotted = f"{outline.package}.{declared.path}".lstrip(".") if declared and is_alone else None
+    dotted = f"{outline.package}.{declared.path}".lstrip(".") if declared else None
     for document in (each for each in compiled.documents.values() if any(map(each.mentions, words))):
         recorded = {each.symbol for each in document.message.occurrences}
-        namesakes = {each for each in recorded if each not in compiled.homes and names.name(each) in words}
-        for mark in (mark for mark in document.marks_of(namesakes) if mark.end > mark.start):
-            listed = uses.found if names.dotted(mark.symbol) == dotted else uses.possible
+        named = (symbol for symbol in recorded if names.name(symbol) in words)
+        namesakes = {symbol for symbol in named if symbol not in compiled.homes or names.dotted(symbol) == dotted}
+        for mark in (mark for mark in document.marks_of(namesakes) if mark.end > mark.start and not mark.defines):
+            is_sure = is_alone and names.dotted(mark.symbol) == dotted and mark.symbol not in compiled.homes
+            listed = uses.found if is_sure else uses.possible
             listed[document.file, mark.start] = _kind(query, compiled, document, mark)
 
 

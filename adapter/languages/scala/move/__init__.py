@@ -1,1 +1,1 @@
-"""Moves in Scala. No compiler checks the result, so its index says what each name means, and any doubt is refused."""
+"""Moves in Scala. The build may be off, so the index says what each name means, and any doubt is refused."""

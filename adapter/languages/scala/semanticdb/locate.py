@@ -10,9 +10,8 @@ from typing import Any
 
 from adapter.files.walk import NEVER_ENTERED
 from lsp_clients.base.files import inside, read_or_empty
+from lsp_clients.servers.scala_build.report import INDEX_FOLDER, INDEX_SUFFIX
 
-MARK = "/META-INF/semanticdb/"
-SUFFIX = ".semanticdb"
 _FOREIGN = frozenset({"pyvenv.cfg", "conda-meta"})
 _OUTPUT_NAMES = ("target", "out", "build")
 
@@ -24,9 +23,9 @@ def index_files(root: str, other_worktrees: list[str], sources: Collection[str])
         by_base[os.path.basename(source)].append(source)
     found = defaultdict(list)
     for output in sorted(set(_outputs(root, other_worktrees))):
-        for folder, _, files in os.walk(output + MARK):
-            for path in (os.path.join(folder, file) for file in files if file.endswith(SUFFIX)):
-                uri = path[len(output + MARK) : -len(SUFFIX)]
+        for folder, _, files in os.walk(output + INDEX_FOLDER):
+            for path in (os.path.join(folder, file) for file in files if file.endswith(INDEX_SUFFIX)):
+                uri = path[len(output + INDEX_FOLDER) : -len(INDEX_SUFFIX)]
                 for source in _sources_of(root, output, uri, by_base.get(os.path.basename(uri), [])):
                     found[source].append(path)
     return found
@@ -56,7 +55,7 @@ def _outputs(root: str, other_worktrees: list[str]) -> Iterator[str]:
             continue
         if ".scala-semantic" in entries:
             pending += _declared_outputs(root, folder)
-        if "META-INF" in entries and os.path.isdir(folder + MARK):
+        if "META-INF" in entries and os.path.isdir(folder + INDEX_FOLDER):
             yield folder
             if "classes" in os.path.basename(folder):
                 continue  # the rest is packages of class files

@@ -12,6 +12,7 @@ from adapter.languages.scala.semanticdb.schema import Message
 from adapter.syntax.language import grammar_of
 from lsp_clients.base.files import Stamp, read_or_empty, stamp
 from lsp_clients.base.lru import Lru
+from lsp_clients.servers.scala_build.report import INDEX_FOLDER
 
 EXTENSION = ".scala"
 HOW_TO_INDEX = (
@@ -39,7 +40,7 @@ class Compiled:
         self.documents = documents  # the fresh ones
         self.unfresh = unfresh  # the other sources, with the reason
         self.stamps = stamps  # of the SemanticDB files that were read
-        self.unbuilt: dict[str, str] = {}  # the sources that no compile takes, with the reason
+        self.unbuilt: dict[str, str] = {}  # the sources that no compile indexes, with the reason
         self.is_built = False  # by lspan, which then has the compiler's messages too
 
     @cached_property
@@ -94,9 +95,8 @@ class Compiled:
             return symbol
         elif name.endswith("_="):
             origins = [names.member(owner, name[:-2], "().")]
-        elif mark == "." or (
-            symbol in self.homes and mark.endswith(").")
-        ):  # a case class's companion, an implicit class's conversion
+        elif mark == "." or (symbol in self.homes and mark.endswith(").")):
+            # It is a case class's companion, or an implicit class's conversion.
             origins = [names.sibling(symbol, ending) for ending in ("#", "().", ".")]
         return next(filter(self.is_written, origins), symbol)
 
@@ -183,7 +183,7 @@ class Store:
         fresh = next((each for each in messages if describes(each, data, text)), None)
         verdict: Document | str
         if fresh is not None:
-            output = path.rpartition(locate.MARK)[0]
+            output = path.rpartition(INDEX_FOLDER)[0]
             verdict = Document(file, output, raw, fresh, text, marked=data.startswith(b"\xef\xbb\xbf"))
         elif not messages:
             verdict = f"{os.path.relpath(path, view.root)} is truncated or damaged; clean and compile again"
