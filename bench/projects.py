@@ -84,7 +84,8 @@ def _scala_sources(artifact: str, folder: Path) -> None:
         with zipfile.ZipFile(next(Path(jars).iterdir())) as jar:
             jar.extractall(folder / "src/main/scala", [name for name in jar.namelist() if name.endswith(".scala")])
     (folder / ".gitignore").write_text("target/\n")
-    (folder / "build.sbt").write_text('scalaVersion := "2.13.16"\n' + _KIND_PROJECTOR * ("scalaz" in artifact))
+    plugins = _KIND_PROJECTOR if "scalaz" in artifact else ""
+    (folder / "build.sbt").write_text(f'scalaVersion := "2.13.16"\n{plugins}')
 
 
 _RECIPES = {

@@ -19,7 +19,7 @@ from typing import Any
 
 import psutil
 
-from bench.soak_project import QUESTIONS, Checkout, State
+from bench.soak_project import QUESTIONS, STOPS_THE_BUILD, Checkout, State
 from bench.soak_shared import SharedSoak
 from tests.harness.commands import commit_all, git
 from tests.harness.inprocess import InProcess
@@ -36,6 +36,13 @@ def essence(answer: Answer) -> Answer:
         if "error" in answer
         else {key: value for key, value in answer.items() if key not in ("plan", "root")}
     )
+
+
+def owns_up(answer: Answer) -> bool:
+    """Whether an answer about code that does not compile says so."""
+    if "error" in answer:
+        return answer["error"] in ("refused", "not_found") and "compile" in answer["message"]
+    return any(gap["kind"] == "build" for gap in answer["gaps"])
 
 
 class Soak:
@@ -131,15 +138,37 @@ class Soak:
             await fresh.engine.close()
         return answers
 
+    async def answers_of_whole_compiles(self, states: list[State]) -> dict[State, list[Answer]]:
+        """sbt takes too long to start for each state. So one serves all, and compiles each from an empty tree."""
+        checkout, answers = Checkout(self.folder / "judge", self.language), {}
+        judge = InProcess(checkout.root, **self.env, LSPAN_CACHE_MB="0")
+        for state in states:
+            checkout.move_to(state, self.chance)
+            answers[state] = [essence(await judge.call(tool, **arguments)) for tool, arguments in QUESTIONS]
+            assert not any("gaps" in answer for answer in answers[state]), (state, answers[state])
+            checkout.clear()
+            await judge.whole("diagnostics")
+        await judge.engine.close()
+        return answers
+
     async def judge(self) -> None:
-        fresh = {
-            state: await self.fresh_answers(state)
-            for state in sorted({each for _, _, states, *_ in self.answers for each in states})
-        }
-        self.counts["states"] = len(fresh)
+        seen = sorted({state for _, _, states, _ in self.answers for state in states})
+        stopped = {state for state in seen if state.edit in STOPS_THE_BUILD.get(self.language, ())}
+        if self.language in STOPS_THE_BUILD:
+            fresh = await self.answers_of_whole_compiles([state for state in seen if state not in stopped])
+        else:
+            fresh = {state: await self.fresh_answers(state) for state in seen}
+        self.counts["states"] = len(seen)
         for step, index, states, answer in self.answers:
-            expected = [fresh[state][index] for state in states]
-            verdict = "equal" if essence(answer) in expected else "WRONG" if answer.get("complete") else "UNANSWERED"
+            expected = [fresh[state][index] for state in states - stopped]
+            if essence(answer) in expected:
+                verdict = "equal"
+            elif answer.get("complete"):
+                verdict = "WRONG"
+            elif states & stopped and owns_up(answer):
+                verdict = "incomplete while the build fails"
+            else:
+                verdict = "UNANSWERED"
             self.counts[verdict] += 1
             if verdict.isupper():
                 print(f"step {step} {states} {QUESTIONS[index]}:\n  got   {answer}\n  fresh {expected}")
@@ -158,7 +187,9 @@ class Soak:
 
     async def run(self, steps: int, requests: int) -> bool:
         began = time.monotonic()
-        command = [LSPAN, "serve", "--format", "json", *["--no-daemon"] * (not self.use_daemon)]
+        command = [LSPAN, "serve", "--format", "json"]
+        if not self.use_daemon:
+            command.append("--no-daemon")
         async with mcp(command, self.env, self.checkouts[0].root) as client:
             for self.step in range(steps):
                 await self.take_step(client)

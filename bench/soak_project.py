@@ -35,7 +35,7 @@ _TEMPLATES = {
         " void Use() { new Sub().Run(); }\n}\n",
         "build": ("pom.xml", _POM),
     },
-    # Answers about code that does not compile depend on the last compile, so here the users follow the function's name.
+    # Here the users follow the function's name, so that most states compile.
     "scala": {
         "path": "src/main/scala/{}.scala",
         "lib": "package lib\ntrait Base {{ def Run(): Unit }}\nobject Lib {{ def {name}(): Base = null }}\n",
@@ -70,9 +70,13 @@ _EDITS = {
     "scala": {
         "comment": ("trait Base", "// A remark.\n\ntrait Base"),
         "body": ("= null", "= { (null: Base).Run(); null }"),
+        "signature": ("(): Base", "(count: Int): Base"),
         "import": ("trait Base", "import java.util.List\ntrait Base"),
+        "half-finished": ("= null }", "= null"),
     },
 }
+# After these edits an answer depends on the last compile that succeeded, so a fresh server is no judge of it.
+STOPS_THE_BUILD = {"scala": ("signature", "half-finished")}
 QUESTIONS: list[tuple[str, dict[str, Any]]] = [
     ("references", {"target": "Work"}),
     ("references", {"target": "Base.Run", "detailed": True}),
@@ -147,10 +151,10 @@ class Checkout:
         for name, text in wanted.items():
             if self._files.get(name) != text:
                 (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-                by_rename = chance.random() < 0.5
-                (self.root / (name + ".tmp" * by_rename)).write_text(text)
-                if by_rename:
-                    os.replace(self.root / f"{name}.tmp", self.root / name)
+                if chance.random() < 0.5:
+                    self._replace(name, text)
+                else:
+                    (self.root / name).write_text(text)
         self._files = wanted
 
     def renew_comment(self, chance: random.Random) -> None:
@@ -162,6 +166,17 @@ class Checkout:
         self.state = state
         wanted = self._wanted()
         (name,) = (name for name, text in wanted.items() if self._files[name] != text)
-        (self.root / f"{name}.tmp").write_text(wanted[name])
-        os.replace(self.root / f"{name}.tmp", self.root / name)
+        self._replace(name, wanted[name])
         self._files = wanted
+
+    def _replace(self, name: str, text: str) -> None:
+        (self.root / f"{name}.tmp").write_text(text)
+        os.replace(self.root / f"{name}.tmp", self.root / name)
+
+    def clear(self) -> None:
+        """Deletes all sources, and leaves one that no question is about, so that there is something to build."""
+        for name in self._files.keys() - {self._templates["build"][0]}:
+            (self.root / name).unlink()
+        name = str(self._templates["path"]).format("Blank")
+        (self.root / name).write_text("class Blank\n")
+        self._files = {self._templates["build"][0]: self._templates["build"][1], name: "class Blank\n"}
