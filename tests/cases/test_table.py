@@ -78,7 +78,11 @@ async def test_table(project, stages):
         if write:
             how, mark = write
             player.write(written(later[mark], how, mark))
-        places = (await player.play(question.format(typo=later["typo"].name))).split("\n")[1:]
+        is_cut_short = project.settings.stops_at_errors and "typo" in marks
+        command = question.format(typo=later["typo"].name)
+        places = (await player.play(f"? {command}" if is_cut_short else command)).split("\n")[1:]
+        if is_cut_short:
+            places = [place for place in places if not place.startswith("incomplete (build)")]
         assert sorted(place.strip() for place in places) == [f"@{mark}" for mark in marks], subject
 
     before = contents(player.stage.root)

@@ -4,6 +4,8 @@ from tests.harness.scalac import scalac, two_modules
 
 
 def prepare(stage):
+    if stage.env["LSPAN_SCALA_BUILD"] != "never":
+        return  # lspan compiles it
     if stage.env.get("SCALA_BUILD") == "two modules":
         two_modules(stage.root, stage.env["SCALA"])
     else:

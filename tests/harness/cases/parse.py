@@ -20,6 +20,7 @@ class Settings:
     fresh: bool = False
     git: bool = False
     round_trip: bool = False
+    stops_at_errors: bool = False
     project: str = ""
     files: dict = field(default_factory=dict)
     env: dict = field(default_factory=dict)
