@@ -13,7 +13,6 @@ from adapter.core.call import Call, Caller, deadlines
 from adapter.core.engine import Engine
 from adapter.core.jobs import JOB_SECONDS, Job
 from adapter.core.query import Operation
-from adapter.core.roots.others import others_of
 from adapter.core.roots.roots import root_for
 from adapter.model.answers import Answer, Json
 from adapter.model.arguments import Common
@@ -95,7 +94,7 @@ class Dispatcher:
         root = self.caller.root if tool.action and "root" not in arguments else root_for(arguments, self.caller.root)
         is_rule = tool.writes or tool.executes or tool.long
         call = Call(self.caller, root, progress, *deadlines(seconds), tool.result_type, tool.brief, is_rule)
-        if others := others_of(root, self.caller.roots(only_chosen="root" in arguments and not tool.writes)):
+        if others := self.caller.others_for(root, only_chosen="root" in arguments and not tool.writes):
             call = replace(call, others=others, asked_from=root)
         try:
             async with asyncio.timeout_at(call.deadline):

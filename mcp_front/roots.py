@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from typing import Literal, NamedTuple
 
 from adapter.core.call import Caller
-from adapter.core.roots.others import sorted_out
+from adapter.core.roots.others import others_of, sorted_out
 from adapter.core.roots.roots import root_for
 from adapter.files.case import real_path
 from adapter.model.answers import Answer, Json
@@ -111,9 +111,10 @@ class McpCaller(Caller):
             return self._of_call.get(Place(self._root))
         return Place(self._root, named=self.origin == "move")
 
-    def roots(self, *, only_chosen: bool) -> tuple[str, ...]:
-        place = self.place
-        return self.joined or (place.root, *(each for each in place.others if each in self._given or not only_chosen))
+    def others_for(self, root: str, *, only_chosen: bool) -> tuple[str, ...]:
+        place, chosen = self.place, super().others_for(root, only_chosen=only_chosen)
+        listed = [folder for folder in place.others if folder in self._given or not only_chosen]
+        return tuple(dict.fromkeys([*chosen, *others_of(root, [place.root, *listed])]))
 
     def move_to(self, root: str) -> None:
         self.origin = "move"

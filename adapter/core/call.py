@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from adapter.core.roots.others import others_of
 from adapter.model.answers import NoResult
 from lsp_clients.base.errors import Progress
 from lsp_clients.config.settings import Settings
@@ -46,9 +47,9 @@ class Caller:
         self.joined = roots if len(roots) > 1 else ()
         self.on_join(self.joined)
 
-    def roots(self, *, only_chosen: bool) -> tuple[str, ...]:
-        """A question about one of these covers the rest. `only_chosen` leaves out those that a client merely lists."""
-        return self.joined
+    def others_for(self, root: str, *, only_chosen: bool) -> tuple[str, ...]:
+        """What a question about a root covers too. `only_chosen` leaves out the folders that a client merely lists."""
+        return others_of(root, self.joined)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ def joined(open_project, tmp_path):
     async def join(language, link, *further, **env):
         library, application, needed = await linked_pair(tmp_path, language, link)
         lspan = open_project(library, **needed, **env)
+        lspan.dispatcher.caller.lasting = False  # so that only a question starts a server
         await lspan.whole("set_workspace_root", path=".", others=list(map(str, (application, *further))))
         return lspan, library, application
 

@@ -27,6 +27,7 @@ def roots(tmp_path):
 @pytest.fixture
 async def lspan(open_project, roots):
     opened = open_project(roots[0])
+    opened.dispatcher.caller.lasting = False  # so that no server starts ahead
     await opened.whole("set_workspace_root", path=".", others=["../second"])
     return opened
 
@@ -104,6 +105,7 @@ async def test_missing_nested_and_repeated_roots_and_worktrees(open_project, roo
     write(first, {"kept/d.py": ""})
     (tmp_path / "link").symlink_to(second)
     lspan = open_project(first)
+    lspan.dispatcher.caller.lasting = False
 
     async def others(*paths, root=first):
         answer = await lspan.call("set_workspace_root", path=str(root), others=list(map(str, paths)))
