@@ -33,7 +33,7 @@ _COVERING: dict[str, Operation[Any, Any]] = {
 }
 _SEARCHES = ("find_symbol", "find_file", "search_text", "structural_search")
 # Their answers could be taken for ones about all roots.
-_WARNING = ("call_path", "unused", "diagnostics", "structural_replace", "explore", "changes")
+_WARNING = ("call_path", "unused", "diagnostics", "structural_replace", "explore", "changes", "overview")
 
 
 def looks_in_others(tool: Tool, arguments: Json) -> bool:
@@ -53,16 +53,17 @@ async def prepared(engine: Engine, tool: Tool, arguments: Json, call: Call) -> t
         )
     if root != call.root and tool.name not in _SEARCHES:
         call = moved(call, root)
-    if tool.name in _COVERING or ("target" in arguments and not stays):
-        call = await _linked(engine, call, arguments.get("target", ""), stays=stays)
+    targets = list(filter(None, [arguments.get("target"), *arguments.get("targets", ())]))
+    if tool.name in _COVERING or (targets and not stays):
+        call = await _linked(engine, call, targets, stays=stays)
     return _operation_of(tool, call), call
 
 
-async def _linked(engine: Engine, call: Call, target: str, *, stays: bool) -> Call:
+async def _linked(engine: Engine, call: Call, targets: list[str], *, stays: bool) -> Call:
     """The tool itself meets, and reports, whatever gaps this does."""
 
     async def link(query: Query, _: Common) -> dict[str, Call]:
-        return {"call": await linked_call(query, target, stays=stays)}
+        return {"call": await linked_call(query, targets, stays=stays)}
 
     answer = await engine.run(link, Common(), replace(call, asked_from="", result_type=NoResult))
     linked: Call = answer["call"]

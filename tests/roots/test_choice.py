@@ -49,6 +49,7 @@ async def test_searches_cover_every_root_and_their_items_are_targets(lspan, root
         (item,) = (await lspan.whole("read", target=target))["items"]
         assert (item["file"], item["root"], item["text"]) == (other, str(roots[1]), "def cart(): ...")
     assert files(await lspan.whole("read", targets=["carton", "cart", f"{other}:2-3"])) == ["src/a.py", other, other]
+    assert (await lspan.whole("read", targets=["cart", "b.cart"]))["items"][0]["symbol"] == "b.cart"
     assert files(await lspan.whole("outline", path=other)) == [other]
     assert (await lspan.whole("read", target=f"{other}:1-5", limit=2))["rest"] == f"{other}:3-5"
     assert (await lspan.call("read", target=f"{other}:1:card"))["candidates"] == [f"{other}:1:cart"]

@@ -27,12 +27,16 @@ from lsp_clients.base.positions import Place
 T = TypeVar("T")
 
 
-async def linked_call(query: Query, target: str, *, stays: bool) -> Call:
-    """A call with the links between its roots. Unless it `stays`, it moves to the root that declares its target."""
+async def linked_call(query: Query, targets: list[str], *, stays: bool) -> Call:
+    """A call with the links between its roots. Unless it `stays`, it moves to the root that has all its targets."""
     call = replace(query.call, import_folders=await _import_folders(query))
     if stays:
         return call
-    return moved(call, await _root_declaring(query, await target_meant(query, target)) if target else call.root)
+    if len(targets) == 1:
+        return moved(call, await _root_declaring(query, await target_meant(query, targets[0])))
+    homes = {tuple(await _declared_elsewhere(query, target)) for target in targets}
+    shared = homes.pop() if len(homes) == 1 else ()
+    return moved(call, shared[0] if len(shared) == 1 else call.root)
 
 
 async def _declared_elsewhere(query: Query, target: str) -> dict[str, list[str]]:
