@@ -12,9 +12,9 @@ VARIABLE = "LSPAN_EARLY_START"
 
 async def start_early(lifecycle: Lifecycle, cache: Cache, root: str, settings: Settings) -> bool:
     """Whether it has begun the server of the root's main language. It does not while any answer may be stored."""
+    workspace = lifecycle.workspace(root)  # a connection's root is open from its start
     if settings.env.get(VARIABLE) == "never" or settings.env.get(shared_cache.VARIABLE):
         return False
-    workspace = lifecycle.workspace(root)
     view = await workspace.view(settings)
     sources = {spec.name: view.snapshot.share(spec, view.catalog).project for spec in view.catalog.active}
     spec = max(view.catalog.active, key=lambda spec: len(sources[spec.name]), default=None)
