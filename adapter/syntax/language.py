@@ -47,7 +47,8 @@ class Language:
         self.is_on_request: bool = data.get("on_request", False)
         self.has_sigil: bool = data.get("sigil", False)  # a `$` before a name may be no part of it
         # By ending, the names that people know it by, where those are not its own name with a capital.
-        self.titles = {ending: title for title, endings in data.get("titles", {}).items() for ending in endings}
+        titled: Mapping[str, list[str]] = data.get("titles", {})
+        self.titles = {ending: title for title, endings in titled.items() for ending in endings}
         self.framework_title: str = data.get("framework_title", "")  # the same for its tests' framework
         self.parameter: str = data.get("parameter", "{name}: {type}")  # how one is declared
         self._parts: dict[type[Part], type[Any] | None] = {}
