@@ -1,6 +1,17 @@
 """The rows of explore and overview."""
 
-from adapter.model.tools.context import CommandItem, Omission, PartItem, PathItem, RankedItem, RelatedItem, unsaid_owner
+from collections.abc import Sequence
+
+from adapter.model.tools.context import (
+    RESEMBLING,
+    CommandItem,
+    Omission,
+    PartItem,
+    PathItem,
+    RankedItem,
+    RelatedItem,
+    unsaid_owner,
+)
 from toon import rows
 
 
@@ -14,6 +25,19 @@ def related(item: RelatedItem) -> str:
     return f"{lines} {item['tie']} {unsaid_owner(item)}".rstrip() + f"{notes}: {item['signature'] or item['name']}"
 
 
+def related_in_one_file(items: Sequence[RelatedItem]) -> list[str]:
+    """What only resembles a target has just its line and its name, in a row with its like."""
+    lines = [related(item) for item in items if item["tie"] not in RESEMBLING]
+    for tie in RESEMBLING:
+        if alike := sorted((item["line"], item["name"]) for item in items if item["tie"] == tie):
+            lines.append(f"{tie}: {', '.join(f'{line} {name}' for line, name in alike)}")
+    return lines
+
+
+def ranked_in_one_file(items: Sequence[RankedItem]) -> list[str]:
+    return list(map(ranked, items))
+
+
 def ranked(item: RankedItem) -> str:
     owner = f"{item['in']}: " if "in" in item else ""
     uses = f" (used by {item['used_by']})" if item["used_by"] else ""
@@ -22,13 +46,14 @@ def ranked(item: RankedItem) -> str:
 
 
 def part(item: PartItem) -> str:
-    size = f"({item['files']} {item['holds']})" if item["files"] > 1 else ""
+    size = f"({item['files']} files, {item['holds']})" if item["files"] > 1 else ""
     uses = f"uses {', '.join(item['uses'])}" if item["uses"] else ""
     return " ".join(filter(None, [item["path"], size, item["about"], uses]))
 
 
 def path(item: PathItem) -> str:
-    return " -> ".join(step["symbol"] for step in item["steps"])
+    steps = (f"{step['symbol']} (via {step['via']})" if "via" in step else step["symbol"] for step in item["steps"])
+    return " -> ".join(steps)
 
 
 def omission(item: Omission) -> str:

@@ -225,14 +225,17 @@ class Lines(Records[T]):
         return {key: list(map(self._describe, items))}
 
 
-class ByFile(Lines[L]):
+class ByFile(Records[L]):
     """Each file is named once, where its first item stands."""
 
+    def __init__(self, describe: Callable[[Sequence[L]], list[str]]) -> None:
+        self._describe = describe
+
     def _groups(self, items: Sequence[L]) -> dict[str, list[str]]:
-        groups: dict[str, list[str]] = {}
+        groups: dict[str, list[L]] = {}
         for item in items:
-            groups.setdefault(item["file"], []).append(self.line(item))
-        return groups
+            groups.setdefault(item["file"], []).append(item)
+        return {file: self._describe(own) for file, own in groups.items()}
 
     def text(self, items: Sequence[L]) -> Sequence[Line]:
         return [line for file, own in self._groups(items).items() for line in (file, *(f"  {row}" for row in own))]
@@ -271,8 +274,8 @@ class Changes(Records[ChangeItem]):
 
 # The first whose type an item's type extends.
 _LAYOUTS: tuple[tuple[type, Records[Any]], ...] = (
-    (RelatedItem, ByFile(context.related)),
-    (RankedItem, ByFile(context.ranked)),
+    (RelatedItem, ByFile(context.related_in_one_file)),
+    (RankedItem, ByFile(context.ranked_in_one_file)),
     (PartItem, Lines(context.part)),
     (PathItem, Lines(context.path)),
     (CommandItem, Lines(context.command)),

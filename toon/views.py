@@ -175,6 +175,8 @@ def _text(answer: Answer) -> list[Line]:
                 after += ["nearest:", *(f"  {test}" for test in value["tests"]), f"  command: {value['command']}"]
         elif key == "diagnostics" and "plan" in answer:  # a preview has this only with `check`
             facts.append(f"{key}: none found")
+        elif key == "about":
+            lines.append(value)
         elif key == "all_because":
             after.append(f"{key}: {value}")
         elif value not in ([], {}) and (value or key not in _COUNTS) and not _says_nothing(answer, key):

@@ -3,8 +3,8 @@
 from typing import Literal, NotRequired, TypedDict
 
 from adapter.model.arguments import Common
-from adapter.model.items import Excerpt, Extent, SymbolItem
-from adapter.model.tools.navigate import Declared
+from adapter.model.items import Excerpt, Extent
+from adapter.model.tools.navigate import Declared, StepItem
 from adapter.model.tools.read import SourceItem
 
 Tie = Literal[
@@ -53,7 +53,7 @@ def unsaid_owner(item: RelatedItem) -> str:
 class PathItem(TypedDict):
     """The shortest chain of calls from one target to another."""
 
-    steps: list[SymbolItem]
+    steps: list[StepItem]
 
 
 class ExploreResult(TypedDict):

@@ -34,6 +34,7 @@ from lsp_clients.base.errors import Failure
 _SOURCE_SHARE = 0.5  # of the budget, before any relative is shown
 _ESSENTIAL = 5.5  # a relative worth less than this waits for the rest of the sources
 _NEGLIGIBLE = 1.5  # and one worth less than this is left out, whatever the budget
+_SHARED_ROW = 2  # the tokens that an item saves by sharing its row
 _PATH_FUNCTIONS = 40
 _PATH_TARGETS = 4
 _NO_SERVER = ("unsupported", "server_missing", "server_failed")
@@ -90,7 +91,9 @@ async def explore(query: Query, arguments: ExploreArguments) -> ExploreResult:
 
     budget = Budget(query, within_room(arguments["budget"]))
     budget.reserve(left_out())
-    budget.left -= sum(cost(*(f"{step['symbol']} ->" for step in path["steps"])) for path in paths)
+    budget.left -= sum(
+        cost(*(f"{step['symbol']} {step.get('via', '')} ->" for step in path["steps"])) for path in paths
+    )
     _extend_sources(contexts, budget, int(budget.left * _SOURCE_SHARE))
     for least in (_ESSENTIAL, _NEGLIGIBLE):
         for worth, context, relative in ranked:
@@ -116,7 +119,7 @@ async def _gather(query: Query, context: _Context) -> None:
     target = context.declaration
     in_project = query.snapshot.in_project(target.file)
     if in_project:
-        context.relatives += await neighbours_of(query, target) + await nearby_tests(query, target)
+        context.relatives += await neighbours_of(query, target)
     try:
         context.users = await users_of(query, target)
         context.relatives += context.users.relatives
@@ -128,6 +131,9 @@ async def _gather(query: Query, context: _Context) -> None:
         if query.will_retry(failure) or failure.code not in _NO_SERVER:
             raise
         query.gap("server", f"what is tied to {target.symbol.name}", failure.message)
+    if in_project:
+        callers = [each.declaration for each in context.users.relatives if each.tie in ("caller", "user")]
+        context.relatives += await nearby_tests(query, target, callers)
 
 
 async def _find_paths(
@@ -148,7 +154,7 @@ async def _find_paths(
             search = await shortest_path(query, source, identity(query, goal), limit, [])
         if search["outcome"] == "found":
             steps = await declarations_at(query, map(item_place, search["items"]))
-            paths.append({"steps": [symbol_item(query, step) for step in steps]})
+            paths.append({"steps": search["items"]})
             linked.update(itertools.combinations(steps, 2))
         elif search["outcome"] == "gave_up" and len(unsearched) < 2:
             between = {"target": start.target, "to": end.target}
@@ -209,6 +215,8 @@ def _item(query: Query, relative: Relative, of: Declaration | None) -> RelatedIt
 
 
 def _cost(item: RelatedItem) -> int:
+    if item["tie"] in RESEMBLING:
+        return cost(item["line"], item["name"]) - _SHARED_ROW
     notes = [f"({note} {value})" for note, value in item.items() if note in ("of", "via", "more")]
     if "use" in item:
         return cost(item["use"]["line"], item["tie"], item.get("in", ""), item["name"], *notes, item["use"]["text"])

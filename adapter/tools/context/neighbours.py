@@ -20,7 +20,8 @@ from lsp_clients.base.turns import checkpoint
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SAME_OWNER = 0.1
 _NEXT_TO = 0.3  # for the one right beside it; half as much for the one after that
-_TEST_FILES = 2
+_TEST_FILES = 3
+_CALLERS = 8
 _SIMILAR_NAME = 0.55  # the share of their words that two names must have in common
 _SIMILAR_NAMES = 12
 _SIMILAR = 0.4  # of the likeness, which is up to 1 for the names and as much for the code
@@ -79,17 +80,28 @@ async def neighbours_of(query: Query, target: Declaration) -> list[Relative]:
     return [Relative("neighbour", other) for other in _best_first(likeness)]
 
 
-async def nearby_tests(query: Query, target: Declaration) -> list[Relative]:
-    """Those in the files that are named after its own. They need not run it, but a new test would go beside them."""
-    grammar, name = target.grammar, _name_parts(os.path.basename(stem(target.file)))
+async def nearby_tests(query: Query, target: Declaration, callers: list[Declaration]) -> list[Relative]:
+    """Those that are like it or named after a caller, in the files that are named after theirs.
+
+    A test may reach code by a route or a command line, which no server sees.
+    """
+    grammar, callers = target.grammar, callers[:_CALLERS]
     if grammar.is_test(target.file) or not grammar.has_parser:
         return []
+    names = [_file_words(each.file) for each in (target, *callers)]
     sources = query.snapshot.ending_in(language_of(target.file).extensions)
-    named = (file for file in sources if _name_parts(os.path.basename(stem(file))) - {"spec"} == name)
-    files = sorted(filter(grammar.is_test, named), key=lambda file: nearness(file, target.file))[:_TEST_FILES]
+    named = (file for file in sources if _file_words(file) in names and grammar.is_test(file))
+    files = sorted(named, key=lambda file: nearness(file, target.file))[:_TEST_FILES]
     declared = [each for file in readable(query, files) for each in await _declared_in(query, file)]
-    tests = [each for each in declared if each.symbol.kind in CALLABLE_KINDS]
-    return [Relative("nearby_test", test) for test in _best_first(_likeness(query, target, tests))]
+    likeness = _likeness(query, target, (each for each in declared if each.symbol.kind in CALLABLE_KINDS))
+    for test in likeness:
+        own = _name_parts(test.symbol.name)
+        likeness[test] += max((_overlap(own, _name_parts(each.symbol.name)) for each in callers), default=0)
+    return [Relative("nearby_test", test) for test in _best_first(likeness)]
+
+
+def _file_words(file: str) -> set[str]:
+    return _name_parts(os.path.basename(stem(file))) - {"spec"}
 
 
 async def similar_to(query: Query, target: Declaration) -> list[Relative]:

@@ -27,6 +27,7 @@ _README = re.compile(r"readme(?:\.\w+)?", re.IGNORECASE)
 _FIRST_COMMENTS = re.compile(r'\A(?:\s*(?:r?"""(?s:.*?)"""|/\*(?s:.*?)\*/|(?://|#).*))+')
 _COMMENT_SIGNS = re.compile(r'^[ \t]*(?:r?"""|//!?|#|/\*+|\*+/?)|"""|\*/', re.MULTILINE)
 _LINK = re.compile(r"\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])")
+_DEFINING = re.compile(r"(?:\S+ ){1,5}(?:is an?|provides|lets|helps) ")
 _NO_DESCRIPTION = re.compile(r"copyright|licen[cs]e|warrant|https?://|SPDX|coding[:=]|lint[-:]", re.IGNORECASE)
 
 
@@ -43,11 +44,16 @@ def about(query: Query, folder: str, files: list[str], limit: int = _ABOUT_LIMIT
         if is_front:
             comments = _FIRST_COMMENTS.match(text)
             text = _COMMENT_SIGNS.sub("", comments[0]) if comments else ""
+        sentences = []
         for paragraph in re.split(r"\n\s*\n", re.sub(r"(?m)^(?:#.*|.*\n[=~-]{3,})$", "", text)):
             prose = " ".join(_LINK.sub(r"\1", paragraph).replace("**", "").split())
             sentence = re.split(r"(?<=[a-z)]{2}[.!]) ", prose)[0]
-            if re.match(r"\*?[^\W\d]\S* \S+ \S", sentence) and not _NO_DESCRIPTION.search(sentence):
-                return clipped(sentence, limit)
+            if re.match(r"[*`]?[^\W\d_]\S* \S+ \S", sentence) and not _NO_DESCRIPTION.search(sentence):
+                sentences.append(sentence)
+        # A README may begin with an announcement.
+        defining = [sentence for sentence in sentences[:4] if _DEFINING.match(sentence)]
+        if sentences:
+            return clipped((defining or sentences)[0], limit)
     return ""
 
 
@@ -63,7 +69,9 @@ class Parts:
         for file in files:
             checkpoint()
             own = facts.get(file)
-            self._kinds[file] = "tests" if file in tests else language_name(file) if own else ending_of(file)
+            self._kinds[file] = (
+                "tests" if grammar_of(file).is_test(file) else language_name(file) if own else ending_of(file)
+            )
             for path in (file, *folders_above(file)):
                 self._inside[path].append(file)
                 if own and not own.is_generated and file not in tests:

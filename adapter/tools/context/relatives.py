@@ -29,12 +29,14 @@ _WORTH: dict[Tie, tuple[float, float]] = {
     "owner": (7, 0),
     "type": (6, 0.1),
     "value": (6, 0.1),
-    "neighbour": (5, 0.07),
-    "nearby_test": (4, 0.2),
+    "neighbour": (5, 0.1),
+    "nearby_test": (4.5, 0.25),
     "similar": (4, 0.3),
     "possible": (3, 0.3),
     "importer": (3, 0.3),
 }
+_ABOVE_RESEMBLANCE = 5.1  # the least worth of a true tie,
+_MANY = 20  # up to so many of a kind
 _FARTHER = 0.55  # for each symbol between the two
 
 
@@ -52,7 +54,10 @@ def weighed(relatives: Iterable[Relative]) -> list[tuple[float, Relative]]:
     for relative in relatives:
         kind = relative.tie, len(relative.way)
         first, fall = _WORTH[relative.tie]
-        found.append((first * _FARTHER ** len(relative.way) / (1 + fall * ranks[kind]), relative))
+        worth = first * _FARTHER ** len(relative.way) / (1 + fall * ranks[kind])
+        if first > _ABOVE_RESEMBLANCE and not relative.way and ranks[kind] < _MANY:
+            worth = max(worth, _ABOVE_RESEMBLANCE)
+        found.append((worth, relative))
         ranks[kind] += 1
     return found
 

@@ -6,6 +6,7 @@ from adapter.core.overdue import unless_late
 from adapter.core.query import Query
 from adapter.model.items import UseItem
 from adapter.model.kinds import Odds
+from adapter.model.symbols import VALUE_KINDS
 from adapter.model.tools.context import Tie
 from adapter.semantics.ledger.items import note_absent, note_unresolved
 from adapter.semantics.ledger.summary import uses_at
@@ -22,7 +23,7 @@ _COMMON = 80  # a name that more files hold is too dear to follow in passing
 class Users:
     relatives: list[Relative] = field(default_factory=list)
     possible: int = 0
-    faint: int = 0  # of the possible places: those that only spell the word
+    faint: int = 0  # of the possible places: those with nothing that points to the symbol
     has_farther: bool = False  # some users of users were not looked for
 
 
@@ -31,7 +32,7 @@ async def users_of(query: Query, target: Declaration) -> Users:
     note_unresolved(query, ledger["possible"])
     await note_absent(query)
     users = Users(await _direct(query, target, ledger["found"]), len(ledger["possible"]))
-    fitting = sorted((use for use in ledger["possible"] if use["odds"] > Odds.FAINT), key=lambda use: -use["odds"])
+    fitting = sorted((use for use in ledger["possible"] if use["odds"] >= Odds.SUSPECT), key=lambda use: -use["odds"])
     users.faint = users.possible - len(fitting)
     likely = await by_holder(query, (use for use in fitting if use.get("likely")))
     doubtful = await by_holder(query, (use for use in fitting if not use.get("likely")))
@@ -68,7 +69,9 @@ async def _add_farther(query: Query, target: Declaration, users: Users) -> None:
         if relative.tie not in ("caller", "user") or user.symbol.kind == "module":
             continue
         has_test = any(other.tie == "test" for other in users.relatives)
-        is_in_reach = followed < _FOLLOWED and len(relative.way) < (1 if has_test else _DEPTH)
+        # Those who use what uses a field have little to do with it.
+        steps = _DEPTH if not has_test else 0 if target.symbol.kind in VALUE_KINDS else 1
+        is_in_reach = followed < _FOLLOWED and len(relative.way) < steps
         if not is_in_reach or len(sources_holding(query, query.spec(user.file), user.symbol.name)) > _COMMON:
             users.has_farther = True
             continue
