@@ -244,7 +244,7 @@ def _last_logged(lines: list[str]) -> str:
     if start is None or lines[start].startswith("=== "):
         return "the test failed"
     text = _LOGGED.sub("", "\n".join(lines[start:]), count=1)
-    return re.sub(r"[ \t]+", " ", _TESTIFY_PLACES.sub("", text)).strip()
+    return re.sub(r"[ \t]+", " ", _TESTIFY_PLACES.sub("", text)).strip() or "the test failed"
 
 
 def _of_run(words: list[str]) -> tuple[list[str], list[str], list[str]]:

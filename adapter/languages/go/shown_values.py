@@ -1,30 +1,43 @@
 """delve's values, made short and whole. It gives addresses from the second level on, and cuts a struct off."""
 
+import functools
 import re
 
 from lsp_clients.dap.session import Session, Variable
 
 _DEPTH = 4
+_TEXT_LIMIT = 5000
+_WHOLE = 120  # characters, up to which a value is taken as it comes
 _ENOUGH = 500  # characters, after which nothing more is fetched
 _LONG = 10  # elements, from which on the length comes first
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _ADDRESS = re.compile(r"\)\(0x[0-9a-f]+\)")
-_ZERO = re.compile(r'0|""|false|nil|\[\]|\{\}|.* nil')
-# What says nothing: a type's package path, a collection's type and capacity, a number's second form.
-_NOISE = re.compile(
-    rf"(?P<kept>{_STRING})|\(loaded \d+/\d+\) |(?<=\d) = 0x[0-9a-f]+$|(?:[\w.~…-]+/)+(?=[\w-]+\.)"
-    r"|\[\d*\](?:interface \{\}|[^\s,])+ (?:len: (?P<length>\d+), cap: \d+, )?(?=\[|nil)|(?<=\w) (?=\{\w)"
-    r"|(?:interface \{\}|error)(?:\((?P<dynamic>[^()]*)\) \*?(?=\{)|\([^()]*\) | (?=nil))"
-)
+_ZERO = re.compile(r'0|""|false|nil|\[\]|\{\}')
+_TYPE = r"(?:interface \{\}|[\w.*\[\]])+"
+# What says nothing, in the order in which it goes. Strings are matched only to be kept.
+_NOISE = [
+    (re.compile(rf"(?P<kept>{_STRING})|{pattern}"), new)
+    for pattern, new in (
+        (r"\(loaded \d+/\d+\) |(?<=\d) = 0x[0-9a-f]+$", ""),
+        (r"/v\d+(?=\.)", ""),
+        (r"(?<![\w.~-])(?:[\w.~-]+/)+(?=[\w-]+\.)", ""),  # a package's path
+        (rf"(?<![\w.*]){_TYPE}\((?P<dynamic>[^()]*)\) \*?(?=\{{)", r"\g<dynamic>"),  # an interface's type
+        (rf"(?<![\w.*]){_TYPE}\([^()]*\) ", ""),
+        (rf"(?<![\w.*]){_TYPE} len: (?P<length>1[1-9]|[2-9]\d|\d{{3,}}), cap: \d+, ", r"(len \g<length>) "),
+        (rf"(?<![\w.*]){_TYPE} (?:len: \d+, cap: \d+, |(?=nil\b|\[))", ""),
+        (r"(?<=\w) (?=\{\w)", ""),
+    )
+]
 
 
 def _plain(text: str) -> str:
-    def kept(found: re.Match[str]) -> str:
-        if found["dynamic"]:
-            return _plain(found["dynamic"])
-        return f"(len {found['length']}) " if int(found["length"] or 0) > _LONG else found["kept"] or ""
+    for pattern, new in _NOISE:
+        text = pattern.sub(functools.partial(_replaced, new), text)
+    return text
 
-    return _NOISE.sub(kept, text)
+
+def _replaced(new: str, found: re.Match[str]) -> str:
+    return found["kept"] or found.expand(new)
 
 
 async def shown(session: Session, variable: Variable) -> Variable:
@@ -32,9 +45,9 @@ async def shown(session: Session, variable: Variable) -> Variable:
 
 
 async def _text(session: Session, variable: Variable, depth: int, room: int) -> str:
-    is_partial = _ADDRESS.search(variable.value) or variable.value.endswith("...")
-    if not is_partial or not variable.members:
-        return _plain(variable.value)
+    text = _plain(variable.value[:_TEXT_LIMIT])
+    if not variable.members or not (_ADDRESS.search(text) or text.endswith("...") or len(text) > _WHOLE):
+        return text
     if not depth:
         return "{...}"
     members = [member for member in await session.members(variable.members) if not member.name.endswith("()")]

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 
+from adapter.core.paging import clipped
 from adapter.languages.python.toolchain import interpreter_for
 from adapter.semantics.testing.discovery import expanded
 from adapter.semantics.testing.table import Project
@@ -21,6 +22,10 @@ from lsp_clients.servers import python_env
 _SCRIPT = os.path.join(os.path.dirname(__file__), "debuggee", "__main__.py")
 _INTERPRETER = re.compile(r"(?:python|pypy)[\d.]*t?")
 _ENVIRONMENT_TOOLS = ("uv", "poetry", "pipenv", "pdm", "hatch")
+_SHORT_ASSERTION = 400
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+(?=>)")
+_ORIGIN = re.compile(r"\s*\+\s+(?:where|and)\s")
+_UNCHANGED = re.compile(r" {4}|  \? |\s*$")
 _FUNCTION = re.compile(r"<function (?:\S*\.)?(\w+) at 0x\w+>")
 _NAMED_FUNCTION = re.compile(r"\n\s*\+\s+(?:where|and)\s+<(?:function|built-in|class) [^>]*> = [\w.]+(?=\n|$)")
 
@@ -30,7 +35,7 @@ class PythonLauncher(Launcher):
     no_test = r"^ERROR: (?:file or directory )?not found: |^=* ?no tests ran in "
 
     async def for_tests(self, tests: Tests) -> Launch:
-        words = ["-m", "pytest", "--rootdir=.", "-q", "--ignore={nested}"]
+        words = ["-m", "pytest", "--rootdir=.", "--no-header", "--ignore={nested}"]
         words = expanded(words, {"nested": list(map(tests.project.relative, tests.project.nested))})
         python = await self._interpreter(tests.project)
         return self._launch([python], [*words, *tests.batch.arguments], Command([], {}, tests.project, tests.cwd))
@@ -92,9 +97,8 @@ class PythonLauncher(Launcher):
         return [{"line": place["line"], "condition": json.dumps([place, *places])} for place in places]
 
     async def failure(self, stop: Stop, stack: list[Frame]) -> str | None:
-        """Without pytest's explanations of which function a name stands for."""
         message = await super().failure(stop, stack)
-        return message and _FUNCTION.sub(r"\1", _NAMED_FUNCTION.sub("", message))
+        return message and _briefly(message)
 
     async def await_return(self, thread: int | None, frame: Frame) -> str | None:
         return (await self.session.evaluate("__import__('lspan_debuggee').debugger.await_return()", frame)).value
@@ -120,3 +124,16 @@ def _is_data(variable: Variable) -> bool:
     if variable.name.startswith(("@py", "__py_debug", ".")) or variable.name == "len()" or variable.type == "module":
         return False
     return not re.fullmatch(rf"<(?:function|class|built-in \w+) \S*\b{re.escape(variable.name)}\b.*>", variable.value)
+
+
+def _briefly(message: str) -> str:
+    """pytest's assertion without what says nothing new: which function a name stands for, and a diff of short values."""
+    message = _ADDRESS.sub("", _FUNCTION.sub(r"\1", _NAMED_FUNCTION.sub("", message)))
+    assertion = re.search(r"(?m)^(?:AssertionError: )?assert .*", message)
+    if not assertion:
+        return message
+    before, lines = message[: assertion.start()], message[assertion.end() :].split("\n")
+    if len(assertion[0]) <= _SHORT_ASSERTION:
+        return "\n".join([before + assertion[0], *filter(_ORIGIN.match, lines)])
+    differences = (line for line in lines if not _UNCHANGED.match(line))
+    return "\n".join([before + clipped(assertion[0], _SHORT_ASSERTION // 2), *differences])

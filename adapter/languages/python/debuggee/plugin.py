@@ -17,6 +17,7 @@ def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Iterato
         args += ["-n", "0"]
     if hasattr(known, "cov_source"):  # pytest-cov would take the debugger's hook, and write in the tree
         known.cov_source = []
+    args.append("-vv")  # or an assertion's values are cut short
     yield
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 import unittest
 from collections.abc import Iterable
 from typing import Any
@@ -12,6 +13,7 @@ _WIDTHS = {_DEPTH: 50}  # by the depth that is left
 _INNER_WIDTH = 8
 _TEXT_LIMIT = 5000
 _LONG_TEXT, _LONG_COLLECTION = 120, 10  # from here on the length comes first, as the end may be cut off
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+(?=>)")
 _BRACKETS: dict[type, Any] = {list: "[]", tuple: "()", set: "{}", dict: "{}"}
 
 
@@ -39,7 +41,7 @@ def _show(value: Any, depth: int) -> str:
         fields = {name: item for name, item in _fields(value).items() if not (is_test and name.startswith("_"))}
         parts = (f"{name}={show(item, depth - 1)}" for name, item in fields.items())
         return f"{kind.__name__}({_joined(parts, len(fields), depth)})"
-    return repr(value)[:_TEXT_LIMIT]
+    return _ADDRESS.sub("", repr(value)[:_TEXT_LIMIT])
 
 
 def _fields(value: Any) -> dict[str, Any]:
