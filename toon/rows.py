@@ -82,8 +82,8 @@ def pause(item: PauseItem) -> Iterator[str]:
         file = f"{frame['file']}:{frame['line']}"
         yield _labelled(f"from {file} in {frame['in']}" if frame["in"] else f"from {file}", frame["text"])
         yield from (f"  {line}" for line in _values(frame))
-    if "hidden" in item:
-        yield f"(+{item['hidden']} frames)"
+        if "hidden" in frame:
+            yield f"(+{frame['hidden']} frames)"
 
 
 def binding(item: BreakpointItem) -> str:

@@ -14,7 +14,7 @@ from mcp_front.dispatcher import Dispatcher
 from tests.harness.support import GO_MOD, LSPAN, answer_of, assert_ended, slow, state, write
 
 PYTHON = {"VIRTUAL_ENV": sys.prefix, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-# Its child has left the group, and its grandchild has no environment either. It tells their ids through a pipe.
+# A program's child, whose own child has neither its group nor its environment. It tells both ids through a pipe.
 SPAWN = """import os, subprocess, sys
 child = subprocess.Popen(["sleep", "600"], env={}, start_new_session=True)
 with open(os.environ["PIPE"], "w") as pipe:
@@ -153,9 +153,12 @@ async def test_a_blocked_program_can_be_paused(open_project, tmp_path, language)
 
 async def test_a_time_out_shows_where_the_program_is(open_project):
     lspan = open_project({"main.py": "def spin(step=2):\n    while step: pass\nspin()\n"}, **PYTHON)
-    answer = await lspan.cut_short("debug", command="python main.py", once=lambda answer: answer.get("items"))
-    [item] = answer["items"]
-    assert (item["kind"], item["line"], answer["outcome"]) == ("pause", 2, "ended")
+
+    def is_spinning(answer):
+        return any(item["line"] == 2 for item in answer.get("items", ()))
+
+    answer = await lspan.cut_short("debug", command="python main.py", once=is_spinning)
+    assert ([item["kind"] for item in answer["items"]], answer["outcome"]) == (["pause"], "ended")
     assert [gap["kind"] for gap in answer["gaps"]] == ["limit"]
 
 

@@ -18,7 +18,7 @@ _TYPE = r"(?:interface \{\}|[\w.*\[\]])+"
 _NOISE = [
     (re.compile(rf"(?P<kept>{_STRING})|{pattern}"), new)
     for pattern, new in (
-        (r"\(loaded \d+/\d+\) |(?<=\d) = 0x[0-9a-f]+$", ""),
+        (r"\(loaded \d+/\d+\) |(?<=[\d)]) = 0x[0-9a-f]+$", ""),
         (r"/v\d+(?=\.)", ""),
         (r"(?<![\w.~-])(?:[\w.~-]+/)+(?=[\w-]+\.)", ""),  # a package's path
         (rf"(?<![\w.*]){_TYPE}\((?P<dynamic>[^()]*)\) \*?(?=\{{)", r"\g<dynamic>"),  # an interface's type

@@ -26,6 +26,7 @@ _BY_PROGRAM = {"mvn": _MAVEN, "mvnw": _MAVEN, "gradle": _GRADLE, "gradlew": _GRA
 class JavaLauncher(Launcher):
     debugger = "jdi"
     no_test = r"No tests (?:were executed|matching pattern|found for given includes)|^(?:\[\w+\] )?Tests run: 0, [^T]*$"
+    some_test = r"Tests run: [1-9]"
 
     async def for_tests(self, tests: Tests) -> Launch:
         runner = tests.project.runner

@@ -104,7 +104,7 @@ class PythonLauncher(Launcher):
         return (await self.session.evaluate("__import__('lspan_debuggee').debugger.await_return()", frame)).value
 
     async def locals(self, frame: Frame) -> list[Variable]:
-        return list(filter(_is_data, await super().locals(frame)))
+        return list(filter(_is_data, await self.session.locals(frame)))
 
     async def members(self, variable: Variable) -> list[Variable]:
         return [member for member in await super().members(variable) if _is_data(member) and member.type != "method"]
@@ -127,7 +127,7 @@ def _is_data(variable: Variable) -> bool:
 
 
 def _briefly(message: str) -> str:
-    """pytest's assertion without what says nothing new: which function a name stands for, and a diff of short values."""
+    """pytest's assertion without its noise: which function a name stands for, and a diff of short values."""
     message = _ADDRESS.sub("", _FUNCTION.sub(r"\1", _NAMED_FUNCTION.sub("", message)))
     assertion = re.search(r"(?m)^(?:AssertionError: )?assert .*", message)
     if not assertion:

@@ -48,21 +48,21 @@ class BreakpointsArguments(InSession, total=False):
 
 
 class FrameItem(Hit):
-    """A frame in the project. `omitted` counts the locals that there was no room for."""
+    """A frame in the project. `omitted` counts its locals that had no room, and `hidden` the frames after it."""
 
     locals: NotRequired[dict[str, str]]
     omitted: NotRequired[int]
+    hidden: NotRequired[int]
 
 
 class PauseItem(FrameItem):
-    """Where the program paused, with the frames in the project that led there. `hidden` counts further ones."""
+    """Where the program paused, with the frames in the project that led there."""
 
     kind: PauseKind
     message: NotRequired[str]
     watch: NotRequired[dict[str, str]]
     result: NotRequired[str]
     frames: list[FrameItem]
-    hidden: NotRequired[int]
 
 
 class BreakpointItem(Hit):

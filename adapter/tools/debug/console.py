@@ -13,7 +13,7 @@ from lsp_clients.base.errors import Failure
 
 _KEPT_LINES = 400
 _LINE_LIMIT = 2000
-_SEARCHED_LINES = 5000  # for a compiler's errors, which come before any flood
+_SEARCHED_LINES = 50_000  # for a compiler's errors, which come before any flood
 _ERRORS_SHOWN = 10
 
 
@@ -25,7 +25,7 @@ class Output:
         self._report = Report(project.runner) if project else None
         self._lines: deque[str] = deque(maxlen=_KEPT_LINES)
         self._rest = ""
-        self._count = self._taken = 0
+        self._count = self._taken = self._taken_of_rest = 0
 
     def write(self, text: str) -> None:
         *lines, rest = (self._rest + text).split("\n")
@@ -37,15 +37,16 @@ class Output:
         self._lines += (line[:_LINE_LIMIT] for line in lines[-_KEPT_LINES:])
 
     def lines(self) -> list[str]:
-        return [COLOURS.sub("", line).rstrip() for line in (*self._lines, self._rest)]
-
-    def tail(self, limit: int) -> str:
-        return _tail(self.lines(), limit)
+        return list(map(_plain, (*self._lines, self._rest)))
 
     def take_new(self, limit: int) -> str:
         """What was printed since this was last called."""
         new, self._taken = self._count - self._taken, self._count
-        return _tail(self.lines()[-new - 1 :], limit)
+        lines = [*self._lines, self._rest][-new - 1 :]
+        if len(lines) > new:  # the first was unfinished then
+            lines[0] = lines[0][self._taken_of_rest :]
+        self._taken_of_rest = len(self._rest)
+        return _tail(list(map(_plain, lines)), limit)
 
     def search(self, pattern: str) -> str:
         return next((line.strip() for line in self.lines() if re.search(pattern, line)), "")
@@ -58,6 +59,10 @@ class Output:
         places = [f"{item['file']}:{item['line']}:{item['col']} {item['message']}" for item in items]
         message = "The program does not build, so nothing ran. Mend the errors and ask again."
         return Failure("refused", message, places) if places else None
+
+
+def _plain(line: str) -> str:
+    return COLOURS.sub("", line).rstrip()
 
 
 def _tail(lines: list[str], limit: int) -> str:

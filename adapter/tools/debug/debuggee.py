@@ -101,6 +101,15 @@ class Debuggee:
                 "server_failed", f"{self.spec.name} refused: {refusal} {self._last_words()}".strip()
             ) from None
 
+    @contextlib.contextmanager
+    def unless_it_exits(self) -> Iterator[None]:
+        """While one thread is paused, another may end the program."""
+        try:
+            yield
+        except Closed:
+            if not self.session.has_exited:
+                raise
+
     def _last_words(self) -> str:
         words = last_words(self.output.lines())
         return f"The last output was: {words}" if words else ""
@@ -108,6 +117,8 @@ class Debuggee:
     def _loss(self) -> Failure:
         if self._ended_because:
             return Failure("conflict", f"The program was ended, as {self._ended_because}. Start it again.")
+        if self.session.has_exited:
+            return Failure("conflict", f"The program has ended with code {self.session.exit_code}. Start it again.")
         self.session.end()
         said = f"The debugger {self.spec.name} crashed, so the program was ended. Try again. {self._last_words()}"
         return Failure("server_failed", said.strip())
@@ -134,7 +145,8 @@ class Debuggee:
     async def next_pause(self, until: float) -> Pause | None:
         """None when the program has ended, or still runs at that time."""
         while not self.paused and (stop := await self._next_stop(until)):
-            self.paused = await self._pause_of(stop)
+            with self.unless_it_exits():
+                self.paused = await self._pause_of(stop)
             if not self.paused:
                 await self.session.resume(self.step, stop.thread)
         if self.paused and self.paused.kind == "failure":
@@ -170,9 +182,9 @@ class Debuggee:
     def _check_end(self) -> None:
         if not self.session.has_exited:
             raise self._loss()
-        if self.has_failed:
+        if self.has_failed or any(point.hits for point in self.points):
             return
-        if said := self.output.search(self.launcher.no_test):
+        if (said := self.output.search(self.launcher.no_test)) and not self.output.search(self.launcher.some_test):
             raise Failure("not_found", f"No test ran: {said[:300]}. list_tests lists them.")
         if not self.launcher.has_run():
             never = f"The program ended with code {self.session.exit_code} before the debugger was attached to it."

@@ -106,7 +106,7 @@ class Describer:
             room -= self.add_locals(frame, values[index], share)
         item["frames"] = callers
         if len(chosen) < len(pause.frames):
-            item["hidden"] = len(pause.frames) - len(chosen)
+            callers[inner - 2]["hidden"] = len(pause.frames) - len(chosen)
         return item
 
     def breakpoint(self, point: Point) -> BreakpointItem:

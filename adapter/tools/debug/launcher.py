@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,6 +19,9 @@ from lsp_clients.dap.connection import Json, Refused
 from lsp_clients.dap.session import Frame, Launch, Session, Stop, Variable
 from lsp_clients.install import locate
 from lsp_clients.install.installer import Provided
+
+_OPAQUE = re.compile(r"^$|(?:^| @ )0x[0-9a-f]+$")
+_MEMBERS_SHOWN = 30
 
 
 class Setting(NamedTuple):
@@ -43,6 +47,7 @@ class Launcher(Part):
     module = "launcher"
     debugger = ""  # the row that it is written for
     no_test = "(?!)"  # a line of output that says that the chosen test does not exist
+    some_test = "(?!)"  # one that says that another part of the build had it
 
     def __init__(self, setting: Setting) -> None:
         self.setting, self.query, self.session = setting, setting.query, setting.session
@@ -124,7 +129,14 @@ class Launcher(Part):
 
     async def locals(self, frame: Frame) -> list[Variable]:
         """As users know them, without those that only the compiler or the debugger knows."""
-        return await self.session.locals(frame)
+        return [await self._unfolded(variable) for variable in await self.session.locals(frame)]
+
+    async def _unfolded(self, variable: Variable) -> Variable:
+        """A value that is only an address gets its members."""
+        if not variable.members or not _OPAQUE.search(variable.value):
+            return variable
+        members = (await self.members(variable))[:_MEMBERS_SHOWN]
+        return variable._replace(value=f"{{{', '.join(f'{member.name}: {member.value}' for member in members)}}}")
 
     async def members(self, variable: Variable) -> list[Variable]:
         return await self.session.members(variable.members)

@@ -230,7 +230,7 @@ async def debug_inspect(query: Query, arguments: InspectArguments) -> InspectRes
         item: PauseItem = {**describer.place(frame), "kind": "pause" if index else pause.kind, "frames": shown}
         describer.add_locals(item, await describer.locals(frame), 2 * FAILURE_TOKENS, _LOCAL_LIMIT)
         if len(callers) > _MEMBER_LIMIT:
-            item["hidden"] = len(callers) - _MEMBER_LIMIT
+            shown[-1]["hidden"] = len(callers) - _MEMBER_LIMIT
         return {"items": [item]}
 
 

@@ -133,7 +133,7 @@ async def debug(query: Query, arguments: DebugArguments) -> DebugResult:
         try:
             async with asyncio.timeout_at(query.call.soft_deadline), turn_in(query, program.cwd):
                 await debuggee.start(arguments, is_stepped=False)
-                with debuggee.guarded():
+                with debuggee.guarded(), debuggee.unless_it_exits():
                     await run.follow()
         except TimeoutError:
             run.note_time_out()

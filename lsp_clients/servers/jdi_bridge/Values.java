@@ -92,8 +92,9 @@ final class Values {
         }
         if (depth <= 0 || depth < DEPTH - 1 && Bridge.sources.pathOf(type).isEmpty()) return name + "(...)";
         List<Field> fields = type.allFields().stream().filter(field -> !field.isStatic() && !field.isSynthetic()).toList();
-        List<Field> shown = fields.subList(0, Math.min(fields.size(), 2 * width));
+        List<Field> shown = new ArrayList<>(fields.subList(0, Math.min(fields.size(), 2 * width)));
         Map<Field, Value> values = object.getValues(shown);
+        if (shown.size() > INNER_WIDTH) shown.sort(Comparator.comparing(field -> values.get(field) == null)); // the end may be cut off
         return shown.stream().map(field -> field.name() + "=" + inner.apply(values.get(field)))
             .collect(Collectors.joining(", ", name + "(", shown.size() < fields.size() ? ", ...)" : ")"));
     }
@@ -115,7 +116,8 @@ final class Values {
         boolean hasText = !type.concreteMethodByName("toString", "()Ljava/lang/String;").declaringType().name().equals("java.lang.Object");
         if (!hasText) return name + "(...)";
         String text = ((StringReference) call(object, "toString")).value();
-        return kinds.contains("java.lang.CharSequence") ? quoted(text, '"') : text;
+        if (kinds.contains("java.lang.CharSequence")) return quoted(text, '"');
+        return text.startsWith(type.name()) ? text : name + "(" + text + ")";
     }
 
     private static String listed(ArrayReference array, String brackets, int width, Function<Value, String> inner) {

@@ -6,6 +6,7 @@ That takes some of its private names, which is safe as its version is pinned.
 
 from __future__ import annotations
 
+import contextlib
 import dis
 import glob
 import importlib
@@ -18,6 +19,7 @@ import socket
 import sys
 import threading
 import unittest
+from collections.abc import Iterator
 from types import FrameType, TracebackType
 from typing import Any
 
@@ -81,6 +83,19 @@ def _detach() -> None:
     _awaited.clear()
 
 
+@contextlib.contextmanager
+def _untraced() -> Iterator[None]:
+    """From Python 3.12 on, a thread that is about to pause would do so at the first line that the debugger sees."""
+    if not hasattr(sys, "monitoring"):
+        yield
+        return
+    _debugger.disable_tracing()
+    try:
+        yield
+    finally:
+        _debugger.enable_tracing()
+
+
 def _ask_to_pause(*_: object, **__: object) -> None:
     """By a signal, which also gets through to a program that sleeps or waits for a lock."""
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGURG)
@@ -89,8 +104,12 @@ def _ask_to_pause(*_: object, **__: object) -> None:
 def _pause(_: int, frame: FrameType | None) -> None:
     thread = threading.current_thread()
     if _debugger and _own("pydevd_additional_thread_info").set_additional_thread_info(thread).pydev_state != _SUSPENDED:
-        _debugger.set_suspend(thread, _own("pydevd_comm_constants").CMD_THREAD_SUSPEND)
-        _debugger.do_wait_suspend(thread, frame, "line", None)
+        # The signal may come in the debugger's own code, and the next step is to start from the project's.
+        while frame and frame.f_back and not _debugger.in_project_scope(frame):
+            frame = frame.f_back
+        with _untraced():
+            _debugger.set_suspend(thread, _own("pydevd_comm_constants").CMD_THREAD_SUSPEND)
+            _debugger.do_wait_suspend(thread, frame, "line", None)
 
 
 # Breakpoints
@@ -188,7 +207,8 @@ def pause_at(error: BaseException) -> None:
     if chain[1:]:
         message += f" (caused by {type(chain[-1]).__name__}: {_said(chain[-1])})"
     frame = entries[-1].tb_frame
-    _debugger.do_stop_on_unhandled_exception(threading.current_thread(), frame, {}, (type(error), message, trace))
+    with _untraced():
+        _debugger.do_stop_on_unhandled_exception(threading.current_thread(), frame, {}, (type(error), message, trace))
 
 
 def _pause_before(owner: Any, name: str, error_in: Any) -> None:

@@ -6,10 +6,13 @@ import ast
 import dis
 import functools
 import linecache
+from collections import deque
 from collections.abc import Iterator
 from types import CodeType, FrameType
 
 _PROLOGUE_ENDS = ("RESUME", "GEN_START")
+# The last frames to enter a function that begins with a loop. Nothing else tells its second round from a call.
+_looping: deque[FrameType] = deque(maxlen=100)
 _remembered = functools.lru_cache(maxsize=256)
 
 
@@ -44,7 +47,20 @@ def entry_line(path: str, first_line: int, line: int) -> int:
 
 
 def is_at_entry(frame: FrameType, first_line: int, line: int) -> bool:
-    return _is_declared(frame.f_code, first_line, line) and frame.f_lasti <= _start(frame.f_code)[0]
+    code = frame.f_code
+    if not _is_declared(code, first_line, line) or frame.f_lasti > _start(code)[0]:
+        return False
+    if not _loops_to_start(code):
+        return True
+    if frame in _looping:
+        return False
+    _looping.append(frame)
+    return True
+
+
+@_remembered
+def _loops_to_start(code: CodeType) -> bool:
+    return _start(code)[0] in dis.findlabels(code.co_code)
 
 
 def is_continuation(frame: FrameType) -> bool:
