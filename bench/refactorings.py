@@ -85,7 +85,8 @@ def request(tool: str, root: Path, files: list[Path], rng: random.Random, number
     dialect = dialect_of(file)
     source = dialect.parsed(decode(path.read_bytes()).content)
     symbols = [each for each in source.outline.symbols if not re.match(r"__|\W", each.name)]
-    symbols = [each for each in symbols if source.content.startswith(each.name, each.at)]  # an impl block has no name
+    # An operator and an impl block have no name to change.
+    symbols = [each for each in symbols if not re.match(r"operator\b|impl\b", source.content[each.at : each.at + 9])]
     if not symbols:
         return None
     symbol = rng.choice(symbols)

@@ -104,7 +104,16 @@ class CppSweep(Sweep):
             return {"all": True, "none": False}.get(expansions)
         if not has_rival:
             return True if expansions in ("all", "some") or (own and not has_receiver) else None
+        if expansions == "unknown" and own and self._is_for_rival(file, own):
+            return False
         return {"all": self._has_one_receiver(Defined(file, macro)) or None, "none": False}.get(expansions)
+
+    def _is_for_rival(self, file: str, own: Declaration) -> bool:
+        """A macro that nothing expands means what its own file declares, if that cannot see the symbol."""
+        is_declared = any(
+            other.file == file and is_member(other.symbol) == is_member(own.symbol) for other in self.namesakes
+        )
+        return is_declared and file not in units_of(self.query, own.file)
 
     def _is_local_member(self) -> bool:
         query, at = self.query, offset_of(self.query, self.home)

@@ -159,4 +159,4 @@ class RustDialect(Dialect):
         if holder and any("repr" in each.text() for each in attributes_of(holder)):
             return "#[repr] fixes the layout that it is part of"
         is_foreign = any(each.kind() == "foreign_mod_item" for each in item.ancestors())
-        return (None if is_foreign else known_outside(source.content, source.root, symbol)) or super().unseen_use(site)
+        return (None if is_foreign else known_outside(source.root, symbol)) or super().unseen_use(site)

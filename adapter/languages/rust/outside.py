@@ -16,7 +16,7 @@ def _attributes(node: Node) -> str:
     return " ".join(each.text() for each in attributes_of(node))
 
 
-def known_outside(content: str, root: Node, symbol: Symbol) -> str | None:
+def known_outside(root: Node, symbol: Symbol) -> str | None:
     *around, item, _ = parser.holding(root, symbol.at)
     own, holders = _attributes(item), " ".join(map(_attributes, around))
     if _EXPORTED.search(own) or (symbol.kind == "method" and _EXPORTED.search(holders)):
@@ -29,6 +29,8 @@ def known_outside(content: str, root: Node, symbol: Symbol) -> str | None:
     if _SERIALIZED.search(holders) and not is_unnamed and not (symbol.kind == "enum_member" and "untagged" in holders):
         return "a derive macro uses it in data, unless a `rename` attribute gives the old name"
     is_flag = re.search(r"\b(?:long|short|env)\s*[,)]", own) or (symbol.kind == "enum_member" and "name" not in own)
-    if _PARSED.search(holders) and (is_flag or (symbol.kind == "field" and f'"{symbol.name}"' in content)):
+    if _PARSED.search(holders) and (
+        is_flag or (symbol.kind == "field" and f'"{symbol.name}"' in holders + around[-1].text())
+    ):
         return "a derive macro uses it for the command line"
     return None

@@ -64,7 +64,7 @@ class Toolchain(Framework):
             meant = (each for found in uses.others.values() for each in found if not is_member(each.symbol))
             # Where a library has defined it first, the project's own definition is inactive and leads there.
             homes = [place.file for place in await definitions(query, own.place)] + [each.file for each in meant]
-            library = next((file for file in homes if not query.snapshot.in_project(file)), None)
+            library = next((file for file in homes if os.path.isabs(file)), None)
             return f"it stands in for the one in {os.path.basename(library)}" if library else None
         is_linked = own.symbol.kind in ("function", "variable") and "internal" not in own.symbol.flags
         if is_linked and not any(self._defines(*key, subject.name) for key in uses.found):

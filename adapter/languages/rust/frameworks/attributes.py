@@ -34,7 +34,6 @@ class Attributes(Framework):
 
     async def check_rename(self, subject: Subject, ledger: Ledger, new_name: str) -> None:
         for file, symbol in ledger.uses.family:
-            source = self.query.view.text(file).content, self.query.index.tree(self.query.view, file)
-            if why := known_outside(*source, symbol):
+            if why := known_outside(self.query.index.tree(self.query.view, file), symbol):
                 message = f"{subject.name} may have to keep its name: {why}. Keep it, or pass force."
                 raise Failure("refused", message, [f"{file}:{symbol.line}:{symbol.col}"])
