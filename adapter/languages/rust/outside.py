@@ -29,8 +29,9 @@ def known_outside(root: Node, symbol: Symbol) -> str | None:
     if _SERIALIZED.search(holders) and not is_unnamed and not (symbol.kind == "enum_member" and "untagged" in holders):
         return "a derive macro uses it in data, unless a `rename` attribute gives the old name"
     is_flag = re.search(r"\b(?:long|short|env)\s*[,)]", own) or (symbol.kind == "enum_member" and "name" not in own)
-    if _PARSED.search(holders) and (
-        is_flag or (symbol.kind == "field" and f'"{symbol.name}"' in holders + around[-1].text())
-    ):
+    is_named = re.search(
+        rf'(?<!rename = )"{re.escape(symbol.name)}"', holders + around[-1].text()
+    )  # by another's setting
+    if _PARSED.search(holders) and (is_flag or (symbol.kind == "field" and is_named)):
         return "a derive macro uses it for the command line"
     return None
