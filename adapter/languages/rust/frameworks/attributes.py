@@ -7,10 +7,11 @@ from adapter.core.ledger import Entry, Ledger
 from adapter.core.spelling import Spelling
 from adapter.core.uses import Subject
 from adapter.languages.rust.outside import known_outside
-from adapter.semantics.frameworks import Framework, use
+from adapter.semantics.frameworks import Framework, other, use
 from lsp_clients.base.errors import Failure
 
 _MESSAGE = re.compile(r'#\[(?:error|display)\(\s*r?#*"((?:\\.|[^"\\])*)"', re.DOTALL)
+_OUTER_NAME = re.compile(r'#\[[^\]]*\b(?:rename|alias|long|(?:link_|export_|js_)?name)\s*[=(]\s*"\Z')
 _PATH = re.compile(
     r'\b(?:default|with|(?:de)?serialize_with|skip_serializing_if|getter|from|try_from|into)\s*=\s*"([\w:]+)"'
 )
@@ -18,10 +19,19 @@ _PATH = re.compile(
 
 class Attributes(Framework):
     async def entries(self, subject: Subject, ledger: Ledger) -> Iterable[Entry]:
+        strings = (entry for entry in ledger.of("possible") if entry.file.endswith(".rs") and not entry.in_file_name)
+        kept = [other(*entry[:3]) for entry in strings if self._is_outer_name(entry)]
+        return [*kept, *self._uses(subject)]
+
+    def _is_outer_name(self, entry: Entry) -> bool:
+        """Such a string is there to outlast a rename."""
+        return bool(_OUTER_NAME.search(self.query.view.text(entry.file).content, max(entry.at - 200, 0), entry.at))
+
+    def _uses(self, subject: Subject) -> list[Entry]:
         """thiserror's messages name fields, and serde's settings name functions and types."""
         own, name = subject.declaration, subject.name
         if not own or not self.query.snapshot.in_project(own.file):
-            return ()
+            return []
         content, outline = self.query.view.text(own.file).content, self.query.index.outline(self.query.view, own.file)
         if own.symbol.kind == "field" and (owner := outline.enclosing(own.symbol.at)):
             capture = re.compile(rf"(?<!\{{)\{{({re.escape(name)})[:}}]")
