@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import accumulate
 from typing import Literal
 
 from adapter.core.uses import Key
@@ -21,6 +22,10 @@ Expansions = Literal["all", "none", "some", "unknown"]
 
 def is_member(symbol: Symbol) -> bool:
     return symbol.kind in ("field", "method")
+
+
+def _depth(code: str, brackets: str) -> int:
+    return code.count(brackets[0]) - code.count(brackets[1])
 
 
 class CppSweep(Sweep):
@@ -51,6 +56,7 @@ class CppSweep(Sweep):
 
     async def settle_unresolved(self, keys: list[Key]) -> None:
         query = self.query
+        self._tie_alternatives()
         if self.function:
             keys = [*keys, *self._in_macros_of(self.function)]
         elif self.subject.declaration and (paster := self._macros.pasting(self.name)):
@@ -66,6 +72,38 @@ class CppSweep(Sweep):
                 self.tie(key)
             else:
                 self.rule_out(key)
+
+    def _tie_alternatives(self) -> None:
+        """Where a branch declares a variable of the name in the symbol's stead, the two are one."""
+        declaring = {
+            key: place for key, targets in self.elsewhere.items() if (place := place_of(self.query, *key)) in targets
+        }
+        twins = {place for key, place in declaring.items() if self._is_alternative(*key)}
+        for key, targets in list(self.elsewhere.items()):
+            if twins.intersection(targets):
+                self.tie(key, declares=key in declaring)
+                del self.elsewhere[key]
+
+    def _is_alternative(self, file: str, at: int) -> bool:
+        source = source_of(self.query, file)
+        branches = list(source.branches_at(at))
+        if not branches or source.directive_at(at):
+            return False
+        number, head = branches[-1]
+        group, code = source.groups[number], source.statements
+        start, end = group.branches()[head]
+        opens_function = _depth(code[start:end], "{}") > 0
+        if _depth(code[start:at], "{}") or (_depth(code[start:at], "()") and not opens_function):
+            return False  # its scope ends within the branch
+        homes = [offset_of(self.query, place) for place in self.own if place.file == file]
+        if self.function and any(
+            group.heads[0].end < home < group.closing.start and not start <= home < end for home in homes
+        ):
+            return True
+        later = [use for name, use in self.uses.found if name == file and use > group.closing.end]
+        braces = re.findall("[{}]", code[group.closing.end : min(later)]) if later else ["}"]
+        is_in_scope = min(accumulate(1 if brace == "{" else -1 for brace in braces), default=0) >= 0
+        return is_in_scope and self._receiver((file, min(later))) is None
 
     def _in_macros_of(self, function: Symbol) -> list[Key]:
         """A macro may name a variable of the function that expands it."""

@@ -38,7 +38,7 @@ class Sweep:
         self.function = None if subject.declaration else self._function_around(self.home)
         self.own = {*subject.places, *(member.place for member in uses.family)}  # the places that declare it
         self.namesakes: list[Declaration] = []  # the project's other declarations of the name
-        self.elsewhere: set[Key] = set()  # the places that the server resolves to something else
+        self.elsewhere: dict[Key, list[Place]] = {}  # the places that the server resolves to something else
         self._occurrences = Occurrences(query, self.name)
 
     def spellings(self, file: str) -> list[int]:
@@ -117,7 +117,7 @@ class Sweep:
             if self.own.intersection(targets) or any(identity(query, other) in wanted for other in meant):
                 self.tie(key, declares=place in self.own)
             elif targets:
-                self.elsewhere.add(key)
+                self.elsewhere[key] = targets
                 self.uses.others[key] = meant
                 self.uses.rivals.update(other for other in meant if word_at(query, other.place) == self.name)
             else:

@@ -68,10 +68,8 @@ class Rustdoc(Framework):
         for file, documented in self._documents({file for file, _ in mentions}):
             library = library_of(self.query, documented)
             if library and root_of(self.query, documented) == library[0]:
-                examples = _examples(file, self.query.view.text(file).content)
-                by_library[library] += [
-                    each for each in examples if any(subject.name in line for _, line in each.lines)
-                ]
+                written = _examples(file, self.query.view.text(file).content)
+                by_library[library] += [each for each in written if any(subject.name in line for _, line in each.lines)]
         found = []
         for library, examples in by_library.items():
             found += await self._in_examples(subject, own, library, examples)
