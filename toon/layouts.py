@@ -135,6 +135,10 @@ class Pauses(Places[PauseItem]):
     def fits_one_row(self, item: PauseItem) -> bool:
         return False
 
+    def text(self, items: Sequence[PauseItem]) -> Sequence[Line]:
+        """Values are full of quotes, which TOON would escape."""
+        return [Block("\n".join(line.rstrip() for line in self.lines(items)))]
+
 
 class Breakpoints(Places[BreakpointItem]):
     def describe(self, item: BreakpointItem) -> str:

@@ -42,7 +42,8 @@ class GoLauncher(Launcher):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self._points: Sequence[Point] = ()
-        self._returns: set[str] = set()  # the addresses at which the traced function does
+        self._entries: set[str] = set()
+        self._returns: set[str] = set()  # addresses in the traced function
         self._traced: Point | None = None
         self._open_calls: set[str] = set()
 
@@ -139,9 +140,10 @@ class GoLauncher(Launcher):
 
     async def await_return(self, thread: int | None, frame: Frame) -> str | None:
         """delve's steps do not give a function's results, but they are among its variables at the last instruction."""
-        if not self._traced:
-            self._traced = next(point for point in self._points if point.is_traced)
-            self._returns = await self._return_addresses(self._traced, frame)
+        if frame.address not in self._entries:  # a generic function has several
+            self._entries.add(frame.address)
+            self._traced = next(point for point in self._points if point.is_traced and point.holds(frame))
+            self._returns |= await self._return_addresses(self._traced, frame)
         call = await self._call_in(thread, frame)
         self._open_calls.add(call)
         await self._break_at_returns()

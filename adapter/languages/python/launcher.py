@@ -32,7 +32,7 @@ _NAMED_FUNCTION = re.compile(r"\n\s*\+\s+(?:where|and)\s+<(?:function|built-in|c
 
 class PythonLauncher(Launcher):
     debugger = "debugpy"
-    no_test = r"^ERROR: (?:file or directory )?not found: |^=* ?no tests ran in "
+    no_test = r"^ERROR: (?:file or directory )?not found: |^=* ?no tests ran in |^Ran 0 tests|^lspan: "
 
     async def for_tests(self, tests: Tests) -> Launch:
         words = ["-m", "pytest", "--rootdir=.", "--no-header", "--ignore={nested}"]

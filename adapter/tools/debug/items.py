@@ -109,7 +109,20 @@ class Describer:
             callers[inner - 2]["hidden"] = len(pause.frames) - len(chosen)
         return item
 
-    def breakpoint(self, point: Point) -> BreakpointItem:
+    def breakpoints(self) -> list[BreakpointItem]:
+        """Of a function's declarations, those that got furthest stand for it."""
+        points = self._debuggee.points
+
+        def progress(point: Point) -> int:
+            return 2 if point.hits else int(bool(point.state.get("verified")))
+
+        def is_outdone(point: Point) -> bool:
+            others = (other for other in points if point.variant_of and other.variant_of == point.variant_of)
+            return any(progress(other) > progress(point) for other in others)
+
+        return [self._breakpoint(point) for point in points if not is_outdone(point)]
+
+    def _breakpoint(self, point: Point) -> BreakpointItem:
         is_over = self._debuggee.session.is_over
         state: BindingState = "unbound"
         if point.hits or point.state.get("verified"):
@@ -127,9 +140,7 @@ class Describer:
 
     def missed(self) -> Ending:
         """The places that were never bound, and after the end also those that were never reached."""
-        items = [
-            item for item in map(self.breakpoint, self._debuggee.points) if item["state"] in ("unbound", "unreached")
-        ]
+        items = [item for item in self.breakpoints() if item["state"] in ("unbound", "unreached")]
         for item in items:
             place = f"{item['file']}:{item['line']}"
             if item["state"] == "unbound":

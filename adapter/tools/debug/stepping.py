@@ -263,8 +263,8 @@ async def breakpoints(query: Query, arguments: BreakpointsArguments) -> Breakpoi
             gone = {point.key for point in (*added, *removed)}
             await debuggee.set_points([*(point for point in debuggee.points if point.key not in gone), *added])
         describer = Describer(query, debuggee, detailed=False)
-        describer.missed()
-        return {"items": list(map(describer.breakpoint, debuggee.points))}
+        describer.missed()  # for its gaps
+        return {"items": describer.breakpoints()}
 
 
 async def debug_stop(query: Query, arguments: InSession) -> StopResult:

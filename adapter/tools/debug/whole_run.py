@@ -7,7 +7,7 @@ from adapter.core.query import Query
 from adapter.model.tools.debug import DebugArguments, DebugResult, PauseItem
 from adapter.tools.debug.debuggee import Debuggee, Pause
 from adapter.tools.debug.items import HIT_TOKENS, Describer
-from adapter.tools.debug.points import points_at, traced_point
+from adapter.tools.debug.points import points_at, traced_points
 from adapter.tools.debug.program import program_for
 from adapter.tools.run.execution import turn_in
 from adapter.tools.run.tools import paged
@@ -37,7 +37,7 @@ class _Run:
             self._close_calls()
             if pause.kind == "failure":
                 await self._note_failure(pause)
-            elif pause.points:
+            elif pause.points and len(self._hits) < self._limit:
                 await self._note_hit(pause)
             if self._has_enough():
                 return
@@ -122,8 +122,8 @@ class _Run:
 async def debug(query: Query, arguments: DebugArguments) -> DebugResult:
     points = await points_at(query, arguments.get("at", []), arguments.get("when", ""))
     if "trace" in arguments:
-        traced = await traced_point(query, arguments["trace"], arguments.get("when", ""))
-        points = [traced, *(point for point in points if point.key != traced.key)]
+        points += await traced_points(query, arguments["trace"], arguments.get("when", ""))
+        points = list({point.key: point for point in points}.values())
     if "when" in arguments and not points:
         raise Failure("bad_argument", "when is a condition for at or trace. Give one of them.")
     program, spec = await program_for(query, arguments, [point.file for point in points])

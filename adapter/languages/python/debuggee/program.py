@@ -13,6 +13,8 @@ from .debugger import connect, pause_at, watch_failures
 
 def _for_unittest(words: list[str]) -> list[str]:
     """pytest's selectors, for an environment that lacks it."""
+    if any(word.count("::") == 1 and "::test" in word for word in words):
+        sys.exit("lspan: a test function needs pytest, which is not installed")
     selectors = (word.partition(".py") for word in words if not word.startswith("-"))
     return [path.replace("/", ".") + rest.replace("::", ".") for path, _, rest in selectors]
 
