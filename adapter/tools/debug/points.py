@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from adapter.core.paths import file_name
 from adapter.core.query import Query
 from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS
-from adapter.semantics.declarations import outline_if_source
+from adapter.semantics.declarations import identity, outline_if_source
 from adapter.semantics.lookup import declarations_at, declared_at, definitions
 from adapter.semantics.targets import names
 from adapter.semantics.targets.resolve import is_position, resolve
@@ -77,9 +77,9 @@ async def _points_of(query: Query, target: str) -> list[Point]:
 
 async def _entries(query: Query, function: Declaration) -> list[Point]:
     """A function may be declared several times, as for each platform, and only the run shows which counts."""
-    name, meant = function.symbol.name, names.identity(query, function)
+    name, meant = function.symbol.name, identity(query, function)
     alike = await names.in_project(query, names.Name(name, (name,), None))
-    variants = [other for other in alike if names.identity(query, other) == meant and not names.is_stub(other)]
+    variants = [other for other in alike if identity(query, other) == meant and not names.is_stub(other)]
     callables = [variant for variant in variants if variant.symbol.kind in CALLABLE_KINDS]
     return [replace(_entry(query, variant), variant_of=meant) for variant in callables or [function]]
 

@@ -60,7 +60,7 @@ def is_at_entry(frame: FrameType, first_line: int, line: int) -> bool:
 
 @_remembered
 def _loops_to_start(code: CodeType) -> bool:
-    return _start(code)[0] in dis.findlabels(code.co_code)
+    return any(step.is_jump_target and step.offset == _start(code)[0] for step in dis.get_instructions(code))
 
 
 def is_continuation(frame: FrameType) -> bool:
