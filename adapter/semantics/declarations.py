@@ -104,7 +104,12 @@ def identity(query: Query, declaration: Declaration) -> str:
     scope = file if "internal" in symbol.flags else shared
     offset = symbol.at if "local" in symbol.flags else ""
     static = "$" if "static" in symbol.flags else ""
-    return f"{scope}:{name}:{offset}{static}"
+    return f"{scope}:{name}:{offset}{static}{variant_of(query, declaration)}"
+
+
+def variant_of(query: Query, declaration: Declaration) -> str:
+    file, symbol = declaration
+    return declaration.grammar.variant(lambda: query.index.outline(query.view, file), symbol)
 
 
 def is_generated(query: Query, file: str) -> bool:

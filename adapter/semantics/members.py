@@ -4,7 +4,7 @@ import itertools
 
 from adapter.core.query import Query
 from adapter.model.symbols import TYPE_KINDS, Mention
-from adapter.semantics.declarations import identity, outline_of
+from adapter.semantics.declarations import identity, outline_of, variant_of
 from adapter.semantics.lookup import all_definitions, declarations_at, place_of
 from adapter.semantics.targets.names import is_stub
 from adapter.semantics.word_search import files_spelling, sources_holding, sources_spelling
@@ -125,6 +125,9 @@ async def members_of(query: Query, owner: Declaration) -> list[Declaration]:
         inside = [each for each in near if each.symbol.container == symbol.path]
         inside += await _declared_on_aliases(query, owner, near)
         inside = [member for member in inside if owner.grammar.is_member(member.symbol, symbol)]
+        inside = [
+            member for member in inside if is_type(member) or variant_of(query, member) == variant_of(query, owner)
+        ]
         for block in await extensions_of(query, owner):
             inside += await members_of(query, block)
         return sorted(unique(query, sorted(inside, key=is_stub)), key=lambda each: each.place)

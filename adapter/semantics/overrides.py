@@ -9,7 +9,8 @@ from adapter.syntax.declaration import Declaration
 
 def can_override(member: Declaration) -> bool:
     symbol = member.symbol
-    kinds = ("method", "property", "field", "constructor") if member.grammar.dynamic_members else ("method",)
+    grammar = member.grammar
+    kinds = ("method", "property", "field", "constructor") if grammar.dynamic_members else grammar.overriding_kinds
     return (
         bool(symbol.container) and (symbol.kind in kinds or "accessor" in symbol.flags) and "sealed" not in symbol.flags
     )

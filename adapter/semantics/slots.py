@@ -15,6 +15,7 @@ def same_slot(lower: Symbol, upper: Symbol) -> bool:
         return False
     return all(
         low == up
+        or up.startswith("**")  # a type variable that takes the primitive types too
         or (
             up[0] == "*"
             and low.count("[") >= up.count("[")

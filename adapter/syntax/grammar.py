@@ -51,6 +51,8 @@ class Grammar:
     dollar = "_"  # what `$` counts as in a name
     # Reading an attribute may run a method, and a field may override another.
     dynamic_members = False
+    # The kinds of members that can override another, where they are not dynamic.
+    overriding_kinds: tuple[SymbolKind, ...] = ("method",)
     # The type that every class extends without saying so, and its members that can be overridden.
     root_type: tuple[str, frozenset[str]] = ("", frozenset())
     # For patterns that parse as something else at the top of a file: (context with {}, the kind to select).
@@ -186,6 +188,10 @@ class Grammar:
     def scope(self, file: str) -> str:
         """Files with the same scope declare into one namespace."""
         return file
+
+    def variant(self, outline: Callable[[], Outline], symbol: Symbol) -> str:
+        """What tells apart two types of one name and scope. A member's is that of its owner."""
+        return ""
 
     def module_path(self, file: str) -> str:
         """The path that other code imports a file by."""

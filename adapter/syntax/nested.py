@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from adapter.model.kinds import SymbolFlag, SymbolKind
-from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Outline, Symbol
+from adapter.model.symbols import CALLABLE_KINDS, TYPE_KINDS, Alias, Outline, Symbol
 from adapter.syntax import parser
 from adapter.syntax.grammar import head
 from adapter.syntax.parser import Node
@@ -54,6 +54,19 @@ class Nested(Tabled):
         """What tells a function from its overloads, where the language has those."""
         return None
 
+    def is_sealed(self, node: Node) -> bool:
+        """Whether a member neither overrides nor is overridden."""
+        return False
+
+    def type_variables(self, node: Node) -> set[str]:
+        """Those that a declaration, or one around it, declares."""
+        lists = (child(outer, "type_parameters", "type_parameter_list") for outer in (node, *node.ancestors()))
+        declared = (parameter for listed in lists for parameter in children(listed, "type_parameter"))
+        return {name.text() for parameter in declared for name in children(parameter, *self.identifiers)[:1]}
+
+    def aliases(self, root: Node) -> list[Alias]:
+        return []
+
     def package(self, root: Node) -> str:
         return ""
 
@@ -62,8 +75,12 @@ class Nested(Tabled):
         kind, signature = self.kind(node), head(text, node, self.body(node))
         bases = self.mentions(self.supertypes(node)) if kind in TYPE_KINDS else ()
         parameters = self.parameter_types(node) if kind in CALLABLE_KINDS else None
+        if parameters:
+            variables = self.type_variables(node)
+            parameters = tuple(f"**{name}" if name.rstrip("?[]") in variables else name for name in parameters)
         for name in self.names(node):
-            yield self.symbol(text, name, kind, "", node, signature)._replace(bases=bases, parameters=parameters)
+            symbol = self.symbol(text, name, kind, "", node, signature)._replace(bases=bases, parameters=parameters)
+            yield flagged(symbol, "sealed") if self.is_sealed(node) else symbol
 
     def continues(self, earlier: Symbol, symbol: Symbol) -> bool:
         """Whether a declaration is only a further clause of the one before it."""
@@ -88,11 +105,11 @@ class Nested(Tabled):
                 else:
                     symbols.append(symbol)
                 around.append(symbol)
-        counts = Counter(symbol.path for symbol in symbols if symbol.parameters is not None)
+        counts = Counter(symbol.path for symbol in symbols)
         for index, symbol in enumerate(symbols):
             if symbol.parameters is not None and counts[symbol.path] > 1:
                 symbols[index] = flagged(symbol, "overloaded")
-        return Outline(tuple(symbols), self.package(root))
+        return Outline(tuple(symbols), self.package(root), tuple(self.aliases(root)))
 
     def _is_local_value(self, node: Node, owner: Symbol | None) -> bool:
         if self.value_holders:

@@ -5,7 +5,7 @@ from typing import Any
 
 from lsp_clients.base.errors import Failure
 
-REGISTRIES = ("npm", "conda", "pypi", "maven", "go", "javac")
+REGISTRIES = ("npm", "conda", "pypi", "maven", "go", "javac", "cargo")
 _WORDS = "a list of strings"
 _RECIPE_KEYS = {
     **dict.fromkeys(("program", *REGISTRIES), _WORDS), "built_with": str, "dependencies": bool, "optional": bool,
@@ -22,7 +22,7 @@ FIELD_OF_KEY = {
     "typed": "exhaustive_references", "guest": "may_be_incidental", "beside": "auxiliary",
     "otherwise": "stand_in", "whole": "checks_all_files",
 }  # fmt: skip
-_RUNTIME_KEYS = {"name": str, "version_argument": str, "minimum": str, "search": _WORDS, "conda": _WORDS}
+_RUNTIME_KEYS = {"name": str, "version_argument": str, "minimum": str, "search": _WORDS, "conda": _WORDS, "below": str}
 _DEBUGGER_KEYS: dict[str, Any] = {
     "extensions": _WORDS, "command": _WORDS, "version": str, "enabled": bool, "advice": str, "runtimes": _WORDS,
     "env": {"*": str}, "install": _RECIPE_KEYS, "programs": _WORDS, "launch": dict, "exceptions": _WORDS,

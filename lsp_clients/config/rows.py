@@ -23,13 +23,14 @@ class Recipe:
     maven: list[str] = field(default_factory=list)
     go: list[str] = field(default_factory=list)
     javac: list[str] = field(default_factory=list)  # folders of Java sources
-    built_with: str = "0"  # the oldest Go that can build them
+    cargo: list[str] = field(default_factory=list)
+    built_with: str = "0"  # the oldest Go or Rust that can build them
     dependencies: bool = True
     optional: bool = False  # npm's optional dependencies, in which native programs come
 
     @property
     def packages(self) -> list[str]:
-        return [*self.npm, *self.conda, *self.pypi, *self.maven, *self.go, *self.javac]
+        return [*self.npm, *self.conda, *self.pypi, *self.maven, *self.go, *self.javac, *self.cargo]
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Runtime:
     minimum: str = "0"
     search: list[str] = field(default_factory=list)
     conda: list[str] = field(default_factory=list)
+    below: str = ""  # the first version that is too new
 
 
 @dataclass(frozen=True, kw_only=True)

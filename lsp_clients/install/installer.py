@@ -19,6 +19,8 @@ from lsp_clients.install import locate
 RETRY_SECONDS = 600
 _MAVEN = Runtime("mvn", conda=["maven"])
 _PROGRESS_MARK = "progress: "
+# Someone is waiting for the build.
+_QUICK_BUILD = ("--quiet", "--config=profile.release.opt-level=1", '--config=profile.release.lto="off"')
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ async def provide(spec: ProgramSpec, root: str, settings: Settings, progress: Pr
         if not path and install and runtime.conda:
             path = await install_runtime(runtime, settings, progress)
         if not path:
-            raise _not_installed(f"{runtime.name} {runtime.minimum} or later, which {spec.name} needs,", spec)
+            later = f"or later but before {runtime.below}" if runtime.below else "or later"
+            raise _not_installed(f"{runtime.name} {runtime.minimum} {later}, which {spec.name} needs,", spec)
         runtimes[runtime.name] = path
     env = environment_with(runtimes, settings)
     if not program:
@@ -99,6 +102,10 @@ async def _install_server(spec: ProgramSpec, settings: Settings, runtimes: dict[
         command = _script("go.py", prefix, settings, *packages)
     elif recipe.javac:
         command = ["java", "-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", prefix, *locate.java_sources(recipe)]
+    elif recipe.cargo:
+        cargo = Runtime("cargo", minimum=recipe.built_with, conda=[f"rust >={recipe.built_with}"])
+        runtimes = await _with_builder(cargo, runtimes, settings, progress)
+        command = [runtimes["cargo"], "install", "--locked", "--root", prefix, *_QUICK_BUILD, "--", *packages]
     else:
         command = _conda(prefix, packages, settings, dependencies=recipe.dependencies)
     await _install(f"{spec.name} {spec.version}".strip(), prefix, command, runtimes, settings, progress)

@@ -79,7 +79,7 @@ def _unpinned(path: str | None, arguments: list[str], origin: str) -> Program | 
 
 
 async def find_runtime(runtime: Runtime, settings: Settings, sibling: str | None = None) -> str | None:
-    """The first program that is new enough: the machine's own before the one that lspan installed.
+    """The first program of a fitting version: the machine's own before the one that lspan installed.
 
     `sibling` names a program that must be in the same folder.
     """
@@ -92,7 +92,8 @@ async def find_runtime(runtime: Runtime, settings: Settings, sibling: str | None
         path = os.path.join(folder, runtime.name)
         if not os.access(path, os.X_OK) or (sibling and not os.path.exists(os.path.join(folder, sibling))):
             continue
-        if await runtime_version(path, runtime, settings) >= _numbers(runtime.minimum):
+        version = await runtime_version(path, runtime, settings)
+        if version >= _numbers(runtime.minimum) and (not runtime.below or version < _numbers(runtime.below)):
             return path
     return None
 
@@ -102,7 +103,7 @@ async def runtime_version(path: str, runtime: Runtime, settings: Settings) -> tu
     if key not in _versions:
         code, output = await process.run([path, runtime.version_argument], "/", settings.env)
         # A JVM may first echo its options, which hold numbers too.
-        found = re.search(r'(?:version:? "?(?:go)?|Maven |^v?)(\d+(?:\.\d+)*)', output, re.MULTILINE)
+        found = re.search(r'(?:version:? "?(?:go)?|Maven |cargo |^v?)(\d+(?:\.\d+)*)', output, re.MULTILINE)
         if code or not found:
             return ()
         _versions[key] = _numbers(found[1])

@@ -54,6 +54,8 @@ class Shown(NamedTuple):
 class FileHandling(Protocol):
     """The part of a driver that knows how its server takes files."""
 
+    announces_open_files: bool
+
     async def apply(self, changes: Changes, texts: dict[str, str]) -> None: ...
 
     async def follow(self, files: Files) -> None: ...
@@ -257,11 +259,13 @@ class Documents:
         self._on_open(name)
         self.shown[name] = Shown(text, next(self._versions))
         document = {"uri": self._uri_of(name), "languageId": self._driver.language_id(name)}
-        self._server.notify("textDocument/didOpen", {"textDocument": {**document, **self.shown[name]._asdict()}})
+        if self._driver.announces_open_files:
+            self._server.notify("textDocument/didOpen", {"textDocument": {**document, **self.shown[name]._asdict()}})
 
     def _did_close(self, name: str) -> None:
         del self.shown[name]
-        self._server.notify("textDocument/didClose", {"textDocument": {"uri": self._uri_of(name)}})
+        if self._driver.announces_open_files:
+            self._server.notify("textDocument/didClose", {"textDocument": {"uri": self._uri_of(name)}})
 
 
 def _looks_unchanged(old: Entry, new: Entry) -> bool:

@@ -65,6 +65,8 @@ class Driver:
     restart_beyond = 500
     # Whether a file must be open for a request about it.
     needs_open_files = True
+    # Whether the server is told when a file is opened or closed. If not, the driver shows it the open texts.
+    announces_open_files = True
     # How many files to diagnose at a time.
     diagnostics_batch = 4
     symbol_cap: int | None = None

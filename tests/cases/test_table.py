@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from lsp_clients.config.catalog import shipped
 from tests.harness.cases import parse
 from tests.harness.cases.check import Player
 from tests.harness.cases.marks import unmarked
@@ -54,6 +55,11 @@ def renamed(project, files):
         file = file_with(project, mark)
         expected[file.name] = unmarked(file.text.replace(f"«{mark}»gross", "taxed"))[0].encode()
     return expected
+
+
+def test_every_language_with_a_tested_server_takes_part():
+    tested = {spec.language for spec in shipped().enabled if spec.driver != "untested"}
+    assert tested - {case.folder.name for case in PROJECTS} == set()
 
 
 @pytest.fixture

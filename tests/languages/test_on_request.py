@@ -91,15 +91,3 @@ async def test_an_untested_server_gives_no_complete_answer_until_the_user_relies
     doubted = await open_project(files, row).call("references", target="work")
     assert not doubted["complete"] and "untested" in doubted["gaps"][0]["why"]
     assert (await open_project(files, row + 'driver = "generic"\n').call("references", target="work"))["complete"]
-
-
-async def test_a_java_caller_is_a_likely_use_of_a_kotlin_function(open_project):
-    row = f"[servers.kotlin-language-server]\ncommand = {json.dumps([sys.executable, str(FAKE_SERVER), 'none'])}\n"
-    files = {
-        "Rates.kt": "package tax\n\nclass Rates {\n    fun vatPercent() = 20\n}\n",
-        "Gross.java": "package tax;\n\nclass Gross { int of(Rates rates) { return rates.vatPercent(); } }\n",
-    }
-    answer = await open_project(files, row).call("references", target="Rates.kt#vatPercent")
-    assert [(item["file"], item["line"], item.get("likely")) for item in answer["possible_items"]] == [
-        ("Gross.java", 3, True)
-    ]

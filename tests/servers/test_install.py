@@ -12,7 +12,9 @@ from textwrap import dedent
 import psutil
 import pytest
 
-from lsp_clients.install import maven
+from lsp_clients.config.rows import Runtime
+from lsp_clients.install import locate, maven
+from lspan.settings import settings_of
 from tests.harness.commands import commit_all, run
 from tests.harness.support import (
     LSPAN,
@@ -206,3 +208,12 @@ def test_maven_takes_the_users_mirror_and_proxy(tmp_path, monkeypatch):
     monkeypatch.setenv("https_proxy", "http://127.0.0.1:3128")
     assert maven.coursier_variables({"HOME": str(tmp_path)}) == {"COURSIER_REPOSITORIES": "http://127.0.0.1/ours"}
     assert {"-Dhttps.proxyHost=127.0.0.1", "-Dhttps.proxyPort=3128"} <= set(maven.proxy_properties(os.environ))
+
+
+async def test_a_runtime_that_is_too_new_is_passed_over(tmp_path):
+    for version in ("25.0.1", "21.0.5", "17.0.2"):
+        write(tmp_path, {f"{version}/java": f"#!/bin/sh\necho 'openjdk version \"{version}\"'\n"})
+        (tmp_path / version / "java").chmod(0o700)
+    settings = settings_of({"PATH": f"{tmp_path}/25.0.1:{tmp_path}/17.0.2:{tmp_path}/21.0.5"}, "/")
+    runtime = Runtime("java", minimum="21", below="25")
+    assert await locate.find_runtime(runtime, settings) == f"{tmp_path}/21.0.5/java"

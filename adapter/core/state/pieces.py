@@ -21,7 +21,7 @@ from lsp_clients.lsp.data_folder import SAVED
 HOUR, DAY = 3600, 86400
 RECORD_SECONDS = 90 * DAY
 UNDO, PLANS, BASES, SERVERS, BUILDS, LOGS = "undo", "plans", "bases", "servers", "builds", "logs"
-_SERVERS_OUTPUT = ("rust-target", "java-index", "java-builds")
+_SERVERS_OUTPUT = ("rust-target", "java-index", "java-builds", "roslyn")
 _UNFINISHED = ("journal.json", "writing", "unchecked")
 _OTHERS_BYTES = ("displaced", "rescued", "notes")
 

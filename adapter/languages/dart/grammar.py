@@ -46,6 +46,7 @@ class DartGrammar(Nested):
         "template_chars_single", "template_chars_double",
     )  # fmt: skip
     keywords = frozenset(_KEYWORDS.split())
+    overriding_kinds = ("method", "property", "field")
     paths = _MEMBERS
     declares = dict.fromkeys(
         (*_SIGNATURES, *_TYPES, *_VALUES, "enum_constant", "formal_parameter", "initialized_variable_definition"),

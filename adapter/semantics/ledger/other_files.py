@@ -14,6 +14,7 @@ from adapter.semantics.ledger.regions import Regions
 from adapter.semantics.ledger.scales import Scales
 from adapter.semantics.ledger.shapes import Shape
 from adapter.semantics.ledger.sought import Sought
+from adapter.syntax.language import language_of
 
 _QUOTED = re.compile(r"""(?:[^"']|"[^"]*"|'[^']*')*["'][^"']*\Z""")
 _BEFORE_TABLE = re.compile(r"\b(?:into|from|join|table|update)\s+\Z", re.IGNORECASE)
@@ -153,7 +154,7 @@ class Reader:
             return OTHER
         if shape.among_words and _QUOTED.match(shape.before):
             return MENTION
-        linked = naming_of(self._file).links_to(self._sought.name)
+        linked = not language_of(self._file).is_on_request and naming_of(self._file).links_to(self._sought.name)
         return Finding("possible", "read", "other_language", Odds.SUSPECT if linked else Odds.FAINT)
 
     def _in_setting(self, at: int, shape: Shape, why: Why) -> Finding:

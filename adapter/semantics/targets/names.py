@@ -250,9 +250,11 @@ def only(query: Query, given: str, found: list[Declaration]) -> Declaration:
     if len(found) == 1:
         return found[0]
     names = [qualified_name(query, each) for each in found]
-    # A name that is the tail of another, with no dot to make it exact, would be ambiguous again.
+    # A name that is the tail of another, with no dot to make it exact, would be ambiguous again. So would a field's
+    # that methods share.
+    spelt = [*names, *(name.partition("(")[0] for name in names if "(" in name)]
     usable = [
-        name if names.count(name) == 1 and "." in name else str(each.place)
+        name if spelt.count(name) == 1 and "." in name else str(each.place)
         for name, each in zip(names, found, strict=True)
     ]
     shown = (
