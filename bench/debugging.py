@@ -2,7 +2,7 @@
 
 For each fault, one `debug` call on a test that it breaks is held against that test's plain run: it must show the frame
 that the run's own output names and the same message, within 1,500 tokens. It may take three times as long as the plain
-run, plus the adapter's start, which is the time to debug a program that does nothing. Both runs begin with a changed
+run, plus the adapter's start, which is the time until an empty program is let run. Both runs begin with a changed
 source. Then runs are ended at seeded moments, and no process may be left.
 """
 
@@ -189,12 +189,18 @@ async def timed(lspan: InProcess, **arguments: object) -> tuple[dict, float]:
     return await lspan.call("debug", wait=3600, timeout=600, **arguments), time.monotonic() - began
 
 
+async def start_of(lspan: InProcess, command: str) -> float:
+    began, stages = time.monotonic(), {}
+    await lspan.dispatcher.call("debug", {"command": command}, lambda stage: stages.setdefault(stage, time.monotonic()))
+    return next(moment for stage, moment in stages.items() if stage.endswith(": running")) - began
+
+
 async def measure(project: Project, lspan: InProcess, count: int, seed: int) -> tuple[bool, str, float]:
     """Also gives the last test, and the time to debug it."""
     root = lspan.root
     nothing = await asyncio.to_thread(project.prepare, root)
     await timed(lspan, command=nothing)
-    start = statistics.median([(await timed(lspan, command=nothing))[1] for _ in range(3)])
+    start = statistics.median([await start_of(lspan, nothing) for _ in range(3)])
     shown, in_time, sizes, ratios, last = 0, 0, [], [], ("", 0.0)
     for path, text, name in faults(project, root, seed):
         original = path.read_bytes()
