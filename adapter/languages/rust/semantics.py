@@ -9,6 +9,7 @@ from adapter.semantics.lookup import declarations_at, definitions, offset_of, wo
 from adapter.semantics.server.requests import places_of
 from adapter.semantics.server.semantics import ServerSemantics
 from adapter.semantics.server.sweep import definitions_in_trial
+from adapter.syntax.declaration import Declaration
 from lsp_clients.base.positions import Place
 
 
@@ -23,6 +24,10 @@ class RustSemantics(ServerSemantics):
             for key, spans in (await definitions_in_trial(query, contents, guarded)).items():
                 found[keys[key]] = places_of(query, spans)
         return found
+
+    async def overridable_in(self, member: Declaration) -> Declaration | None:
+        """A method of a plain impl belongs to no trait, so a trait that cannot be resolved does not concern it."""
+        return None if member.symbol.parameters == ("Self",) else await super().overridable_in(member)
 
     async def uses(self, subject: Subject, *, whole_family: bool) -> Uses:
         if whole_family:
