@@ -11,7 +11,7 @@ import time
 from lspan import link
 
 VARIABLE = "LSPAN_SEARCH_HOOK_MS"
-_MILLISECONDS = 60
+_MILLISECONDS = 45
 _DAEMONS_SHARE = 0.75
 _EVENT_LIMIT = 4 << 20
 _NOTHING = b"{}\n"

@@ -22,7 +22,8 @@ DEFAULT_MEGABYTES = 256
 def code_digest() -> str:
     """Stands for lspan's version in every key, so that two builds of one version share no answers."""
     folders = (os.path.dirname(module.__file__ or "") for module in (adapter, lsp_clients))
-    patterns = [f"{glob.escape(folder)}/**/{name}" for folder in folders for name in ("*.py", "*.toml", "*.mjs")]
+    names = ("*.py", "*.toml", "*.mjs", "*.cs")
+    patterns = [f"{glob.escape(folder)}/**/{name}" for folder in folders for name in names]
     paths = (path for pattern in patterns for path in sorted(glob.glob(pattern, recursive=True)))
     return digest(b"".join(map(read_or_empty, paths)))
 

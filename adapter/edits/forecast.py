@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from adapter.core.overdue import in_time
+from adapter.core.paging import in_order
 from adapter.core.previewed import previewing
 from adapter.core.query import Query
 from adapter.edits import verdict
@@ -40,7 +41,7 @@ async def forecast(query: Query, plan: Plan, watch: Watch) -> list[ProblemItem]:
                 brought += await _in_one_language(query, plan, view, watch._replace(files=files), what)
             except Failure as failure:
                 query.gap("server", what, failure.message)
-    return brought
+    return in_order(brought)
 
 
 async def _in_one_language(query: Query, plan: Plan, view: View, watch: Watch, what: str) -> list[ProblemItem]:

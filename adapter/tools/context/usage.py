@@ -78,7 +78,7 @@ class _Modules:
         if facts.package:
             self._package_of[file] = dotted
 
-    def used_by(self, file: str) -> set[Named]:
+    def used_by(self, file: str) -> list[Named]:
         facts = self._sources[file]
         used: set[Named] = set()
 
@@ -104,7 +104,7 @@ class _Modules:
                     take(inner, entry.qualified.get(name, []))
                 else:  # it is a member of the type that the file is named after
                     take(modules, [entry.module.rpartition(".")[2]])
-        return {named for named in used if named[0] != file}
+        return sorted(named for named in used if named[0] != file)
 
     def _target(self, file: str, entry: Import) -> tuple[list[str], list[str]]:
         """An import of a type's member counts as one of the type."""
