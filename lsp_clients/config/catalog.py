@@ -82,9 +82,10 @@ class Catalog:
         return spec is not None and spec.name not in self.absent
 
     def endings(self, spec: ServerSpec) -> tuple[str, ...]:
-        """The file endings of the sources that a server reads."""
-        owned = self.by_extension.items()
-        return tuple(ext for ext, owner in owned if (ext in spec.extensions if spec.auxiliary else owner is spec))
+        """The file endings of the sources that a server reads. A running one may have its row from an earlier catalog."""
+        if spec.auxiliary:
+            return tuple(ending for ending in self.by_extension if ending in spec.extensions)
+        return tuple(ending for ending, owner in self.by_extension.items() if owner.name == spec.name)
 
     def debugger_for(self, name: str) -> DebuggerSpec | None:
         """A file's debugger; a later row wins."""

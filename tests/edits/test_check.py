@@ -76,3 +76,10 @@ async def test_a_server_that_is_not_known_to_follow_unsaved_text_is_a_gap(open_p
     answer = await lspan.call("replace_text", path="a.fake", old="work", new="rest", check=True)
     assert not answer["complete"] and not answer["applied"]
     assert ("unsaved", "new problems in fake") in [(gap["kind"], gap["what"]) for gap in answer["gaps"]]
+
+
+async def test_a_server_that_was_started_under_earlier_settings_is_shown_the_edit(open_project):
+    lspan = open_project(FILES)
+    await assert_sees_the_disk(lspan)
+    write(lspan.root, {".lspan/servers.toml": "[servers.pyright]\n"})
+    assert lines(await lspan.whole("replace_text", **BREAKING), "diagnostics") == ["use.py:3"]
