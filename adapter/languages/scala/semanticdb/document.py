@@ -80,6 +80,37 @@ class Document:
     def infos(self) -> dict[str, Message]:
         return {self.own(info.symbol): info for info in self.message.symbols}
 
+    # A document outlasts an edit of another, so what the project's tables need of it is decoded here, once.
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        symbols = defaultdict(list)
+        for symbol, info in self.infos.items():
+            symbols[info.display_name].append(symbol)
+        return dict(symbols)
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return [symbol for symbol, info in self.infos.items() if info.signature.HasField("template")]
+
+    @cached_property
+    def overrides(self) -> list[tuple[str, str]]:
+        """Each member with one that it overrides."""
+        return [(symbol, self.own(other)) for symbol, info in self.infos.items() for other in info.overridden]
+
+    @cached_property
+    def parents(self) -> dict[str, list[str]]:
+        """The names at the heads of each class's parents. One may be an alias."""
+        templates = ((symbol, self.infos[symbol].signature.template) for symbol in self.classes)
+        return {symbol: list(map(self.head, template.parents)) for symbol, template in templates}
+
+    def head(self, message: Message) -> str:
+        """The name at the head of a type; empty where it has none."""
+        kind, inner = schema.choice(message)
+        if kind in ("annotated", "structural", "existential", "universal", "function", "by_name"):
+            return self.head(inner.type)
+        return self.own(inner.symbol) if kind in ("ref", "single") else ""
+
     def _mark(self, occurrence: Message) -> Mark:
         start, end = self.offsets(occurrence.range)
         content = self.text.content

@@ -42,6 +42,7 @@ class Compiled:
         self.stamps = stamps  # of the SemanticDB files that were read
         self.unbuilt: dict[str, str] = {}  # the sources that no compile indexes, with the reason
         self.is_built = False  # by lspan, which then has the compiler's messages too
+        self._named: dict[str, list[str]] = {}
 
     @cached_property
     def homes(self) -> dict[str, list[Document]]:
@@ -56,15 +57,11 @@ class Compiled:
         homes = self.homes.get(symbol, [])
         return [each for each in homes if seen_from and each.output == seen_from.output] or homes
 
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        by_name = defaultdict(list)
-        for symbol, homes in self.homes.items():
-            by_name[homes[0].infos[symbol].display_name].append(symbol)
-        return dict(by_name)
-
     def named(self, word: str) -> list[str]:
-        return self._by_name.get(word, [])
+        if word not in self._named:
+            symbols = (symbol for document in self.documents.values() for symbol in document.by_name.get(word, ()))
+            self._named[word] = list(dict.fromkeys(symbols))
+        return self._named[word]
 
     def display_name(self, symbol: str) -> str:
         info = self.info(symbol)

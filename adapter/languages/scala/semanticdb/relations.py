@@ -26,22 +26,19 @@ class Relations:
 
     def head(self, message: Message, of: str, hops: int = 20) -> str:
         """The class at the head of a type in the signature of `of`, through aliases."""
-        kind, inner = schema.choice(message)
-        if kind in ("annotated", "structural", "existential", "universal", "function", "by_name"):
-            return self.head(inner.type, of, hops)
-        if kind not in ("ref", "single"):
-            return ""
-        symbol = self._compiled.homes[of][0].own(inner.symbol)
+        return self._unaliased(self._compiled.homes[of][0].head(message), hops)
+
+    def _unaliased(self, symbol: str, hops: int = 20) -> str:
         info = self._compiled.info(symbol)
         if info and info.kind == schema.TYPE and hops and info.signature.bounds.lower == info.signature.bounds.upper:
             return self.head(info.signature.bounds.upper, symbol, hops - 1)
         return _SAME.get(symbol, symbol)
 
     def parents(self, symbol: str) -> list[str]:
-        info = self._compiled.info(symbol)
-        if info is None:
+        homes = self._compiled.homes.get(symbol)
+        if not homes:
             return _KNOWN_PARENTS.get(symbol, [])
-        return list(filter(None, (self.head(each, symbol) for each in info.signature.template.parents)))
+        return list(filter(None, map(self._unaliased, homes[0].parents.get(symbol, ()))))
 
     def is_opaque(self, symbol: str) -> bool:
         """Whether nothing is known of its supertypes."""
@@ -59,10 +56,9 @@ class Relations:
     def children(self) -> dict[str, list[str]]:
         children = defaultdict(list)
         for document in self._compiled.documents.values():
-            for symbol, info in document.infos.items():
-                if info.signature.HasField("template"):
-                    for parent in self.parents(symbol):
-                        children[parent].append(symbol)
+            for symbol in document.classes:
+                for parent in self.parents(symbol):
+                    children[parent].append(symbol)
         return dict(children)
 
     def descendants(self, symbol: str) -> list[str]:
@@ -78,9 +74,8 @@ class Relations:
     def _overriders(self) -> dict[str, list[str]]:
         overriders = defaultdict(list)
         for document in self._compiled.documents.values():
-            for symbol, info in document.infos.items():
-                for other in info.overridden:
-                    overriders[document.own(other)].append(symbol)
+            for symbol, other in document.overrides:
+                overriders[other].append(symbol)
         return dict(overriders)
 
     def overridden(self, symbol: str) -> list[str]:
