@@ -27,6 +27,7 @@ CASES = [
     ("references", {"target": "price"}, "ambiguous", "3 symbols", "shop.item.Ebook.price"),
     ("references", {"target": "Cart.totl"}, "not_found", "Nothing", "shop.cart.Cart.total"),
     ("references", {"target": "shop/cart.py#totl"}, "not_found", "Nothing in shop/cart.py", "shop.cart.Cart.total"),
+    ("read", {"target": "Cart.valid?"}, "not_found", "Nothing in the project", None),
     ("references", {"target": "a b +"}, "bad_argument", "not a target", None),
     ("references", {}, "bad_argument", "needs target", None),
     ("references", {"target": "  "}, "bad_argument", "needs target", None),

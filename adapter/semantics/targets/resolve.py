@@ -140,6 +140,8 @@ def _as_name(query: Query, target: str) -> Name:
         if not existing_file(query, path):
             raise unknown_path(query, path)
         raise Failure("bad_argument", f"{path} is a file. {_FORMS}")
+    if not name and names.has_signs(re.split(r"::|[.#]", target)[-1]):
+        raise Failure("not_found", f"Nothing in the project is declared as {target}. Try find_symbol.")
     if not name and any(file.startswith(f"{target.rstrip('/')}/") for file in query.snapshot.project):
         raise unknown_path(query, target)
     if not name:
