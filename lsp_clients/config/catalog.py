@@ -82,7 +82,7 @@ class Catalog:
         return spec is not None and spec.name not in self.absent
 
     def endings(self, spec: ServerSpec) -> tuple[str, ...]:
-        """The file endings of the sources that a server reads. A running one may have its row from an earlier catalog."""
+        """The file endings of the sources that a server reads. Its row may be an earlier catalog's."""
         if spec.auxiliary:
             return tuple(ending for ending in self.by_extension if ending in spec.extensions)
         return tuple(ending for ending, owner in self.by_extension.items() if owner.name == spec.name)
