@@ -72,3 +72,11 @@ async def test_the_path_between_two_targets_goes_through_an_interface(shops, lan
     found = await shops[language].whole("call_path", target=spelt(language, "order"), to=spelt(language, "Ebook.price"))
     assert [step["symbol"] for step in path["steps"]] == [step["symbol"] for step in found["items"]]
     assert len(path["steps"]) > 2 and "overridden" in {item["tie"] for item in answer["related"]}
+
+
+async def test_a_long_comment_gives_way_to_the_code(open_project):
+    lspan = open_project({"a.py": "# Words, and more words.\n" * 60 + "def work():\n    return 1\n"})
+    answer = await lspan.whole("explore", targets=["work"], budget=400)
+    assert answer["sources"][0]["text"] == "def work():\n    return 1"
+    assert [omission["arguments"] for omission in answer["left_out"]] == [{"target": "a.py:1-62"}]
+    assert (await lspan.whole("explore", targets=["work"]))["sources"][0]["start_line"] == 1

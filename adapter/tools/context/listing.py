@@ -14,6 +14,7 @@ from lsp_clients.base.turns import checkpoint
 
 _NUMBER = 2  # the tokens of a line's number and its end
 _FENCE = 12
+_COMMENT_SHARE = 0.4
 _OMISSION = 20  # what it saves to show the last lines, rather than say that they are left out
 
 
@@ -22,6 +23,8 @@ class Listing:
         self._query, self._declaration = query, declaration
         self._text = query.view.text(declaration.file)
         self._first, self._last = extent(query, declaration)
+        self._whole = f"{declaration.file}:{self._first}-{self._last}"
+        self._lacks_comment = False
         self._next = self._first  # the first line that is not shown
         self._is_begun = False
 
@@ -33,6 +36,8 @@ class Listing:
     @property
     def rest(self) -> str:
         """The lines that are not shown, as a target."""
+        if self._lacks_comment:
+            return self._whole
         return f"{self._declaration.file}:{self._next}-{self._last}" if self.missing else ""
 
     def shows(self, other: Declaration) -> bool:
@@ -46,6 +51,7 @@ class Listing:
             self._is_begun = True
             head = symbol_item(self._query, self._declaration)
             spent = cost(head["file"], head["line"], head["col"], head["kind"], head["symbol"]) + _FENCE
+            self._drop_long_comment(tokens)
         costs = []
         for number in range(self._next, self._last + 1):
             checkpoint()
@@ -60,6 +66,13 @@ class Listing:
             fitting = max(min(within, self._end_of_head() - self._next), 0)
         self._next += fitting
         return spent - sum(costs[fitting:])
+
+    def _drop_long_comment(self, tokens: int) -> None:
+        """The comment above it must not take the place of its code."""
+        code = self._text.position(self._declaration.symbol.start)[0]
+        comment = "\n".join(self._text.lines(self._first, code - 1))
+        if comment and token_estimate(comment) > tokens * _COMMENT_SHARE:
+            self._first, self._next, self._lacks_comment = code, code, True
 
     def _end_of_head(self) -> int:
         """A type that does not fit ends before its first method, as the list of its members says more."""
