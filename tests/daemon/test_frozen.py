@@ -59,11 +59,15 @@ def test_an_open_connection_outlives_a_frozen_daemon_and_repeats_no_edit(root, o
 
 
 def with_gated_git(tmp_path, own_daemon):
-    """A question from a folder of the repository makes the event loop wait, using no CPU time, for the gate."""
+    """A question from the folder `gated` makes the event loop wait, using no CPU time, for the gate.
+
+    No connection has that folder as its root, so no thread that lists files comes to the gate first.
+    """
     gate = tmp_path / "gate"
     os.mkfifo(gate)
-    git = f'#!/bin/sh\nif [ "$4" = check-ignore ]; then read _ < {gate}; fi\nexec {shutil.which("git")} "$@"\n'
-    write(tmp_path, {"bin/git": git}).joinpath("bin/git").chmod(0o755)
+    wait = f'if [ "$4" = check-ignore ] && [ -e gated ]; then read _ < {gate}; fi'
+    git = f'#!/bin/sh\n{wait}\nexec {shutil.which("git")} "$@"\n'
+    write(tmp_path, {"bin/git": git, "gated/gated": ""}).joinpath("bin/git").chmod(0o755)
     subprocess.run(["git", "init", "-q", tmp_path], check=True)
     return gate, {**os.environ, **own_daemon, "PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
 
@@ -73,7 +77,8 @@ def test_calls_end_at_their_timeout_while_the_daemon_hangs(tmp_path, root, own_d
     daemon = started(tmp_path, env)
     words = [sys.executable, "-m", "lspan", "get-workspace-root", "--timeout", "0.5"]
     with RawClient("--root", root, env=env) as reader, RawClient("--root", root, env=env) as writer:
-        with subprocess.Popen(words, cwd=root, env=env, stderr=subprocess.PIPE, text=True) as asking, open(gate, "w"):
+        asking = subprocess.Popen(words, cwd=tmp_path / "gated", env=env, stderr=subprocess.PIPE, text=True)
+        with asking, open(gate, "w"):
             reader.ask(1, "run", tool="find_file", arguments={"query": "a.txt", "timeout": "0.5"})
             # More than the socket holds, so the bridge waits as it sends.
             writer.ask(1, "create_file", path="b.txt", text="x" * (2 << 20), timeout=0.5)
@@ -85,7 +90,7 @@ def test_calls_end_at_their_timeout_while_the_daemon_hangs(tmp_path, root, own_d
     assert daemon_of(own_daemon) == daemon
 
 
-def test_a_daemon_that_is_only_silent_is_kept(tmp_path, root, own_daemon):
+def test_a_daemon_that_is_only_silent_is_kept(tmp_path, own_daemon):
     """It waits until the client has looked at it three times."""
     gate, env = with_gated_git(tmp_path, own_daemon)
     looks = tmp_path / "looks"
@@ -97,7 +102,7 @@ def test_a_daemon_that_is_only_silent_is_kept(tmp_path, root, own_daemon):
     )
     daemon = started(tmp_path, env)
     words = [sys.executable, "-c", telling, "get-workspace-root"]
-    with subprocess.Popen(words, cwd=root, env=env, stdout=subprocess.PIPE, text=True) as asking:
+    with subprocess.Popen(words, cwd=tmp_path / "gated", env=env, stdout=subprocess.PIPE, text=True) as asking:
         with open(looks, "rb") as told, open(gate, "w"):
             assert told.read(3) == b"..."
         assert asking.communicate()[0] == f"root: {tmp_path}\n"
